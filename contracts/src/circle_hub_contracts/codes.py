@@ -1,0 +1,49 @@
+"""The registry of the Hub's own codes. A pack declares its codes in its manifest."""
+
+from .text import Term
+
+
+class Code(Term):
+    INVALID_ARGUMENT = "INVALID_ARGUMENT", "参数有误", "An argument is wrong"
+    LIMIT_EXCEEDED = "LIMIT_EXCEEDED", "超出限制", "Over a stated limit"
+    SOURCE_UNAVAILABLE = "SOURCE_UNAVAILABLE", "对你不可用", "It does not exist, or is not yours"
+    PACK_NOT_ASSIGNED = "PACK_NOT_ASSIGNED", "插件包未分配", "The team pack is not assigned to you"
+    TARGET_REQUIRED = "TARGET_REQUIRED", "缺少目标", "The task needs a target"
+    PARSE_FAILED = "PARSE_FAILED", "文件无法解析", "The file can't be read"
+    PROJECTION_FAILED = "PROJECTION_FAILED", "未找到条目", "The file holds no items"
+    BUILD_UNKNOWN = "BUILD_UNKNOWN", "版本未知", "Nothing is known of that build"
+    CLIENT_KEY_CONFLICT = "CLIENT_KEY_CONFLICT", "客户端键冲突", "The key had other arguments"
+    RUN_CLOSED = "RUN_CLOSED", "运行已结束", "The run takes no more submissions"
+    RESULT_NOT_READY = "RESULT_NOT_READY", "结果未就绪", "The result's run is not completed"
+    LEASE_HELD = "LEASE_HELD", "租约被占用", "Another lineage holds the lease"
+    PACK_FAILED = "PACK_FAILED", "插件包出错", "A pack crashed, hung or gave a wrong shape"
+    PACK_REFUSED = (
+        "PACK_REFUSED",
+        "插件包被拒绝",
+        "The change to the packs is refused",
+    )
+    SANDBOX_UNAVAILABLE = "SANDBOX_UNAVAILABLE", "沙箱不可用", "Packs can't be confined here"
+    SCHEMA_INVALID = "SCHEMA_INVALID", "结果不符合结构", "The result does not fit its schema"
+    REFERENCE_UNRESOLVED = "REFERENCE_UNRESOLVED", "引用无法解析", "The reference leads nowhere"
+    REFERENCE_AMBIGUOUS = "REFERENCE_AMBIGUOUS", "引用不唯一", "Several items hold the quotation"
+    QUOTE_MISMATCH = "QUOTE_MISMATCH", "引文不符", "The quotation is not verbatim"
+    COMMAND_CLAIM_REFUTED = "COMMAND_CLAIM_REFUTED", "命令断言被否定", "The catalog says otherwise"
+    HINT_ONLY_EVIDENCE = "HINT_ONLY_EVIDENCE", "证据不足", "A product claim lacks expected evidence"
+    CATALOG_REFUSED = "CATALOG_REFUSED", "命令目录被拒绝", "The catalog is cut off or foreign"
+    NOT_PERMITTED = "NOT_PERMITTED", "无权操作", "Only an admin or the owner may do that"
+    UNAUTHORIZED = "UNAUTHORIZED", "未通过认证", "The token is missing, revoked or disabled"
+    SETTINGS_INVALID = "SETTINGS_INVALID", "配置有误", "A setting or the data directory is wrong"
+    STORAGE_FAILED = "STORAGE_FAILED", "存储出错", "The database or the disk refused"
+    INTERNAL_ERROR = "INTERNAL_ERROR", "内部错误", "A fault of the Hub; its log has the cause"
+
+
+class Reason(Term):
+    """Why a state is unknown."""
+
+    NOT_SUBMITTED = "not_submitted", "尚未提交", "No submission has been accepted yet"
+    NOT_READ = "not_read", "未读取", "The item was not served whole"
+    NOT_INDEPENDENT = "not_independent", "不独立", "The session or model is an author's"
+    NO_CATALOG = "no_catalog", "没有命令目录", "The run has no catalog"
+    CATALOG_UNDECIDED = "catalog_undecided", "命令目录无法判定", "The catalog can't tell"
+    SHAPE_NOT_RULED = "shape_not_ruled", "判定形状未裁定", "Nobody has ruled on this value"
+    UNSTABLE = "unstable", "不稳定", "The attempts disagree"

@@ -1,0 +1,139 @@
+"""The units of a target, and what a pack's projection says of them."""
+
+import json
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from .shape import JsonObject, Shape
+from .text import Text
+from .vocabulary import State
+
+_compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    id: str
+    selector: str
+    """Its place in the target, such as `node=c7`."""
+    first: int
+    last: int
+    """The positions that it covers (see `Document`). Items don't overlap."""
+    digest: str
+    """Of its content alone. An item whose digest is unchanged is not judged again."""
+    fields: dict[str, Any]
+    """What `get_nodes` serves beside `id` and `ref`, as JSON values. Leave empty ones out."""
+
+
+class Items(Shape):
+    """Items in document order, as flat arrays: a target may have 100,000."""
+
+    ids: list[str] = Field(default_factory=list)
+    selectors: list[str] = Field(default_factory=list)
+    firsts: list[int] = Field(default_factory=list)
+    lasts: list[int] = Field(default_factory=list)
+    digests: list[str] = Field(default_factory=list)
+    fields: list[str] = Field(default_factory=list)
+    """Each item's fields as a JSON object's text."""
+
+    @classmethod
+    def of(cls, items: Iterable[Item]) -> Self:
+        rows = [
+            (item.id, item.selector, item.first, item.last, item.digest, _compact(item.fields))
+            for item in items
+        ]
+        columns = zip(cls.model_fields, zip(*rows, strict=True), strict=False)
+        return cls.model_validate(dict(columns))
+
+    @model_validator(mode="after")
+    def _is_in_order(self) -> Self:
+        columns = (self.selectors, self.firsts, self.lasts, self.digests, self.fields)
+        if any(len(column) != len(self.ids) for column in columns):
+            raise ValueError("the columns differ in length")
+        if len(set(self.ids)) != len(self.ids):
+            raise ValueError("two items have one id")
+        if any(last >= first for last, first in zip(self.lasts, self.firsts[1:], strict=False)):
+            raise ValueError("items overlap, or are not in document order")
+        return self
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, index: int) -> Item:
+        return Item(
+            self.ids[index],
+            self.selectors[index],
+            self.firsts[index],
+            self.lasts[index],
+            self.digests[index],
+            json.loads(self.fields[index]),
+        )
+
+    def each(self) -> Iterator[Item]:
+        return (self[index] for index in range(len(self)))
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {item_id: index for index, item_id in enumerate(self.ids)}
+
+    def holding(self, position: int) -> int | None:
+        """The index of the item that covers a position."""
+        index = bisect_right(self.firsts, position) - 1
+        return index if index >= 0 and position <= self.lasts[index] else None
+
+
+class Block(Shape):
+    """A part of a large target that can be run by itself."""
+
+    id: str
+    title: str
+    first: int
+    last: int
+    """The positions that it covers."""
+
+
+class Fact(Shape):
+    """A result that code computed."""
+
+    id: str = ""
+    """The core numbers the facts that have none."""
+    code: str
+    requirement: str | None = None
+    state: State
+    """`violated` only for a fault."""
+    reason: str | None = None
+    """Why it is unknown."""
+    item: str | None = None
+    ref: str | None = None
+    """By default its item's, else the target's."""
+    cross_item: bool = False
+    """Listed in a receipt's `cross_item`."""
+    message: Text
+    fix: Text | None = None
+    data: JsonObject = Field(default_factory=dict)
+
+
+class Remark(Shape):
+    """A place that a projection did not take at face value."""
+
+    ref: str
+    text: str
+
+
+class Projection(Shape):
+    items: Items
+    rule: str = ""
+    """How the document was read."""
+    ignored: tuple[Remark, ...] = ()
+    inferred: tuple[Remark, ...] = ()
+    outside: tuple[Remark, ...] = ()
+    blocks: tuple[Block, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    """What code finds in the subject, in the same pass."""
+    linked_ids: tuple[str, ...] = ()
+    """Ids of defects or requirements that the document names."""

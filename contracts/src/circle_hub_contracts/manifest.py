@@ -1,0 +1,78 @@
+"""What a pack says of itself. The core reads only this data, and never the pack's code."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from .documents import Format
+from .shape import JsonObject, Shape
+from .text import Text
+from .vocabulary import PackKind, RequirementKind, Role, Scope, State, TargetKind, Tier
+
+API_VERSION = 1
+CATALOG_CHECK = "catalog@1"
+
+
+class Requirement(Shape):
+    id: str
+    title: Text
+    kind: RequirementKind
+    tier: Tier
+    scope: Scope = Scope.ITEM
+    check: str | None = None
+    """A check that the core runs: `catalog@1` resolves every command that a claim cites."""
+    when_silent: Literal[State.SATISFIED, State.NOT_APPLICABLE] = State.SATISFIED
+    """The state of a fact requirement where no fact speaks of it."""
+    judge_not_author: bool = False
+
+
+class Group(Shape):
+    """A kind of evidence. It decides the role of the sources that are bound under it."""
+
+    id: str
+    title: Text
+    role: Role
+    """The target is listed under the group whose role is `subject`."""
+    from_knowledge: bool = False
+    """The locked build's catalog and manuals count as sources of this group."""
+
+
+class Task(Shape):
+    name: str
+    """Without the pack's prefix."""
+    title: Text
+    summary: Text
+    procedure: str = ""
+    """What a model is to do, in English. It is also an MCP prompt."""
+    needs_model: bool = True
+    target: TargetKind = TargetKind.DOCUMENT
+    takes: tuple[str, ...] = ()
+    """For a `result` target: the full names of the tasks whose results it takes."""
+    next_task: str | None = None
+    """The full name of the task that a completed result waits for."""
+    other_user: bool = False
+    """`judge_not_author` also demands another user."""
+    rounds: int = Field(default=3, ge=1)
+    requirements: tuple[Requirement, ...] = ()
+    groups: tuple[Group, ...] = ()
+    parameters_schema: JsonObject = Field(default_factory=dict)
+    result_schema: JsonObject = Field(default_factory=dict)
+    example: JsonObject = Field(default_factory=dict)
+    worst_first: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """Fields of the outcome with their values, worst first. A block's outcome gains `overall`."""
+
+
+class Manifest(Shape):
+    name: str = Field(pattern=r"^[a-z][a-z0-9]*(-[a-z0-9]+)*$")
+    kind: PackKind
+    api: int = API_VERSION
+    title: Text
+    tasks: tuple[Task, ...] = ()
+    check_task: str | None = None
+    """The task, without the prefix, that `circle-hub check` uses."""
+    codes: dict[str, Text] = Field(default_factory=dict)
+    """Each `<pack>.<code>` that it may give, with its label."""
+    labels: dict[str, Text] = Field(default_factory=dict)
+    """Labels for the values of its closed sets."""
+    formats: tuple[Format, ...] = ()
+    """What its `hub_parse` reads."""

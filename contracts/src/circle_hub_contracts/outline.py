@@ -1,0 +1,137 @@
+"""A tree of nodes as flat arrays: nested models would take ten times the memory."""
+
+from collections import Counter
+from functools import cached_property
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from .references import selector
+from .shape import Shape
+
+FLOATING = "floating"
+"""An attribute: the node stands apart from the tree, as a legend or a side note does."""
+IMAGE = "image"
+"""An attribute: the node holds an image, which is not kept."""
+MARKERS = "markers"
+"""An attribute: the node's markers other than its priority, separated by spaces."""
+LABELLED = "labelled"
+"""An attribute: the node's tags were XMind labels."""
+
+
+class Outline(Shape):
+    """Nodes in document order, so that a node's descendants follow it without a gap.
+
+    A node is its index. What few nodes have is kept in maps by that index.
+    """
+
+    parents: list[int]
+    """-1 for the root of a sheet."""
+    texts: list[str]
+    ids: list[str]
+    """Empty where the file gives none."""
+    id_selector: Literal["node", "ptr"] = "node"
+    """`ptr` where the ids are JSON Pointers."""
+    notes: dict[int, str] = Field(default_factory=dict)
+    comments: dict[int, list[str]] = Field(default_factory=dict)
+    tags: dict[int, list[str]] = Field(default_factory=dict)
+    priorities: dict[int, str] = Field(default_factory=dict)
+    attributes: dict[int, dict[str, str]] = Field(default_factory=dict)
+    lines: list[int] = Field(default_factory=list)
+    """For an outline of a text: the line, from 1, on which each node begins."""
+    last_lines: list[int] = Field(default_factory=list)
+    """For an outline of a text: the last line of each node and all below it."""
+
+    @model_validator(mode="after")
+    def _is_a_tree(self) -> Self:
+        size = len(self.parents)
+        if len(self.texts) != size or len(self.ids) != size:
+            raise ValueError("parents, texts and ids differ in length")
+        if len(self.lines) not in (0, size) or len(self.last_lines) != len(self.lines):
+            raise ValueError("lines and last_lines must cover every node or none")
+        if not all(-1 <= parent < node for node, parent in enumerate(self.parents)):
+            raise ValueError("a node comes before its parent")
+        return self
+
+    def __len__(self) -> int:
+        return len(self.parents)
+
+    @cached_property
+    def lasts(self) -> list[int]:
+        """Each node's last descendant, or the node itself."""
+        lasts = list(range(len(self.parents)))
+        parents = self.parents
+        for node in range(len(parents) - 1, 0, -1):
+            parent = parents[node]
+            if parent >= 0 and lasts[node] > lasts[parent]:
+                lasts[parent] = lasts[node]
+        return lasts
+
+    @cached_property
+    def depths(self) -> list[int]:
+        depths: list[int] = []
+        for parent in self.parents:
+            depths.append(depths[parent] + 1 if parent >= 0 else 0)
+        return depths
+
+    @cached_property
+    def by_id(self) -> dict[str, int]:
+        """The nodes whose id is unique."""
+        nodes = {node_id: node for node, node_id in enumerate(self.ids) if node_id}
+        if len(nodes) + self.ids.count("") < len(self.ids):
+            for node_id, count in Counter(self.ids).items():
+                if count > 1:
+                    nodes.pop(node_id, None)
+        return nodes
+
+    @cached_property
+    def _places_among_siblings(self) -> list[int]:
+        seen = [0] * (len(self.parents) + 1)
+        places = []
+        for parent in self.parents:
+            places.append(seen[parent])
+            seen[parent] += 1
+        return places
+
+    def children(self, node: int) -> list[int]:
+        """A node's children; for -1, the roots."""
+        lasts = self.lasts
+        last = lasts[node] if node >= 0 else len(lasts) - 1
+        children = []
+        child = node + 1
+        while child <= last:
+            children.append(child)
+            child = lasts[child] + 1
+        return children
+
+    def ancestors(self, node: int) -> list[int]:
+        """Outermost first."""
+        found = []
+        while (node := self.parents[node]) >= 0:
+            found.append(node)
+        return found[::-1]
+
+    def path(self, node: int) -> str:
+        """The node's position, such as `0.2.1`: from 0, and the sheet first."""
+        places = self._places_among_siblings
+        return ".".join(str(places[each]) for each in (*self.ancestors(node), node))
+
+    def unique_id(self, node: int) -> str | None:
+        return self.ids[node] if self.ids[node] in self.by_id else None
+
+    def selector(self, node: int) -> str:
+        if self.lines:
+            return lines_selector(self.lines[node], self.last_lines[node])
+        if self.ids[node] in self.by_id:
+            return selector(self.id_selector, self.ids[node])
+        return f"path={self.path(node)}"
+
+    def span(self, node: int) -> tuple[int, int]:
+        """The first and last position of a node and all below it (see `Document`)."""
+        if self.lines:
+            return self.lines[node], self.last_lines[node]
+        return node, self.lasts[node]
+
+
+def lines_selector(first: int, last: int) -> str:
+    return f"lines={first}-{last}"

@@ -1,0 +1,41 @@
+"""What went wrong and what to do about it."""
+
+from typing import Self
+
+from .shape import Shape
+from .text import Text
+
+
+class Problem(Shape):
+    code: str
+    message: Text
+    fix: Text
+    at: str | None = None
+    """A JSON Pointer into the caller's arguments."""
+
+    def placed(self, at: str | None) -> Self:
+        return self.model_copy(update={"at": at})
+
+
+class HubError(Exception):
+    """The one error type. The edge turns its problems into text in the caller's language."""
+
+    def __init__(self, *problems: Problem, reason: str | None = None) -> None:
+        super().__init__("; ".join(f"{each.code}: {each.message.en}" for each in problems))
+        self.problems = problems
+        self.reason = reason
+        """The true cause, for the admin's log, where the caller may not learn it."""
+
+    @property
+    def code(self) -> str:
+        return self.problems[0].code
+
+    def placed(self, at: str) -> "HubError":
+        """The same error, with `at` on each problem that names no place yet."""
+        placed = (each if each.at else each.placed(at) for each in self.problems)
+        return HubError(*placed, reason=self.reason)
+
+
+def pointer(*parts: str | int) -> str:
+    """A JSON Pointer (RFC 6901) from its parts."""
+    return "".join("/" + str(part).replace("~", "~0").replace("/", "~1") for part in parts)

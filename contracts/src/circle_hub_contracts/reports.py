@@ -1,0 +1,61 @@
+"""What a pack lays a report out from, and what it gives back."""
+
+from pydantic import Field, JsonValue
+
+from .items import Fact
+from .runs import Gap, Result
+from .shape import JsonObject, Shape
+from .vocabulary import Partition, RunState, Severity
+
+
+class Standing(Shape):
+    """A run as it is now."""
+
+    run: str
+    state: RunState
+    pack_version: str
+    rule: str = ""
+    item_count: int = 0
+    partitions: dict[Partition, int] = Field(default_factory=dict)
+    gaps: tuple[Gap, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    earlier: Result | None = None
+    """The result that was handed over to this run."""
+    own: Result | None = None
+    """This run's latest accepted submission."""
+    later: Result | None = None
+    """The latest completed run that took this run's result."""
+    overall: JsonObject | None = None
+    """For a block: the worst outcome of all blocks, once each has one."""
+    sandboxed: bool = True
+
+
+class Section(Shape):
+    title: str
+    text: str
+    """Markdown, without the title. Users' text in it is escaped."""
+
+
+class ReportTable(Shape):
+    title: str
+    columns: tuple[str, ...]
+    rows: tuple[tuple[JsonValue, ...], ...]
+
+
+class Annotation(Shape):
+    """A mark on a place of the target. Texts are plain."""
+
+    ref: str
+    label: str
+    severity: Severity
+    text: str
+    code: str = ""
+    claims: tuple[str, ...] = ()
+    """`<run>/<claim id>` of the claims whose quotations belong to it."""
+
+
+class Report(Shape):
+    title: str
+    sections: tuple[Section, ...] = ()
+    tables: tuple[ReportTable, ...] = ()
+    annotations: tuple[Annotation, ...] = ()

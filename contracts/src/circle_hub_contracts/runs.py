@@ -1,0 +1,161 @@
+"""What a pack is told of a run, and what it answers."""
+
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from .items import Fact
+from .problems import Problem
+from .shape import JsonObject, Shape
+from .text import Text
+from .vocabulary import Assertion, CommandReason, CommandStatus, Origin, Role, RunState, State
+
+
+class Source(Shape):
+    ref: str
+    document_id: str
+    """An external id, or the first 16 digits of an upload's digest."""
+    name: str
+    """The file's name."""
+    title: str = ""
+    role: Role = Role.HINT
+    group: str | None = None
+    origin: Origin = Origin.UPLOAD
+
+
+class Gap(Shape):
+    group: str
+    reason: Text
+
+
+class RunContext(Shape):
+    task: str
+    """Without the pack's prefix."""
+    parameters: JsonObject = Field(default_factory=dict)
+    """Checked against the task's schema, with its defaults filled in."""
+    target: Source | None = None
+    sources: tuple[Source, ...] = ()
+    product: str | None = None
+    build: str | None = None
+    block: str | None = None
+
+
+class Author(Shape):
+    """The user is proven by a token. Session and model are only declared."""
+
+    user: str | None = None
+    session: str | None = None
+    model: str | None = None
+
+
+class Citation(Shape):
+    """A quotation of a claim, after the core has checked it."""
+
+    at: str
+    """A JSON Pointer into the claim's value."""
+    kind: Literal["location", "evidence"]
+    ref: str
+    """Narrowed to the node, row or lines that hold the quotation."""
+    quote: str
+    holds: bool = True
+    """False only while the gate is refusing the submission anyway."""
+    in_target: bool = False
+    item: str | None = None
+    source: Source | None = None
+    before: str = ""
+    exact: str = ""
+    after: str = ""
+    """The source's own text around the quotation and of it, for reports to mark."""
+
+
+class CommandAnswer(Shape):
+    """What a catalog says of one line."""
+
+    text: str
+    status: CommandStatus
+    reason: CommandReason | None = None
+    command: str | None = None
+    """The path of the command that the line names, where the catalog has it."""
+    argument: str | None = None
+    """The argument at fault."""
+    signatures: tuple[str, ...] = ()
+    nearest: tuple[str, ...] = ()
+    builds: tuple[str, ...] = ()
+    """For a missing command: other builds that have it."""
+    ref: str | None = None
+
+
+class CommandCheck(Shape):
+    at: str
+    """A JSON Pointer into the claim's value."""
+    claim: Assertion
+    state: State
+    answer: CommandAnswer
+
+
+class Claim(Shape):
+    """One judgment of a result."""
+
+    id: str
+    run: str
+    requirement: str
+    field: str
+    """The result's field that holds it."""
+    at: str | None = None
+    """A JSON Pointer into the arguments of `submit_result`; none for a carried claim."""
+    item: str | None = None
+    author: Author
+    value: JsonValue
+    citations: tuple[Citation, ...] = ()
+    commands: tuple[CommandCheck, ...] = ()
+    rests_on: tuple[str, ...] = ()
+    carried: bool = False
+    """Reused from an earlier run of the lineage."""
+
+    @property
+    def location(self) -> Citation | None:
+        return next((each for each in self.citations if each.kind == "location"), None)
+
+
+class Submission(Shape):
+    result: JsonObject
+    """It fits the task's schema."""
+    author: Author
+    claims: tuple[Claim, ...]
+    """The carried claims, then the result's own."""
+    handed_over: tuple[Claim, ...] = ()
+    """The claims of the result that is the run's target."""
+
+
+class Violation(Shape):
+    """A fault of an accepted submission."""
+
+    requirement: str
+    item: str | None = None
+    problem: Problem
+
+
+class Checked(Shape):
+    refusals: tuple[Problem, ...] = ()
+    """With any of these the submission is not accepted."""
+    violations: tuple[Violation, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    values: JsonObject = Field(default_factory=dict)
+    """What `cross_item` shows for a requirement, where that is not its one claim's `value`."""
+    authors: tuple[Author, ...] = ()
+    """More authors of this result, such as advisers."""
+    outcome: JsonObject = Field(default_factory=dict)
+
+
+class Result(Shape):
+    """An accepted submission."""
+
+    run: str
+    task: str
+    """With the pack's prefix."""
+    state: RunState
+    value: JsonObject
+    claims: tuple[Claim, ...]
+    authors: tuple[Author, ...]
+    outcome: JsonObject | None = None
+    """Only a completed run has one."""

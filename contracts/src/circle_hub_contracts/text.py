@@ -1,0 +1,40 @@
+"""Text for people, which always travels in both languages."""
+
+from enum import StrEnum
+from typing import Self
+
+from .shape import Shape
+
+
+class Language(StrEnum):
+    ZH = "zh"
+    EN = "en"
+
+
+class Text(Shape):
+    zh: str
+    en: str
+
+    @classmethod
+    def plain(cls, text: str) -> Self:
+        """Text that is not translated, such as a library's own message."""
+        return cls(zh=text, en=text)
+
+    def to(self, language: Language) -> str:
+        return self.zh if language is Language.ZH else self.en
+
+
+class Term(StrEnum):
+    """A closed set whose members are declared as `NAME = value, Chinese label, English label`."""
+
+    _labels: tuple[str, str]
+
+    def __new__(cls, value: str, zh: str = "", en: str = "") -> Self:
+        member = str.__new__(cls, value)
+        member._value_ = value
+        member._labels = (zh, en)
+        return member
+
+    @property
+    def label(self) -> Text:
+        return Text(zh=self._labels[0], en=self._labels[1])

@@ -1,0 +1,65 @@
+"""A package's catalog of text for people."""
+
+import tomllib
+from collections.abc import Mapping
+from functools import cached_property
+from importlib.resources import files
+
+from .problems import HubError, Problem
+from .text import Language, Term, Text
+
+
+class Messages:
+    """Reads the TOML files of a package's `messages` folder as one catalog.
+
+    An entry has `zh` and `en`. One that describes a problem also has `code`, `fix_zh` and
+    `fix_en`. Each is a `str.format` template; a value that is a `Text` or a `Term` is filled in
+    per language.
+    """
+
+    def __init__(self, package: str) -> None:
+        self._package = package
+
+    @cached_property
+    def entries(self) -> Mapping[str, Mapping[str, str]]:
+        entries: dict[str, Mapping[str, str]] = {}
+        for page in (files(self._package) / "messages").iterdir():
+            added = tomllib.loads(page.read_text(encoding="utf-8"))
+            if repeated := entries.keys() & added.keys():
+                raise ValueError(f"{page.name} repeats the messages {sorted(repeated)}")
+            entries |= added
+        return entries
+
+    def text(self, key: str, /, **values: object) -> Text:
+        return self._fill(key, "", values)
+
+    def say(self, language: Language, key: str, /, **values: object) -> str:
+        return self.entries[key][language].format_map(_in_language(values, language))
+
+    def problem(self, key: str, /, at: str | None = None, **values: object) -> Problem:
+        return Problem(
+            code=self.entries[key]["code"],
+            message=self._fill(key, "", values),
+            fix=self._fill(key, "fix_", values),
+            at=at,
+        )
+
+    def error(self, key: str, /, at: str | None = None, **values: object) -> HubError:
+        return HubError(self.problem(key, at, **values))
+
+    def _fill(self, key: str, prefix: str, values: Mapping[str, object]) -> Text:
+        entry = self.entries[key]
+        return Text(
+            zh=entry[prefix + "zh"].format_map(_in_language(values, Language.ZH)),
+            en=entry[prefix + "en"].format_map(_in_language(values, Language.EN)),
+        )
+
+
+def _in_language(values: Mapping[str, object], language: Language) -> dict[str, object]:
+    labelled = {
+        name: value.label if isinstance(value, Term) else value for name, value in values.items()
+    }
+    return {
+        name: value.to(language) if isinstance(value, Text) else value
+        for name, value in labelled.items()
+    }

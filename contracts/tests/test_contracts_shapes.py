@@ -1,0 +1,79 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pydantic import ValidationError
+
+from circle_hub_contracts import (
+    HubError,
+    Item,
+    Items,
+    Language,
+    Limits,
+    Outline,
+    Reference,
+    Role,
+    Scheme,
+)
+
+DIGEST = "0123456789abcdef"
+
+
+@settings(derandomize=True, max_examples=200)
+@given(st.lists(st.tuples(st.sampled_from(["node", "entry", "ptr"]), st.text()), max_size=3))
+def test_any_selector_value_survives_a_reference(selectors):
+    reference = Reference(Scheme.SOURCE, DIGEST, tuple(selectors))
+    assert Reference.parse(str(reference)) == reference
+
+
+@pytest.mark.parametrize("text", ["", "src:abc", f"file:{DIGEST}", f"src:{DIGEST}#page=1"])
+def test_a_malformed_reference_is_refused_with_a_fix(text):
+    with pytest.raises(HubError) as raised:
+        Reference.parse(text)
+    assert raised.value.code == "REFERENCE_UNRESOLVED"
+    assert "get_nodes" in raised.value.problems[0].fix.en
+
+
+def test_a_node_with_a_missing_or_repeated_id_is_named_by_position():
+    outline = Outline(parents=[-1, 0, 0, 2, -1], texts=[""] * 5, ids=["r", "x", "x", "a b", ""])
+    assert [outline.selector(node) for node in range(5)] == [
+        "node=r",
+        "path=0.0",
+        "path=0.1",
+        "node=a%20b",
+        "path=1",
+    ]
+    assert outline.children(0) == [1, 2]
+    assert outline.children(-1) == [0, 4]
+
+
+def test_an_outline_that_is_no_tree_is_refused():
+    with pytest.raises(ValidationError, match="before its parent"):
+        Outline(parents=[1, 0], texts=["", ""], ids=["", ""])
+
+
+def item(name, first, last):
+    return Item(name, f"node={name}", first, last, name, {"title": name})
+
+
+def test_the_item_that_holds_a_position_is_found():
+    items = Items.of([item("a", 1, 2), item("b", 5, 5)])
+    assert [items.holding(position) for position in range(7)] == [None, 0, 0, None, None, 1, None]
+    assert items[1] == item("b", 5, 5)
+
+
+def test_items_that_overlap_are_refused():
+    with pytest.raises(ValidationError, match="overlap"):
+        Items.of([item("a", 1, 5), item("b", 5, 6)])
+
+
+def test_a_limit_holds_at_its_value_and_names_its_setting_above_it():
+    Limits(depth=3).hold("depth", 3)
+    with pytest.raises(HubError) as raised:
+        Limits(depth=3).hold("depth", 4)
+    assert raised.value.code == "LIMIT_EXCEEDED"
+    assert "CIRCLE_HUB_LIMIT_DEPTH" in raised.value.problems[0].fix.zh
+
+
+def test_a_term_is_its_value_and_has_both_labels():
+    assert Role("hint") is Role.HINT
+    assert (Role.HINT.label.to(Language.ZH), Role.HINT.label.to(Language.EN)) == ("线索", "hint")

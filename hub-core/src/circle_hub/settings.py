@@ -1,0 +1,89 @@
+"""Configuration, from `CIRCLE_HUB_*` and nowhere else."""
+
+import os
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, NonNegativeFloat, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from circle_hub_contracts import HubError, Language, Limits
+
+from .wording import MESSAGES
+
+PREFIX = "CIRCLE_HUB_"
+_RETIRED_PREFIX = "CIRCLE_SERVER_"
+_RETIRED_KEYCHAIN = ("CIRCLE_HUB_KEYCHAIN_SERVICE", "CIRCLE_HUB_KEYCHAIN_ACCOUNT")
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX,
+        env_nested_delimiter="_",
+        env_nested_max_split=1,
+        env_ignore_empty=True,
+        frozen=True,
+    )
+
+    data: Path = Field(default=Path("~/.circle-hub"), validate_default=True)
+    host: str = "127.0.0.1"
+    port: int = Field(default=8731, ge=0, le=65535)
+    database_url: str | None = None
+    lang: Language = Language.ZH
+    sandbox: Literal["on", "off"] = "on"
+    public_url: str | None = Field(default=None, pattern=r"^https?://[^/\s]+")
+    rate: NonNegativeFloat = 200
+    client_key_seconds: NonNegativeFloat = 24 * 3600
+    limit: Limits = Field(default_factory=Limits)
+
+    @field_validator("data")
+    @classmethod
+    def _absolute(cls, data: Path) -> Path:
+        return data.expanduser().resolve()
+
+    @field_validator("lang", "sandbox", mode="before")
+    @classmethod
+    def _any_case(cls, value: object) -> object:
+        return value.strip().lower() if isinstance(value, str) else value
+
+    @property
+    def sandboxed(self) -> bool:
+        return self.sandbox == "on"
+
+    @property
+    def base_url(self) -> str:
+        """Where clients reach this Hub."""
+        if self.public_url:
+            return self.public_url.rstrip("/")
+        host = "127.0.0.1" if self.host in ("0.0.0.0", "::") else self.host
+        return f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
+
+
+def load_settings(**overrides: Any) -> Settings:
+    """The environment's settings, under those of `overrides` that are not `None`."""
+    retired = [
+        MESSAGES.problem("setting_retired", name=name, new=_replacement(name))
+        if name.startswith(_RETIRED_PREFIX)
+        else MESSAGES.problem("keychain_retired", name=name)
+        for name in sorted(os.environ)
+        if name.startswith(_RETIRED_PREFIX) or name in _RETIRED_KEYCHAIN
+    ]
+    if retired:
+        raise HubError(*retired)
+    try:
+        return Settings(**{name: value for name, value in overrides.items() if value is not None})
+    except ValidationError as error:
+        raise HubError(
+            *(
+                MESSAGES.problem(
+                    "setting_invalid",
+                    name=PREFIX + "_".join(map(str, each["loc"])).upper(),
+                    cause=each["msg"],
+                )
+                for each in error.errors()
+            )
+        ) from None
+
+
+def _replacement(name: str) -> str:
+    return PREFIX + name.removeprefix(_RETIRED_PREFIX)

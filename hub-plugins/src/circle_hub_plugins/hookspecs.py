@@ -1,0 +1,77 @@
+"""The hooks. An implementation names only the arguments that it wants, and only those are sent."""
+
+import pluggy
+
+from circle_hub_contracts import (
+    Answers,
+    Checked,
+    Document,
+    Fact,
+    Items,
+    Language,
+    Limits,
+    Manifest,
+    Needs,
+    Projection,
+    Report,
+    Role,
+    RunContext,
+    Source,
+    Standing,
+    Submission,
+)
+
+PROJECT = "circle_hub"
+hookspec = pluggy.HookspecMarker(PROJECT)
+hookimpl = pluggy.HookimplMarker(PROJECT)
+
+
+@hookspec(firstresult=True)
+def hub_manifest() -> Manifest | None:
+    """Say what the pack is and what it offers. Every pack has this hook."""
+
+
+@hookspec(firstresult=True)
+def hub_parse(data: bytes, media_type: str, name: str, limits: Limits) -> Document | None:
+    """Read bytes of a media type that the manifest declares; give `None` for any other.
+
+    Raise a `HubError` with the code `PARSE_FAILED` that names the place and the cause.
+    """
+
+
+@hookspec(firstresult=True)
+def hub_project(run: RunContext, document: Document, answers: Answers) -> Projection | Needs | None:
+    """Turn the target into items and blocks, and say what code finds in them.
+
+    Raise a `HubError` with the code `PROJECTION_FAILED` when it holds no item.
+    """
+
+
+@hookspec(firstresult=True)
+def hub_force_role(run: RunContext, source: Source, document: Document) -> Role | None:
+    """Give a source another role than its group or the caller did; `None` leaves it.
+
+    It is asked only about sources that would be `expected`.
+    """
+
+
+@hookspec(firstresult=True)
+def hub_check(
+    run: RunContext,
+    items: Items,
+    facts: tuple[Fact, ...],
+    submission: Submission | None,
+    answers: Answers,
+) -> Checked | Needs | None:
+    """Apply the pack's own rules to a submission, and sum it up as the outcome.
+
+    The core has checked the schema, references, quotations and commands. A task that needs no
+    model is checked once, at its start, with no submission.
+    """
+
+
+@hookspec(firstresult=True)
+def hub_render(
+    run: RunContext, items: Items, standing: Standing, language: Language, answers: Answers
+) -> Report | Needs | None:
+    """Lay out the report, its tables, and the annotations that are drawn on the target."""

@@ -1,0 +1,81 @@
+"""The types with which an author marks a result model, so that the core finds what to check.
+
+The marks travel in the model's JSON Schema: the core never sees the model itself.
+"""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+from circle_hub_contracts import Assertion, JsonObject
+
+MARK = "x-hub"
+JUDGES = "x-hub-judges"
+
+Statement = Annotated[str, StringConstraints(pattern=r"\S")]
+"""Text that is not blank."""
+FactId = Annotated[str, Field(json_schema_extra={MARK: "fact"})]
+"""The id of a fact of the run, on which the judgment rests."""
+ClaimId = Annotated[str, Field(json_schema_extra={MARK: "claim"})]
+"""The id of a handed-over claim. The judgment belongs to that claim's item."""
+
+
+class Model(BaseModel):
+    """The base of result and parameter models. A misspelt field is refused, not dropped."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Quotation(Model):
+    """Text that stands verbatim at ref, in the target or in a source of the run."""
+
+    model_config = ConfigDict(json_schema_extra={MARK: "evidence"})
+
+    ref: str
+    quote: str
+
+
+class Location(Model):
+    """A place in the target, with text that stands there verbatim."""
+
+    model_config = ConfigDict(json_schema_extra={MARK: "location"})
+
+    ref: str
+    quote: str
+
+
+class CommandClaim(Model):
+    """exists and absent speak of the command; valid and invalid of the whole line."""
+
+    model_config = ConfigDict(json_schema_extra={MARK: "command"})
+
+    text: Statement
+    claim: Assertion
+
+
+class Parameters(Model):
+    """The base of a task's parameters, with the one that the core reads."""
+
+    context_budget: int = Field(
+        default=400_000,
+        ge=1_000,
+        description="Characters served to one session before it is told to hand off.",
+    )
+
+
+def judges(requirement: str, **field: Any) -> Any:
+    """Mark a top-level field of a result: it, or each element of it, is one claim.
+
+    Other keywords go to pydantic's `Field`.
+    """
+    return Field(json_schema_extra={JUDGES: requirement}, **field)
+
+
+def schema_of(model: type[BaseModel]) -> JsonObject:
+    """A model's JSON Schema, without the titles that only repeat each name."""
+    schema = model.model_json_schema()
+    for each in (schema, *schema.get("$defs", {}).values()):
+        each.pop("title", None)
+        for field in each.get("properties", {}).values():
+            field.pop("title", None)
+    return schema

@@ -1,0 +1,6 @@
+"""The installed packs, and calls to their hooks. No pack code runs in this process."""
+
+from .hooks import Answerer, Packs, Parsed, Reading
+from .versions import BrokenPack, PackVersion
+
+__all__ = ["Answerer", "BrokenPack", "PackVersion", "Packs", "Parsed", "Reading"]

@@ -1,0 +1,155 @@
+"""What packaging metadata says of the packs and of their dependencies. Nothing is imported."""
+
+import logging
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from importlib import metadata
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from circle_hub_contracts import Text
+
+from ..wording import MESSAGES
+from .versions import Files
+
+if TYPE_CHECKING:
+    from packaging.requirements import Requirement
+
+GROUP = "circle_hub.packs"
+SDK = "circle-hub-plugins"
+_SDK_MODULES = ("circle_hub_contracts", "circle_hub_plugins")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """An entry point that may turn out to be a pack."""
+
+    name: str
+    distribution: str
+    version: str
+    files: Files
+    problem: Text | None = None
+
+
+def candidates() -> list[Candidate]:
+    """One by one: a distribution with damaged metadata must not hide the others."""
+    found: list[Candidate] = []
+    seen: set[str] = set()
+    for distribution in metadata.distributions():
+        try:
+            if GROUP not in (distribution.read_text("entry_points.txt") or ""):
+                continue
+            facts = distribution.metadata
+        except (OSError, ValueError) as error:
+            log.warning("A distribution's metadata can't be read: %s", error)
+            continue
+        name = re.sub(r"[-_.]+", "-", facts["Name"] or "?").lower()
+        if name not in seen:
+            seen.add(name)
+            requires = tuple(facts.get_all("Requires-Dist") or ())
+            found += _candidates_of(distribution, name, facts["Version"] or "0", requires)
+    return found
+
+
+def _candidates_of(
+    distribution: metadata.Distribution, name: str, version: str, requires: tuple[str, ...]
+) -> list[Candidate]:
+    try:
+        points = distribution.entry_points.select(group=GROUP)
+        modules = _modules_of(distribution, [point.module for point in points])
+    except Exception as error:
+        problem = MESSAGES.text("pack_metadata_damaged", cause=error)
+        return [Candidate(name, name, version, Files({}), problem)]
+    return [
+        Candidate(point.name, name, version, Files(modules, point.value, requires))
+        for point in points
+    ]
+
+
+def sdk_files() -> Files:
+    """The code that every worker runs."""
+    places = {name: _found(name) for name in _SDK_MODULES}
+    return Files({name: place for name, place in places.items() if place}, requires=(SDK,))
+
+
+def site_folders() -> list[Path]:
+    folders = map(Path, sys.path)
+    return [each.resolve() for each in folders if each.name in ("site-packages", "dist-packages")]
+
+
+def unmet_requirement(files: Files) -> Text | None:
+    """A dependency, the SDK above all, that is installed in a version that the pack can't use."""
+    for wanted, installed in _installed(files.requires):
+        if not wanted.specifier.contains(installed.version, prereleases=True):
+            key = "pack_sdk_unmet" if installed.name == SDK else "pack_dependency_unmet"
+            return MESSAGES.text(key, wanted=wanted, installed=installed.version)
+    return None
+
+
+def modules_outside_site_folders(requires: Iterable[str]) -> dict[str, Path]:
+    """The modules of these dependencies, and of theirs, that are editable or on `PYTHONPATH`."""
+    sites = site_folders()
+    modules: dict[str, Path] = {}
+    seen: set[str] = set()
+    waiting = list(requires)
+    while waiting:
+        for _, installed in _installed([waiting.pop()]):
+            if (name := installed.name) in seen:
+                continue
+            seen.add(name)
+            waiting += installed.requires or ()
+            is_in_site = Path(str(installed.locate_file(""))).resolve() in sites
+            if not is_in_site or '"editable"' in (installed.read_text("direct_url.json") or ""):
+                named = [point.module for point in installed.entry_points.select(group=GROUP)]
+                modules |= _modules_of(installed, named or [name.replace("-", "_")])
+    return modules
+
+
+def _installed(requires: Iterable[str]) -> Iterator[tuple["Requirement", metadata.Distribution]]:
+    # Imported late: a start that finds every manifest in the cache never gets here.
+    from packaging.requirements import InvalidRequirement, Requirement
+
+    for text in requires:
+        try:
+            wanted = Requirement(text)
+            if not wanted.marker or wanted.marker.evaluate({"extra": ""}):
+                yield wanted, metadata.distribution(wanted.name)
+        except (InvalidRequirement, metadata.PackageNotFoundError):
+            continue  # If it is really needed, the import fails and says so.
+
+
+def _modules_of(distribution: metadata.Distribution, named: Iterable[str]) -> dict[str, Path]:
+    """The top-level modules that a distribution installed, and those of the `named` modules."""
+    home = Path(str(distribution.locate_file("")))
+    record = (distribution.read_text("RECORD") or "").splitlines()
+    tops = [home / top for top in sorted({re.split("[/,]", line)[0] for line in record})]
+    for path_file in [top for top in tops if top.suffix == ".pth" and top.is_file()]:
+        for folder in map(Path, path_file.read_text(encoding="utf-8").splitlines()):
+            # In any other layout the folder is the checkout, which holds more than the source.
+            if folder.name == "src" and folder.is_dir():
+                tops += folder.iterdir()
+    modules = {name: top.resolve() for top in tops if (name := _module_name(top, home))}
+    for name in {module.partition(".")[0] for module in named} - modules.keys():
+        beside = (place for place in (home / name, home / f"{name}.py") if place.exists())
+        if place := next(beside, None) or _found(name):
+            modules[name] = place.resolve()
+    return modules
+
+
+def _module_name(top: Path, home: Path) -> str | None:
+    name = top.name.partition(".")[0]
+    is_code = top.suffix in (".py", ".so") or (not top.suffix and top != home and top.is_dir())
+    return name if is_code and name.isidentifier() and not name.startswith("__") else None
+
+
+def _found(name: str) -> Path | None:
+    """Where a top-level module is. Finding one runs none of its code."""
+    spec = find_spec(name)
+    if spec and spec.submodule_search_locations:
+        return Path(next(iter(spec.submodule_search_locations))).resolve()
+    return Path(spec.origin).resolve() if spec and spec.origin and spec.has_location else None

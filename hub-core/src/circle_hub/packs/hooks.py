@@ -1,0 +1,200 @@
+"""Calls to the packs' hooks and to the built-in parsers."""
+
+import logging
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from pydantic import JsonValue
+from pydantic_core import PydanticSerializationError, to_json
+
+from circle_hub_contracts import Document, HubError, PackKind, Projection, Query, RunContext
+from circle_hub_plugins.worker import Request, encode_argument, format_of
+
+from ..settings import Settings
+from ..wording import MESSAGES
+from .distributions import sdk_files
+from .inventory import Inventory
+from .pool import Pool, Pools
+from .process import Worker, WorkerError
+from .results import decoded, passed_on
+from .sandbox import readable_by_all, refuse_exposed_data
+from .versions import BrokenPack, Files, PackVersion
+
+T = TypeVar("T")
+Answerer = Callable[[Query], JsonValue]
+
+_MOST_ROUNDS = 16
+_KNOWN_TO_THE_WORKER = ("answers", "limits")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Parsed:
+    document: Document
+    document_json: bytes
+    """As the worker sent it."""
+
+
+@dataclass(frozen=True)
+class Reading(Parsed):
+    projection: Projection
+    projection_json: bytes
+
+
+class Packs:
+    """Safe to call from many threads."""
+
+    def __init__(self, settings: Settings) -> None:
+        sdk = sdk_files()
+        refuse_exposed_data(settings, [*readable_by_all(), *sdk.modules.values()])
+        self._limits = settings.limit
+        self.parsers_digest = sdk.digest()
+        """Changes when the built-in parsers, or the shapes that they make, do."""
+        self._pools = Pools(settings)
+        self._inventory = Inventory(settings, self._pools, self.parsers_digest)
+
+    def active(self) -> list[PackVersion]:
+        return list(self._inventory.listing().active.values())
+
+    def broken(self) -> list[BrokenPack]:
+        return list(self._inventory.listing().broken)
+
+    def named(self, name: str) -> PackVersion | None:
+        pack = self._inventory.listing().active.get(name)
+        if pack and pack.is_unchanged():
+            return pack
+        return self._inventory.listing(recheck=True).active.get(name)
+
+    def pinned(self, name: str, digest: str) -> PackVersion:
+        """The version that a run started with."""
+        pack = self.named(name)
+        if pack is None or pack.digest != digest:
+            raise MESSAGES.error("pack_changed", pack=name)
+        return pack
+
+    def parse(self, pack: PackVersion | None, name: str, data: bytes) -> Parsed:
+        """By the pack's own formats first, then by the built-in ones."""
+        if pack and not format_of(pack.manifest.formats, name):
+            pack = None
+
+        def parsed(document_json: bytes) -> Parsed:
+            return Parsed(self._document(document_json), document_json)
+
+        request = Request(action="parse", subject=name.encode(errors="replace").decode())
+        return self._converse(pack, request, [data], None, parsed, 1)
+
+    def read(self, pack: PackVersion, run: RunContext, data: bytes, answer: Answerer) -> Reading:
+        """Parse the run's target and project it, in one round trip."""
+
+        def reading(document_json: bytes, projection_json: bytes) -> Reading:
+            document = self._document(document_json)
+            projection = decoded(Projection, projection_json)
+            return Reading(document, document_json, projection, projection_json)
+
+        values = [_encoded("hub_project", "run", run), data]
+        request = Request(action="read", subject="hub_project")
+        return self._converse(pack, request, values, answer, reading, 2)
+
+    def call(
+        self,
+        pack: PackVersion,
+        hook: str,
+        returns: type[T],
+        arguments: Mapping[str, Callable[[], object]],
+        answer: Answerer | None = None,
+    ) -> T | None:
+        """Only the arguments that the pack's implementation names are evaluated and sent."""
+        if not pack.has(hook):
+            return None
+        names = tuple(name for name in pack.hooks[hook] if name not in _KNOWN_TO_THE_WORKER)
+        values = [_encoded(hook, name, arguments[name]()) for name in names]
+
+        def result(data: bytes) -> T | None:
+            return None if data == b"null" else decoded(returns, data)
+
+        request = Request(action="call", subject=hook, arguments=names)
+        return self._converse(pack, request, values, answer, result, 1)
+
+    def warm(self) -> None:
+        """Start a worker for each workflow pack, and one for the built-in parsers."""
+        workflows = [pack for pack in self.active() if pack.manifest.kind is PackKind.WORKFLOW]
+        for pack in (*workflows, None):
+            try:
+                with self._pool(pack).worker():
+                    pass
+            except (WorkerError, HubError) as error:
+                log.warning("No worker could be started ahead of its first call: %s", error)
+
+    def close(self) -> None:
+        self._pools.close()
+
+    def _pool(self, pack: PackVersion | None) -> Pool:
+        if pack:
+            return self._pools.of(pack.digest, pack.files)
+        return self._pools.of(self.parsers_digest, Files({}))
+
+    def _document(self, document_json: bytes) -> Document:
+        document = decoded(Document, document_json)
+        self._limits.hold("nodes", len(document.outline or ()))
+        return document
+
+    def _converse(
+        self,
+        pack: PackVersion | None,
+        request: Request,
+        values: Sequence[bytes],
+        answer: Answerer | None,
+        finish: Callable[..., T],
+        result_count: int,
+    ) -> T:
+        pool = self._pool(pack)
+        try:
+            with pool.worker() as worker:
+                results = self._until_done(pack, worker, request, values, pool, answer)
+                if len(results) != result_count:
+                    raise WorkerError("worker_garbled")
+                return finish(*results)
+        except WorkerError as error:
+            if pack is None:
+                raise MESSAGES.error(
+                    "parser_failed", name=request.subject, cause=error.cause
+                ) from None
+            hook = "hub_parse" if request.action == "parse" else request.subject
+            raise MESSAGES.error(
+                "pack_failed", pack=pack.name, hook=hook, cause=error.cause
+            ) from None
+
+    def _until_done(
+        self,
+        pack: PackVersion | None,
+        worker: Worker,
+        request: Request,
+        values: Sequence[bytes],
+        pool: Pool,
+        answer: Answerer | None,
+    ) -> list[bytes]:
+        seconds = self._limits.pack_seconds
+        for _ in range(_MOST_ROUNDS):
+            started = time.monotonic()
+            reply, results = worker.exchange(request, values, seconds)
+            seconds -= time.monotonic() - started
+            if reply.problems:
+                raise passed_on(reply.problems, pack.manifest if pack else None)
+            if reply.needs is None:
+                return results
+            if answer is None:
+                raise WorkerError("worker_needs_unanswered")
+            with pool.stepping_aside():
+                answers = {key: answer(query) for key, query in reply.needs.queries.items()}
+            request, values = Request(action="answer"), [to_json(answers)]
+        raise WorkerError("worker_needs_endless", rounds=_MOST_ROUNDS)
+
+
+def _encoded(hook: str, name: str, value: object) -> bytes:
+    try:
+        return encode_argument(hook, name, value)
+    except PydanticSerializationError as error:
+        raise MESSAGES.error("argument_not_unicode", name=name, cause=error) from None

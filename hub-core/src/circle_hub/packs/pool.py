@@ -1,0 +1,132 @@
+"""The warm workers of one pack version."""
+
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cached_property
+
+from circle_hub_contracts import HubError
+from circle_hub_plugins.worker import Plan, Request
+
+from ..settings import Settings
+from .process import Worker, WorkerError
+from .sandbox import plan_for
+from .versions import Files
+
+WORKERS = 4
+_IMPORT_SECONDS = 20
+
+
+class Pool:
+    def __init__(self, digest: str, files: Files, settings: Settings, starter: Executor) -> None:
+        self._files = files
+        self._digest = digest
+        self._settings = settings
+        self._starter = starter
+        self._turns = threading.Semaphore(WORKERS)
+        self._lock = threading.Lock()
+        self._idle: list[Worker] = []
+        self._busy: set[Worker] = set()
+        self._closed = False
+        self.description = b""
+        """What the latest worker said of the pack."""
+
+    @contextmanager
+    def worker(self) -> Iterator[Worker]:
+        """A worker for this thread alone. It is used again only if it ends in good order."""
+        with self._turns:
+            worker = self._take() or self._start()
+            with self._lock:
+                self._busy.add(worker)
+            reusable = False
+            try:
+                yield worker
+                reusable = True
+            except HubError:
+                reusable = True
+                raise
+            finally:
+                self._give_back(worker, reusable)
+
+    @contextmanager
+    def stepping_aside(self) -> Iterator[None]:
+        """Give up the turn while answering a worker: the answer may need a worker too."""
+        self._turns.release()
+        try:
+            yield
+        finally:
+            self._turns.acquire()
+
+    def close(self, *, interrupt: bool) -> None:
+        with self._lock:
+            self._closed = True
+            idle, self._idle = self._idle, []
+            for worker in self._busy if interrupt else ():
+                worker.kill()
+        for worker in idle:
+            worker.stop()
+
+    @cached_property
+    def _plan(self) -> Plan:
+        return plan_for(self._files, self._settings)
+
+    def _take(self) -> Worker | None:
+        with self._lock:
+            while self._idle:
+                if (worker := self._idle.pop()).is_alive:
+                    return worker
+                worker.stop()
+        return None
+
+    def _start(self) -> Worker:
+        if self._files.entry_point and not self._files.have(self._digest):
+            raise WorkerError("worker_files_changed")
+        worker = Worker(self._plan, self._starter)
+        if self._files.entry_point:
+            seconds = min(self._settings.limit.pack_seconds, _IMPORT_SECONDS)
+            request = Request(action="load", subject=self._files.entry_point)
+            try:
+                reply, results = worker.exchange(request, (), seconds)
+                if reply.problems:
+                    raise WorkerError("worker_raised", detail=reply.problems[0].message)
+            except BaseException:
+                worker.stop()
+                raise
+            self.description = b"".join(results)
+        return worker
+
+    def _give_back(self, worker: Worker, reusable: bool) -> None:
+        with self._lock:
+            self._busy.discard(worker)
+            if reusable and not self._closed and len(self._idle) < WORKERS:
+                self._idle.append(worker)
+                return
+        worker.stop()
+
+
+class Pools:
+    """The pools of all pack versions, by digest."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._lock = threading.Lock()
+        self._pools: dict[str, Pool] = {}
+        self._starter = ThreadPoolExecutor(1, thread_name_prefix="pack-starter")
+
+    def of(self, digest: str, files: Files) -> Pool:
+        with self._lock:
+            if digest not in self._pools:
+                self._pools[digest] = Pool(digest, files, self._settings, self._starter)
+            return self._pools[digest]
+
+    def retire(self, digest: str, *, interrupt: bool = False) -> None:
+        """Calls under way end as usual, unless they are interrupted."""
+        with self._lock:
+            pool = self._pools.pop(digest, None)
+        if pool:
+            pool.close(interrupt=interrupt)
+
+    def close(self) -> None:
+        for digest in list(self._pools):
+            self.retire(digest, interrupt=True)

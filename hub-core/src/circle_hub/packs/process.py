@@ -1,0 +1,186 @@
+"""One worker process, as the Hub sees it. Nothing that it sends is trusted."""
+
+import contextlib
+import fcntl
+import logging
+import os
+import select
+import signal
+import subprocess
+import time
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import Executor
+
+from circle_hub_contracts import MIB, Text
+from circle_hub_plugins.worker import Frames, Plan, Reply, Request, frame
+
+from ..wording import MESSAGES
+from .sandbox import worker_command
+
+_START_SECONDS = 60
+_KEPT_ERROR_OUTPUT = 8_000
+
+log = logging.getLogger(__name__)
+
+
+class WorkerError(Exception):
+    """The worker is of no more use."""
+
+    def __init__(self, key: str, /, **values: object) -> None:
+        self.cause: Text = MESSAGES.text(key, **values)
+        super().__init__(self.cause.en)
+
+
+class Worker:
+    def __init__(self, plan: Plan, starter: Executor) -> None:
+        """Start it, and wait until it is confined.
+
+        Linux ends a worker when the *thread* that started it ends, so `starter` must be one
+        that lasts.
+        """
+        self._limits = plan.limits
+        self._error_output = b""
+        replies, theirs = os.pipe()
+        self._replies = os.fdopen(replies, "rb", buffering=0)
+        try:
+            self._process = starter.submit(_start, plan, theirs).result()
+        except OSError as error:
+            self._replies.close()
+            raise MESSAGES.error("worker_not_started", cause=error) from None
+        finally:
+            os.close(theirs)
+        process = self._process
+        assert process.stdin and process.stdout and process.stderr
+        self._pipes = (process.stdin, self._replies, process.stdout, process.stderr)
+        for pipe in self._pipes:
+            os.set_blocking(pipe.fileno(), False)
+        for pipe in self._pipes[:2]:
+            with contextlib.suppress(AttributeError, OSError):  # Only faster, and only on Linux.
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, MIB)
+        self._await_confinement(plan)
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def exchange(
+        self, request: Request, values: Sequence[bytes], seconds: float
+    ) -> tuple[Reply, list[bytes]]:
+        reply, results = self._transfer(frame(request, values), seconds)
+        if reply.failure:
+            log.warning(
+                "A pack failed in %s %s:\n%s", request.action, request.subject, reply.traceback
+            )
+            raise WorkerError(
+                f"worker_{reply.failure}", detail=reply.detail[:500], limit=self._limits.pack_memory
+            )
+        return reply, results
+
+    def stop(self) -> None:
+        self.kill()
+        self._process.wait()
+        for pipe in self._pipes:
+            pipe.close()
+
+    def kill(self) -> None:
+        """Safe while another thread is in `exchange`."""
+        self._process.kill()
+
+    def _await_confinement(self, plan: Plan) -> None:
+        try:
+            reply, _ = self._transfer([], _START_SECONDS)
+        except WorkerError as error:
+            self.stop()
+            raise MESSAGES.error("worker_not_started", cause=error.cause) from None
+        if reply.failure:
+            self.stop()
+            key = "sandbox_unavailable" if plan.sandboxed else "worker_not_started"
+            raise MESSAGES.error(key, cause=reply.detail)
+
+    def _transfer(self, pieces: list[bytes], seconds: float) -> tuple[Reply, list[bytes]]:
+        try:
+            envelope, *results = self._pump(pieces, time.monotonic() + seconds)
+            return Reply.model_validate_json(envelope), results
+        except TimeoutError:
+            raise WorkerError("worker_hung") from None
+        except ValueError:
+            raise WorkerError("worker_garbled") from None
+        finally:
+            if self._error_output:
+                log.warning("A worker wrote: %s", self._error_output.decode(errors="replace"))
+                self._error_output = b""
+
+    def _pump(self, pieces: list[bytes], deadline: float) -> list[bytes]:
+        """Write and read at once, so that neither side can block the other past the deadline."""
+        requests, replies, printed, errors = (pipe.fileno() for pipe in self._pipes)
+        unsent = deque(memoryview(piece) for piece in pieces if piece)
+        frames = Frames()
+        poll = select.poll()
+        for descriptor in (replies, printed, errors):
+            poll.register(descriptor, select.POLLIN)
+        if unsent:
+            poll.register(requests, select.POLLOUT)
+        while (left := deadline - time.monotonic()) > 0:
+            ready = dict(poll.poll(min(left, 3600) * 1000))
+            if errors in ready and not self._keep_error_output(errors):
+                poll.unregister(errors)
+            if printed in ready:
+                if text := os.read(printed, 200):
+                    raise WorkerError("worker_printed", text=text.decode(errors="replace").strip())
+                poll.unregister(printed)
+            if requests in ready and not _write_some(requests, unsent):
+                poll.unregister(requests)
+            if replies in ready:
+                if not (chunk := os.read(replies, MIB)):
+                    raise self._death()
+                parts = frames.feed(chunk)
+                if frames.announced > self._limits.pack_output:
+                    raise WorkerError("worker_flooded", limit=self._limits.pack_output)
+                if parts and unsent:
+                    raise ValueError("the reply came before the request's end")
+                if parts:
+                    return parts
+        raise TimeoutError
+
+    def _keep_error_output(self, descriptor: int) -> bool:
+        chunk = os.read(descriptor, MIB)
+        self._error_output = (self._error_output + chunk)[-_KEPT_ERROR_OUTPUT:]
+        return bool(chunk)
+
+    def _death(self) -> WorkerError:
+        try:
+            status = self._process.wait(timeout=2)
+        except subprocess.TimeoutExpired:
+            return WorkerError("worker_garbled")
+        how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+        return WorkerError("worker_died", how=how)
+
+
+def _start(plan: Plan, replies: int) -> "subprocess.Popen[bytes]":
+    # Some builds of Python find their own library only by this variable.
+    environment = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
+    return subprocess.Popen(
+        [*worker_command(plan), str(replies)],
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        pass_fds=[replies],
+        env=environment,
+        cwd="/",
+        start_new_session=True,
+    )
+
+
+def _write_some(descriptor: int, unsent: deque[memoryview]) -> bool:
+    """Whether more is left to write."""
+    try:
+        written = os.write(descriptor, unsent[0])
+    except BlockingIOError:
+        return True
+    except BrokenPipeError:
+        return False
+    if rest := unsent.popleft()[written:]:
+        unsent.appendleft(rest)
+    return bool(unsent)

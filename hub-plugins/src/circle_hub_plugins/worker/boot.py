@@ -1,0 +1,44 @@
+"""The worker's first script. It runs under `python -I -S`, so it starts with Python alone.
+
+Modules outside site-packages are found by name rather than through `sys.path`: the folder around
+a pack, which may be a whole checkout, then needn't be readable.
+"""
+
+import json
+import sys
+from importlib.machinery import ModuleSpec
+from importlib.util import spec_from_file_location
+from pathlib import Path
+
+
+class NamedModules:
+    """An import finder for top-level modules whose places are known."""
+
+    def __init__(self, places: dict[str, str]) -> None:
+        self._places = places
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if name not in self._places:
+            return None
+        place = Path(self._places[name])
+        if not place.is_dir():
+            return spec_from_file_location(name, place)
+        if (place / "__init__.py").is_file():
+            return spec_from_file_location(name, place / "__init__.py")
+        namespace = ModuleSpec(name, None, is_package=True)
+        namespace.submodule_search_locations = [str(place)]
+        return namespace
+
+
+def main(plan_json: str, reply_descriptor: str) -> None:
+    plan = json.loads(plan_json)
+    sys.path.extend(plan["site_folders"])
+    sys.meta_path.insert(0, NamedModules(plan["modules"]))
+
+    from circle_hub_plugins.worker.serve import serve
+
+    serve(plan_json, int(reply_descriptor))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,44 @@
+"""Arguments and results as bytes, by the hookspecs' annotations: a new hook needs no code here."""
+
+from functools import cache
+from typing import Any, get_args, get_origin, get_type_hints
+
+from pydantic import TypeAdapter
+
+from .. import hookspecs
+
+HOOKS: dict[str, dict[str, Any]] = {
+    name: get_type_hints(function)
+    for name, function in vars(hookspecs).items()
+    if hasattr(function, f"{hookspecs.PROJECT}_spec")
+}
+"""For each hook, the type of each argument and of `return`."""
+
+
+class WrongShapeError(TypeError):
+    """A hook returned something that its hookspec does not allow."""
+
+
+@cache
+def adapter(annotation: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(annotation)
+
+
+def encode_argument(hook: str, name: str, value: Any) -> bytes:
+    annotation = HOOKS[hook][name]
+    if annotation is bytes:
+        return bytes(value)
+    return adapter(annotation).dump_json(adapter(annotation).validate_python(value))
+
+
+def decode_argument(hook: str, name: str, data: bytes) -> object:
+    annotation = HOOKS[hook][name]
+    return data if annotation is bytes else adapter(annotation).validate_json(data)
+
+
+def encode_result(hook: str, value: object) -> bytes:
+    """Shapes ignore unknown fields, so only the value's class can show that it is the wrong one."""
+    for allowed in get_args(HOOKS[hook]["return"]):
+        if isinstance(value, get_origin(allowed) or allowed):
+            return adapter(allowed).dump_json(value, warnings="error")
+    raise WrongShapeError(f"{hook} returned {type(value).__name__}")

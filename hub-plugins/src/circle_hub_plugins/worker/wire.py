@@ -1,0 +1,99 @@
+"""What the Hub and a worker say to each other.
+
+A message is a list of byte strings: a JSON envelope, then the values that it speaks of. Values
+travel apart, so that neither side has to parse or escape a large one twice.
+"""
+
+import struct
+from collections.abc import Sequence
+from typing import Literal
+
+from circle_hub_contracts import Limits, Manifest, Needs, Problem, Shape
+
+_NUMBER = struct.Struct("!Q")
+_MOST_PARTS = 64
+
+Cause = Literal["raised", "memory", "shape", "unconfined"]
+
+
+class Plan(Shape):
+    """How a worker sets itself up."""
+
+    site_folders: tuple[str, ...]
+    modules: dict[str, str]
+    """Top-level modules, each with its file or folder."""
+    readable: tuple[str, ...]
+    sandboxed: bool
+    limits: Limits
+
+
+class Request(Shape):
+    action: Literal["load", "parse", "read", "call", "answer"]
+    subject: str = ""
+    """The entry point to load, the file's name or the hook's."""
+    arguments: tuple[str, ...] = ()
+    """The names of the values that follow."""
+
+
+class Reply(Shape):
+    """With nothing set, the request is done, and its results follow."""
+
+    needs: Needs | None = None
+    problems: tuple[Problem, ...] = ()
+    failure: Cause | None = None
+    detail: str = ""
+    traceback: str = ""
+
+
+class Description(Shape):
+    """All that the Hub knows of a pack's code."""
+
+    manifest: Manifest
+    hooks: dict[str, tuple[str, ...]]
+    """Each hook that it implements, with the arguments that it names."""
+
+
+def frame(envelope: Shape, values: Sequence[bytes] = ()) -> list[bytes]:
+    """A message, as the pieces to write: the count, the sizes and the parts."""
+    head = envelope.model_dump_json(exclude_defaults=True).encode()
+    sizes = (len(values) + 1, len(head), *map(len, values))
+    return [b"".join(map(_NUMBER.pack, sizes)) + head, *values]
+
+
+class Frames:
+    """Collects the bytes of one message."""
+
+    def __init__(self) -> None:
+        self._buffer = bytearray()
+        self._sizes: list[int] = []
+        self.announced = 0
+        """The size of the whole message, once its start has told it."""
+
+    def feed(self, chunk: bytes) -> list[bytes] | None:
+        """The message's parts, once all have come. `ValueError` for bytes that are no message."""
+        self._buffer += chunk
+        if not self._sizes and not self._read_sizes():
+            return None
+        if len(self._buffer) < self.announced:
+            return None
+        if len(self._buffer) > self.announced:
+            raise ValueError("bytes follow the message")
+        parts, start = [], self.announced - sum(self._sizes)
+        with memoryview(self._buffer) as view:
+            for size in self._sizes:
+                parts.append(bytes(view[start : start + size]))
+                start += size
+        return parts
+
+    def _read_sizes(self) -> bool:
+        if len(self._buffer) < _NUMBER.size:
+            return False
+        (count,) = _NUMBER.unpack_from(self._buffer)
+        if not 0 < count <= _MOST_PARTS:
+            raise ValueError("the bytes are no message")
+        end = _NUMBER.size * (count + 1)
+        if len(self._buffer) < end:
+            return False
+        self._sizes = [size for (size,) in _NUMBER.iter_unpack(self._buffer[_NUMBER.size : end])]
+        self.announced = end + sum(self._sizes)
+        return True

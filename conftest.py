@@ -1,0 +1,3 @@
+"""Fixtures that the tests of every wheel may use."""
+
+pytest_plugins = ["hub_databases"]

@@ -1,0 +1,132 @@
+"""Users, their tokens, and the packs assigned to them."""
+
+import re
+import secrets
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, delete, select, update
+
+from ..wording import MESSAGES
+from .canonical import new_id, sha256
+from .database import insert_new
+from .store import Store
+from .tables import assignments, tokens, users
+
+OPERATOR = "operator"
+_NAME = re.compile(r"\w[\w.@-]{0,63}")
+_BY_TOKEN = (
+    select(users, tokens.c.id.label("token"))
+    .join(tokens, tokens.c.user_id == users.c.id)
+    .where(tokens.c.digest == bindparam("digest"), ~tokens.c.revoked, ~users.c.disabled)
+)
+
+
+@dataclass(frozen=True, slots=True)
+class User:
+    id: str
+    name: str
+    admin: bool
+    disabled: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    id: str
+    user: str
+    created_at: str
+    revoked: bool
+
+
+class Accounts:
+    """Changes take the caller's transaction, so that each is recorded with what it did."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        if self._find(OPERATOR) is None:
+            with store.write() as connection:
+                self._insert(connection, OPERATOR, admin=True)
+
+    def named(self, name: str) -> User:
+        user = self._find(name)
+        if user is None:
+            raise MESSAGES.error("user_unknown", name=name)
+        return user
+
+    def all(self) -> list[User]:
+        with self._store.read() as connection:
+            return [_user(row) for row in connection.execute(select(users).order_by(users.c.name))]
+
+    def holder(self, token: str) -> tuple[User, str] | None:
+        """Whose a live token is, and the token's id."""
+        with self._store.read() as connection:
+            row = connection.execute(_BY_TOKEN, {"digest": sha256(token.encode())}).first()
+        return (_user(row), row.token) if row else None
+
+    def packs_of(self, user: User) -> set[str]:
+        with self._store.read() as connection:
+            found = select(assignments.c.pack).where(assignments.c.user_id == user.id)
+            return set(connection.scalars(found))
+
+    def tokens(self) -> list[Token]:
+        found = select(tokens, users.c.name).join(users, tokens.c.user_id == users.c.id)
+        with self._store.read() as connection:
+            rows = connection.execute(found.order_by(tokens.c.created_at))
+            return [Token(row.id, row.name, row.created_at, row.revoked) for row in rows]
+
+    def add(self, connection: Connection, name: str, admin: bool) -> User:
+        if not _NAME.fullmatch(name):
+            raise MESSAGES.error("user_name_invalid", name=name)
+        user = self._insert(connection, name, admin)
+        if user is None:
+            raise MESSAGES.error("user_exists", name=name)
+        return user
+
+    def set_disabled(self, connection: Connection, user: User, disabled: bool) -> None:
+        if user.name == OPERATOR and disabled:
+            raise MESSAGES.error("operator_stays")
+        connection.execute(update(users).where(users.c.id == user.id).values(disabled=disabled))
+
+    def assign(self, connection: Connection, user: User, pack: str) -> None:
+        insert_new(connection, assignments, user_id=user.id, pack=pack)
+
+    def unassign(self, connection: Connection, user: User, pack: str) -> None:
+        connection.execute(
+            delete(assignments).where(assignments.c.user_id == user.id, assignments.c.pack == pack)
+        )
+
+    def create_token(self, connection: Connection, user: User) -> tuple[str, str]:
+        """A new token's id and its secret, of which only the digest is kept."""
+        token_id, secret = new_id("tok"), f"hub_{secrets.token_urlsafe(32)}"
+        insert_new(
+            connection,
+            tokens,
+            id=token_id,
+            user_id=user.id,
+            digest=sha256(secret.encode()),
+            revoked=False,
+            created_at=self._store.now(),
+        )
+        return token_id, secret
+
+    def revoke_token(self, connection: Connection, id_or_secret: str) -> str:
+        named = (tokens.c.id == id_or_secret) | (tokens.c.digest == sha256(id_or_secret.encode()))
+        revoke = update(tokens).where(named).values(revoked=True).returning(tokens.c.id)
+        token_id: str | None = connection.scalar(revoke)
+        if token_id is None:
+            raise MESSAGES.error("token_unknown")
+        return token_id
+
+    def _find(self, name: str) -> User | None:
+        with self._store.read() as connection:
+            row = connection.execute(select(users).where(users.c.name == name)).first()
+        return _user(row) if row else None
+
+    def _insert(self, connection: Connection, name: str, admin: bool) -> User | None:
+        user = User(new_id("usr"), name, admin)
+        row = {"id": user.id, "name": name, "admin": admin, "disabled": False}
+        return user if insert_new(connection, users, **row, created_at=self._store.now()) else None
+
+
+def _user(row: Row[Any]) -> User:
+    return User(row.id, row.name, row.admin, row.disabled)

@@ -1,0 +1,6 @@
+"""Alembic's entry. The caller holds the connection, its transaction and the lock."""
+
+from alembic import context
+
+context.configure(connection=context.config.attributes["connection"], transactional_ddl=True)
+context.run_migrations()

@@ -1,0 +1,42 @@
+"""Names whose JSON values may change, safely among several processes."""
+
+import json
+from typing import Any
+
+from sqlalchemy import Connection, delete, func, select, update
+
+from .database import insert_new, upsert
+from .tables import pointers
+
+
+def get(connection: Connection, name: str) -> Any:
+    """The value, or `None`."""
+    value = connection.scalar(select(pointers.c.value).where(pointers.c.name == name))
+    return None if value is None else json.loads(value)
+
+
+def under(connection: Connection, prefix: str) -> dict[str, Any]:
+    """The values whose names begin so, by the rest of their names."""
+    found = select(pointers).where(func.substr(pointers.c.name, 1, len(prefix)) == prefix)
+    return {row.name[len(prefix) :]: json.loads(row.value) for row in connection.execute(found)}
+
+
+def put(connection: Connection, name: str, value: object) -> None:
+    """Set a value whatever it was; `None` removes it."""
+    if value is None:
+        connection.execute(delete(pointers).where(pointers.c.name == name))
+    else:
+        upsert(connection, pointers, {"name": name, "value": _encoded(value)})
+
+
+def swap(connection: Connection, name: str, old: object, new: object) -> bool:
+    """Set a value only if it still is `old`, and say whether it was. `None` is absence."""
+    if old is None:
+        return insert_new(connection, pointers, name=name, value=_encoded(new))
+    change = delete(pointers) if new is None else update(pointers).values(value=_encoded(new))
+    unchanged = change.where(pointers.c.name == name, pointers.c.value == _encoded(old))
+    return connection.execute(unchanged).rowcount == 1
+
+
+def _encoded(value: object) -> str:
+    return json.dumps(value, sort_keys=True, separators=(",", ":"))

@@ -1,0 +1,67 @@
+"""An append-only record."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Self
+
+from sqlalchemy import Row
+
+from circle_hub_contracts import Scheme, Shape, Term, short_ref
+
+
+class Kind(Term):
+    SOURCE_ARTIFACT = "source_artifact", "来源文件", "source artifact"
+    RUN = "run", "运行", "run"
+    SUBMISSION = "submission", "提交", "submission"
+    CLAIM = "claim", "判断", "claims of a result"
+    VALIDATION_RESULT = "validation_result", "校验结果", "validation result"
+    PACK_VERSION = "pack_version", "插件包版本", "pack version"
+    TREE_NODE = "tree_node", "知识树节点", "tree node"
+    TREE_ROOT = "tree_root", "知识树根", "tree root"
+    ROOT_POINTER = "root_pointer", "根指针", "root pointer"
+    AUTHORIZATION = "authorization", "授权", "authorization"
+    ACTION = "action", "操作", "action"
+    EFFECT = "effect", "效果", "effect"
+    REQUEST = "request", "请求", "request"
+    CALL_LOG = "call_log", "调用日志", "call log"
+
+
+class Provenance(Shape):
+    """Stamped by the server; no argument of a client reaches it but the declared session."""
+
+    user: str | None = None
+    """The user's id."""
+    session: str | None = None
+    subject: str | None = None
+    """What the record is about, such as a run's id. Records are found by kind and subject."""
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    seq: int
+    id: str
+    kind: Kind
+    schema: str
+    digest: str
+    provenance: Provenance
+    created_at: str
+    body: Any
+    """JSON. The module that owns the kind reads it into its own shape."""
+
+    @classmethod
+    def from_row(cls, row: Row[Any]) -> Self:
+        content = json.loads(row.canonical)
+        return cls(
+            seq=row.seq,
+            id=row.id,
+            kind=Kind(content["kind"]),
+            schema=content["schema"],
+            digest=row.digest,
+            provenance=Provenance.model_validate(content["provenance"]),
+            created_at=content["created_at"],
+            body=content["body"],
+        )
+
+    @property
+    def ref(self) -> str:
+        return short_ref(Scheme.RECORD, self.digest)

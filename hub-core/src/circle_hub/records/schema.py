@@ -1,0 +1,39 @@
+"""Bringing a database up to this release, forward only."""
+
+from pathlib import Path
+
+from sqlalchemy import Connection, inspect, text
+
+from ..wording import MESSAGES
+from .database import Database
+
+_MIGRATIONS = Path(__file__).parent / "migrations"
+_LOCK = 0x4855_4201
+
+
+def migrate(database: Database) -> None:
+    # Alembic takes a third of a second to import, so the usual case reads the file names alone.
+    known = sorted(path.name.partition("_")[0] for path in _MIGRATIONS.glob("versions/[0-9]*.py"))
+    with database.read() as connection:
+        current = _revision(connection)
+    if current == known[-1]:
+        return
+    if current is not None and current not in known:
+        raise MESSAGES.error("data_newer", found=current, known=known[-1])
+
+    from alembic import command
+    from alembic.config import Config
+
+    with database.write() as connection:
+        if not database.is_sqlite:  # SQLite's write transaction is already exclusive.
+            connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _LOCK})
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+        command.upgrade(config, "head")
+
+
+def _revision(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    return revision

@@ -1,0 +1,94 @@
+"""The data directory and its database."""
+
+from collections.abc import Mapping
+
+from filelock import FileLock
+from sqlalchemy import Connection, insert, select
+
+from circle_hub_contracts import Shape
+
+from ..settings import Settings
+from ..wording import MESSAGES
+from .canonical import Clock, canonical, new_id, sha256, system_clock, timestamp
+from .database import Database, has_prefix
+from .objects import Folder, Objects
+from .record import Kind, Provenance, Record
+from .schema import migrate
+from .tables import records
+
+_APPEND = insert(records).returning(records.c.seq)
+
+
+class Store:
+    """Put an object first, then append the record that names it in a `write()` block."""
+
+    def __init__(self, settings: Settings, clock: Clock = system_clock) -> None:
+        self.settings = settings
+        self.clock = clock
+        self.objects = Objects(Folder(settings.data / "objects"))
+        self.database = Database(settings)
+        self.read = self.database.read
+        self.write = self.database.write
+        try:
+            for folder in ("", "keys", "objects", "logs"):
+                (settings.data / folder).mkdir(mode=0o700, parents=True, exist_ok=True)
+            with FileLock(settings.data / "open.lock"):
+                migrate(self.database)
+        except OSError as error:
+            raise MESSAGES.error(
+                "data_unusable", path=settings.data, cause=error.strerror
+            ) from None
+
+    def now(self) -> str:
+        return timestamp(self.clock())
+
+    def append(
+        self,
+        connection: Connection,
+        kind: Kind,
+        body: Shape | Mapping[str, object],
+        provenance: Provenance,
+        schema: str | None = None,
+    ) -> Record:
+        """Add a record. `schema` tells apart bodies of one kind; by default `<kind>@1`."""
+        plain = body.model_dump(mode="json") if isinstance(body, Shape) else body
+        schema = schema or f"{kind}@1"
+        created_at, record_id = self.now(), new_id("rcd")
+        content = canonical(
+            {
+                "kind": kind.value,
+                "schema": schema,
+                "provenance": provenance.model_dump(exclude_none=True),
+                "created_at": created_at,
+                "body": plain,
+            }
+        )
+        digest = sha256(content)
+        row = {"id": record_id, "kind": kind.value, "digest": digest, "canonical": content}
+        seq = connection.execute(_APPEND, row | {"subject": provenance.subject}).scalar_one()
+        return Record(seq, record_id, kind, schema, digest, provenance, created_at, plain)
+
+    def record(self, digest_prefix: str) -> Record | None:
+        with self.read() as connection:
+            found = select(records).where(has_prefix(records.c.digest, digest_prefix))
+            row = connection.execute(found.order_by(records.c.seq).limit(1)).first()
+        return Record.from_row(row) if row else None
+
+    def require(self, digest: str) -> Record:
+        """A record that another record names."""
+        record = self.record(digest)
+        if record is None:
+            raise MESSAGES.error("object_damaged", digest=digest)
+        return record
+
+    def find(self, kind: Kind, subject: str | None = None, last: int | None = None) -> list[Record]:
+        """Records of a kind, oldest first; with `last`, only that many of the newest."""
+        found = select(records).where(records.c.kind == kind.value)
+        if subject is not None:
+            found = found.where(records.c.subject == subject)
+        with self.read() as connection:
+            rows = connection.execute(found.order_by(records.c.seq.desc()).limit(last)).all()
+        return [Record.from_row(row) for row in reversed(rows)]
+
+    def close(self) -> None:
+        self.database.close()

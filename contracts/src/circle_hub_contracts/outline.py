@@ -17,6 +17,8 @@ MARKERS = "markers"
 """An attribute: the node's markers other than its priority, separated by spaces."""
 LABELLED = "labelled"
 """An attribute: the node's tags were XMind labels."""
+PARAGRAPH = "paragraph"
+"""An attribute: the node is running text or code of a Markdown file, no heading or list item."""
 
 
 class Outline(Shape):

@@ -1,6 +1,8 @@
 """The pack SDK. The shapes that hooks take and give are in `circle_hub_contracts`."""
 
+from .grounding import Grounding, grounding_of, ungrounded
 from .hookspecs import hookimpl
+from .markup import escaped, marked
 from .results import (
     JUDGES,
     MARK,
@@ -22,12 +24,17 @@ __all__ = [
     "ClaimId",
     "CommandClaim",
     "FactId",
+    "Grounding",
     "Location",
     "Model",
     "Parameters",
     "Quotation",
     "Statement",
+    "escaped",
+    "grounding_of",
     "hookimpl",
     "judges",
+    "marked",
     "schema_of",
+    "ungrounded",
 ]

@@ -1,0 +1,23 @@
+"""Users' text in a Markdown report, where it must stay text."""
+
+import re
+
+from circle_hub_contracts import Citation
+
+_ACTIVE = re.compile(r"[\\`*\[\]<|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|(?<!\S)#(?=#*$)")
+_OPENS_A_BLOCK = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[#>+=-]))")
+
+
+def escaped(text: object) -> str:
+    """The text on one line, with every character that Markdown would act on escaped."""
+    line = " ⏎ ".join(part.strip() for part in str(text).strip().splitlines() if part.strip())
+    return _OPENS_A_BLOCK.sub(r"\1\\", _ACTIVE.sub(r"\\\g<0>", line))
+
+
+def marked(citation: Citation) -> str:
+    """A quotation, in bold between ⟦ and ⟧, inside the text that surrounds it."""
+    exact = escaped(citation.exact or citation.quote)
+    before = escaped(citation.before) + (" " if citation.before[-1:].isspace() else "")
+    after = (" " if citation.after[:1].isspace() else "") + escaped(citation.after)
+    # The brackets let the bold close beside punctuation, and show in plain text too.
+    return f"{before}⟦{f'**{exact}**' if exact else ''}⟧{after}".strip()

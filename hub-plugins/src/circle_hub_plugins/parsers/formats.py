@@ -1,0 +1,41 @@
+"""Which parser reads which file."""
+
+from importlib import import_module
+
+from circle_hub_contracts import Document, Format
+
+from .original import Original
+
+PLAIN_TEXT = "text/plain"
+
+_PARSERS: dict[str, tuple[str, tuple[str, ...]]] = {
+    "application/vnd.kityminder+json": ("kityminder", (".km",)),
+    "application/json": ("json_tree", (".json",)),
+    "application/vnd.xmind.workbook": ("xmind", (".xmind",)),
+    "text/markdown": ("markdown", (".md", ".markdown")),
+    PLAIN_TEXT: ("plain_text", (".txt",)),
+}
+_BY_SUFFIX = {suffix: kind for kind, (_, suffixes) in _PARSERS.items() for suffix in suffixes}
+
+FORMATS = tuple(
+    Format(media_type=kind, suffixes=suffixes) for kind, (_, suffixes) in _PARSERS.items()
+)
+SUFFIXES = " ".join(_BY_SUFFIX)
+
+
+def media_type_of(name: str) -> str:
+    """The media type that a file's suffix stands for; plain text where it stands for none."""
+    _, dot, suffix = name.strip().lower().rpartition(".")
+    return _BY_SUFFIX.get(dot + suffix, PLAIN_TEXT)
+
+
+def parse(original: Original) -> Document:
+    original.limits.hold("file", len(original.data))
+    if not original.data:
+        raise original.failed("parse_empty")
+    parser = import_module(f".{_PARSERS[original.media_type][0]}", __package__)
+    try:
+        document: Document = parser.read(original)
+    except RecursionError:
+        raise original.limits.exceeded("depth") from None
+    return document

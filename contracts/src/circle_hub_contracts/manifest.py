@@ -62,6 +62,17 @@ class Task(Shape):
     """Fields of the outcome with their values, worst first. A block's outcome gains `overall`."""
 
 
+class Product(Shape):
+    """The product's id is the pack's name."""
+
+    names: tuple[str, ...] = Field(min_length=1)
+    """What people call it. Any of them, in any letter case, names it."""
+    builds: Text
+    """How its builds are named, for whoever gives another name."""
+    files: Text
+    """Which files it takes, for whoever imports another."""
+
+
 class Manifest(Shape):
     name: str = Field(pattern=r"^[a-z][a-z0-9]*(-[a-z0-9]+)*$")
     kind: PackKind
@@ -76,3 +87,5 @@ class Manifest(Shape):
     """Labels for the values of its closed sets."""
     formats: tuple[Format, ...] = ()
     """What its `hub_parse` reads."""
+    product: Product | None = None
+    """Every pack of the kind `product` has one."""

@@ -32,8 +32,8 @@ class Outline(Shape):
     texts: list[str]
     ids: list[str]
     """Empty where the file gives none."""
-    id_selector: Literal["node", "ptr"] = "node"
-    """`ptr` where the ids are JSON Pointers."""
+    id_selector: Literal["node", "ptr", "entry"] = "node"
+    """`ptr` where the ids are JSON Pointers; `entry` where they are keys below a root."""
     notes: dict[int, str] = Field(default_factory=dict)
     comments: dict[int, list[str]] = Field(default_factory=dict)
     tags: dict[int, list[str]] = Field(default_factory=dict)

@@ -17,6 +17,7 @@ from .results import (
     judges,
     schema_of,
 )
+from .sections import section_entries
 
 __all__ = [
     "JUDGES",
@@ -36,5 +37,6 @@ __all__ = [
     "judges",
     "marked",
     "schema_of",
+    "section_entries",
     "ungrounded",
 ]

@@ -4,14 +4,19 @@ import pluggy
 
 from circle_hub_contracts import (
     Answers,
+    BuildFile,
+    BuildName,
     Checked,
     Document,
     Fact,
+    Filing,
     Items,
     Language,
     Limits,
     Manifest,
     Needs,
+    PackSettings,
+    Produced,
     Projection,
     Report,
     Role,
@@ -75,3 +80,24 @@ def hub_render(
     run: RunContext, items: Items, standing: Standing, language: Language, answers: Answers
 ) -> Report | Needs | None:
     """Lay out the report, its tables, and the annotations that are drawn on the target."""
+
+
+@hookspec(firstresult=True)
+def hub_name_build(name: str, settings: PackSettings) -> BuildName | None:
+    """Read the name of one of the product's builds; give `None` for any other text."""
+
+
+@hookspec(firstresult=True)
+def hub_file_under(name: str, data: bytes) -> Filing | None:
+    """Say which producer a file is for; give `None` for a file that the product has no use for."""
+
+
+@hookspec(firstresult=True)
+def hub_produce(
+    producer: str, files: tuple[BuildFile, ...], settings: PackSettings, limits: Limits
+) -> Produced | None:
+    """Turn the files of one layer into its entries. The same files must give the same entries.
+
+    Raise a `HubError` with the code `CATALOG_REFUSED` for a catalog that is cut off or is
+    another product's: it would make commands that exist look missing.
+    """

@@ -1,0 +1,87 @@
+"""A test case, whatever file it came from."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..vocabulary import CaseRule
+
+_NONE = ("", "无", "/")
+
+
+class Place(NamedTuple):
+    selector: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Branch:
+    """What the cases of one group share."""
+
+    path: tuple[str, ...] = ()
+    starts: tuple[tuple[int, str], ...] = ()
+    """The position and text of each level of the group, blank ones too. Blocks are cut there."""
+    tags: tuple[str, ...] = ()
+    preconditions: tuple[str, ...] = ()
+
+
+@dataclass(slots=True)
+class Step:
+    text: str
+    expected: list[str]
+    number: int | None = None
+    """Its list number, where that was taken off the text."""
+
+
+@dataclass(slots=True)
+class Case:
+    """Filled in by one rule, and only read from then on."""
+
+    key: str
+    """What follows the document's id in the case's id."""
+    selector: str
+    first: int
+    last: int
+    size: int
+    """In nodes."""
+    branch: Branch
+    title: str
+    priority: str = ""
+    tags: tuple[str, ...] = ()
+    precondition: str = ""
+    data: str = ""
+    autoid: str = ""
+    inferred: bool = False
+    steps: list[Step] = field(default_factory=list)
+    expected: list[str] = field(default_factory=list)
+    repeated_results: tuple[Place, ...] = ()
+    blank_results: tuple[Place, ...] = ()
+    has_pictured_result: bool = False
+
+    @property
+    def negative(self) -> bool:
+        return any(tag.casefold() == "negative" for tag in self.tags)
+
+    @property
+    def has_result(self) -> bool:
+        return (
+            bool(self.expected)
+            or any(step.expected for step in self.steps)
+            or self.has_pictured_result
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """How one rule reads a document."""
+
+    rule: CaseRule
+    cases: list[Case]
+    ignored: list[Place] = field(default_factory=list)
+    outside: list[Place] = field(default_factory=list)
+    untitled: list[Place] = field(default_factory=list)
+    """Rows of `outside` that have an id and steps, and lack only a title."""
+
+
+def joined(*texts: str) -> str:
+    """Preconditions or data, one a line, without those that only say that there are none."""
+    return "\n".join([text for each in texts if (text := each.strip()) not in _NONE])

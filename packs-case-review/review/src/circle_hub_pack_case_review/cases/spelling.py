@@ -1,0 +1,29 @@
+"""The differences between two texts that mean nothing."""
+
+import re
+import unicodedata
+
+LIST_NUMBER = re.compile(
+    r"^(?P<open>[^\S\n]*[(（]?)(?P<number>\d{1,3})(?P<close>(?:[.．](?!\d)|[、)）])[^\S\n]*)",
+    re.MULTILINE,
+)
+_IDLE_SPACE = re.compile(r"(?<![A-Za-z0-9]) | (?![A-Za-z0-9])")
+_TAG_SEPARATOR = re.compile(r"[,，;；、\n]")
+
+
+def spaceless(text: str) -> str:
+    """Without white space, but for one space between Latin words: `1 23` is not `12 3`."""
+    return _IDLE_SPACE.sub("", " ".join(text.split()))
+
+
+def unnumbered(text: str) -> str:
+    return LIST_NUMBER.sub("", text)
+
+
+def folded(text: str) -> str:
+    """The same for spellings that differ only by letter case, width or white space."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def listed_tags(text: str) -> list[str]:
+    return [tag for each in _TAG_SEPARATOR.split(text) if (tag := each.strip())]

@@ -1,0 +1,81 @@
+"""The requirement `case_commands`: commands in the cases' own text."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from circle_hub_contracts import (
+    CommandAnswer,
+    CommandReason,
+    CommandStatus,
+    Fact,
+    JsonObject,
+    Limits,
+    Reason,
+    State,
+)
+
+from .cases import Case
+from .cases.spelling import unnumbered
+from .facts import Target, shortened
+from .vocabulary import PackCode
+from .wording import MESSAGES
+
+_BACKTICKS = re.compile(r"(`+)([^`\n]+)\1")
+_LONGEST = Limits.model_fields["command"].default
+
+
+def candidates(case: Case) -> dict[str, bool]:
+    """Each text that may be a command, and whether backticks say that it is one."""
+    texts = [case.title, case.precondition, case.data]
+    for step in case.steps:
+        texts += [step.text, *step.expected]
+    found: dict[str, bool] = {}
+    for line in "\n".join([*texts, *case.expected]).split("\n"):
+        if "`" in line:
+            found |= {match[2].strip(): True for match in _BACKTICKS.finditer(line)}
+        else:
+            found.setdefault(unnumbered(line).strip(), False)
+    return {text: quoted for text, quoted in found.items() if 0 < len(text) <= _LONGEST}
+
+
+def command_facts(
+    case: Case, answers: Mapping[str, CommandAnswer], target: Target
+) -> Iterator[Fact]:
+    def fact(
+        code: PackCode, state: State, data: JsonObject, reason: str | None = None, **values: object
+    ) -> Fact:
+        key = code.value.partition(".")[2]
+        return Fact(
+            code=code.value,
+            requirement="case_commands",
+            state=state,
+            reason=reason,
+            item=target.item(case),
+            ref=target.ref(case.selector),
+            message=MESSAGES.text(key, title=shortened(case.title), **values),
+            data=data,
+        )
+
+    valid = 0
+    for text, quoted in candidates(case).items():
+        answer = answers[text]
+        if not quoted and answer.command is None:
+            continue
+        if answer.status is CommandStatus.VALID:
+            valid += 1
+            continue
+        data = answer.model_dump(mode="json", exclude_defaults=True, exclude={"builds"})
+        reason = None
+        if answer.status is CommandStatus.UNKNOWN:
+            code, state = PackCode.COMMAND_UNKNOWN, State.UNKNOWN
+            no_catalog = answer.reason is CommandReason.NO_CATALOG
+            reason = (Reason.NO_CATALOG if no_catalog else Reason.CATALOG_UNDECIDED).value
+        elif case.negative:
+            code, state = PackCode.REFUTED_AS_EXPECTED, State.SATISFIED
+        else:
+            code, state = PackCode.COMMAND_REFUTED, State.VIOLATED
+        yield fact(
+            code, state, data, reason, text=shortened(text), why=answer.reason or answer.status
+        )
+    if valid:
+        yield fact(PackCode.COMMANDS_VALID, State.SATISFIED, {"count": valid}, count=valid)

@@ -1,0 +1,43 @@
+"""Facts that stand on a case."""
+
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+
+from circle_hub_contracts import Fact, Source, State, at_place
+
+from .cases import Case
+from .wording import MESSAGES
+
+_SHOWN = 80
+
+
+def shortened(text: str, length: int = _SHOWN) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """Turns places in the target into ids and references."""
+
+    source: Source
+
+    def item(self, case: Case) -> str:
+        return f"{self.source.document_id}:{case.key}"
+
+    def ref(self, selector: str) -> str:
+        return at_place(self.source.ref, selector)
+
+    def fault(self, message: str, case: Case, selector: str = "", /, **data: JsonValue) -> Fact:
+        """A violation of `literal`. `data` also fills the message."""
+        problem = MESSAGES.problem(message, None, title=shortened(case.title), **data)
+        return Fact(
+            code=problem.code,
+            requirement="literal",
+            state=State.VIOLATED,
+            item=self.item(case),
+            ref=self.ref(selector or case.selector),
+            message=problem.message,
+            fix=problem.fix,
+            data=data,
+        )

@@ -1,0 +1,56 @@
+"""The pack's entry point."""
+
+from circle_hub_contracts import (
+    Answers,
+    Checked,
+    Document,
+    Fact,
+    Language,
+    Manifest,
+    Needs,
+    Projection,
+    Report,
+    Role,
+    RunContext,
+    Standing,
+    Submission,
+)
+from circle_hub_plugins import hookimpl
+
+from .checks import check_draft, check_verification, count_faults
+from .manifest import manifest
+from .parameters import ReviewParameters
+from .projection import project
+from .report import render
+from .roles import is_case_list
+from .wording import MESSAGES
+
+
+@hookimpl
+def hub_manifest() -> Manifest:
+    return manifest()
+
+
+@hookimpl
+def hub_project(run: RunContext, document: Document, answers: Answers) -> Projection | Needs:
+    if run.target is None:
+        raise MESSAGES.error("target_required")
+    return project(run.target, document, ReviewParameters.model_validate(run.parameters), answers)
+
+
+@hookimpl
+def hub_force_role(run: RunContext, document: Document) -> Role | None:
+    parameters = ReviewParameters.model_validate(run.parameters)
+    return Role.HINT if is_case_list(document, parameters) else None
+
+
+@hookimpl
+def hub_check(run: RunContext, facts: tuple[Fact, ...], submission: Submission | None) -> Checked:
+    if submission is None:
+        return count_faults(facts)
+    return check_verification(submission) if run.task == "verify" else check_draft(submission)
+
+
+@hookimpl
+def hub_render(run: RunContext, standing: Standing, language: Language) -> Report:
+    return render(run, standing, language)

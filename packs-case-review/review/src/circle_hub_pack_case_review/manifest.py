@@ -1,0 +1,169 @@
+"""What the pack offers."""
+
+import json
+from importlib.resources import files
+
+from circle_hub_contracts import (
+    CATALOG_CHECK,
+    Group,
+    Manifest,
+    PackKind,
+    Requirement,
+    RequirementKind,
+    Role,
+    Scope,
+    State,
+    TargetKind,
+    Task,
+    Tier,
+)
+from circle_hub_plugins import Parameters, schema_of
+
+from .parameters import ReviewParameters
+from .results import Draft, Verification
+from .vocabulary import (
+    CaseRule,
+    DispositionValue,
+    EvidenceGroup,
+    FindingCode,
+    FindingSeverity,
+    Level,
+    PackCode,
+    Verdict,
+)
+from .wording import MESSAGES
+
+_ROLES = {
+    EvidenceGroup.DEFECT: Role.EXPECTED,
+    EvidenceGroup.DESIGN: Role.EXPECTED,
+    EvidenceGroup.MANUAL: Role.EXPECTED,
+    EvidenceGroup.STRATEGY: Role.HINT,
+    EvidenceGroup.HISTORY: Role.HINT,
+    EvidenceGroup.TARGET: Role.SUBJECT,
+    EvidenceGroup.FOOTPRINT: Role.EXPECTED,
+}
+_LABELLED = (CaseRule, FindingCode, FindingSeverity, Level, DispositionValue, Verdict)
+
+
+def manifest() -> Manifest:
+    return Manifest(
+        name="case-review",
+        kind=PackKind.WORKFLOW,
+        title=MESSAGES.text("pack_title"),
+        tasks=(_draft(), _verify(), _check()),
+        check_task="check",
+        codes={code.value: code.label for code in PackCode},
+        labels={term.value: term.label for terms in _LABELLED for term in terms},
+    )
+
+
+def _draft() -> Task:
+    return Task(
+        name="draft",
+        title=MESSAGES.text("draft_title"),
+        summary=MESSAGES.text("draft_summary"),
+        procedure=_procedure("draft"),
+        next_task="case-review.verify",
+        requirements=(
+            *_subject_facts(),
+            _catalog(),
+            _judgment("findings", Scope.ITEM),
+            _judgment("level", Scope.TARGET),
+        ),
+        groups=_groups(),
+        parameters_schema=schema_of(ReviewParameters),
+        result_schema=schema_of(Draft),
+        example=json.loads(_page("draft.json")),
+    )
+
+
+def _verify() -> Task:
+    return Task(
+        name="verify",
+        title=MESSAGES.text("verify_title"),
+        summary=MESSAGES.text("verify_summary"),
+        procedure=_procedure("verify"),
+        target=TargetKind.RESULT,
+        takes=("case-review.draft",),
+        requirements=(
+            _catalog(),
+            _judgment("verification", Scope.ITEM, judge_not_author=True),
+            _judgment("final", Scope.TARGET, judge_not_author=True),
+        ),
+        groups=_groups(),
+        parameters_schema=schema_of(Parameters),
+        result_schema=schema_of(Verification),
+        example=json.loads(_page("verify.json")),
+        worst_first={
+            "verdict": tuple(each.value for each in reversed(Verdict)),
+            "level": tuple(each.value for each in reversed(Level)),
+        },
+    )
+
+
+def _check() -> Task:
+    return Task(
+        name="check",
+        title=MESSAGES.text("check_title"),
+        summary=MESSAGES.text("check_summary"),
+        procedure=_page("check.md"),
+        needs_model=False,
+        requirements=_subject_facts(),
+        parameters_schema=schema_of(ReviewParameters),
+    )
+
+
+def _subject_facts() -> tuple[Requirement, ...]:
+    return tuple(
+        Requirement(
+            id=name,
+            title=MESSAGES.text(f"requirement_{name}"),
+            kind=RequirementKind.FACT,
+            tier=Tier.ADVISORY,
+            when_silent=State.SATISFIED if name == "literal" else State.NOT_APPLICABLE,
+        )
+        for name in ("literal", "case_commands", "coverage")
+    )
+
+
+def _catalog() -> Requirement:
+    return Requirement(
+        id="catalog",
+        title=MESSAGES.text("requirement_catalog"),
+        kind=RequirementKind.FACT,
+        tier=Tier.BLOCKING,
+        check=CATALOG_CHECK,
+        when_silent=State.NOT_APPLICABLE,
+    )
+
+
+def _judgment(name: str, scope: Scope, *, judge_not_author: bool = False) -> Requirement:
+    return Requirement(
+        id=name,
+        title=MESSAGES.text(f"requirement_{name}"),
+        kind=RequirementKind.JUDGMENT,
+        tier=Tier.BLOCKING,
+        scope=scope,
+        judge_not_author=judge_not_author,
+    )
+
+
+def _groups() -> tuple[Group, ...]:
+    return tuple(
+        Group(
+            id=group.value,
+            title=group.label,
+            role=role,
+            from_knowledge=group is EvidenceGroup.MANUAL,
+        )
+        for group, role in _ROLES.items()
+    )
+
+
+def _page(name: str) -> str:
+    return (files(__package__) / "procedures" / name).read_text(encoding="utf-8")
+
+
+def _procedure(task: str) -> str:
+    levels = "\n".join(f"- {level.value}: {level.label.en}" for level in Level)
+    return f"{_page(f'{task}.md')}\n{_page('method.md').replace('{levels}', levels)}"

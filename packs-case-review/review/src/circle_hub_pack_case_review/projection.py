@@ -1,0 +1,130 @@
+"""The target as items, blocks and facts."""
+
+import re
+from collections.abc import Iterable
+from hashlib import sha256
+
+from pydantic import TypeAdapter
+from pydantic_core import to_json
+
+from circle_hub_contracts import (
+    Answers,
+    CommandAnswer,
+    Document,
+    Items,
+    Needs,
+    Projection,
+    Query,
+    QueryKind,
+    Remark,
+    Source,
+)
+
+from . import blocks
+from .cases import Case, Place, read_cases
+from .commands import candidates, command_facts
+from .facts import Target, shortened
+from .literal import literal_facts
+from .parameters import ReviewParameters
+from .summary import summary_fact
+
+_COMMANDS = "commands"
+_DIGEST_LENGTH = 32
+_REMARK_LENGTH = 200
+_LINKED_ID = re.compile(
+    r"(?:(?<![a-z])(?:bug|defect|story|req)|缺陷|需求|#)[\s#:：_-]*(\d{2,})(?![\d.])"
+    r"|(?<![\da-z])((?-i:[A-Z]{2,})-\d{3,})(?![\d.])"
+    r"|(?<![\da-z.])(\d{5,7})(?![\da-z.])",
+    re.IGNORECASE,
+)
+
+
+def project(
+    source: Source, document: Document, parameters: ReviewParameters, answers: Answers
+) -> Projection | Needs:
+    reading = read_cases(document, parameters)
+    cases, target = reading.cases, Target(source)
+    scanned = []
+    if parameters.scan_commands:
+        lines = list(dict.fromkeys(text for case in cases for text in candidates(case)))
+        if _COMMANDS not in answers:
+            query = Query(kind=QueryKind.COMMANDS, arguments={"lines": [*lines]})
+            return Needs(queries={_COMMANDS: query})
+        said = TypeAdapter(list[CommandAnswer]).validate_python(answers[_COMMANDS])
+        by_line = dict(zip(lines, said, strict=True))
+        scanned = [fact for case in cases for fact in command_facts(case, by_line, target)]
+
+    def remarks(places: Iterable[Place]) -> tuple[Remark, ...]:
+        return tuple(
+            Remark(ref=target.ref(selector), text=shortened(text, _REMARK_LENGTH))
+            for selector, text in places
+        )
+
+    return Projection(
+        items=_items(cases, target),
+        rule=reading.rule.value,
+        ignored=remarks(reading.ignored),
+        inferred=remarks(Place(case.selector, case.title) for case in cases if case.inferred),
+        outside=remarks(reading.outside),
+        blocks=blocks.split(cases, *_extent(document), parameters.block_size),
+        facts=(summary_fact(cases, reading.rule), *literal_facts(reading, target), *scanned),
+        linked_ids=_linked_ids(parameters.linked_ids, document.title or source.title),
+    )
+
+
+def _items(cases: list[Case], target: Target) -> Items:
+    digests, fields = [], []
+    for case in cases:
+        content = _content(case)
+        encoded = to_json(content)
+        digests.append(sha256(encoded).hexdigest()[:_DIGEST_LENGTH])
+        # An id is no content: renumbered cases are not judged again.
+        fields.append(
+            (to_json(content | {"autoid": case.autoid}) if case.autoid else encoded).decode()
+        )
+    return Items(
+        ids=[target.item(case) for case in cases],
+        selectors=[case.selector for case in cases],
+        firsts=[case.first for case in cases],
+        lasts=[case.last for case in cases],
+        digests=digests,
+        fields=fields,
+    )
+
+
+def _content(case: Case) -> dict[str, object]:
+    fields = (
+        ("path", case.branch.path),
+        ("title", case.title),
+        ("priority", case.priority),
+        ("tags", case.tags),
+        ("precondition", case.precondition),
+        ("data", case.data),
+        (
+            "steps",
+            [
+                {"text": step.text, "expected": step.expected}
+                if step.expected
+                else {"text": step.text}
+                for step in case.steps
+            ],
+        ),
+        ("expected", case.expected),
+        ("negative", case.tags and case.negative),
+        ("inferred", case.inferred),
+    )
+    return {name: value for name, value in fields if value}
+
+
+def _extent(document: Document) -> tuple[int, int]:
+    """The document's first and last position."""
+    if document.prose is not None:
+        return 1, len(document.prose.lines)
+    if document.table is not None:
+        return 0, document.table.row_count - 1
+    return 0, len(document.outline or ()) - 1
+
+
+def _linked_ids(given: list[str], title: str) -> tuple[str, ...]:
+    found = ("".join(groups) for groups in _LINKED_ID.findall(title[:_REMARK_LENGTH]))
+    return tuple(dict.fromkeys((*(each.strip() for each in given), *found)))

@@ -1,0 +1,46 @@
+"""Telling a list of test cases, which is only ever a hint, from a document about the product."""
+
+from circle_hub_contracts import Document, HubError, Outline
+from circle_hub_contracts.outline import PARAGRAPH
+
+from .cases import read_cases
+from .cases.labelled import Labelled
+from .cases.labels import Labels
+from .cases.tree import Tree
+from .parameters import CaseParameters
+from .vocabulary import CaseRule, Part
+
+_FEWEST_FILLED = 1 / 3
+_MOST_PROSE = 0.25
+
+
+def is_case_list(document: Document, parameters: CaseParameters) -> bool:
+    if document.prose is not None and document.outline is not None:
+        return _is_written_case_list(document.outline, parameters)
+    try:
+        # `depth` and `leaves` would find cases in any outline.
+        reading = read_cases(document, parameters.model_copy(update={"case_rule": CaseRule.AUTO}))
+    except HubError:
+        return bool(parameters.columns) and is_case_list(document, CaseParameters())
+    if reading.rule is CaseRule.TEAM:
+        return True
+    # A table of ids and titles, or a map of prioritised features, has nothing below its entries.
+    filled = sum(bool(case.steps or case.expected) for case in reading.cases)
+    return filled >= _FEWEST_FILLED * len(reading.cases)
+
+
+def _is_written_case_list(outline: Outline, parameters: CaseParameters) -> bool:
+    """A manual has steps and expected results too, but amid prose, and calls nothing a case."""
+    tree = Tree(outline)
+    labelled = Labelled(tree, Labels(parameters.prefixes))
+    if not labelled.cases:
+        return False
+    cases = labelled.read().cases
+    with_results = [case for case in cases if case.has_result]
+    if 2 * len(with_results) < len(cases) or 2 * sum(case.size for case in cases) < len(outline):
+        return False
+    if 2 * len(labelled.named) >= len(cases):
+        return True
+    prose = tree.having(PARAGRAPH) - labelled.labels.keys()
+    steps = sum(label.part is Part.STEP for label in labelled.labels.values())
+    return min(steps, len(with_results)) >= 2 and len(prose) <= _MOST_PROSE * len(cases)

@@ -1,0 +1,28 @@
+"""Resolving references, checking quotations, browsing and searching documents."""
+
+from .browsing import LazyNode, children, text_at, title_of
+from .documents import Content, Documents, Held
+from .matching import Hit, hits
+from .nearest import Passage, nearest
+from .places import Place, locate
+from .quotations import Citable
+from .search import Search, SearchHit
+
+__all__ = [
+    "Citable",
+    "Content",
+    "Documents",
+    "Held",
+    "Hit",
+    "LazyNode",
+    "Passage",
+    "Place",
+    "Search",
+    "SearchHit",
+    "children",
+    "hits",
+    "locate",
+    "nearest",
+    "text_at",
+    "title_of",
+]

@@ -1,0 +1,81 @@
+"""Parsed documents: stored once, and opened when they are needed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from circle_hub_contracts import MIB, Document, Scheme, short_ref
+from circle_hub_plugins.parsers import media_type_of
+
+from ..packs import Packs, PackVersion, Parsed
+from ..records import Recent, Store, pointers
+from .flat import Flat
+
+_KEPT_OPEN = 48 * MIB
+"""Of documents as JSON; open, they take about five times that."""
+
+
+class Content:
+    """A document, with what is derived from it."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+
+    @cached_property
+    def flat(self) -> Flat:
+        return Flat(self.document)
+
+    @cached_property
+    def members(self) -> dict[str, "Content"]:
+        return {name: Content(member) for name, member in self.document.members.items()}
+
+
+@dataclass(frozen=True, slots=True)
+class Held:
+    """A document that the caller has been found to have a right to. It opens on first use."""
+
+    ref: str
+    digest: str
+    """Of the original bytes, in full."""
+    name: str
+    key: str
+    """The digest of the parsed document, by which it is stored and indexed."""
+    open: Callable[[], Content]
+
+
+class Documents:
+    def __init__(self, store: Store, packs: Packs) -> None:
+        self._store = store
+        self._packs = packs
+        self._open: Recent[Content] = Recent(_KEPT_OPEN)
+
+    def parse(self, digest: str, name: str, pack: PackVersion | None = None) -> Held:
+        """The document in stored bytes. Each parser reads the same bytes only once."""
+        own = pack and any(name.lower().endswith(each.suffixes) for each in pack.manifest.formats)
+        parser = pack.digest if pack and own else self._packs.parsers_digest
+        kind = name.rpartition(".")[2].lower() if own else media_type_of(name)
+        memo = f"parsed/{parser[:16]}/{kind}/{digest}"
+        with self._store.read() as connection:
+            key: str | None = pointers.get(connection, memo)
+        if key is None:
+            data = self._store.objects.get(digest)
+            key = self.keep(self._packs.parse(pack if own else None, name, data))
+            with self._store.write() as connection:
+                pointers.put(connection, memo, key)
+        return self.held(digest, name, key)
+
+    def keep(self, parsed: Parsed) -> str:
+        """Store a parsed document, and give its key."""
+        key = self._store.objects.put(parsed.document_json, packed=True)
+        self._open.keep(key, Content(parsed.document), len(parsed.document_json))
+        return key
+
+    def held(self, digest: str, name: str, key: str) -> Held:
+        """A document that was parsed and stored before."""
+
+        def load() -> tuple[Content, int]:
+            stored = self._store.objects.get(key)
+            return Content(Document.model_validate_json(stored)), len(stored)
+
+        ref = short_ref(Scheme.SOURCE, digest)
+        return Held(ref, digest, name, key, lambda: self._open.get(key, load))

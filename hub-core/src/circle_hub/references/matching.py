@@ -1,0 +1,130 @@
+"""Where a quotation stands verbatim. These rules are the whole of what is forgiven."""
+
+import re
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .flat import WALL, Flat, squeeze
+from .places import Place
+
+SHORTEST = 4
+_CONTEXT = 120
+
+CJK = "\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff"
+_LATIN = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u1e00-\u1eff\uff21-\uff3a\uff41-\uff5a"
+_BREAK_IN_CJK = re.compile(rf"(?<=[{CJK}“”‘’…—])[^\S\n]*+\n\s*+(?=[{CJK}“”‘’…—])")
+_MID_WORD = re.compile(
+    rf"""(?<=[{_LATIN}\d])(?=[{_LATIN}\d]) | (?=[\u0300-\u036f])
+    | (?<=\d)(?=\.\d) | (?<=\d\.)(?=\d)                      # 1.5
+    | (?<=\d)(?=,\d{{3}}(?!\d)) | (?<=\d,)(?=\d{{3}}(?!\d))  # 1,000
+    | (?<=[{_LATIN}])(?=['’][{_LATIN}]) | (?<=[{_LATIN}]['’])(?=[{_LATIN}])  # can't
+    """,
+    re.VERBOSE,
+)
+_REST_OF_WORD = re.compile(rf"[{_LATIN}\d]*")
+_GAPS = re.compile(r"(\s*)(\S)")
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    place: Place
+    """The node, row or lines that hold the quotation."""
+    start: int
+    end: int
+    """Offsets in the flat text."""
+
+    @property
+    def exact(self) -> str:
+        return self.place.content.flat.text[self.start : self.end]
+
+    def surroundings(self) -> tuple[str, str]:
+        """The text before and after it, within its node, cell or paragraph."""
+        text = self.place.content.flat.text
+        before = text[max(self.start - _CONTEXT, 0) : self.start]
+        after = text[self.end : self.end + _CONTEXT]
+        return (
+            before.rpartition(WALL)[2].rpartition("\n\n")[2].lstrip(),
+            after.partition(WALL)[0].partition("\n\n")[0].rstrip(),
+        )
+
+
+def hits(place: Place, quote: str) -> Iterator[Hit]:
+    """Each spot at or below a place where the quotation holds, in document order."""
+    quote = unicodedata.normalize("NFC", quote).strip()
+    if not quote:
+        yield from _empty_node(place)
+    elif WALL not in quote:
+        for leaf in place.leaves():
+            yield from _hits_in(leaf, quote)
+
+
+def is_short(quote: str) -> bool:
+    return len(" ".join(unicodedata.normalize("NFC", quote).split())) < SHORTEST
+
+
+def splits_a_word(text: str, offset: int) -> bool:
+    return _MID_WORD.match(text, offset) is not None
+
+
+def _hits_in(place: Place, quote: str) -> Iterator[Hit]:
+    flat, wanted, short = place.content.flat, squeeze(quote), is_short(quote)
+    at, stop = flat.squeezed_range(flat.units_in(place.first, place.last))
+    while (at := flat.squeezed.find(wanted, at, stop)) >= 0:
+        start, end = flat.unsqueeze(at), flat.unsqueeze(at + len(wanted) - 1) + 1
+        if splits_a_word(flat.text, start):
+            rest = _REST_OF_WORD.match(flat.text, start)
+            at += max(len(rest[0]) if rest else 0, 1)
+            continue
+        at += 1
+        if splits_a_word(flat.text, end) or not _spaced_alike(flat.text[start:end], quote):
+            continue
+        first, last = flat.positions[flat.unit_at(start)], flat.positions[flat.unit_at(end - 1)]
+        if not short or _is_whole(place, flat, start, end):
+            yield Hit(place.between(first, last), start, end)
+
+
+def _spaced_alike(source: str, quote: str) -> bool:
+    """Both have the same characters. Wherever only one has a gap, it is a break amid CJK."""
+    if source == quote or source.split() == quote.split():
+        return True
+    at_source = at_quote = 0
+    for (gap, _), (other, _) in zip(_GAPS.findall(source), _GAPS.findall(quote), strict=True):
+        if bool(gap) != bool(other):
+            text, at = (source, at_source) if gap else (quote, at_quote)
+            if not _BREAK_IN_CJK.match(text, at):
+                return False
+        at_source += len(gap) + 1
+        at_quote += len(other) + 1
+    return True
+
+
+def _is_whole(place: Place, flat: Flat, start: int, end: int) -> bool:
+    """Whether the text is all of its node, cell or line."""
+    unit = flat.unit_at(start)
+    text = flat.text[start:end]
+    if any(text == each.strip() for each in (flat.units[unit], *flat.units[unit].split("\n"))):
+        return True
+    return _node_on_line(place, flat.positions[unit]) == text
+
+
+def _node_on_line(place: Place, line: int) -> str | None:
+    """The text of the node that begins on a line, where a text is an outline too."""
+    outline = place.document.outline
+    if outline is None or not outline.lines:
+        return None
+    node = bisect_left(outline.lines, line + 1) - 1
+    if node < 0 or outline.lines[node] != line:
+        return None
+    return unicodedata.normalize("NFC", outline.texts[node]).strip()
+
+
+def _empty_node(place: Place) -> Iterator[Hit]:
+    if not place.selector or place.document.outline is None:
+        return
+    flat = place.content.flat
+    unit = flat.units_in(place.first, place.first).start
+    text = _node_on_line(place, place.first) if place.document.prose else flat.units[unit]
+    if text is not None and not text.strip():
+        yield Hit(place, flat.starts[unit], flat.starts[unit])

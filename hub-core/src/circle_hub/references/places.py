@@ -1,0 +1,154 @@
+"""From a reference's selectors to a place in a document."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+from circle_hub_contracts import (
+    Document,
+    HubError,
+    Outline,
+    Reference,
+    at_place,
+    lines_selector,
+    selector,
+)
+
+from ..wording import MESSAGES
+from .documents import Content, Held
+
+_LINES = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?", re.ASCII)
+_NUMBERS = re.compile(r"\d{1,9}(\.\d{1,9})*", re.ASCII)
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    held: Held
+    content: Content
+    """The document, or the member of it, in which the place lies."""
+    base: str
+    """The reference of `content`."""
+    selector: str
+    """Empty for the whole of `content`."""
+    first: int
+    last: int
+    """The positions that it covers."""
+
+    @classmethod
+    def whole(cls, held: Held, content: Content | None = None, base: str | None = None) -> Self:
+        content = content or held.open()
+        return cls(held, content, base or held.ref, "", *_extent(content.document))
+
+    @property
+    def ref(self) -> str:
+        return at_place(self.base, self.selector)
+
+    @property
+    def document(self) -> Document:
+        return self.content.document
+
+    def member(self, name: str) -> "Place":
+        base = at_place(self.base, selector("entry", name))
+        return Place.whole(self.held, self.content.members[name], base)
+
+    def leaves(self) -> Iterator["Place"]:
+        """This place and, for an archive, the whole of each document in it."""
+        yield self
+        for name in () if self.selector else self.content.members:
+            yield from self.member(name).leaves()
+
+    def node(self, outline: Outline, node: int) -> Self:
+        first, last = outline.span(node)
+        return replace(self, selector=outline.selector(node), first=first, last=last)
+
+    def between(self, first: int, last: int) -> Self:
+        """The lines from `first` to `last`, or the node or row at `first`."""
+        document = self.document
+        if document.prose:
+            return replace(self, selector=lines_selector(first, last), first=first, last=last)
+        if document.table:
+            return replace(self, selector=document.table.selector(first), first=first, last=first)
+        assert document.outline is not None
+        return self.node(document.outline, first)
+
+    def sheet(self, sheet: int) -> Self:
+        table = self.document.table
+        assert table is not None
+        first, last = table.position(sheet, 0), table.position(sheet + 1, 0) - 1
+        return replace(self, selector=f"row={sheet + 1}", first=first, last=last)
+
+
+def locate(held: Held, reference: Reference) -> Place:
+    """Raises `REFERENCE_UNRESOLVED` where the document has no such place."""
+    place = Place.whole(held)
+    for name, value in reference.selectors:
+        found = None if place.selector else _select(place, name, value)
+        if found is None:
+            raise _no_such_place(place, name, value)
+        place = found
+    return place
+
+
+def _select(place: Place, name: str, value: str) -> Place | None:
+    document, outline = place.document, place.document.outline
+    if name == "entry":
+        return place.member(value) if value in place.content.members else None
+    if name == "lines" and document.prose and (lines := _LINES.fullmatch(value)):
+        first, last = int(lines[1]), int(lines[2] or lines[1])
+        return place.between(first, last) if 1 <= first <= last <= place.last else None
+    numbers = [int(each) for each in value.split(".")] if _NUMBERS.fullmatch(value) else []
+    if name == "row" and document.table and len(numbers) in (1, 2):
+        return _row(place, len(document.table.sheets), numbers)
+    if outline is None:
+        return None
+    if name == "path" and numbers:
+        node = _descend(outline, numbers)
+    elif name == outline.id_selector:
+        node = 0 if (name, value) == ("ptr", "") else outline.by_id.get(value)
+    else:
+        return None
+    return None if node is None else place.node(outline, node)
+
+
+def _row(place: Place, sheets: int, numbers: list[int]) -> Place | None:
+    if not 1 <= numbers[0] <= sheets:
+        return None
+    sheet = place.sheet(numbers[0] - 1)
+    if len(numbers) == 1:
+        return sheet
+    position = sheet.first + numbers[1] - 1
+    return place.between(position, position) if sheet.first <= position <= sheet.last else None
+
+
+def _descend(outline: Outline, path: list[int]) -> int | None:
+    node = -1
+    for step in path:
+        children = outline.children(node)
+        if step >= len(children):
+            return None
+        node = children[step]
+    return node
+
+
+def _extent(document: Document) -> tuple[int, int]:
+    if document.prose:
+        return 1, len(document.prose.lines)
+    if document.table:
+        return 0, document.table.row_count - 1
+    return 0, len(document.outline or ()) - 1
+
+
+def _no_such_place(place: Place, name: str, value: str) -> HubError:
+    wanted, outline = selector(name, value[:200]), place.document.outline
+    if name == "entry" and value in place.document.unreadable:
+        return MESSAGES.error(
+            "member_unreadable", name=value, cause=place.document.unreadable[value]
+        )
+    if name == "node" and outline and value and outline.ids.count(value) > 1:
+        nodes = [node for node, node_id in enumerate(outline.ids) if node_id == value]
+        refs = ", ".join(place.node(outline, node).ref for node in nodes[:8])
+        return MESSAGES.error("id_repeated", id=value[:200], refs=refs)
+    if place.document.prose and not place.selector:
+        return MESSAGES.error("no_such_lines", ref=place.ref, wanted=wanted, last=place.last)
+    return MESSAGES.error("no_such_place", ref=place.ref, wanted=wanted)

@@ -1,0 +1,110 @@
+"""The quotation check, over the documents that a run may cite."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from circle_hub_contracts import SHORT_DIGEST, HubError, Items, Reference
+
+from ..wording import MESSAGES
+from .documents import Held
+from .matching import SHORTEST, Hit, hits, is_short
+from .nearest import nearest
+from .places import Place, locate
+
+_CANDIDATES = 8
+_SEARCHED_MISMATCHES = 200
+"""Looking through every source for each of thousands of false quotations would take minutes."""
+_SHOWN = 600
+
+
+class Citable:
+    """Some documents, and the items of the one that is the target."""
+
+    def __init__(
+        self, documents: Sequence[Held], target: Held | None = None, items: Items | None = None
+    ) -> None:
+        self.documents = documents
+        self.target = target
+        self._items = items
+        self._by_ref = {held.ref: held for held in reversed(documents)}
+        self._mismatches = 0
+
+    def held(self, reference: Reference) -> Held | None:
+        held = self._by_ref.get(f"{reference.scheme}:{reference.digest[:SHORT_DIGEST]}")
+        return held if held and held.digest.startswith(reference.digest) else None
+
+    def place(self, ref: str) -> Place:
+        reference = Reference.parse(ref)
+        held = self.held(reference)
+        if held is None:
+            raise MESSAGES.error("not_in_run")
+        place = locate(held, reference)
+        item = self.item_at(place)
+        if place.document.table and self._items and item is not None and "." in place.selector:
+            # A row stands for all the rows of its item.
+            return replace(place, first=self._items.firsts[item], last=self._items.lasts[item])
+        return place
+
+    def in_target(self, place: Place) -> bool:
+        return self.target is not None and place.held.ref == self.target.ref
+
+    def item_at(self, place: Place) -> int | None:
+        """The index of the item in which a place begins."""
+        if self._items and self.target and place.base == self.target.ref and place.selector:
+            return self._items.holding(place.first)
+        return None
+
+    def check(self, place: Place, quote: str) -> Hit:
+        """Where the quotation holds; else an error whose fix is enough for one retry."""
+        found = list(islice(self.matches(place, quote), _CANDIDATES if self._owns(place) else 1))
+        if len(found) > 1:
+            refs = ", ".join(hit.place.ref for hit in found)
+            raise MESSAGES.error("quote_ambiguous", ref=place.ref, refs=refs)
+        if not found:
+            raise self._mismatch(place, quote)
+        return found[0]
+
+    def matches(self, place: Place, quote: str) -> Iterator[Hit]:
+        """One hit in each item or other spot, or just the one in the very node at `place`."""
+        seen: set[int | str] = set()
+        for hit in hits(place, quote):
+            owner = self.item_at(hit.place)
+            key = hit.place.ref if owner is None else owner
+            if key not in seen:
+                seen.add(key)
+                yield hit
+            if place.selector and hit.place.first == place.first and not place.document.table:
+                return
+
+    def everywhere(self, quote: str) -> Iterator[Hit]:
+        for held in self.documents:
+            yield from self.matches(Place.whole(held), quote)
+
+    def _owns(self, place: Place) -> bool:
+        """Only in the target does it matter which of several spots is meant."""
+        return bool(self._items) and self.in_target(place)
+
+    def _mismatch(self, place: Place, quote: str) -> HubError:
+        self._mismatches += 1
+        if self._mismatches > _SEARCHED_MISMATCHES:
+            return MESSAGES.error("quote_absent", ref=place.ref)
+        if elsewhere := list(islice(self.everywhere(quote), 3)):
+            refs = ", ".join(hit.place.ref for hit in elsewhere)
+            if not is_short(quote):
+                return MESSAGES.error("quote_elsewhere", ref=place.ref, refs=refs)
+        here = nearest([place], quote, 1)
+        around = nearest([Place.whole(place.held)], quote, 1)
+        # The cited place is the likelier one unless another is clearly nearer.
+        best = max(
+            here + around, key=lambda each: each.likeness + 15 * (each in here), default=None
+        )
+        if best is None:
+            return MESSAGES.error("quote_absent", ref=place.ref)
+        return MESSAGES.error(
+            "quote_short" if is_short(quote) else "quote_differs",
+            ref=place.ref,
+            shortest=SHORTEST,
+            passage=best.text[: max(_SHOWN, 2 * len(quote))],
+            passage_ref=best.place.ref,
+        )

@@ -1,0 +1,16 @@
+"""All that is known about the builds of the products: trees, catalogs and manuals."""
+
+from .answers import BuildInfo, Change, Difference, Imported, Lock, Skipped
+from .importing import Incoming
+from .knowledge import Knowledge
+
+__all__ = [
+    "BuildInfo",
+    "Change",
+    "Difference",
+    "Imported",
+    "Incoming",
+    "Knowledge",
+    "Lock",
+    "Skipped",
+]

@@ -1,0 +1,7 @@
+"""What a build's commands say of a line. Pure: nothing here reads the store."""
+
+from .catalog import Catalog, entry_ref
+from .changes import changes_between
+from .paths import Paths
+
+__all__ = ["Catalog", "Paths", "changes_between", "entry_ref"]

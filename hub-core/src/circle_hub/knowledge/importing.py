@@ -1,0 +1,173 @@
+"""Files into a build. Pointers move last, and together: a refused file changes none."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from circle_hub_contracts import BuildFile, Code, Filing, HubError, Limits, Produced, Text
+
+from ..packs import Packs, PackVersion
+from ..records import Kind, Provenance, Store
+from ..references import Documents
+from ..wording import MESSAGES
+from .answers import Skipped
+from .builds import Build, Builds, OvertakenError, Tree
+from .products import Products, described
+from .trees import Branch, Layer, Original, Originals, Root, Trees
+
+
+@dataclass(frozen=True)
+class Incoming:
+    name: str
+    read: Callable[[], bytes]
+    is_optional: bool = False
+    """It was found in a folder. If it is of no use it is skipped, and the rest goes on."""
+
+
+@dataclass
+class Outcome:
+    changed: list[str] = field(default_factory=list)
+    repairs: list[Text] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Held:
+    """What a build holds."""
+
+    tree: Tree | None = None
+    branches: dict[str, Branch] = field(default_factory=dict)
+    originals: dict[str, dict[str, Original]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Importer:
+    store: Store
+    packs: Packs
+    documents: Documents
+    trees: Trees
+    builds: Builds
+    products: Products
+    limits: Limits
+
+    def add(
+        self, pack: PackVersion, named: Build, files: Iterable[Incoming], by: Provenance
+    ) -> Outcome:
+        outcome = Outcome()
+        similar = self._held(pack, self._most_like(pack, named))
+        arrived: dict[tuple[str, str], dict[str, Original]] = {}
+        for file in files:
+            try:
+                filing, original = self._take(pack, file, similar)
+            except HubError as error:
+                if not file.is_optional or error.code not in (
+                    Code.PARSE_FAILED,
+                    Code.CATALOG_REFUSED,
+                ):
+                    raise
+                outcome.skipped.append(Skipped(name=file.name, cause=error.problems[0].message))
+                continue
+            slots = arrived.setdefault((filing.producer, _layer_name(filing)), {})
+            if (rival := slots.setdefault(filing.slot, original)).digest != original.digest:
+                raise MESSAGES.error("import_rivals", first=rival.name, second=original.name)
+        if not arrived:
+            raise MESSAGES.error("import_empty", files=described(pack).files)
+        while True:
+            try:
+                return self._commit(pack, named, arrived, similar, outcome.skipped, by)
+            except OvertakenError:
+                continue  # Another import came first: add to what it left.
+
+    def _take(self, pack: PackVersion, file: Incoming, similar: _Held) -> tuple[Filing, Original]:
+        data = file.read()
+        self.limits.hold("file", len(data))
+        arguments = {"name": lambda: file.name, "data": lambda: data}
+        filing = self.packs.call(pack, "hub_file_under", Filing, arguments)
+        if filing is None:
+            raise MESSAGES.error(
+                "import_foreign", name=file.name, product=pack.name, files=described(pack).files
+            )
+        like = similar.originals.get(_layer_name(filing), {}).get(filing.slot)
+        digest = self.store.objects.put(data, packed=True, base=like.digest if like else None)
+        parsed = self.documents.parse(digest, file.name, pack).key if filing.is_document else None
+        return filing, Original(name=file.name, digest=digest, parsed=parsed)
+
+    def _commit(
+        self,
+        pack: PackVersion,
+        named: Build,
+        arrived: dict[tuple[str, str], dict[str, Original]],
+        similar: _Held,
+        skipped: list[Skipped],
+        by: Provenance,
+    ) -> Outcome:
+        before = self.builds.get(pack.name, named.key)
+        held, outcome = self._held(pack, before), Outcome(skipped=skipped)
+        branches, originals = dict(held.branches), dict(held.originals)
+        for (producer, layer), slots in sorted(arrived.items()):
+            files = originals[layer] = dict(sorted((originals.get(layer, {}) | slots).items()))
+            produced = self._produce(pack, producer, files)
+            document = next((each.digest for each in files.values() if each.parsed), None)
+            branches[layer] = self.trees.put_layer(produced, document, similar.branches.get(layer))
+            outcome.repairs += produced.repairs
+            if branches[layer] != held.branches.get(layer):
+                outcome.changed.append(layer)
+        root = Root(product=pack.name, branches=dict(sorted(branches.items())))
+        listed = Originals(layers=dict(sorted(originals.items())))
+        tree = Tree(
+            root=self.trees.put(root, similar.tree.root if similar.tree else None),
+            originals=self.trees.put(listed, similar.tree.originals if similar.tree else None),
+        )
+        after = named.model_copy(update={"tree": tree, "name": (before or named).name})
+        if after == before:
+            return outcome
+        new_files = [original for slots in arrived.values() for original in slots.values()]
+        nodes = [self._node(branches[name], similar.branches.get(name)) for name in outcome.changed]
+        about = by.model_copy(update={"subject": tree.root})
+        body = {"product": pack.name, "build": after.name, "pack": pack.digest, **tree.model_dump()}
+        with self.store.write() as connection:
+            self.builds.move_build(connection, pack.name, before, after, by)
+            self.builds.move_line(connection, pack.name, after, by)
+            self.builds.register(connection, tree, new_files)
+            for node in nodes:
+                self.store.append(connection, Kind.TREE_NODE, node, about)
+            self.store.append(connection, Kind.TREE_ROOT, body, about)
+        return outcome
+
+    def _node(self, branch: Branch, base: Branch | None) -> dict[str, object]:
+        """A layer's record names only the buckets that its base doesn't."""
+        known = set(self.trees.get(Layer, base.layer).buckets) if base else set()
+        buckets = set(self.trees.get(Layer, branch.layer).buckets) - known
+        return {"layer": branch.layer, "base": base and base.layer, "buckets": sorted(buckets)}
+
+    def _produce(self, pack: PackVersion, producer: str, files: dict[str, Original]) -> Produced:
+        arguments = {
+            "producer": lambda: producer,
+            "files": lambda: tuple(self._opened(slot, each) for slot, each in files.items()),
+            "settings": lambda: self.products.settings(pack),
+        }
+        produced = self.packs.call(pack, "hub_produce", Produced, arguments)
+        if produced is None:
+            raise MESSAGES.error("producer_missing", pack=pack.name, producer=producer)
+        return produced
+
+    def _opened(self, slot: str, file: Original) -> BuildFile:
+        if file.parsed is None:
+            return BuildFile(name=file.name, slot=slot, data=self.store.objects.get(file.digest))
+        document = self.documents.held(file.digest, file.name, file.parsed).open().document
+        return BuildFile(name=file.name, slot=slot, document=document)
+
+    def _most_like(self, pack: PackVersion, named: Build) -> Build | None:
+        """The build against which new files are likely to compress best."""
+        build = self.builds.get(pack.name, named.key) or self.builds.current(pack.name, named.line)
+        return build or next(reversed(self.builds.all(pack.name)), None)
+
+    def _held(self, pack: PackVersion, build: Build | None) -> _Held:
+        if build is None:
+            return _Held()
+        tree = self.builds.tree_of(pack.name, build)
+        branches = self.trees.get(Root, tree.root).branches
+        return _Held(tree, branches, self.trees.get(Originals, tree.originals).layers)
+
+
+def _layer_name(filing: Filing) -> str:
+    return f"{filing.producer}/{filing.part}" if filing.part else filing.producer

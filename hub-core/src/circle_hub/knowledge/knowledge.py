@@ -1,0 +1,178 @@
+"""The one door to the trees. Whoever calls it has checked the caller's rights."""
+
+from collections.abc import Iterable, Sequence
+
+from circle_hub_contracts import CommandAnswer, JsonObject, PackSettings, Scheme, short_ref
+
+from ..packs import Packs, PackVersion
+from ..records import Provenance, Store
+from ..references import Documents, Held
+from ..settings import Settings
+from ..wording import MESSAGES
+from .answers import BuildInfo, Difference, Imported, Lock
+from .builds import Build, Builds, OvertakenError
+from .catalogs import Catalogs
+from .importing import Importer, Incoming
+from .products import Products, described
+from .reading import Reader
+from .trees import Root, Trees
+
+
+class Knowledge:
+    def __init__(
+        self, store: Store, packs: Packs, documents: Documents, settings: Settings
+    ) -> None:
+        self._store = store
+        self._limits = settings.limit
+        self._trees = trees = Trees(store.objects)
+        self._builds = builds = Builds(store)
+        self._products = products = Products(store, packs, builds)
+        self._catalogs = Catalogs(trees, builds)
+        self._reader = Reader(store, documents, trees, builds, self._catalogs)
+        self._importer = Importer(store, packs, documents, trees, builds, products, settings.limit)
+
+    def products(self) -> list[JsonObject]:
+        """As `list_task_packs` shows them."""
+        return [
+            {
+                "product": pack.name,
+                "names": list(described(pack).names),
+                "lines": [*self._lines(pack)],
+            }
+            for pack in self._products.all()
+        ]
+
+    def builds(self, product: str | None = None) -> list[BuildInfo]:
+        packs = [self._products.named(product)] if product else self._products.all()
+        return [self._info(pack, build) for pack in packs for build in self._builds.all(pack.name)]
+
+    def lock(self, product: str | None, build: str | None) -> Lock:
+        """`build` may be an alias or a line. What is left out must have only one choice."""
+        pack = self._products.named(product) if product else self._product_of(build)
+        if not build:
+            lines = sorted(self._builds.lines(pack.name))
+            if not lines:
+                raise self._products.unknown_build(pack, "")
+            if len(lines) > 1:
+                raise MESSAGES.error("build_required", "/build", lines=", ".join(lines))
+            build = lines[0]
+        found = self._products.require(pack, build)
+        root = self._builds.tree_of(pack.name, found).root
+        return Lock(product=pack.name, build=found.name, root=root)
+
+    def has_catalog(self, root: str) -> bool:
+        return self._trees.get(Root, root).catalog is not None
+
+    def resolve(self, lock: Lock, lines: Sequence[str]) -> list[CommandAnswer]:
+        self._limits.hold("command", max(map(len, lines), default=0))
+        return self._catalogs.resolve(lock.root, lines)
+
+    def diff(self, old: Lock, new: Lock) -> Difference:
+        layers = []
+        for lock in (old, new):
+            if (catalog := self._trees.get(Root, lock.root).catalog) is None:
+                raise MESSAGES.error("build_has_no_catalog", product=lock.product, build=lock.build)
+            layers.append(catalog.layer)
+        return self._catalogs.difference(*layers)
+
+    def root_of(self, digest_prefix: str) -> str | None:
+        tree = self._builds.tree(digest_prefix)
+        return tree.root if tree else None
+
+    def open(self, root: str) -> Held:
+        """The root as a document, whose places are its entries."""
+        return self._reader.open(root)
+
+    def manuals(self, root: str) -> list[Held]:
+        return self._reader.manuals(root)
+
+    def source(self, digest_prefix: str) -> Held | None:
+        """A manual or a catalog file of any root."""
+        original = self._builds.original(digest_prefix)
+        return self._reader.held(original) if original else None
+
+    def add(self, product: str, build: str, files: Iterable[Incoming], by: Provenance) -> Imported:
+        """Add files to a build. An alias that is given files becomes a build of its own."""
+        pack = self._products.named(product)
+        named = self._products.read_name(pack, build)
+        if named is None:
+            rule = described(pack).builds
+            raise MESSAGES.error("build_misnamed", "/build", build=ascii(build[:200]), rule=rule)
+        outcome = self._importer.add(pack, named, files, by)
+        return Imported(
+            build=self._info(pack, self._products.require(pack, named.key)),
+            changed=tuple(outcome.changed),
+            repairs=tuple(outcome.repairs),
+            skipped=tuple(outcome.skipped),
+        )
+
+    def alias(self, product: str, name: str, target: str, by: Provenance) -> BuildInfo:
+        """Make a name lock the root of another build. It needn't look like a build's name."""
+        pack, name = self._products.named(product), name.strip()
+        owner = self._builds.owner(pack.name, self._products.require(pack, target))
+        if not name or not name.isprintable() or name in self._builds.lines(pack.name):
+            raise MESSAGES.error("alias_misnamed", name=ascii(name[:200]))
+        named = self._products.read_name(pack, name)
+        named = named or Build(key=name.casefold(), name=name, line=owner.line, order=())
+        alias = named.model_copy(update={"alias_of": owner.key})
+        while True:
+            before = self._builds.get(pack.name, alias.key)
+            if before and before.tree:
+                raise MESSAGES.error("alias_has_files", build=before.name)
+            try:
+                with self._store.write() as connection:
+                    self._builds.move_build(connection, pack.name, before, alias, by)
+                    if alias.order:
+                        self._builds.move_line(connection, pack.name, alias, by)
+            except OvertakenError:
+                continue
+            return self._info(pack, alias)
+
+    def make_current(self, product: str, build: str, by: Provenance) -> BuildInfo:
+        """Point a build's line to it, even if that is a step back."""
+        pack = self._products.named(product)
+        found = self._products.require(pack, build)
+        found = found if found.order else self._builds.owner(pack.name, found)
+        try:
+            with self._store.write() as connection:
+                self._builds.move_line(connection, pack.name, found, by, even_back=True)
+        except OvertakenError:
+            return self.make_current(product, build, by)
+        return self._info(pack, found)
+
+    def configure(self, product: str, changes: PackSettings, by: Provenance) -> PackSettings:
+        """Extend a product's tables. Builds that are imported afterwards follow them."""
+        pack = self._products.named(product)
+        return (
+            self._products.configure(pack, changes, by)
+            if changes
+            else self._products.settings(pack)
+        )
+
+    def _product_of(self, build: str | None) -> PackVersion:
+        packs = self._products.all()
+        having = [pack for pack in packs if build and self._products.find(pack, build)] or packs
+        if len(having) != 1:
+            known = ", ".join(pack.name for pack in having) or "-"
+            raise MESSAGES.error("product_required", "/product", known=known)
+        return having[0]
+
+    def _lines(self, pack: PackVersion) -> list[JsonObject]:
+        keys = self._builds.lines(pack.name)
+        current = [(self._builds.get(pack.name, key), line) for line, key in keys.items()]
+        ordered = sorted((build.order, line, build.name) for build, line in current if build)
+        return [{"line": line, "current": name} for _, line, name in ordered]
+
+    def _info(self, pack: PackVersion, build: Build) -> BuildInfo:
+        digest = self._builds.tree_of(pack.name, build).root
+        root, current = self._trees.get(Root, digest), self._builds.current(pack.name, build.line)
+        return BuildInfo(
+            product=pack.name,
+            build=build.name,
+            line=build.line,
+            root=short_ref(Scheme.TREE, digest),
+            alias_of=self._builds.owner(pack.name, build).name if build.alias_of else None,
+            commands=(root.catalog.commands or 0) if root.catalog else 0,
+            documents=sum(branch.document is not None for branch in root.branches.values()),
+            current=current is not None and current.key == build.key,
+        )

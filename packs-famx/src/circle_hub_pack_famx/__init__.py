@@ -1,0 +1,59 @@
+"""The product pack for FAMX, which is also named FAMY."""
+
+from pathlib import PurePosixPath
+
+from circle_hub_contracts import (
+    BuildFile,
+    BuildName,
+    Filing,
+    Manifest,
+    PackKind,
+    PackSettings,
+    Produced,
+    Product,
+)
+from circle_hub_plugins import hookimpl, section_entries
+
+from .build_names import read_build_name
+from .wording import MESSAGES
+
+_DOCUMENTS = (".md", ".markdown", ".txt", ".docx", ".html", ".htm")
+_MANUALS = ("cli_cn.md", "app_cn.md")
+
+
+@hookimpl
+def hub_manifest() -> Manifest:
+    product = Product(
+        names=("FAMX", "FAMY"), builds=MESSAGES.text("builds"), files=MESSAGES.text("files")
+    )
+    return Manifest(
+        name="famx", kind=PackKind.PRODUCT, title=MESSAGES.text("title"), product=product
+    )
+
+
+@hookimpl
+def hub_name_build(name: str, settings: PackSettings) -> BuildName | None:
+    return read_build_name(name, settings)
+
+
+@hookimpl
+def hub_file_under(name: str) -> Filing | None:
+    path = PurePosixPath(name.lower())
+    if path.suffix == ".xml":
+        return Filing(producer="catalog")
+    if path.name in _MANUALS:
+        return Filing(producer="manual", part=path.name, is_document=True)
+    if path.suffix in _DOCUMENTS:
+        return Filing(producer="design", part=name, is_document=True)
+    return None
+
+
+@hookimpl
+def hub_produce(files: tuple[BuildFile, ...], settings: PackSettings) -> Produced:
+    (file,) = files
+    if file.document:
+        return Produced(entries=section_entries(file.document, PurePosixPath(file.name).stem))
+    # Imported here, so that a worker that only reads build names needs no lxml.
+    from .command_tree import read_command_tree
+
+    return read_command_tree(file, settings)

@@ -7,11 +7,23 @@ from circle_hub_contracts import Document, Format
 from .original import Original
 
 PLAIN_TEXT = "text/plain"
+ZIP = "application/zip"
+_OFFICE = "application/vnd.openxmlformats-officedocument"
 
 _PARSERS: dict[str, tuple[str, tuple[str, ...]]] = {
     "application/vnd.kityminder+json": ("kityminder", (".km",)),
     "application/json": ("json_tree", (".json",)),
     "application/vnd.xmind.workbook": ("xmind", (".xmind",)),
+    "application/x-freemind": ("freemind", (".mm",)),
+    "text/x-opml": ("opml", (".opml",)),
+    f"{_OFFICE}.spreadsheetml.sheet": ("workbook", (".xlsx", ".xlsm")),
+    "application/vnd.ms-excel": ("workbook", (".xls",)),
+    "text/csv": ("delimited", (".csv",)),
+    "text/tab-separated-values": ("delimited", (".tsv",)),
+    "text/html": ("web_page", (".html", ".htm")),
+    f"{_OFFICE}.wordprocessingml.document": ("word", (".docx",)),
+    "application/xml": ("xml_tree", (".xml",)),
+    ZIP: ("archive", (".zip",)),
     "text/markdown": ("markdown", (".md", ".markdown")),
     PLAIN_TEXT: ("plain_text", (".txt",)),
 }

@@ -37,3 +37,29 @@ def text_document(
         prose=Prose(text=text, sections=tree.outline()),
         outline=outline,
     )
+
+
+class GrowingText:
+    """A formatted document while it is being read. A block or a table's row is a line."""
+
+    def __init__(self) -> None:
+        self._lines: list[str] = []
+        self._headings: list[Heading] = []
+
+    def add(self, text: str) -> None:
+        self._lines += [line.rstrip() for line in text.splitlines() if line.strip()]
+
+    def add_heading(self, level: int, text: str) -> None:
+        if text := " ".join(text.split()):
+            self._lines.append(text)
+            self._headings.append(Heading(len(self._lines), level, text))
+
+    def add_row(self, cells: Iterable[str]) -> None:
+        texts = [" ".join(cell.split()) for cell in cells]
+        if any(texts):
+            self._lines.append(f"| {' | '.join(texts)} |")
+
+    def document(self, original: Original) -> Document:
+        if not self._lines:
+            raise original.failed("parse_no_text")
+        return text_document(original, "\n".join(self._lines) + "\n", self._headings)

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from contextlib import suppress
 from io import StringIO
 from itertools import islice
 
@@ -44,7 +45,11 @@ def _fit(sample: str, separator: str) -> int:
 
     `csv.Sniffer` fails on a title above the header, and on cells of several lines.
     """
-    reader = csv.reader(StringIO(sample), delimiter=separator, skipinitialspace=True)
-    cuts = Counter(len(row) - 1 for row in islice(reader, _SAMPLE_ROWS) if row)
+    reader = csv.reader(StringIO(sample), delimiter=separator, skipinitialspace=True, strict=True)
+    cuts: Counter[int] = Counter()
+    # The wrong separator stumbles over the first quoted cell, and its count ends there.
+    with suppress(csv.Error):
+        for row in islice(filter(None, reader), _SAMPLE_ROWS):
+            cuts[len(row) - 1] += 1
     # One row alone says little: a long cell may hold many commas.
     return max((rows * rows * each for each, rows in cuts.items()), default=0)

@@ -56,7 +56,7 @@ def test_importing_the_package_imports_no_parsing_library():
 @pytest.mark.parametrize("name", ["a.km", "a.json"])
 @pytest.mark.parametrize("wrap", [None, json.dumps, dict])
 def test_kityminder_is_read_bare_or_in_an_envelope(name, wrap):
-    marks = {"priority": 1, "resource": ["x", None], "note": "n", "autoid": 7, "layout": "right"}
+    marks = {"priority": 1.0, "resource": ["x", None], "note": "n", "autoid": 7, "layout": "right"}
     children = [{"data": {"id": "a", "text": 1.5, **marks}}, {"data": {"id": "a", "text": None}}]
     value = {"root": {"data": {"id": 5, "text": " top ", "priority": None}, "children": children}}
     document = parsed(name, json.dumps({"code": 200, "data": wrap(value)} if wrap else value))

@@ -11,7 +11,7 @@ from parser_inputs import parsed, refusal, zipped
 from circle_hub_contracts import HubError
 from circle_hub_plugins.parsers import FORMATS
 
-QUICK = settings(derandomize=True, deadline=None, max_examples=150)
+QUICK = settings(derandomize=True, deadline=None, max_examples=200)
 MARKDOWN = """\
 ---
 title: not a heading
@@ -47,7 +47,7 @@ def test_markdown_has_sections_and_an_outline_with_their_lines():
 LINE = st.tuples(
     st.sampled_from(["", "  ", "    ", "\t"]),
     st.sampled_from(["", "- ", "1. ", "# ", "## ", "> ", "```", "- - ", "---"]),
-    st.sampled_from(["", "word", "说明：", "*a* b"]),
+    st.sampled_from(["", "word", "说明：", "k: v", "*a* b"]),
 ).map("".join)
 
 

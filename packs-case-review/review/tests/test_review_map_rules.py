@@ -197,6 +197,15 @@ def test_markdown_is_an_outline_too(text):
     assert projection.items.selectors[0].startswith("lines=")
 
 
+@pytest.mark.parametrize(
+    "results", ["Expected: ok", "**Expected:**\n- ok", "预期结果：\nok", "\n__Expected__: ok"]
+)
+def test_a_labelled_line_straight_after_a_list_is_no_part_of_its_last_item(results):
+    (case,) = cases(document("a.md", f"## a\nSteps:\n- go\n  Expected: gone\n- stop\n{results}"))
+    assert case["steps"] == [{"text": "go", "expected": ["gone"]}, {"text": "stop"}]
+    assert case["expected"] == ["ok"]
+
+
 def test_plain_text_has_no_cases():
     assert ".md" in failure(document("a.txt", "tc: a"))
 

@@ -75,7 +75,7 @@ def _take_marks(data: dict[str, Any], node: int, tree: GrowingOutline) -> None:
             if tags := [tag for tag in listed if type(tag) is str and tag.strip()]:
                 tree.tags[node] = tags
         elif key == "priority":
-            if (priority := scalar_text(value).strip()) not in _NO_PRIORITY:
+            if (priority := scalar_text(value).strip().removesuffix(".0")) not in _NO_PRIORITY:
                 tree.priorities[node] = priority
         elif key == "note":
             tree.add_note(node, scalar_text(value))

@@ -15,7 +15,12 @@ from .sections import Heading, text_document
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n[\w-]+:.*\n(?:.+\n){0,100}?---[ \t]*\n")
 _LEAD_IN = re.compile(r".*[:：][*_]{0,2}|\*\*[^*]+\*\*")
-"""A line such as `Notes:` or `**Notes**`, to which the list or code after it belongs."""
+"""A line such as `Notes:` or `**Notes**`, to which the block after it belongs."""
+_FIELD_LINE = re.compile(
+    r"^ *(?=[*_]{0,2}\w[\w ]{0,20}\*{0,2}(?:：|:(?![^\s*_])).*$(?!\n *(?:=+|-+) *$))", re.MULTILINE
+)
+"""The start of a line such as `Owner: me`, unless a heading's underline follows."""
+_OWN_BLOCK = "<!--\ufdd0-->"
 _VERBATIM = ("fence", "code_block", "html_block", "blockquote_open")
 
 
@@ -31,9 +36,16 @@ def read(original: Original) -> Document:
 def _blocks(text: str, limits: Limits) -> list[Token]:
     if front_matter := _FRONT_MATTER.match(text):
         text = "\n" * front_matter[0].count("\n") + text[front_matter.end() :]
+    # Writers mean such a line to stand alone, where CommonMark joins it to the list item above.
+    # A comment at its start makes it a block, and moves no line.
+    text = _FIELD_LINE.sub(rf"\g<0>{_OWN_BLOCK}", text)
     # The library drops what is nested deeper than this, so the depth limit must be met first.
     parser = MarkdownIt("commonmark", {"maxNesting": 2 * limits.depth + 8})
     return parser.disable(["inline", "text_join"]).parse(text)
+
+
+def _inline(token: Token) -> str:
+    return token.content.replace(_OWN_BLOCK, "")
 
 
 class _Reader:
@@ -55,9 +67,13 @@ class _Reader:
             quoted_to = token.level + 1 if kind == "blockquote_open" else 0
             first, end = token.map or (0, 0)
             if kind == "heading_open" and not self._items:
-                self._heading(Heading(first + 1, int(token.tag[1]), tokens[index + 1].content), end)
+                self._heading(
+                    Heading(first + 1, int(token.tag[1]), _inline(tokens[index + 1])), end
+                )
             elif kind in ("paragraph_open", "heading_open"):
-                self._paragraph(tokens[index + 1].content, first, end)
+                self._paragraph(_inline(tokens[index + 1]), first, end)
+            elif kind == "html_block" and token.content.lstrip().startswith(_OWN_BLOCK):
+                self._line(self._container(), self._lines[first].strip(), first)
             elif kind in _VERBATIM:
                 self._verbatim("\n".join(self._lines[first:end]).strip(), first, end)
             elif kind.endswith("_list_open"):
@@ -87,11 +103,19 @@ class _Reader:
     def _paragraph(self, text: str, first: int, end: int) -> None:
         if self._continues_item(text, end):
             return
+        owner = self._owner()
         for line, said in enumerate(text.split("\n"), first):
-            node = self._add(self._container(), said.strip(), line, line + 1)
-            self._tree.mark(node, PARAGRAPH)
             if _LEAD_IN.fullmatch(said.strip()):
-                self._lead_in = node
+                owner = self._line(self._container(), said.strip(), line)
+            else:
+                self._line(owner, said.strip(), line)
+
+    def _line(self, parent: int, text: str, line: int) -> int:
+        node = self._add(parent, text, line, line + 1)
+        self._tree.mark(node, PARAGRAPH)
+        if _LEAD_IN.fullmatch(text):
+            self._lead_in = node
+        return node
 
     def _verbatim(self, text: str, first: int, end: int) -> None:
         if not self._continues_item(text, end):

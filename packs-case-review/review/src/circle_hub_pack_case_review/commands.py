@@ -20,7 +20,7 @@ from .facts import Target, shortened
 from .vocabulary import PackCode
 from .wording import MESSAGES
 
-_BACKTICKS = re.compile(r"(`+)([^`\n]+)\1")
+_BACKTICKS = re.compile(r"(`{1,3})([^`\n]+)\1")
 _LONGEST = Limits.model_fields["command"].default
 
 

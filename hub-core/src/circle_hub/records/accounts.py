@@ -109,13 +109,16 @@ class Accounts:
         )
         return token_id, secret
 
-    def revoke_token(self, connection: Connection, id_or_secret: str) -> str:
+    def token_id(self, id_or_secret: str) -> str:
         named = (tokens.c.id == id_or_secret) | (tokens.c.digest == sha256(id_or_secret.encode()))
-        revoke = update(tokens).where(named).values(revoked=True).returning(tokens.c.id)
-        token_id: str | None = connection.scalar(revoke)
+        with self._store.read() as connection:
+            token_id: str | None = connection.scalar(select(tokens.c.id).where(named))
         if token_id is None:
             raise MESSAGES.error("token_unknown")
         return token_id
+
+    def revoke_token(self, connection: Connection, token_id: str) -> None:
+        connection.execute(update(tokens).where(tokens.c.id == token_id).values(revoked=True))
 
     def _find(self, name: str) -> User | None:
         with self._store.read() as connection:

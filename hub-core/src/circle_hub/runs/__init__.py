@@ -1,0 +1,86 @@
+"""The run engine. It knows items, sources, requirements and claims, and no kind of work."""
+
+from .answers import resolve_commands
+from .blocks import has_overall, overall
+from .caller import Caller, unavailable
+from .engine import Engine
+from .grants import share, waive
+from .independence import authors_to_differ_from, may_judge
+from .index import RunRow, concerns, is_waiting, visible_to
+from .judging import Attempt, Decision, assessment_at
+from .locking import Request, defaults_pointer
+from .lookup import again, count, opened, result_for, rows, run_for
+from .material import item_range
+from .offers import Offer, may_read_knowledge, offer_named, offers, usable_packs
+from .partitions import blocking, partitions
+from .plain_report import escaped
+from .reading import Served, Spot, add_served, characters_served
+from .reporting import follower, report, standing
+from .run import Run
+from .schemas import violations_of
+from .shelf import Shelf
+from .sources import keep_upload, original, whole_original
+from .starting import start
+from .states import BY_LETTER
+from .stored import Artifact, Assessment, Judged, Turn
+from .submitting import Submitted, counted_reading, decision_of, submit
+
+__all__ = [
+    "BY_LETTER",
+    "Artifact",
+    "Assessment",
+    "Attempt",
+    "Caller",
+    "Decision",
+    "Engine",
+    "Judged",
+    "Offer",
+    "Request",
+    "Run",
+    "RunRow",
+    "Served",
+    "Shelf",
+    "Spot",
+    "Submitted",
+    "Turn",
+    "add_served",
+    "again",
+    "assessment_at",
+    "authors_to_differ_from",
+    "blocking",
+    "characters_served",
+    "concerns",
+    "count",
+    "counted_reading",
+    "decision_of",
+    "defaults_pointer",
+    "escaped",
+    "follower",
+    "has_overall",
+    "is_waiting",
+    "item_range",
+    "keep_upload",
+    "may_judge",
+    "may_read_knowledge",
+    "offer_named",
+    "offers",
+    "opened",
+    "original",
+    "overall",
+    "partitions",
+    "report",
+    "resolve_commands",
+    "result_for",
+    "rows",
+    "run_for",
+    "share",
+    "standing",
+    "start",
+    "submit",
+    "unavailable",
+    "usable_packs",
+    "violations_of",
+    "visible_to",
+    "waive",
+    "whole_original",
+]

@@ -1,0 +1,62 @@
+"""`catalog@1`: whether what a claim says of a command agrees with the catalog's answer."""
+
+from collections.abc import Iterator, Sequence
+
+from circle_hub_contracts import (
+    Assertion,
+    Claim,
+    CommandAnswer,
+    CommandCheck,
+    CommandReason,
+    CommandStatus,
+    Reason,
+    Requirement,
+    State,
+    Violation,
+)
+
+from ..wording import MESSAGES
+
+
+def state_of(assertion: Assertion, answer: CommandAnswer) -> State:
+    about_command = assertion in (Assertion.EXISTS, Assertion.ABSENT)
+    truth = _exists(answer) if about_command else _is_valid(answer)
+    if truth is None:
+        return State.UNKNOWN
+    claimed = assertion in (Assertion.EXISTS, Assertion.VALID)
+    return State.SATISFIED if claimed == truth else State.VIOLATED
+
+
+def unknown_reason(check: CommandCheck) -> str:
+    no_catalog = check.answer.reason is CommandReason.NO_CATALOG
+    return (Reason.NO_CATALOG if no_catalog else Reason.CATALOG_UNDECIDED).value
+
+
+def refutations(requirement: Requirement, claims: Sequence[Claim]) -> Iterator[Violation]:
+    for claim in claims:
+        for check in claim.commands:
+            if check.state is State.VIOLATED:
+                answer = check.answer
+                problem = MESSAGES.problem(
+                    "command_refuted",
+                    claim.at and claim.at + check.at,
+                    text=answer.text[:300],
+                    claim=check.claim,
+                    status=answer.status,
+                    reason=MESSAGES.text("in_brackets", text=answer.reason)
+                    if answer.reason
+                    else "",
+                    known="; ".join(answer.signatures or answer.nearest)[:900] or "-",
+                )
+                yield Violation(requirement=requirement.id, item=claim.item, problem=problem)
+
+
+def _exists(answer: CommandAnswer) -> bool | None:
+    if answer.reason is CommandReason.NO_SUCH_COMMAND:
+        return False
+    is_named = answer.command is not None and answer.reason is not CommandReason.ABBREVIATION
+    return True if is_named else None
+
+
+def _is_valid(answer: CommandAnswer) -> bool | None:
+    return None if answer.status is CommandStatus.UNKNOWN else answer.status is CommandStatus.VALID

@@ -1,0 +1,112 @@
+"""Binding sources to a run: their roles, and the gaps that are left."""
+
+from collections.abc import Sequence
+
+from circle_hub_contracts import (
+    CATALOG_CHECK,
+    Gap,
+    HubError,
+    Problem,
+    Role,
+    RunContext,
+    Shape,
+    Source,
+    Task,
+    pointer,
+)
+
+from ..knowledge import Lock
+from ..references import Held
+from ..wording import MESSAGES
+from .caller import Caller
+from .engine import Engine
+from .offers import Offer
+from .sources import Original, whole_original
+from .stored import Bound
+
+
+class Wanted(Shape):
+    """One entry of `start_run`'s `sources`."""
+
+    ref: str
+    role: Role | None = None
+    group: str | None = None
+
+
+def as_target(task: Task, source: Source) -> Source:
+    group = next((each.id for each in task.groups if each.role is Role.SUBJECT), None)
+    return source.model_copy(update={"role": Role.SUBJECT, "group": group})
+
+
+def bind_all(
+    engine: Engine, caller: Caller, offer: Offer, context: RunContext, wanted: Sequence[Wanted]
+) -> list[Bound]:
+    """Every source that is not yet in the run. One error lists all that can't be bound."""
+    bound: dict[str, Bound] = {}
+    problems: list[Problem] = []
+    reasons: list[str] = []
+    present = {source.ref for source in context.sources}
+    for number, each in enumerate(wanted):
+        at = pointer("sources", number, "ref")
+        try:
+            role = _role(offer.task, each, pointer("sources", number, "group"))
+            found = whole_original(engine, caller, each.ref, at)
+            if found.source.ref not in present and found.digest not in bound:
+                bound[found.digest] = bind(engine, offer, context, found, role, each.group)
+        except HubError as error:
+            problems += error.placed(at).problems
+            reasons += filter(None, [error.reason])
+    if problems:
+        raise HubError(*problems, reason="; ".join(reasons) or None)
+    return list(bound.values())
+
+
+def bind(
+    engine: Engine,
+    offer: Offer,
+    context: RunContext,
+    found: Original,
+    role: Role,
+    group: str | None,
+) -> Bound:
+    held = engine.documents.parse(found.digest, found.source.name, offer.pack)
+    title = held.open().document.title or held.name
+    source = found.source.model_copy(update={"title": title[:200], "role": role, "group": group})
+    if role is Role.EXPECTED and (forced := _forced(engine, offer, context, source, held)):
+        source = source.model_copy(update={"role": forced})
+    return Bound(source=source, digest=found.digest, key=held.key)
+
+
+def gaps(task: Task, sources: Sequence[Source], lock: Lock | None) -> tuple[Gap, ...]:
+    # A source that was forced into another role does not fill its group.
+    filled = {(source.group, source.role) for source in sources}
+    found = [
+        Gap(group=group.id, reason=MESSAGES.text("gap_no_source", group=group.title))
+        for group in task.groups
+        if (group.id, group.role) not in filled and not (group.from_knowledge and lock)
+    ]
+    if lock is None and any(each.check == CATALOG_CHECK for each in task.requirements):
+        found.append(Gap(group="catalog", reason=MESSAGES.text("gap_no_build")))
+    return tuple(found)
+
+
+def _role(task: Task, wanted: Wanted, at: str) -> Role:
+    """The group decides; a source with neither group nor role is a hint."""
+    if wanted.group is None:
+        return wanted.role or Role.HINT
+    for group in task.groups:
+        if group.id == wanted.group:
+            return group.role
+    known = ", ".join(group.id for group in task.groups if group.role is not Role.SUBJECT)
+    raise MESSAGES.error("group_unknown", at, group=wanted.group[:80], known=known or "-")
+
+
+def _forced(
+    engine: Engine, offer: Offer, context: RunContext, source: Source, held: Held
+) -> Role | None:
+    arguments = {
+        "run": lambda: context,
+        "source": lambda: source,
+        "document": lambda: held.open().document,
+    }
+    return engine.packs.call(offer.pack, "hub_force_role", Role, arguments)

@@ -1,0 +1,138 @@
+"""The rows that make runs and sources quick to find. Each follows from a record alone."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Self
+
+from sqlalchemy import ColumnElement, Connection, Row, exists, insert, select, true, update
+
+from circle_hub_contracts import JsonObject, RunState
+
+from ..records import Record, User, insert_new, tables, upsert
+from .stored import Artifact, Locked, Share, Turn
+
+runs, shares = tables.runs, tables.shares
+_UNFINISHED = (RunState.OPEN.value, RunState.HANDED_OFF.value)
+
+
+@dataclass(frozen=True, slots=True)
+class RunRow:
+    id: str
+    record: str
+    owner: str
+    task: str
+    next_task: str | None
+    title: str
+    target: str | None
+    lineage: str
+    takes: str | None
+    family: str
+    block: str | None
+    pack_digest: str
+    created_at: str
+    state: RunState
+    turn: int
+    latest: str | None
+    changed: int
+    result: str | None
+    outcome: JsonObject | None
+    successor: str | None
+
+    @classmethod
+    def of(cls, row: Row[Any]) -> Self:
+        typed = {"state": RunState(row.state), "outcome": row.outcome and json.loads(row.outcome)}
+        return cls(**(row._asdict() | typed))
+
+
+def visible_to(user: User) -> ColumnElement[bool]:
+    """The one rule for who may read a run."""
+    return true() if user.admin else concerns(user)
+
+
+def concerns(user: User) -> ColumnElement[bool]:
+    shared = select(shares.c.run).where(shares.c.user_id == user.id)
+    return (runs.c.owner == user.id) | runs.c.id.in_(shared)
+
+
+def is_waiting() -> ColumnElement[bool]:
+    """Unfinished, or completed and not yet taken up by its next task."""
+    later = runs.alias("later")
+    taken_up = exists().where(later.c.takes == runs.c.id, later.c.state == RunState.COMPLETED.value)
+    return (runs.c.state.in_(_UNFINISHED) & runs.c.successor.is_(None)) | (
+        (runs.c.state == RunState.COMPLETED.value) & runs.c.next_task.is_not(None) & ~taken_up
+    )
+
+
+def add_source(connection: Connection, record: Record) -> None:
+    artifact = Artifact.model_validate(record.body)
+    row = artifact.model_dump(include={"digest", "name", "origin", "document_id"}, mode="json")
+    upsert(connection, tables.sources, row | {"user_id": record.provenance.user})
+
+
+def add_run(connection: Connection, record: Record) -> bool:
+    """False when the run would continue one that has ended or has a successor."""
+    locked = Locked.model_validate(record.body)
+    if locked.continues:
+        unfinished = runs.c.state.in_(_UNFINISHED) & runs.c.successor.is_(None)
+        close = update(runs).where(runs.c.id == locked.predecessor, unfinished)
+        closed = close.values(successor=locked.run, state=RunState.HANDED_OFF.value)
+        if connection.execute(closed).rowcount != 1:
+            return False
+    takes = locked.predecessor if locked.handed_over else None
+    if takes and locked.continues:
+        takes = connection.scalar(select(runs.c.takes).where(runs.c.id == takes))
+    connection.execute(
+        insert(runs).values(
+            id=locked.run,
+            record=record.digest,
+            owner=locked.owner,
+            task=locked.task,
+            next_task=locked.next_task,
+            title=locked.title,
+            target=locked.target and locked.target.digest,
+            lineage=locked.lineage,
+            takes=takes,
+            family=locked.family,
+            block=locked.block and locked.block.id,
+            pack_digest=locked.pack.digest,
+            created_at=record.created_at,
+            state=RunState.OPEN.value,
+            turn=0,
+            changed=record.seq,
+        )
+    )
+    for reader in locked.readers:
+        _grant(connection, locked, reader)
+    _grant_sources(connection, locked, locked.owner)
+    return True
+
+
+def add_turn(connection: Connection, record: Record) -> bool:
+    """False when another submission or a successor came first."""
+    turn = Turn.model_validate(record.body)
+    still_due = (runs.c.turn == turn.number - 1) & (runs.c.state == RunState.OPEN.value)
+    change = update(runs).where(runs.c.id == turn.run, still_due)
+    changed = change.values(
+        turn=turn.number,
+        state=turn.state.value,
+        latest=record.digest,
+        changed=record.seq,
+        result=turn.result,
+        outcome=None if turn.outcome is None else json.dumps(turn.outcome),
+    )
+    return connection.execute(changed).rowcount == 1
+
+
+def add_share(connection: Connection, record: Record, locked: Locked) -> None:
+    _grant(connection, locked, Share.model_validate(record.body).user)
+
+
+def _grant(connection: Connection, locked: Locked, user_id: str) -> None:
+    insert_new(connection, shares, user_id=user_id, run=locked.run)
+    _grant_sources(connection, locked, user_id)
+
+
+def _grant_sources(connection: Connection, locked: Locked, user_id: str) -> None:
+    for bound in filter(None, (locked.target, *locked.sources)):
+        row = bound.source.model_dump(include={"name", "origin", "document_id"}, mode="json")
+        insert_new(connection, tables.sources, user_id=user_id, digest=bound.digest, **row)

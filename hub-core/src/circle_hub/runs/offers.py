@@ -1,0 +1,54 @@
+"""Which tasks a user may run."""
+
+from dataclasses import dataclass
+
+from circle_hub_contracts import PackKind, Task
+
+from ..packs import PackVersion
+from ..records import User
+from ..wording import MESSAGES
+from .caller import unavailable
+from .engine import Engine
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    pack: PackVersion
+    task: Task
+
+    @property
+    def name(self) -> str:
+        return f"{self.pack.name}.{self.task.name}"
+
+
+def usable_packs(engine: Engine, user: User) -> list[PackVersion]:
+    workflows = [pack for pack in engine.packs.active() if pack.manifest.kind is PackKind.WORKFLOW]
+    if user.admin:
+        return workflows
+    assigned = engine.accounts.packs_of(user)
+    return [pack for pack in workflows if pack.name in assigned]
+
+
+def offers(engine: Engine, user: User) -> list[Offer]:
+    return [
+        Offer(pack, task) for pack in usable_packs(engine, user) for task in pack.manifest.tasks
+    ]
+
+
+def may_read_knowledge(engine: Engine, user: User) -> bool:
+    """Products' knowledge and external ids come with any workflow pack."""
+    return user.admin or bool(usable_packs(engine, user))
+
+
+def offer_named(engine: Engine, user: User, name: str) -> Offer:
+    for offer in offers(engine, user):
+        if offer.name == name:
+            return offer
+    pack_name, _, task_name = name.partition(".")
+    pack = engine.packs.named(pack_name)
+    if pack and any(task.name == task_name for task in pack.manifest.tasks):
+        admins = [each.name for each in engine.accounts.all() if each.admin and not each.disabled]
+        raise MESSAGES.error(
+            "pack_not_assigned", "/task", pack=pack.name, user=user.name, admins=", ".join(admins)
+        )
+    raise unavailable("no such task", "/task")

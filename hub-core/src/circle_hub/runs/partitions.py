@@ -1,0 +1,74 @@
+"""The two tables that decide what becomes of items and of a run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from circle_hub_contracts import (
+    Items,
+    Partition,
+    Requirement,
+    RequirementKind,
+    RunState,
+    Scope,
+    State,
+    Tier,
+    Violation,
+)
+
+from .stored import Assessment
+
+_UNKNOWN = State.UNKNOWN[0]
+
+
+def partition(*, blamed: bool, undecided: bool, rounds_left: int) -> Partition:
+    """`blamed`: a blocking violation is attributed to the submission.
+    `undecided`: a blocking judgment is unknown."""
+    if blamed and rounds_left:
+        return Partition.REPAIR
+    if blamed:
+        return Partition.FAILED
+    if undecided:
+        return Partition.UNDETERMINED
+    return Partition.DELIVERED
+
+
+@dataclass(frozen=True, slots=True)
+class Fate:
+    state: RunState
+    rounds_left: int
+
+
+def after_final(*, accepted: bool, blamed: bool, undecided: bool, rounds_left: int) -> Fate:
+    if not accepted or blamed:
+        return Fate(RunState.OPEN if rounds_left > 1 else RunState.FAILED, rounds_left - 1)
+    if undecided:
+        return Fate(RunState.OPEN, rounds_left)
+    return Fate(RunState.COMPLETED, rounds_left - 1)
+
+
+def blocking(requirements: Sequence[Requirement], assessment: Assessment) -> list[Violation]:
+    ids = {each.id for each in requirements if each.tier is Tier.BLOCKING}
+    return [each for each in assessment.violations if each.requirement in ids]
+
+
+def is_undecided(requirements: Sequence[Requirement], assessment: Assessment) -> bool:
+    return any(_UNKNOWN in assessment.states[each.id] for each in _deciding(requirements))
+
+
+def partitions(
+    requirements: Sequence[Requirement], items: Items, assessment: Assessment, rounds_left: int
+) -> list[Partition]:
+    blamed = {each.item for each in blocking(requirements, assessment)}
+    rows = [assessment.states[r.id] for r in _deciding(requirements) if r.scope is Scope.ITEM]
+    undecided = {at for row in rows for at, state in enumerate(row) if state == _UNKNOWN}
+    return [
+        partition(blamed=item in blamed, undecided=at in undecided, rounds_left=rounds_left)
+        for at, item in enumerate(items.ids)
+    ]
+
+
+def _deciding(requirements: Sequence[Requirement]) -> list[Requirement]:
+    """An unknown fact blocks nothing; only a blocking judgment does."""
+    return [
+        r for r in requirements if r.kind is RequirementKind.JUDGMENT and r.tier is Tier.BLOCKING
+    ]

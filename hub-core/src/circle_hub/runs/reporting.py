@@ -1,0 +1,77 @@
+"""Gathering a run's records for its pack to lay out."""
+
+from collections import Counter
+
+from circle_hub_contracts import HubError, Language, Report, Result, Standing
+
+from ..packs import PackVersion
+from .blocks import overall
+from .index import runs
+from .judging import assessment_at
+from .lookup import IS_COMPLETED, latest
+from .partitions import partitions
+from .plain_report import plain_report
+from .run import Run
+
+
+def report(run: Run, language: Language) -> Report:
+    now = standing(run)
+    arguments = {
+        "run": lambda: run.context,
+        "items": lambda: run.items,
+        "standing": lambda: now,
+        "language": lambda: language,
+    }
+    pack = _renderer(run)
+    laid_out = pack and run.engine.packs.call(pack, "hub_render", Report, arguments, run.answer)
+    return laid_out or plain_report(run.locked.title, now, language)
+
+
+def standing(run: Run) -> Standing:
+    later = follower(run)
+    earlier = run.handed_over and latest(run.engine, runs.c.id == run.handed_over.run)
+    assessment = assessment_at(run, run.turn)
+    placed = partitions(run.task.requirements, run.items, assessment, run.turn.rounds_left)
+    return Standing(
+        run=run.id,
+        state=run.state,
+        pack_version=run.locked.pack.version,
+        rule=run.material.projection.rule,
+        item_count=len(run.items),
+        partitions=Counter(placed),
+        gaps=run.locked.gaps,
+        facts=run.facts,
+        earlier=_result(earlier) if earlier else None,
+        own=_result(run),
+        later=_result(later) if later else None,
+        overall=overall(later or run),
+        sandboxed=run.turn.sandboxed,
+    )
+
+
+def follower(run: Run) -> Run | None:
+    """The latest completed run that took this one's result."""
+    return latest(run.engine, runs.c.takes == run.id, IS_COMPLETED)
+
+
+def _result(run: Run) -> Result | None:
+    judged = run.judged(run.turn.result)
+    if judged is None:
+        return None
+    return Result(
+        run=run.id,
+        task=run.locked.task,
+        state=run.state,
+        value=judged.value,
+        claims=judged.claims,
+        authors=judged.authors,
+        outcome=run.turn.outcome,
+    )
+
+
+def _renderer(run: Run) -> PackVersion | None:
+    """A report must open for years, so a later version of the pack may lay it out."""
+    try:
+        return run.pack
+    except HubError:
+        return run.engine.packs.named(run.locked.pack.name)

@@ -1,0 +1,105 @@
+"""Checking a value against a JSON Schema, with an error and a fix for each fault."""
+
+import json
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from functools import lru_cache
+from typing import Any
+
+from jsonschema import Draft202012Validator, ValidationError, validators
+from pydantic_core import SchemaValidator, core_schema
+from referencing import Registry
+
+from circle_hub_contracts import Code, Problem, pointer
+
+from ..wording import MESSAGES
+
+_BOUNDS = {
+    "minimum": ">=",
+    "maximum": "<=",
+    "exclusiveMinimum": ">",
+    "exclusiveMaximum": "<",
+    "minItems": ">=",
+    "maxItems": "<=",
+    "minLength": ">=",
+    "maxLength": "<=",
+}
+
+
+@lru_cache(maxsize=256)
+def _linear_time(pattern: str) -> SchemaValidator:
+    return SchemaValidator(core_schema.str_schema(pattern=pattern))
+
+
+def _pattern(_: object, pattern: str, value: object, __: object) -> Iterator[ValidationError]:
+    # A pack's pattern must not be able to hold up the Hub, as it could with `re`.
+    if isinstance(value, str) and not _linear_time(pattern).isinstance_python(value):
+        yield ValidationError(f"does not match {pattern}")
+
+
+_Validator = validators.extend(Draft202012Validator, {"pattern": _pattern})  # type: ignore[no-untyped-call]
+
+
+def violations_of(schema: Mapping[str, Any], value: object, code: Code, at: str) -> list[Problem]:
+    """`at` points to the value among the arguments."""
+    # With an empty registry no `$ref` is ever fetched.
+    errors = _Validator(schema, registry=Registry()).iter_errors(value)
+    problems = (problem for error in errors for problem in _explain(error, at))
+    return [problem.model_copy(update={"code": code.value}) for problem in dict.fromkeys(problems)]
+
+
+def with_defaults(schema: Mapping[str, Any], value: Mapping[str, Any]) -> dict[str, Any]:
+    fields = schema.get("properties", {})
+    return {name: field["default"] for name, field in fields.items() if "default" in field} | {
+        **value
+    }
+
+
+def _explain(error: ValidationError, root: str) -> Iterator[Problem]:
+    at = root + pointer(*error.absolute_path)
+    keyword, value = str(error.validator), error.instance
+    rule: Any = error.validator_value
+    schema: Any = error.schema
+    if keyword == "required" and isinstance(value, dict):
+        for name in (name for name in rule if name not in value):
+            yield MESSAGES.problem("field_missing", at + pointer(name), name=name)
+    elif keyword == "additionalProperties" and isinstance(value, dict):
+        known = list(schema.get("properties", ()))
+        yield from (_unknown(name, known, at) for name in value if name not in known)
+    elif keyword in ("anyOf", "oneOf") and error.context:
+        # The branch of the value's own type is the one that was meant.
+        meant = [e for e in error.context if e.validator != "type" or e.relative_path]
+        branch = (meant or error.context)[0].relative_schema_path[0]
+        for inner in error.context:
+            if inner.relative_schema_path[0] == branch:
+                yield from _explain(inner, root)
+    elif keyword == "type":
+        yield MESSAGES.problem("type_wrong", at, value=_shown(value), wanted=_shown(rule))
+    elif keyword in ("enum", "const"):
+        choices = ", ".join(map(_shown, rule if keyword == "enum" else [rule]))
+        yield MESSAGES.problem("choice_wrong", at, value=_shown(value), choices=choices)
+    elif keyword in _BOUNDS:
+        key = "number_wrong" if keyword.lower().endswith("imum") else "size_wrong"
+        yield MESSAGES.problem(key, at, value=_shown(value), bound=f"{_BOUNDS[keyword]} {rule}")
+    elif keyword == "pattern" and not str(value).strip():
+        yield MESSAGES.problem("text_blank", at)
+    else:
+        rule = f"{keyword}: {_shown(rule)}"
+        yield MESSAGES.problem("rule_broken", at, value=_shown(value), rule=rule)
+
+
+def _unknown(name: str, known: list[str], at: str) -> Problem:
+    name = name[:100]
+    nearest = get_close_matches(name.lower(), known, n=1, cutoff=0)
+    return MESSAGES.problem(
+        "field_unknown",
+        at + pointer(name),
+        name=name,
+        nearest=nearest[0] if nearest else "-",
+        known=", ".join(known) or "-",
+    )
+
+
+def _shown(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= 80 else text[:79] + "…"

@@ -1,0 +1,83 @@
+"""Bytes that users bring, and who may name them."""
+
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from sqlalchemy import select
+
+from circle_hub_contracts import SHORT_DIGEST, Origin, Reference, Scheme, Source, short_ref
+from circle_hub_plugins.parsers import media_type_of
+
+from ..records import Kind, has_prefix, tables
+from ..wording import MESSAGES
+from . import index
+from .caller import Caller, unavailable
+from .engine import Engine
+from .offers import may_read_knowledge
+from .stored import Artifact
+
+
+@dataclass(frozen=True, slots=True)
+class Original:
+    """Stored bytes that the caller may read."""
+
+    digest: str
+    source: Source
+
+
+def file_name(name: str) -> str:
+    """The last part of a name as any system writes it. Nothing is ever stored under it."""
+    return PurePosixPath(name.replace("\\", "/").strip()).name or "file"
+
+
+def keep_upload(engine: Engine, caller: Caller, name: str, data: bytes) -> Artifact:
+    engine.limits.hold("file", len(data))
+    digest, name = engine.store.objects.put(data), file_name(name)
+    artifact = Artifact(
+        digest=digest,
+        name=name,
+        media_type=media_type_of(name),
+        bytes=len(data),
+        origin=Origin.UPLOAD,
+        document_id=digest[:SHORT_DIGEST],
+    )
+    with engine.store.write() as connection:
+        record = engine.store.append(
+            connection, Kind.SOURCE_ARTIFACT, artifact, caller.stamp(digest)
+        )
+        index.add_source(connection, record)
+    return artifact
+
+
+def whole_original(engine: Engine, caller: Caller, ref: str, at: str) -> Original:
+    """The document that a `src:` reference names as a whole."""
+    if not Reference.is_meant(ref):
+        raise unavailable("no resource serves this external id", at)
+    reference = Reference.parse(ref)
+    if reference.scheme is not Scheme.SOURCE or reference.selectors:
+        raise MESSAGES.error("whole_document_needed", at)
+    return original(engine, caller, reference.digest, at)
+
+
+def original(engine: Engine, caller: Caller, prefix: str, at: str) -> Original:
+    """Knowing a digest gives no right: the bytes must be the caller's, or of a shared run."""
+    sources = tables.sources
+    with engine.store.read() as connection:
+        rows = connection.execute(select(sources).where(has_prefix(sources.c.digest, prefix))).all()
+    own = [row for row in rows if row.user_id == caller.user.id]
+    if not own and (known := _from_knowledge(engine, caller, prefix)):
+        return known
+    for row in own or (rows if caller.user.admin else ()):
+        ref = short_ref(Scheme.SOURCE, row.digest)
+        source = Source(ref=ref, document_id=row.document_id, name=row.name, origin=row.origin)
+        return Original(row.digest, source)
+    raise unavailable("another user's source" if rows else "no such source", at)
+
+
+def _from_knowledge(engine: Engine, caller: Caller, prefix: str) -> Original | None:
+    held = engine.knowledge.source(prefix) if may_read_knowledge(engine, caller.user) else None
+    if held is None:
+        return None
+    document_id = held.digest[:SHORT_DIGEST]
+    source = Source(ref=held.ref, document_id=document_id, name=held.name, origin=Origin.KNOWLEDGE)
+    return Original(held.digest, source)

@@ -1,0 +1,75 @@
+"""Starting a run, once for each client key."""
+
+from datetime import datetime, timedelta
+
+from ..records import Kind, digest_of, pointers
+from ..wording import MESSAGES
+from . import index
+from .caller import Caller
+from .engine import Engine
+from .judging import compute
+from .locking import Locker, Request
+from .lookup import run_for
+from .offers import offer_named
+from .run import Run
+from .submitting import keep_turn, shelved
+
+
+class _OvertakenError(Exception):
+    """Another call took the client key, or continued the predecessor, first."""
+
+
+def start(engine: Engine, caller: Caller, request: Request) -> Run:
+    offer = offer_named(engine, caller.user, request.task)
+    if offer.task.needs_model and not (caller.session or caller.transport_session):
+        raise MESSAGES.error("session_required", "/session")
+    while True:
+        key = _ClientKey(engine, caller, request)
+        if earlier := key.run():
+            return run_for(engine, caller.user, earlier)
+        run = Run(engine, Locker(engine, caller, offer, request).lock())
+        try:
+            _keep(run, caller, key)
+        except _OvertakenError:
+            continue
+        return run_for(engine, caller.user, run.id)
+
+
+def _keep(run: Run, caller: Caller, key: "_ClientKey") -> None:
+    store, stamp = run.engine.store, caller.stamp(run.id, run.locked.session)
+    computed = None if run.task.needs_model else shelved(run, compute(run))
+    with store.write() as connection:
+        if key.name and not pointers.swap(connection, key.name, key.held, key.taken_by(run)):
+            raise _OvertakenError
+        if not index.add_run(connection, store.append(connection, Kind.RUN, run.locked, stamp)):
+            raise _OvertakenError
+        if computed:
+            keep_turn(connection, run, computed, stamp)
+
+
+class _ClientKey:
+    def __init__(self, engine: Engine, caller: Caller, request: Request) -> None:
+        self._store = engine.store
+        self._arguments = digest_of(request.model_dump(mode="json"))
+        self.name = (
+            request.client_key and f"client-key/{digest_of([caller.user.id, request.client_key])}"
+        )
+        self.held: dict[str, str] | None = None
+        if self.name:
+            with self._store.read() as connection:
+                self.held = pointers.get(connection, self.name)
+
+    def run(self) -> str | None:
+        """The run that the key stands for, unless it has expired."""
+        lifetime = timedelta(seconds=self._store.settings.client_key_seconds)
+        if (
+            not self.held
+            or self._store.clock() - datetime.fromisoformat(self.held["at"]) >= lifetime
+        ):
+            return None
+        if self.held["arguments"] != self._arguments:
+            raise MESSAGES.error("client_key_conflict", "/client_key", run=self.held["run"])
+        return self.held["run"]
+
+    def taken_by(self, run: Run) -> dict[str, str]:
+        return {"run": run.id, "arguments": self._arguments, "at": self._store.now()}

@@ -1,0 +1,130 @@
+"""Taking submissions one after the other, and keeping each with its fate."""
+
+import json
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from circle_hub_contracts import HubError, Mode, RunState
+
+from ..records import Kind, Provenance, sha256
+from ..wording import MESSAGES
+from . import index
+from .caller import Caller
+from .grants import hold_to_owner
+from .independence import authors_to_differ_from
+from .judging import Attempt, Decision, judge
+from .lookup import again
+from .reading import Reading, reading_of
+from .run import Run
+from .stored import Refusal, Turn
+
+
+@dataclass(frozen=True, slots=True)
+class Submitted:
+    run: Run
+    decision: Decision
+    replayed: bool = False
+
+
+class _OvertakenError(Exception):
+    """Another submission, or a successor, was stored first."""
+
+
+def submit(run: Run, caller: Caller, attempt: Attempt) -> Submitted:
+    """No lock is held while a pack works: who loses the race to store is judged again."""
+    hold_to_owner(run.locked.owner, caller)
+    verbatim = _verbatim(attempt)
+    run.engine.limits.hold("submission", len(verbatim), "/result")
+    stamp = caller.stamp(run.id, attempt.author.session)
+    submission = None
+    while True:
+        reading = counted_reading(run)
+        key = _replay_key(attempt, reading)
+        if attempt.mode is not Mode.CHECK and (earlier := _turn_with(run, key)):
+            return Submitted(run, decision_of(run, earlier), replayed=True)
+        if run.state is not RunState.OPEN:
+            raise closed(run, "/run")
+        if attempt.mode is Mode.CHECK:
+            return Submitted(run, judge(run, attempt, reading))
+        submission = submission or _keep_verbatim(run, attempt, verbatim, stamp)
+        decision = shelved(run, judge(run, attempt, reading), submission=submission, replay_key=key)
+        try:
+            with run.engine.store.write() as connection:
+                turn = keep_turn(connection, run, decision, stamp)
+        except _OvertakenError:
+            run = again(run)
+        else:
+            return Submitted(run, decision_of(run, turn))
+
+
+def counted_reading(run: Run) -> Reading:
+    """What an author's session read does not count."""
+    return reading_of(run, {author.session for author in authors_to_differ_from(run)})
+
+
+def closed(run: Run, at: str) -> HubError:
+    if run.row and run.row.successor:
+        return MESSAGES.error("run_continued", at, run=run.id, successor=run.row.successor)
+    key = "run_handed_off" if run.state is RunState.HANDED_OFF else "run_closed"
+    return MESSAGES.error(key, at, run=run.id, state=run.state)
+
+
+def decision_of(run: Run, turn: Turn) -> Decision:
+    return Decision(
+        turn, run.engine.shelf.get(Refusal, turn.refusal).errors if turn.refusal else ()
+    )
+
+
+def shelved(run: Run, decision: Decision, **changes: str) -> Decision:
+    """Objects are on disk before the record that names them."""
+    if decision.errors:
+        changes["refusal"] = run.engine.shelf.put(Refusal(errors=decision.errors))
+    if decision.assessment:
+        changes["assessment"] = run.engine.shelf.put(decision.assessment)
+    return Decision(decision.turn.model_copy(update=changes), judged=decision.judged)
+
+
+def keep_turn(connection: Connection, run: Run, decision: Decision, stamp: Provenance) -> Turn:
+    store, turn = run.engine.store, decision.turn
+    if decision.judged:
+        digest = store.append(connection, Kind.CLAIM, decision.judged, stamp).digest
+        is_final = turn.mode is Mode.FINAL
+        turn = turn.model_copy(
+            update={"result": digest, "checkpoint": None} if is_final else {"checkpoint": digest}
+        )
+    if not index.add_turn(
+        connection, store.append(connection, Kind.VALIDATION_RESULT, turn, stamp)
+    ):
+        raise _OvertakenError
+    return turn
+
+
+def _verbatim(attempt: Attempt) -> bytes:
+    return json.dumps(attempt.result, ensure_ascii=False, separators=(",", ":")).encode()
+
+
+def _keep_verbatim(run: Run, attempt: Attempt, verbatim: bytes, stamp: Provenance) -> str:
+    store = run.engine.store
+    body = {
+        "run": run.id,
+        "mode": attempt.mode.value,
+        "model": attempt.author.model,
+        "note": attempt.note,
+        "result": store.objects.put(verbatim),
+    }
+    with store.write() as connection:
+        return store.append(connection, Kind.SUBMISSION, body, stamp).digest
+
+
+def _replay_key(attempt: Attempt, reading: Reading) -> str:
+    author = attempt.author
+    same = [attempt.mode, attempt.result, attempt.note, author.model, author.session]
+    return sha256(json.dumps([*same, sorted(reading.unread)], sort_keys=True).encode())
+
+
+def _turn_with(run: Run, key: str) -> Turn | None:
+    for record in run.engine.store.find(Kind.VALIDATION_RESULT, run.id):
+        if record.body.get("replay_key") == key:
+            return Turn.model_validate(record.body)
+    return None

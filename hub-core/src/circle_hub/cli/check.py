@@ -1,0 +1,107 @@
+"""`circle-hub check`."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from circle_hub_contracts import HubError, State
+
+from ..service import Request, checking, uploading
+from .shell import AsJson, Assignments, AsUser, Shell, assignments, opened
+
+_LISTED = 20
+_WIDTH = 70
+
+
+def check(
+    context: typer.Context,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
+    product: Annotated[str | None, typer.Option(help="The product to check commands for.")] = None,
+    build: Annotated[str | None, typer.Option(help="Its build, alias or line.")] = None,
+    task: Annotated[str | None, typer.Option(help="Another task that needs no model.")] = None,
+    parameters: Assignments = None,
+    user: AsUser = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show how files are read and what code finds in them, with no server and no model.
+
+    Exit 1 when a fault is found; 2 when a file can't be read.
+    """
+    with opened(context, as_json, user) as shell:
+        request = Request(
+            task=checking.check_task(shell.engine, shell.caller, task),
+            product=product,
+            build=build,
+            parameters=assignments(parameters),
+        )
+        results = [_checked(shell, file, request) for file in shell.progress(files, "checking")]
+        named = [
+            (uploading.printable(str(f)), each) for f, each in zip(files, results, strict=True)
+        ]
+        if not as_json:
+            for name, result in named:
+                _show(shell, name, result)
+        elif len(results) == 1:
+            shell.json(results[0].body)
+        else:
+            shell.json({"files": [{"file": name, **result.body} for name, result in named]})
+    unreadable = any(result.run is None for result in results)
+    raise typer.Exit(2 if unreadable else int(any(result.found_a_fault for result in results)))
+
+
+def _checked(shell: Shell, file: Path, request: Request) -> checking.FileCheck:
+    try:
+        data = uploading.read_local(file, shell.settings.limit)
+    except HubError as error:
+        return checking.unchecked(shell.caller, error)
+    name = uploading.printable(file.name)
+    return checking.check_file(shell.engine, shell.caller, name, data, request)
+
+
+def _show(shell: Shell, name: str, result: checking.FileCheck) -> None:
+    body: Any = result.body
+    if result.run is None:
+        shell.write(name, error=True)
+        shell.errors(body["errors"])
+        return
+    projection = body["projection"]
+    shell.say(
+        "check_read",
+        file=name,
+        count=len(body["items"]),
+        rule=projection["rule"],
+        run=result.run.id,
+    )
+    for kind in ("inferred", "ignored", "outside"):
+        if remarks := projection[kind]:
+            shell.say(f"check_{kind}", count=len(remarks))
+            _list(shell, [f"{_place(each['ref'])}  {_line(each['text'])}" for each in remarks])
+    titles = {item["id"]: _line(str(item.get("title", ""))) for item in body["items"]}
+    by_code = defaultdict(list)
+    for fact in body["facts"]:
+        if fact["state"] in (State.VIOLATED, State.UNKNOWN) or "waived" in fact["data"]:
+            where = titles.get(fact["item"]) or _place(fact["ref"] or "")
+            by_code[fact["code"], fact["state"]].append(f"{fact['id']}  {where}: {fact['message']}")
+    for (code, state), lines in by_code.items():
+        shell.say("check_facts", code=code, state=State(state), count=len(lines))
+        _list(shell, lines)
+    if not result.found_a_fault:
+        shell.say("check_clean")
+
+
+def _list(shell: Shell, lines: list[str]) -> None:
+    for line in lines[:_LISTED]:
+        shell.write(f"    {line}")
+    if len(lines) > _LISTED:
+        shell.say("check_more", count=len(lines) - _LISTED)
+
+
+def _place(ref: str) -> str:
+    return ref.partition("#")[2]
+
+
+def _line(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _WIDTH else line[: _WIDTH - 1] + "…"

@@ -1,0 +1,14 @@
+"""Each command: the `module:name` of its function or group, and its line in the help."""
+
+COMMANDS = {
+    "demo": ("demo:demo", "Play a whole review with scripted agents."),
+    "check": ("check:check", "Show what code finds in local files."),
+    "serve": ("serve:serve", "Serve MCP over HTTP."),
+    "stdio": ("serve:stdio", "Serve MCP over standard input and output."),
+    "connect": ("connect:connect", "Print an MCP client's configuration."),
+    "call": ("call:call", "Make one tool call from the shell."),
+    "run": ("run:app", "List, show, report and share runs."),
+    "knowledge": ("knowledge:app", "Import, list, resolve, diff and search builds."),
+    "user": ("people:users", "Manage users and their packs."),
+    "token": ("people:tokens", "Manage tokens."),
+}

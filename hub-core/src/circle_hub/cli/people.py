@@ -1,0 +1,97 @@
+"""`circle-hub user` and `circle-hub token`."""
+
+from typing import Annotated
+
+import typer
+
+from ..service import people
+from ..wording import MESSAGES
+from .shell import AsJson, opened
+
+users = typer.Typer()
+tokens = typer.Typer()
+
+PackNames = Annotated[list[str], typer.Argument(metavar="PACK...")]
+
+
+@users.command()
+def add(
+    context: typer.Context,
+    name: str,
+    admin: Annotated[bool, typer.Option("--admin", help="May do everything.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Add a user."""
+    with opened(context, as_json) as shell:
+        shell.done(people.add_user(shell.engine, shell.caller, name, admin), "user_added")
+
+
+@users.command()
+def assign(context: typer.Context, name: str, packs: PackNames, as_json: AsJson = False) -> None:
+    """Let a user run the tasks of team packs."""
+    with opened(context, as_json) as shell:
+        user = people.assign(shell.engine, shell.caller, name, packs)
+        shell.done(user, "user_assigned", changed=", ".join(packs))
+
+
+@users.command()
+def unassign(context: typer.Context, name: str, packs: PackNames, as_json: AsJson = False) -> None:
+    """Take team packs from a user. Their runs stay theirs."""
+    with opened(context, as_json) as shell:
+        user = people.assign(shell.engine, shell.caller, name, packs, assigned=False)
+        shell.done(user, "user_unassigned", changed=", ".join(packs))
+
+
+@users.command("list")
+def list_users(context: typer.Context, as_json: AsJson = False) -> None:
+    """List the users and their packs."""
+    with opened(context, as_json) as shell:
+        found = people.list_users(shell.engine, shell.caller)
+        shell.listing("users", found, "name", "admin", "disabled", "packs")
+
+
+@users.command()
+def disable(context: typer.Context, name: str, as_json: AsJson = False) -> None:
+    """Stop all of a user's tokens. Their records stay."""
+    with opened(context, as_json) as shell:
+        shell.done(people.set_disabled(shell.engine, shell.caller, name, True), "user_is_disabled")
+
+
+@users.command()
+def enable(context: typer.Context, name: str, as_json: AsJson = False) -> None:
+    """Undo `disable`."""
+    with opened(context, as_json) as shell:
+        shell.done(people.set_disabled(shell.engine, shell.caller, name, False), "user_is_enabled")
+
+
+@tokens.command()
+def create(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(help="The user.")],
+    as_json: AsJson = False,
+) -> None:
+    """Make a token. It is shown this once, and stored hashed."""
+    with opened(context, as_json) as shell:
+        token = people.create_token(shell.engine, shell.caller, name)
+        shell.done(token, "token_alone")
+        if not as_json:
+            shell.write(MESSAGES.say(shell.language, "token_created", **token), error=True)
+
+
+@tokens.command("list")
+def list_tokens(context: typer.Context, as_json: AsJson = False) -> None:
+    """List the tokens by their ids."""
+    with opened(context, as_json) as shell:
+        found = people.list_tokens(shell.engine, shell.caller)
+        shell.listing("tokens", found, "id", "user", "created_at", "revoked")
+
+
+@tokens.command()
+def revoke(
+    context: typer.Context,
+    token: Annotated[str, typer.Argument(help="Its id, or the token itself.")],
+    as_json: AsJson = False,
+) -> None:
+    """End a token at once."""
+    with opened(context, as_json) as shell:
+        shell.done(people.revoke_token(shell.engine, shell.caller, token), "token_revoked")

@@ -1,0 +1,106 @@
+"""`circle-hub run`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from circle_hub_contracts import RunState
+
+from ..service import history
+from ..wording import MESSAGES
+from .shell import AsJson, AsUser, Shell, opened
+
+app = typer.Typer()
+
+
+@app.command("list")
+def list_runs(
+    context: typer.Context,
+    state: Annotated[RunState | None, typer.Option(help="Only runs in this state.")] = None,
+    task: Annotated[str | None, typer.Option(help="Only runs of this task.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="Only the latest so many.")] = None,
+    user: AsUser = None,
+    as_json: AsJson = False,
+) -> None:
+    """List runs, the most recently changed first."""
+    with opened(context, as_json, user) as shell:
+        found = history.list_runs(shell.engine, shell.caller, state=state, task=task, limit=limit)
+        shell.listing("runs", found, "run", "task", "state", "owner", "title", "outcome")
+
+
+@app.command()
+def show(context: typer.Context, run: str, user: AsUser = None, as_json: AsJson = False) -> None:
+    """Show a run and its latest receipt."""
+    with opened(context, as_json, user) as shell:
+        shown = history.show_run(shell.engine, shell.caller, run)
+        shell.json(shown) if as_json else _describe(shell, shown)
+
+
+@app.command()
+def report(
+    context: typer.Context,
+    run: str,
+    kind: Annotated[str, typer.Option("--format", metavar="FORMAT", help="md")] = "md",
+    output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write it here.")] = None,
+    user: AsUser = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print a run's report, or write it to a file."""
+    with opened(context, as_json, user) as shell:
+        if kind.lower() != "md":
+            raise MESSAGES.error("format_unknown", format=kind, known="md")
+        text = history.markdown_report(shell.engine, shell.caller, run)
+        if output is None:
+            shell.json({"run": run, "format": "md", "text": text}) if as_json else shell.write(text)
+            return
+        try:
+            output.write_bytes(text.encode())
+        except OSError as error:
+            raise MESSAGES.error("output_unwritable", path=output, cause=error.strerror) from None
+        shell.done({"run": run, "format": "md", "output": str(output)}, "report_written")
+
+
+@app.command()
+def share(
+    context: typer.Context,
+    run: str,
+    other: Annotated[str, typer.Argument(metavar="USER")],
+    user: AsUser = None,
+    as_json: AsJson = False,
+) -> None:
+    """Let another user read a run and its sources, and verify its result."""
+    with opened(context, as_json, user) as shell:
+        shell.done(history.share_run(shell.engine, shell.caller, run, other), "run_shared")
+
+
+@app.command()
+def waive(
+    context: typer.Context,
+    run: str,
+    fact: Annotated[str, typer.Argument(help="A fact's id, such as fact-3.")],
+    reason: Annotated[str, typer.Option(help="Why it is intended.")],
+    user: AsUser = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say that a fact is intended. It is no violation while its item is unchanged."""
+    with opened(context, as_json, user) as shell:
+        shell.done(history.waive_fact(shell.engine, shell.caller, run, fact, reason), "run_waived")
+
+
+def _describe(shell: Shell, run: Any) -> None:
+    receipt = run["receipt"] or {}
+    fields = ("run", "task", "pack_version", "title", "item_count", "fact_count", "rounds_left")
+    shell.say("run_head", state=RunState(run["state"]), **{name: run[name] for name in fields})
+    shell.listing("sources", run["sources"], "ref", "title", "role", "group", "origin")
+    for gap in run["evidence_gaps"]:
+        shell.write(f"- {gap['reason']}")
+    if receipt:
+        counts = ("id", "tier", "satisfied", "violated", "unknown", "not_applicable", "reasons")
+        shell.write("")
+        shell.listing("requirements", receipt["requirements"], *counts)
+        shell.write("")
+        shell.listing("receipt", [receipt], "partitions", "outcome", "result")
+        shell.errors(receipt["errors"])
+    advice = receipt if receipt and run["state"] == RunState.OPEN else run
+    shell.write(f"\n{advice['next']}")

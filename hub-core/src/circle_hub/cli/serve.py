@@ -1,0 +1,50 @@
+"""`circle-hub serve` and `circle-hub stdio`."""
+
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from ..wording import MESSAGES
+from .shell import AsUser, Shell, opened
+
+
+def serve(
+    context: typer.Context,
+    port: Annotated[int | None, typer.Option(help="The port; 0 takes a free one [8731].")] = None,
+    host: Annotated[str | None, typer.Option(help="The address to listen on [127.0.0.1].")] = None,
+) -> None:
+    """Serve MCP over HTTP at /mcp, with /healthz."""
+    with opened(context, port=port, host=host) as shell:
+        hub = shell.hub
+        from ..server import listen, serve_http
+
+        listener = listen(shell.settings)
+        url = shell.settings.model_copy(update={"port": listener.getsockname()[1]}).base_url
+        _warn(shell)
+        with suppress(KeyboardInterrupt):
+            serve_http(hub, listener, lambda: shell.say("serving", url=url))
+
+
+def stdio(context: typer.Context, user: AsUser = None) -> None:
+    """Serve MCP over standard input and output, as one session."""
+    with opened(context, user=user) as shell:
+        caller = shell.caller
+        from ..server import serve_stdio
+
+        _warn(shell)
+        with suppress(KeyboardInterrupt):
+            serve_stdio(shell.hub, caller)
+
+
+def _warn(shell: Shell) -> None:
+    packs = shell.engine.packs
+    warnings = [
+        MESSAGES.text("pack_is_broken", name=p.name, problem=p.problem) for p in packs.broken()
+    ]
+    if not any(pack.manifest.tasks for pack in packs.active()):
+        warnings.append(MESSAGES.text("next_install"))
+    if not shell.settings.sandboxed:
+        warnings.append(MESSAGES.text("sandbox_is_off"))
+    for warning in warnings:
+        shell.write(warning.to(shell.language), error=True)

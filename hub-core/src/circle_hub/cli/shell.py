@@ -1,0 +1,176 @@
+"""What every command shares: the open Hub, output for people or programs, and exit codes."""
+
+import json
+import logging
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+
+from circle_hub_contracts import Code, HubError, JsonObject, Language
+
+from ..settings import Settings, load_settings
+from ..wording import MESSAGES
+
+if TYPE_CHECKING:
+    from ..service import Caller, Engine, Hub
+
+T = TypeVar("T")
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+AsUser = Annotated[
+    str | None, typer.Option("--user", metavar="NAME", help="Act as this user [operator].")
+]
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="A value, read as JSON where it is JSON."),
+]
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_FOUND_SOMETHING = (Code.SOURCE_UNAVAILABLE, Code.PACK_FAILED, Code.STORAGE_FAILED)
+
+
+class Shell:
+    def __init__(self, options: dict[str, Any], as_json: bool, user: str | None) -> None:
+        self._options = options
+        self._user = user
+        self.as_json = as_json
+
+    @cached_property
+    def settings(self) -> Settings:
+        return load_settings(**self._options)
+
+    @cached_property
+    def language(self) -> Language:
+        """Known even when the settings are wrong, to say so in."""
+        wanted = self._options.get("lang") or os.environ.get("CIRCLE_HUB_LANG", "")
+        return Language.EN if wanted.strip().lower() == Language.EN else Language.ZH
+
+    @cached_property
+    def hub(self) -> "Hub":
+        from ..service import Hub
+
+        return Hub(self.settings)
+
+    @property
+    def engine(self) -> "Engine":
+        return self.hub.engine
+
+    @cached_property
+    def caller(self) -> "Caller":
+        return self.hub.local_caller(self._user)
+
+    def say(self, key: str, /, **values: object) -> None:
+        self.write(MESSAGES.say(self.language, key, **values))
+
+    def write(self, text: str, *, error: bool = False) -> None:
+        """A document's text must not drive the terminal."""
+        shown = _CONTROL.sub("\ufffd", text).encode(errors="replace").decode()
+        typer.echo(shown, err=error)
+
+    def json(self, value: object) -> None:
+        text = json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
+        typer.echo(text.encode(errors="backslashreplace"))
+
+    def done(self, value: JsonObject, key: str, /, **values: object) -> None:
+        """The value as JSON, or a message filled from it."""
+        if self.as_json:
+            self.json(value)
+        else:
+            self.say(key, **(value | values))
+
+    def listing(self, name: str, rows: Sequence[JsonObject], *fields: str) -> None:
+        """`{name: rows}` as JSON, or some fields under the titles of `<name>_columns`."""
+        if self.as_json:
+            self.json({name: rows})
+        else:
+            self.table(f"{name}_columns", ([row[field] for field in fields] for row in rows))
+
+    def table(self, key: str, rows: Iterable[Sequence[object]]) -> None:
+        """`key` names a message with the columns' titles, separated by `|`."""
+        from rich.console import Console
+        from rich.table import Column, Table
+        from rich.text import Text
+
+        titles = MESSAGES.say(self.language, key).split("|")
+        table = Table(
+            *(Column(title, overflow="fold") for title in titles), box=None, pad_edge=False
+        )
+        for row in rows:
+            table.add_row(*(Text(_CONTROL.sub("\ufffd", _cell(cell))) for cell in row))
+        Console(width=None if sys.stdout.isatty() else 240).print(table)
+
+    def progress(self, values: Sequence[T], key: str) -> Iterable[T]:
+        if len(values) < 2 or not sys.stderr.isatty():
+            return values
+        from rich.console import Console
+        from rich.progress import track
+
+        title = MESSAGES.say(self.language, key)
+        return track(values, title, console=Console(stderr=True), transient=True)
+
+    def errors(self, errors: Any) -> None:
+        """Errors in their JSON form, for a person."""
+        for error in errors:
+            self.write(f"{error['code']}: {error['message']}\n  → {error['fix']}", error=True)
+
+
+@contextmanager
+def opened(
+    context: typer.Context, as_json: bool = False, user: str | None = None, **settings: object
+) -> Iterator[Shell]:
+    """Every command's body runs in this, so that an error is a message and an exit code."""
+    shell = Shell(context.obj | settings, as_json, user)
+    try:
+        _log_to(shell.settings)
+        yield shell
+    except HubError as error:
+        from ..service import problem_json
+
+        errors = [problem_json(problem, shell.language) for problem in error.problems]
+        shell.json({"errors": errors}) if as_json else shell.errors(errors)
+        raise typer.Exit(1 if error.code in _FOUND_SOMETHING else 2) from None
+    finally:
+        if "hub" in vars(shell):
+            shell.hub.close()
+
+
+def assignments(pairs: Sequence[str] | None) -> JsonObject:
+    values: JsonObject = {}
+    for pair in pairs or ():
+        key, sign, text = pair.partition("=")
+        if not sign or not key.strip():
+            raise MESSAGES.error("assignment_wrong", text=pair)
+        values[key.strip()] = text
+        with suppress(ValueError, RecursionError):
+            values[key.strip()] = json.loads(text)
+    return values
+
+
+class _DataLog(logging.FileHandler):
+    """Tracebacks, a pack's too, go to `logs/hub.log` and never to the user's screen."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(OSError):
+            super().emit(record)
+
+
+def _log_to(settings: Settings) -> None:
+    handler = _DataLog(settings.data / "logs" / "hub.log", encoding="utf-8", delay=True)
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+    logging.getLogger().addHandler(handler)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "✓" if value else ""
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_cell, value))
+    if isinstance(value, dict):
+        return " ".join(f"{name}={_cell(each)}" for name, each in value.items())
+    return "" if value is None else str(value)

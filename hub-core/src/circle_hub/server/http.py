@@ -1,0 +1,155 @@
+"""The HTTP server: `/mcp`, one-time uploads and `/healthz`."""
+
+import socket
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+import uvicorn
+from anyio import to_thread
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
+
+from circle_hub_contracts import Code, HubError
+
+from ..service import TOOLS, Caller, Door, Hub, uploading
+from ..settings import Settings
+from ..wording import MESSAGES
+from .guards import Rates, SameSiteOnly, language_of, refusal
+from .protocol import Context, mcp_server, traceparent_of
+
+_STATUS = {Code.LIMIT_EXCEEDED: 413, Code.SOURCE_UNAVAILABLE: 404, Code.STORAGE_FAILED: 503}
+
+
+class McpEndpoint:
+    """Stateless, with JSON responses: any call can go to any process."""
+
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self._rates = Rates(hub.settings.rate)
+        self.sessions = StreamableHTTPSessionManager(
+            mcp_server(hub, self._door),
+            stateless=True,
+            json_response=True,
+            max_request_body_size=hub.settings.limit.request,
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refused = await self._admit(Request(scope))
+        await (refused or self.sessions.handle_request)(scope, receive, send)
+
+    async def _admit(self, request: Request) -> Response | None:
+        settings, headers = self._hub.settings, request.headers
+        language = language_of(headers, settings.lang)
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        holder = None
+        if scheme.lower() == "bearer":
+            holder = await to_thread.run_sync(self._hub.engine.accounts.holder, token.strip())
+        if holder is None:
+            return refusal(
+                401, MESSAGES.error("token_wrong"), language, {"WWW-Authenticate": "Bearer"}
+            )
+        if request.method != "POST":  # Nothing is ever pushed, so there is no stream to open.
+            return Response(status_code=405, headers={"Allow": "POST"})
+        if seconds := self._rates.wait(holder[1]):
+            error = MESSAGES.error("rate_exceeded", rate=f"{settings.rate:g}", seconds=seconds)
+            return refusal(429, error, language, {"Retry-After": str(seconds)})
+        settings.limit.hold("request", _declared_size(request))
+        # Header values arrive as Latin-1; a session's name may be Chinese.
+        session = headers.get("circle-session-id", "").encode("latin-1").decode(errors="replace")
+        request.state.caller = Caller(holder[0], language, session.strip()[:200] or None)
+        return None
+
+    def _door(self, context: Context) -> Door:
+        request = context.request
+        assert isinstance(request, Request)
+        public = self._hub.settings.public_url
+        base_url = public.rstrip("/") if public else f"http://{request.headers['host']}"
+        traceparent = request.headers.get("traceparent") or traceparent_of(context)
+        return Door(request.state.caller, False, base_url, traceparent)
+
+
+def application(hub: Hub) -> Starlette:
+    settings, endpoint = hub.settings, McpEndpoint(hub)
+
+    async def upload(request: Request) -> Response:
+        secret = request.path_params["secret"]
+        ticket = await to_thread.run_sync(uploading.ticket_for, hub.engine, secret)
+        settings.limit.hold("file", _declared_size(request))
+        data = bytearray()
+        async for chunk in request.stream():
+            data += chunk
+            settings.limit.hold("file", len(data))
+        caller = Caller(ticket.user, language_of(request.headers, settings.lang))
+        answer = await to_thread.run_sync(
+            hub.logged,
+            TOOLS["upload_file"],
+            {"name": ticket.value["name"], "bytes": len(data)},
+            Door(caller, traceparent=request.headers.get("traceparent")),
+            lambda call: uploading.redeem(call, ticket, bytes(data)),
+        )
+        return JSONResponse(answer.body, 400 if answer.is_error else 200)
+
+    def healthz(_: Request) -> Response:
+        hub.engine.store.record("0" * 64)
+        return JSONResponse({"status": "ok"})
+
+    def refused(request: Request, error: Exception) -> Response:
+        assert isinstance(error, HubError)
+        status = next((status for code, status in _STATUS.items() if code == error.code), 400)
+        return refusal(status, error, language_of(request.headers, settings.lang))
+
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        async with endpoint.sessions.run():
+            yield
+
+    return Starlette(
+        routes=[
+            Route("/mcp", endpoint),
+            Route(uploading.UPLOAD_ROUTE + "/{secret}", upload, methods=["PUT"]),
+            Route("/healthz", healthz),
+        ],
+        middleware=[Middleware(SameSiteOnly, settings)],
+        exception_handlers={
+            HubError: refused,
+            ClientDisconnect: lambda *_: Response(status_code=400),
+        },
+        lifespan=lifespan,
+    )
+
+
+def listen(settings: Settings) -> socket.socket:
+    """Bound before anything else starts, so that a port in use is a clear error."""
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        listener = socket.create_server((settings.host, settings.port), family=family, backlog=1024)
+    except OSError as error:
+        where = f"{settings.host}:{settings.port}"
+        raise MESSAGES.error("cannot_listen", where=where, cause=error.strerror) from None
+    # Accepted connections inherit it. Without it a small reply waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def serve_http(hub: Hub, listener: socket.socket, on_ready: Callable[[], None]) -> None:
+    hub.engine.packs.warm()
+    # No access log: an upload's URL is a secret, and each call has its line in the call log.
+    config = uvicorn.Config(
+        application(hub),
+        log_config=None,
+        access_log=False,
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=10,
+    )
+    on_ready()
+    uvicorn.Server(config).run([listener])
+
+
+def _declared_size(request: Request) -> int:
+    declared = request.headers.get("content-length", "")
+    return int(declared) if declared.isdecimal() else 0

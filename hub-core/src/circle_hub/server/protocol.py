@@ -1,0 +1,88 @@
+"""The six tools and the procedures, on the MCP SDK. The same for HTTP and stdio."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Any
+
+import mcp_types as types
+from anyio import to_thread
+from mcp.server import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.shared.exceptions import MCPError
+
+from circle_hub_contracts import HubError
+
+from ..service import INSTRUCTIONS, TOOLS, Door, Hub, as_text, offer_named, offers
+
+Context = ServerRequestContext[Any]
+
+_LISTED = [
+    types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=tool.schema,
+        annotations=types.ToolAnnotations(read_only_hint=tool.read_only, destructive_hint=False),
+    )
+    for tool in TOOLS.values()
+]
+
+
+def mcp_server(hub: Hub, door_of: Callable[[Context], Door]) -> Server[Any]:
+    async def list_tools(_: Context, __: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=_LISTED)
+
+    async def call_tool(
+        context: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        arguments = params.arguments or {}
+        answer = await to_thread.run_sync(
+            lambda: hub.call(params.name, arguments, door_of(context))
+        )
+        return types.CallToolResult(
+            content=[types.TextContent(text=as_text(answer.body))],
+            structured_content=answer.body,
+            is_error=answer.is_error,
+        )
+
+    async def list_prompts(context: Context, _: object) -> types.ListPromptsResult:
+        caller = door_of(context).caller
+        found = await to_thread.run_sync(offers, hub.engine, caller.user)
+        return types.ListPromptsResult(
+            prompts=[
+                types.Prompt(
+                    name=offer.name,
+                    title=offer.task.title.to(caller.language),
+                    description=offer.task.summary.to(caller.language),
+                )
+                for offer in found
+                if offer.task.procedure
+            ]
+        )
+
+    async def get_prompt(
+        context: Context, params: types.GetPromptRequestParams
+    ) -> types.GetPromptResult:
+        caller = door_of(context).caller
+        try:
+            offer = await to_thread.run_sync(offer_named, hub.engine, caller.user, params.name)
+        except HubError as error:
+            message = f"{error.code}: {error.problems[0].message.to(caller.language)}"
+            raise MCPError(types.INVALID_PARAMS, message) from None
+        text = types.TextContent(text=offer.task.procedure)
+        return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=text)])
+
+    return Server(
+        "circle-hub",
+        version=version("circle-hub"),
+        instructions=INSTRUCTIONS,
+        get_tool_input_schema=lambda name: TOOLS[name].schema if name in TOOLS else None,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
+    )
+
+
+def traceparent_of(context: Context) -> str | None:
+    found = (context.meta or {}).get("traceparent")
+    return found if isinstance(found, str) else None

@@ -1,0 +1,27 @@
+"""The six tools and the admin actions, once, for every door."""
+
+from ..runs import Caller, Engine, Request, offer_named, offers
+from . import checking, history, people, uploading
+from .calls import Door, problem_json
+from .hub import Answer, Hub
+from .paging import as_text
+from .tools import INSTRUCTIONS, TOOLS
+
+__all__ = [
+    "INSTRUCTIONS",
+    "TOOLS",
+    "Answer",
+    "Caller",
+    "Door",
+    "Engine",
+    "Hub",
+    "Request",
+    "as_text",
+    "checking",
+    "history",
+    "offer_named",
+    "offers",
+    "people",
+    "problem_json",
+    "uploading",
+]

@@ -1,0 +1,50 @@
+"""One record and one line for each tool call. Neither holds a document's text or a secret."""
+
+import json
+import logging
+import re
+import secrets
+
+from circle_hub_contracts import Shape
+
+from ..records import Kind, Store
+from ..runs import Caller, Served, add_served
+
+_TRACEPARENT = re.compile(r"[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}")
+
+log = logging.getLogger(__name__)
+
+
+class LoggedCall(Shape):
+    user: str
+    tool: str
+    trace_id: str
+    session: str | None
+    run: str | None
+    arguments_digest: str
+    arguments_bytes: int
+    codes: tuple[str, ...]
+    reason: str | None
+    """Why something was unavailable: the caller is not told."""
+    duration_ms: float
+    served: Served | None
+
+
+def trace_id(traceparent: str | None) -> str:
+    """The caller's W3C trace, or a new one."""
+    match = _TRACEPARENT.match((traceparent or "").strip())
+    return match[1] if match else secrets.token_hex(16)
+
+
+def keep(store: Store, caller: Caller, call: LoggedCall) -> None:
+    with store.write() as connection:
+        record = store.append(connection, Kind.CALL_LOG, call, caller.stamp(call.run, call.session))
+        if call.served:
+            add_served(connection, call.served)
+    line = json.dumps({"time": record.created_at, **record.body}) + "\n"
+    try:
+        path = store.settings.data / "logs" / f"calls-{record.created_at[:10]}.jsonl"
+        with path.open("ab", buffering=0) as file:  # One write, so that lines never interleave.
+            file.write(line.encode())
+    except OSError as error:
+        log.warning("The call is recorded, but its line could not be written: %s", error)

@@ -1,0 +1,61 @@
+"""One tool call, as every door hands it to the service."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from circle_hub_contracts import JsonObject, Language, Problem
+
+from ..runs import Caller, Engine, Run, Served, run_for
+from ..wording import MESSAGES
+
+
+@dataclass(frozen=True, slots=True)
+class Door:
+    """What the transport knows of a call."""
+
+    caller: Caller
+    local: bool = False
+    """The caller is on this machine, and may name its files."""
+    base_url: str | None = None
+    traceparent: str | None = None
+
+
+@dataclass(slots=True)
+class Call:
+    """A call under way. What a tool learns here goes into the call's log."""
+
+    engine: Engine
+    door: Door
+    caller: Caller
+    arguments: dict[str, Any]
+    run: Run | None = None
+    served: Served | None = None
+
+    @property
+    def language(self) -> Language:
+        return self.caller.language
+
+    @property
+    def session(self) -> str | None:
+        caller = self.caller
+        return (
+            self.run.session_of(caller) if self.run else caller.session or caller.transport_session
+        )
+
+    def take(self, arguments: dict[str, Any]) -> None:
+        self.arguments = arguments
+        declared = self.caller.session or arguments.get("session", "").strip()
+        self.caller = replace(self.caller, session=declared or None)
+
+    def open_run(self) -> Run | None:
+        if "run" in self.arguments:
+            self.run = run_for(self.engine, self.caller.user, self.arguments["run"])
+        return self.run
+
+    def say(self, key: str, /, **values: object) -> str:
+        return MESSAGES.say(self.language, key, **values)
+
+
+def problem_json(problem: Problem, language: Language) -> JsonObject:
+    message, fix = problem.message.to(language), problem.fix.to(language)
+    return {"code": problem.code, "message": message, "fix": fix, "at": problem.at}

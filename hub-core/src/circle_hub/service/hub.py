@@ -1,0 +1,136 @@
+"""The service behind every door."""
+
+import logging
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any
+
+from circle_hub_contracts import Code, HubError, JsonObject, Language
+
+from ..knowledge import Knowledge
+from ..packs import Packs
+from ..records import OPERATOR, Accounts, Clock, Store, sha256, system_clock
+from ..references import Documents, Search
+from ..runs import Caller, Engine, Shelf
+from ..settings import Settings
+from ..wording import MESSAGES
+from . import call_log
+from .arguments import checked, encoded
+from .calls import Call, Door, problem_json
+from .paging import fitted
+from .tools import TOOLS, Tool
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    body: JsonObject
+    is_error: bool
+
+
+class Hub:
+    def __init__(self, settings: Settings, clock: Clock = system_clock) -> None:
+        self.settings = settings
+        packs = Packs(settings)  # First: it refuses a data directory that workers could read.
+        store = Store(settings, clock)
+        documents = Documents(store, packs)
+        self.engine = Engine(
+            store=store,
+            accounts=Accounts(store),
+            packs=packs,
+            documents=documents,
+            search=Search(store),
+            knowledge=Knowledge(store, packs, documents, settings),
+            shelf=Shelf(store),
+        )
+
+    def local_caller(self, name: str | None = None, language: Language | None = None) -> Caller:
+        """Who has the data directory may act as any user, but for a disabled one."""
+        user = self.engine.accounts.named(name or OPERATOR)
+        if user.disabled:
+            raise MESSAGES.error("user_disabled", name=user.name)
+        return Caller(user, language or self.settings.lang)
+
+    def call(self, name: str, arguments: Mapping[str, Any], door: Door) -> Answer:
+        """One tool call. Whatever goes wrong is in the answer's `errors`."""
+        tool = TOOLS.get(name)
+
+        def answer(call: Call) -> JsonObject:
+            if tool is None:
+                nearest = get_close_matches(name[:100], TOOLS, n=1, cutoff=0)[0]
+                raise MESSAGES.error("tool_unknown", nearest=nearest, known=", ".join(TOOLS))
+            call.take(checked(tool.schema, arguments, self.settings.limit))
+            return tool.answer(call)
+
+        return self.logged(tool, arguments, door, answer)
+
+    def logged(
+        self,
+        tool: Tool | None,
+        arguments: Mapping[str, Any],
+        door: Door,
+        answer: Callable[[Call], JsonObject],
+    ) -> Answer:
+        started, sent, reason = time.perf_counter(), b"", None
+        call = Call(self.engine, door, door.caller, {})
+        trace_id = call_log.trace_id(door.traceparent)
+        try:
+            sent = encoded(arguments, self.settings.limit)
+            body = answer(call)
+            body.setdefault("errors", [])
+        except HubError as error:
+            body, reason = _failed(tool, call, error), error.reason
+        except Exception:
+            log.exception("The call with the trace id %s failed", trace_id)
+            body = _failed(tool, call, MESSAGES.error("internal_error", trace_id=trace_id))
+        codes = _codes(body)
+        logged = call_log.LoggedCall(
+            user=door.caller.user.name,
+            tool=tool.name if tool else "unknown",
+            trace_id=trace_id,
+            session=call.session,
+            run=call.run.id if call.run else None,
+            arguments_digest=sha256(sent),
+            arguments_bytes=len(sent),
+            codes=codes,
+            reason=reason,
+            duration_ms=round((time.perf_counter() - started) * 1000, 2),
+            served=call.served,
+        )
+        try:
+            call_log.keep(self.engine.store, call.caller, logged)
+        except HubError as error:
+            body = _failed(tool, call, error)
+        return Answer(_within_size(tool, body), _is_error(tool, body))
+
+    def close(self) -> None:
+        self.engine.packs.close()
+        self.engine.store.close()
+
+
+def _failed(tool: Tool | None, call: Call, error: HubError) -> JsonObject:
+    errors = [problem_json(problem, call.language) for problem in error.problems]
+    return (tool.empty(call) if tool else {}) | {"errors": [*errors]}
+
+
+def _within_size(tool: Tool | None, body: JsonObject) -> JsonObject:
+    if "next_cursor" in body and not body["errors"]:
+        return body  # A page was measured as it was filled.
+    return fitted(body, ("errors", *(tool.lists if tool else ())))
+
+
+def _codes(body: Any) -> tuple[str, ...]:
+    return tuple(
+        dict.fromkeys(each["code"] for each in (*body["errors"], *body.get("violations", ())))
+    )
+
+
+def _is_error(tool: Tool | None, body: Any) -> bool:
+    """A call that was malformed, or a submission or an upload that was not accepted."""
+    if tool and tool.name in ("submit_result", "upload_file"):
+        return bool(body["errors"]) or body.get("accepted") is False
+    malformed = (Code.INVALID_ARGUMENT, Code.INTERNAL_ERROR)
+    return any(each["code"] in malformed for each in body["errors"])

@@ -1,0 +1,101 @@
+"""`list_task_packs`: what the caller may run, and what waits for them."""
+
+from functools import cache
+
+from circle_hub_contracts import JsonObject, Language, RunState, Scheme, short_ref
+
+from ..runs import (
+    Offer,
+    RunRow,
+    concerns,
+    count,
+    is_waiting,
+    may_read_knowledge,
+    offer_named,
+    offers,
+    rows,
+)
+from .calls import Call
+from .paging import page
+
+_WINDOW = 200
+
+
+def list_task_packs(call: Call) -> JsonObject:
+    engine, user, wanted = call.engine, call.caller.user, call.arguments.get("task")
+    if wanted:
+        tasks = [in_full(offer_named(engine, user, wanted), call.language)]
+    else:
+        tasks = [in_brief(offer, call.language) for offer in offers(engine, user)]
+    products = engine.knowledge.products() if may_read_knowledge(engine, user) else []
+    listed, waiting = [*tasks, *products], (concerns(user), is_waiting())
+
+    @cache
+    def window(number: int) -> list[RunRow]:
+        return rows(engine, *waiting, limit=_WINDOW, offset=number * _WINDOW)
+
+    def node_at(index: int) -> JsonObject:
+        if index < len(listed):
+            return listed[index]
+        number, within = divmod(index - len(listed), _WINDOW)
+        # A run may stop waiting between the count and the look-up.
+        return _waiting(window(number)[within]) if within < len(window(number)) else {}
+
+    found = page(len(listed) + count(engine, *waiting), node_at, call.arguments.get("cursor"))
+    placed = list(zip(found.indexes, found.nodes, strict=True))
+    advice = "next_start" if wanted else "next_choose" if tasks else _why_no_tasks(call)
+    return {
+        "tasks": [node for index, node in placed if index < len(tasks)],
+        "products": [node for index, node in placed if len(tasks) <= index < len(listed)],
+        "waiting": [node for index, node in placed if index >= len(listed) and node],
+        "next_cursor": found.next_cursor,
+        "next": call.say(advice, user=user.name),
+    }
+
+
+def in_brief(offer: Offer, language: Language) -> JsonObject:
+    return {
+        "task": offer.name,
+        "pack": offer.pack.name,
+        "version": offer.pack.version,
+        "title": offer.task.title.to(language),
+        "summary": offer.task.summary.to(language),
+        "needs_model": offer.task.needs_model,
+    }
+
+
+def in_full(offer: Offer, language: Language) -> JsonObject:
+    task = offer.task
+    shown = {"id", "kind", "tier", "scope", "judge_not_author"}
+    return in_brief(offer, language) | {
+        "procedure": task.procedure,
+        "requirements": [
+            each.model_dump(mode="json", include=shown) | {"title": each.title.to(language)}
+            for each in task.requirements
+        ],
+        "groups": [
+            {"group": each.id, "role": each.role.value, "title": each.title.to(language)}
+            for each in task.groups
+        ],
+        "parameters_schema": task.parameters_schema,
+        "result_schema": task.result_schema,
+        "example": task.example,
+    }
+
+
+def _why_no_tasks(call: Call) -> str:
+    any_pack = any(pack.manifest.tasks for pack in call.engine.packs.active())
+    return "next_assign" if any_pack else "next_install"
+
+
+def _waiting(row: RunRow) -> JsonObject:
+    is_done = row.state is RunState.COMPLETED
+    return {
+        "run": row.id,
+        "task": row.task,
+        "state": row.state.value,
+        "title": row.title,
+        **({"block": row.block} if row.block else {}),
+        "result": short_ref(Scheme.RECORD, row.result) if is_done and row.result else None,
+        "next_task": row.next_task if is_done else None,
+    }

@@ -1,0 +1,103 @@
+"""`resolve_reference`: the text at a place, the place of a text, or a catalog's answer."""
+
+from itertools import islice
+
+from circle_hub_contracts import CommandAnswer, HubError, JsonObject, Reference
+
+from ..references import Place, nearest, text_at
+from ..runs import may_read_knowledge, resolve_commands, result_for, unavailable
+from ..wording import MESSAGES
+from .calls import Call
+from .paging import as_text
+from .reaching import names_a_record, reach
+
+_MOST_MATCHES = 20
+_COUNTED_MATCHES = 1_000
+_LONGEST_RECORD = 8_000
+
+
+def resolve_reference(call: Call) -> JsonObject:
+    arguments, run = call.arguments, call.open_run()
+    ref = arguments.get("ref") or None
+    if "command" in arguments:
+        if ref or "quote" in arguments:
+            raise MESSAGES.error("one_of", "/command", names="ref, quote, command")
+        return _command(call, arguments["command"])
+    if "quote" in arguments and (ref or run):
+        return _quote(call, ref, arguments["quote"])
+    if ref is None:
+        names = "ref, run" if "quote" in arguments else "ref, quote, command"
+        raise MESSAGES.error("one_required", names=names)
+    if names_a_record(ref):
+        return _answer([_of_record(call, ref)])
+    reached = reach(call, ref)
+    unbound: JsonObject = {"next": call.say("next_bind")} if run and not reached.in_run else {}
+    return _answer([text_at(reached.place)]) | unbound
+
+
+def _answer(matches: list[JsonObject], near: list[JsonObject] | None = None) -> JsonObject:
+    status = "unresolved" if not matches else "resolved" if len(matches) == 1 else "ambiguous"
+    return {"status": status, "matches": [*matches], "nearest": [*(near or ())]}
+
+
+def _quote(call: Call, ref: str | None, quote: str) -> JsonObject:
+    call.engine.limits.hold("quotation", len(quote), "/quote")
+    if ref:
+        reached = reach(call, ref)
+        found = reached.citable.matches(reached.place, quote)
+        places = [reached.place, Place.whole(reached.place.held)]
+    else:
+        assert call.run is not None
+        citable = call.run.citable()
+        found, places = citable.everywhere(quote), [Place.whole(h) for h in citable.documents]
+    hits = list(islice(found, _COUNTED_MATCHES))
+    if not hits:
+        near = nearest(places, quote)
+        return _answer([], [{"ref": each.place.ref, "text": each.text} for each in near])
+    matches: list[JsonObject] = [
+        {"ref": hit.place.ref, "text": hit.exact.join(hit.surroundings())}
+        for hit in hits[:_MOST_MATCHES]
+    ]
+    return _answer(matches) | ({"matches_total": len(hits)} if len(hits) > len(matches) else {})
+
+
+def _command(call: Call, line: str) -> JsonObject:
+    engine, arguments = call.engine, call.arguments
+    engine.limits.hold("command", len(line), "/command")
+    if "product" in arguments or "build" in arguments:
+        if not may_read_knowledge(engine, call.caller.user):
+            raise unavailable("no workflow pack is assigned", "/product")
+        try:
+            lock = engine.knowledge.lock(arguments.get("product"), arguments.get("build"))
+        except HubError as error:
+            raise error.placed("/build") from None
+        answer = engine.knowledge.resolve(lock, [line])[0]
+    elif call.run:
+        answer = resolve_commands(engine, call.run.locked.lock, [line])[0]
+    else:
+        raise MESSAGES.error("one_required", names="run, product + build")
+    return _of_command(answer)
+
+
+def _of_command(answer: CommandAnswer) -> JsonObject:
+    always = answer.model_dump(mode="json", include={"status", "reason", "signatures"})
+    more = answer.model_dump(mode="json", exclude={"text", "ref"}, exclude_defaults=True)
+    definition: JsonObject = {"ref": answer.ref, "text": "\n".join(answer.signatures)}
+    found = _answer([definition] if answer.ref else [])
+    return found | {"command": always | more}
+
+
+def _of_record(call: Call, ref: str) -> JsonObject:
+    reference = Reference.parse(ref)
+    record, _ = result_for(call.engine, call.caller.user, reference.digest, "/ref")
+    value = record.body if reference.selectors else record.body["value"]
+    try:
+        for name, place in reference.selectors:
+            for step in place.split("/")[1:] if name == "ptr" else [name]:
+                key = step.replace("~1", "/").replace("~0", "~")
+                value = value[int(key)] if isinstance(value, list) else value[key]
+    except (LookupError, TypeError, ValueError):
+        raise MESSAGES.error("no_such_place", "/ref", ref=record.ref, wanted=ref[:200]) from None
+    text = value if isinstance(value, str) else as_text(value)
+    rest: JsonObject = {"rest": record.ref} if len(text) > _LONGEST_RECORD else {}
+    return {"ref": str(reference), "text": text[:_LONGEST_RECORD]} | rest

@@ -1,0 +1,114 @@
+"""`upload_file`, and the one-time URLs that spare a model from retyping a file."""
+
+import base64
+import secrets
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+
+from circle_hub_contracts import JsonObject, Limits, Scheme, short_ref
+
+from ..records import User, pointers, sha256, timestamp
+from ..runs import Caller, Engine, keep_upload, unavailable
+from ..wording import MESSAGES
+from .calls import Call
+
+UPLOAD_ROUTE = "/uploads"
+_TICKETS = "upload-ticket/"
+_TICKET_LIFE = timedelta(minutes=10)
+
+
+@dataclass(frozen=True, slots=True)
+class Ticket:
+    pointer: str
+    value: dict[str, str]
+    user: User
+
+
+def upload_file(call: Call) -> JsonObject:
+    arguments = call.arguments
+    given = [name for name in ("text", "base64", "path") if name in arguments]
+    if len(given) > 1:
+        raise MESSAGES.error("one_of", f"/{given[1]}", names="text, base64, path")
+    if given == ["path"] and not call.door.local:
+        raise MESSAGES.error("path_over_http", "/path")
+    name = arguments.get("name", "").strip() or arguments.get("path")
+    if not name:
+        raise MESSAGES.error("name_required", "/name")
+    if not given:
+        return _issue_ticket(call, name)
+    return uploaded(call.engine, call.caller, name, _content(arguments, call.engine.limits))
+
+
+def uploaded(engine: Engine, caller: Caller, name: str, data: bytes) -> JsonObject:
+    artifact = keep_upload(engine, caller, name, data)
+    return {
+        "ref": short_ref(Scheme.SOURCE, artifact.digest),
+        "media_type": artifact.media_type,
+        "bytes": artifact.bytes,
+        "sha256": artifact.digest,
+    }
+
+
+def read_local(path: Path, limits: Limits, at: str | None = None) -> bytes:
+    """A file of this machine. One that is over the limit is not read to its end."""
+    try:
+        with path.expanduser().open("rb") as file:
+            data = file.read(limits.file + 1)
+    except (OSError, ValueError, RuntimeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise MESSAGES.error(
+            "file_unreadable", at, path=printable(str(path)), cause=cause
+        ) from None
+    limits.hold("file", len(data), at)
+    return data
+
+
+def printable(name: str) -> str:
+    """A file's name may hold bytes that are no text."""
+    return name.encode(errors="replace").decode()
+
+
+def ticket_for(engine: Engine, secret: str) -> Ticket:
+    name = _TICKETS + sha256(secret.encode())
+    with engine.store.read() as connection:
+        value = pointers.get(connection, name)
+    user = engine.accounts.named(value["user"]) if value else None
+    if user is None or user.disabled or value["expires_at"] < engine.store.now():
+        raise unavailable("the upload URL is unknown, used or expired")
+    return Ticket(name, value, user)
+
+
+def redeem(call: Call, ticket: Ticket, data: bytes) -> JsonObject:
+    with call.engine.store.write() as connection:
+        if not pointers.swap(connection, ticket.pointer, ticket.value, None):
+            raise unavailable("the upload URL was used")
+    return uploaded(call.engine, call.caller, ticket.value["name"], data)
+
+
+def _content(arguments: dict[str, str], limits: Limits) -> bytes:
+    if "text" in arguments:
+        return arguments["text"].encode()
+    if "path" in arguments:
+        path = Path(arguments["path"])
+        if path.is_fifo() or path.is_char_device():  # Over stdio, one could be the protocol's own.
+            raise MESSAGES.error("file_not_regular", "/path")
+        return read_local(path, limits, "/path")
+    try:
+        return base64.b64decode("".join(arguments["base64"].split()), validate=True)
+    except ValueError:
+        raise MESSAGES.error("base64_wrong", "/base64") from None
+
+
+def _issue_ticket(call: Call, name: str) -> JsonObject:
+    store, secret = call.engine.store, secrets.token_urlsafe(32)
+    expires_at = timestamp(store.clock() + _TICKET_LIFE)
+    with store.write() as connection:
+        for other, value in pointers.under(connection, _TICKETS).items():
+            if value["expires_at"] < store.now():
+                pointers.put(connection, _TICKETS + other, None)
+        value = {"user": call.caller.user.name, "name": name, "expires_at": expires_at}
+        pointers.put(connection, _TICKETS + sha256(secret.encode()), value)
+    url = f"{call.door.base_url or store.settings.base_url}{UPLOAD_ROUTE}/{secret}"
+    advice = call.say("next_put_local" if call.door.local else "next_put")
+    return {"upload_url": url, "expires_at": expires_at, "next": advice}

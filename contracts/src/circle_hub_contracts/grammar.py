@@ -127,6 +127,8 @@ class Signature(Shape):
     parts: tuple[Part, ...] = ()
     shown: str | None = None
     """The arguments as the product's documents write them, where `parts` is more lenient."""
+    tolerated: bool = False
+    """A quirk of the product: a line that fits it is valid, but no fault is explained by it."""
 
     def __str__(self) -> str:
         return " ".join(map(str, self.parts)) if self.shown is None else self.shown
@@ -136,6 +138,8 @@ class Command(Shape):
     path: tuple[Word, ...] = Field(min_length=1, max_length=32)
     signatures: tuple[Signature, ...] = ()
     """None for a command that only leads to longer ones."""
+    fewest_arguments: int = 0
+    """Where the product counts a line's words before it reads them."""
     complete: bool = True
     """False where the product takes more than the signatures say: no line is then invalid."""
 
@@ -145,7 +149,8 @@ class Command(Shape):
 
     @property
     def usages(self) -> tuple[str, ...]:
-        return tuple(f"{self.name} {each}".rstrip() for each in self.signatures)
+        meant = (each for each in self.signatures if not each.tolerated)
+        return tuple(dict.fromkeys(f"{self.name} {each}".rstrip() for each in meant))
 
 
 class LineSyntax(Shape):

@@ -45,8 +45,7 @@ class Reader:
         if file.parsed:
             return self._documents.held(file.digest, file.name, file.parsed)
         # A catalog is served as its lines: it needn't be well-formed for a parser to show it.
-        lines = self._documents.parse(file.digest, f"{file.name}.txt")
-        return self._documents.held(file.digest, file.name, lines.key)
+        return self._documents.parse(file.digest, f"{file.name}.txt")
 
     def _originals(self, root: str) -> dict[str, dict[str, Original]]:
         tree = self._builds.tree(root)

@@ -22,7 +22,8 @@ from .threads import Node, Thread, TooManyThreadsError, settle, start
 from .values import DOUBTS, count_in
 
 _MOST_WORK = 100_000
-_MOST_THREADS_KEPT = 20_000
+_MOST_THREADS_KEPT = 10_000
+_LONGEST_WORD_KEPT = 24
 _LARGEST_COUNT = 10_000
 _RANGE = re.compile(r"\d+[-~～]\d+")
 
@@ -42,17 +43,23 @@ _Reading = tuple[object, ...]
 
 
 class _State:
-    __slots__ = ("counts", "ending", "keywords", "steps", "tested", "threads", "waiting")
-
     def __init__(self, threads: list[Thread], syntax: LineSyntax) -> None:
-        self.threads = threads
+        self.threads, self.size = threads, len(threads)
         self.waiting = list(dict.fromkeys(each.frames[-1][0] for each in threads if each.frames))
         parts = [node.part for node in self.waiting]
         words = (part.word for part in parts if isinstance(part, Keyword))
         self.keywords = frozenset(words if syntax.case_counts else map(str.lower, words))
-        self.tested = [node.test for node in self.waiting if node.test]
+        self.tested = [
+            (node.part, node.test)
+            for node in self.waiting
+            if node.test and isinstance(node.part, Value)
+        ]
+        names = (part.name if isinstance(part, Value) else str(part) for part in parts)
+        self.expected = " | ".join(dict.fromkeys(names))
         self.counts = any(isinstance(part, Value) and part.is_count for part in parts)
         self.steps: dict[_Reading, _State] = {}
+        self.after_word: dict[str, _State] = {}
+        self.after_any_word: _State | None = None
         doubts = [each.doubt for each in threads if not each.frames]
         self.ending = None
         if doubts:
@@ -60,48 +67,61 @@ class _State:
 
 
 class Matcher:
-    def __init__(self, command: Command, syntax: LineSyntax) -> None:
+    def __init__(self, command: Command, syntax: LineSyntax, *, of_quirks: bool = False) -> None:
         self._syntax = syntax
-        self._threads = [start(each.parts, syntax) for each in command.signatures]
+        self._fewest = command.fewest_arguments
+        own = [each for each in command.signatures if each.tolerated is of_quirks]
+        self._threads = [start(each.parts, syntax) for each in own]
+        has_quirks = not of_quirks and len(own) < len(command.signatures)
+        self._quirks = Matcher(command, syntax, of_quirks=True) if has_quirks else None
         self._states: dict[tuple[Thread, ...], _State] = {}
         self._first: _State | None = None
         self._kept = 0
 
     def match(self, words: Sequence[str]) -> Verdict:
         try:
-            return self._match(words)
+            verdict = self._match(words)
         except TooManyThreadsError:
             return _TOO_INTRICATE
+        if self._quirks and verdict.status is CommandStatus.INVALID:
+            second = self._quirks.match(words)
+            return verdict if second.status is CommandStatus.INVALID else second
+        return verdict
 
     def _match(self, words: Sequence[str]) -> Verdict:
         if self._kept > _MOST_THREADS_KEPT:
             self._states, self._first, self._kept = {}, None, 0
         state = self._first = self._first or self._state(self._threads)
-        case_counts, abbreviations = self._syntax.case_counts, self._syntax.abbreviations
         work = 0
         for index, word in enumerate(words):
-            # All that this state can tell apart in a word.
-            reading: _Reading = ()
-            if state.keywords:
-                folded = word if case_counts else word.lower()
-                if folded in state.keywords or (abbreviations and _begins(folded, state)):
-                    reading = (folded,)
-            for test in state.tested:
-                reading += (test(word),)
-            if state.counts:
-                reading += (_count(word),)
-            if (after := state.steps.get(reading)) is None:
-                after = state.steps[reading] = self._state(self._advance(state, word))
-                self._kept += 1
-            if not after.threads:
+            after = state.after_any_word or state.after_word.get(word) or self._step(state, word)
+            if not after.size:
                 return _refusal(state, word, index)
             state = after
-            if (work := work + len(state.threads)) > _MOST_WORK:
+            if (work := work + state.size) > _MOST_WORK:
                 return _TOO_INTRICATE
-        if state.ending:
+        if state.ending and len(words) >= self._fewest:
             return state.ending
-        missing = _names(state.waiting)
-        return Verdict(CommandStatus.INVALID, CommandReason.MISSING_ARGUMENT, missing, len(words))
+        reason = CommandReason.MISSING_ARGUMENT
+        return Verdict(CommandStatus.INVALID, reason, state.expected, len(words))
+
+    def _step(self, state: _State, word: str) -> _State:
+        """Words that the state can't tell apart share one step."""
+        folded = word if self._syntax.case_counts else word.lower()
+        is_short = self._syntax.abbreviations and _begins(folded, state)
+        reading = (
+            folded if is_short or folded in state.keywords else None,
+            _count(word) if state.counts else None,
+            *(test(word) for _, test in state.tested),
+        )
+        if (after := state.steps.get(reading)) is None:
+            after = state.steps[reading] = self._state(self._advance(state, word))
+        if not (state.keywords or state.counts or state.tested):
+            state.after_any_word = after
+        elif len(word) <= _LONGEST_WORD_KEPT:
+            state.after_word[word] = after
+        self._kept += 1
+        return after
 
     def _advance(self, state: _State, word: str) -> list[Thread]:
         advanced = []
@@ -146,24 +166,14 @@ def _count(word: str) -> int | None:
 
 def _refusal(state: _State, word: str, index: int) -> Verdict:
     """Why no thread of this state takes the word."""
-    faults = [
-        (node.part, node.test(word))
-        for node in state.waiting
-        if node.test and isinstance(node.part, Value)
-    ]
+    faults = [(value, test(word)) for value, test in state.tested]
     for value, _ in faults:
         is_range = value.type is ValueType.INTEGER and _RANGE.fullmatch(word)
-        if is_range or word.lower() == value.name.lower():
+        if is_range or word.lower() in (value.name.lower(), "x", "xx", "n"):
             return Verdict(CommandStatus.UNKNOWN, CommandReason.PLACEHOLDER, value.name, index)
-    for reason in (CommandReason.OUT_OF_RANGE, CommandReason.BAD_VALUE):
-        if name := next((value.name for value, fault in faults if fault is reason), None):
-            return Verdict(CommandStatus.INVALID, reason, name, index)
+    if faults:
+        value, fault = min(faults, key=lambda each: each[1] is not CommandReason.OUT_OF_RANGE)
+        return Verdict(CommandStatus.INVALID, fault, value.name, index)
     if state.ending or not state.waiting:
         return Verdict(CommandStatus.INVALID, CommandReason.EXTRA_ARGUMENT, word, index)
-    return Verdict(CommandStatus.INVALID, CommandReason.BAD_VALUE, _names(state.waiting), index)
-
-
-def _names(nodes: list[Node]) -> str:
-    parts = (node.part for node in nodes)
-    names = (part.name if isinstance(part, Value) else str(part) for part in parts)
-    return " | ".join(dict.fromkeys(names))
+    return Verdict(CommandStatus.INVALID, CommandReason.BAD_VALUE, state.expected, index)

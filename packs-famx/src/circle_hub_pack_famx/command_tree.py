@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from math import inf
 
 from charset_normalizer import from_bytes
 from lxml import etree
@@ -31,7 +32,8 @@ SYNTAX = LineSyntax(
     abbreviations=True,
     prompt_endings="#>",
 )
-_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*\?>")
+_ENCODINGS = ["utf_8", "utf_16", "gb18030"]
+_DECLARATION = re.compile(r"\A[\s\ufeff]*<\?xml[^>]*\?>")
 
 
 @dataclass
@@ -66,7 +68,11 @@ def read_command_tree(file: BuildFile, settings: PackSettings) -> Produced:
 
 
 def _parse(file: BuildFile) -> tuple[Element, list[Text]]:
-    decoded = from_bytes(file.data, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=1).best()
+    # No ranking by looks: UTF-8 that is full of symbols would be read as GB18030.
+    matches = from_bytes(
+        file.data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False
+    )
+    decoded = min(matches, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
     if decoded is None:
         raise MESSAGES.error("tree_not_text", file=file.name)
     text = _DECLARATION.sub(lambda match: "\n" * match[0].count("\n"), str(decoded))

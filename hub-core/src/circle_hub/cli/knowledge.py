@@ -1,0 +1,183 @@
+"""`circle-hub knowledge`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from circle_hub_contracts import CommandReason, CommandStatus
+
+from ..service import knowledge
+from ..wording import MESSAGES
+from .shell import AsJson, AsUser, Shell, opened
+
+app = typer.Typer()
+
+_PRODUCT = typer.Option("--product", metavar="P", help="Any of the product's names.")
+_BUILD = typer.Option("--build", metavar="B", help="A build, an alias or a line.")
+Product = Annotated[str, _PRODUCT]
+AnyProduct = Annotated[str | None, _PRODUCT]
+AnyBuild = Annotated[str | None, _BUILD]
+
+
+@app.command("import")
+def import_files(
+    context: typer.Context,
+    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files or folders.")],
+    product: Product,
+    build: Annotated[str, typer.Option("--build", metavar="B", help="The build's name.")],
+    user: AsUser = None,
+    as_json: AsJson = False,
+) -> None:
+    """Add a catalog, manuals or other documents to a build."""
+    with opened(context, as_json, user) as shell:
+        files = shell.progress(
+            knowledge.files_at(paths, shell.engine.limits), "knowledge_importing"
+        )
+        imported: Any = knowledge.import_files(shell.engine, shell.caller, product, build, files)
+        for repair in () if as_json else imported["repairs"]:
+            shell.write(repair)
+        for skipped in () if as_json else imported["skipped"]:
+            shell.say("knowledge_skipped", **skipped)
+        shell.done(imported, "knowledge_imported")
+
+
+@app.command("list")
+def list_builds(
+    context: typer.Context, product: AnyProduct = None, user: AsUser = None, as_json: AsJson = False
+) -> None:
+    """List the builds."""
+    with opened(context, as_json, user) as shell:
+        builds = knowledge.list_builds(shell.engine, shell.caller, product)
+        fields = (
+            "product",
+            "build",
+            "line",
+            "current",
+            "root",
+            "alias_of",
+            "commands",
+            "documents",
+        )
+        shell.listing("builds", builds, *fields)
+
+
+@app.command()
+def resolve(
+    context: typer.Context,
+    words: Annotated[list[str] | None, typer.Argument(metavar="[COMMAND]")] = None,
+    file: Annotated[Path | None, typer.Option(metavar="F", help="A command on each line.")] = None,
+    product: AnyProduct = None,
+    build: AnyBuild = None,
+    user: AsUser = None,
+    as_json: AsJson = False,
+) -> None:
+    """Ask a build's catalog about command lines. Exit 1 if any is invalid."""
+    with opened(context, as_json, user) as shell:
+        if bool(words) == bool(file):
+            raise MESSAGES.error("knowledge_command_or_file")
+        lines = knowledge.lines_in(shell.engine, file) if file else [" ".join(words or ())]
+        results = knowledge.resolve(shell.engine, shell.caller, product, build, lines)
+        if as_json:
+            shell.json({"results": results})
+        for result in () if as_json else results:
+            _show_answer(shell, result)
+    if any(result["status"] == CommandStatus.INVALID for result in results):
+        raise typer.Exit(1)
+
+
+@app.command()
+def diff(
+    context: typer.Context,
+    old: str,
+    new: str,
+    product: AnyProduct = None,
+    user: AsUser = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the commands that were added, removed or changed between two builds."""
+    with opened(context, as_json, user) as shell:
+        found: Any = knowledge.diff(shell.engine, shell.caller, product, old, new)
+        if as_json:
+            shell.json(found)
+            return
+        for sign, names in (("+", found["added"]), ("-", found["removed"])):
+            for name in names:
+                shell.write(f"{sign} {name}")
+        for change in found["changed"]:
+            shell.write("\n    ".join([f"~ {change['command']}", *change["changes"]]))
+        shell.say("knowledge_difference", **{name: len(each) for name, each in found.items()})
+
+
+@app.command()
+def search(
+    context: typer.Context,
+    words: Annotated[list[str], typer.Argument(metavar="QUERY")],
+    product: AnyProduct = None,
+    build: AnyBuild = None,
+    limit: Annotated[int, typer.Option(metavar="N", min=1, help="The most hits to show.")] = 10,
+    user: AsUser = None,
+    as_json: AsJson = False,
+) -> None:
+    """Search a build's catalog and documents."""
+    with opened(context, as_json, user) as shell:
+        query = " ".join(words)
+        found: Any = knowledge.search(shell.engine, shell.caller, product, build, query, limit)
+        for node in () if as_json else found["nodes"]:
+            shell.write(f"{node['title']}  {node['ref']}")
+            shell.write(f"    {' '.join(node['text'].split())[:200]}")
+        shell.done(found, "knowledge_hits", shown=len(found["nodes"]))
+
+
+@app.command()
+def alias(
+    context: typer.Context, name: str, build: str, product: Product, as_json: AsJson = False
+) -> None:
+    """Make NAME lock the same root as BUILD."""
+    with opened(context, as_json) as shell:
+        made = knowledge.alias(shell.engine, shell.caller, product, name, build)
+        shell.done(made, "knowledge_aliased")
+
+
+@app.command()
+def current(context: typer.Context, build: str, product: Product, as_json: AsJson = False) -> None:
+    """Point BUILD's line to it, even if it is an older build."""
+    with opened(context, as_json) as shell:
+        moved = knowledge.make_current(shell.engine, shell.caller, product, build)
+        shell.done(moved, "knowledge_current")
+
+
+@app.command()
+def configure(
+    context: typer.Context,
+    product: Product,
+    pairs: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="No value removes it.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show or extend a product's tables. Later imports follow them."""
+    with opened(context, as_json) as shell:
+        changes = {}
+        for pair in pairs or ():
+            key, sign, value = pair.partition("=")
+            if not sign or not key.strip():
+                raise MESSAGES.error("assignment_wrong", text=pair)
+            changes[key.strip()] = value.strip()
+        settings = knowledge.configure(shell.engine, shell.caller, product, changes)
+        if as_json:
+            shell.json({"settings": settings})
+        else:
+            shell.table("knowledge_settings_columns", settings.items())
+
+
+def _show_answer(shell: Shell, answer: Any) -> None:
+    status = CommandStatus(answer["status"]).label.to(shell.language)
+    why = [CommandReason(answer["reason"]).label.to(shell.language)] if answer["reason"] else []
+    why += [answer["argument"]] if answer["argument"] else []
+    shell.write(f"{status}  {answer['text']}" + (f"  ({': '.join(why)})" if why else ""))
+    for signature in answer["signatures"] if why else ():
+        shell.write(f"    {signature}")
+    for field in ("nearest", "builds"):
+        if answer[field]:
+            shell.say(f"knowledge_{field}", names=", ".join(answer[field]))

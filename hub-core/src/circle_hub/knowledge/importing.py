@@ -88,8 +88,10 @@ class Importer:
             )
         like = similar.originals.get(_layer_name(filing), {}).get(filing.slot)
         digest = self.store.objects.put(data, packed=True, base=like.digest if like else None)
-        parsed = self.documents.parse(digest, file.name, pack).key if filing.is_document else None
-        return filing, Original(name=file.name, digest=digest, parsed=parsed)
+        if not filing.is_document:
+            return filing, Original(name=file.name, digest=digest)
+        held = self.documents.parse(digest, file.name, pack, like.parsed if like else None)
+        return filing, Original(name=file.name, digest=digest, parsed=held.key)
 
     def _commit(
         self,

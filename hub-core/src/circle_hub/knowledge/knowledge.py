@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from circle_hub_contracts import CommandAnswer, JsonObject, PackSettings, Scheme, short_ref
+from circle_hub_contracts import Author, CommandAnswer, JsonObject, PackSettings, Scheme, short_ref
 
 from ..packs import Packs, PackVersion
 from ..records import Provenance, Store
@@ -91,6 +91,13 @@ class Knowledge:
         original = self._builds.original(digest_prefix)
         return self._reader.held(original) if original else None
 
+    def place(
+        self, root: str, key: str, command: str, quote: str, author: Author, by: Provenance
+    ) -> None:
+        """File an entry under a command, as its author's judgment. The quotation must hold."""
+        self._limits.hold("quotation", len(quote))
+        self._reader.place(root, key, command, quote, author, by)
+
     def add(self, product: str, build: str, files: Iterable[Incoming], by: Provenance) -> Imported:
         """Add files to a build. An alias that is given files becomes a build of its own."""
         pack = self._products.named(product)
@@ -151,6 +158,7 @@ class Knowledge:
 
     def _product_of(self, build: str | None) -> PackVersion:
         packs = self._products.all()
+        packs = [pack for pack in packs if self._builds.lines(pack.name)] or packs
         having = [pack for pack in packs if build and self._products.find(pack, build)] or packs
         if len(having) != 1:
             known = ", ".join(pack.name for pack in having) or "-"

@@ -1,14 +1,18 @@
 """Roots and their files as documents."""
 
-from circle_hub_contracts import Entry, Scheme, short_ref
+from collections.abc import Iterator
 
-from ..records import Recent, Store, digest_of
-from ..references import Content, Documents, Held
+from circle_hub_contracts import Author, Entry, Scheme, short_ref
+
+from ..records import Provenance, Recent, Store, digest_of
+from ..references import Citable, Content, Documents, Held, Place
 from ..wording import MESSAGES
 from .builds import Builds
 from .catalogs import Catalogs
+from .content import Filed, RootContent
 from .outline import outline_of
-from .trees import Original, Originals, Root, Trees
+from .placements import Placement, Placements
+from .trees import Original, Originals, Root, Trees, defines_a_command
 
 _ROOTS_KEPT_OPEN = 4
 
@@ -17,7 +21,7 @@ class Reader:
     def __init__(
         self, store: Store, documents: Documents, trees: Trees, builds: Builds, catalogs: Catalogs
     ) -> None:
-        self._store = store
+        self._placements = Placements(store)
         self._documents = documents
         self._trees = trees
         self._builds = builds
@@ -29,8 +33,15 @@ class Reader:
         layers = [branch.layer for branch in root.branches.values() if not branch.document]
 
         def load() -> tuple[Content, int]:
-            stored = (entry for layer in layers for entry in self._trees.entries(layer).values())
-            return Content(outline_of(root.product, map(Entry.model_validate_json, stored))), 1
+            entries = (entry for layer in layers for entry in self._entries(layer))
+            content = RootContent(
+                outline_of(root.product, entries),
+                self._named_documents(digest),
+                self._catalogs.of(digest),
+                lambda: self._others(root),
+                lambda: self._placements.of(root.product),
+            )
+            return content, 1
 
         # Roots that differ only in their documents share one index.
         key = digest_of(["tree@1", root.product, layers])
@@ -47,8 +58,51 @@ class Reader:
         # A catalog is served as its lines: it needn't be well-formed for a parser to show it.
         return self._documents.parse(file.digest, f"{file.name}.txt")
 
+    def place(
+        self, digest: str, key: str, command: str, quote: str, author: Author, by: Provenance
+    ) -> None:
+        held, catalog = self.open(digest), self._catalogs.of(digest)
+        root = Place.whole(held)
+        assert isinstance(root.content, RootContent)
+        if (filed := root.content.others.get(key)) is None:
+            raise MESSAGES.error("placement_entry_unknown", key=key[:200])
+        name = catalog.paths.longest(command.split()) if catalog else None
+        if name is None or len(name.split()) != len(command.split()):
+            raise MESSAGES.error("placement_command_unknown", command=command[:200])
+        Citable([held]).check(root.content.place_of(root, filed), quote)
+        placement = Placement(
+            layer=filed.layer, key=filed.entry.key, command=name, quote=quote, author=author
+        )
+        self._placements.add(held.name, placement, by)
+
+    def _entries(self, layer: str) -> Iterator[Entry]:
+        return map(Entry.model_validate_json, self._trees.entries(layer).values())
+
+    def _others(self, root: Root) -> list[Filed]:
+        """The entries that are no commands, in the order of their documents."""
+        found = []
+        for name, branch in root.branches.items():
+            stored = self._trees.entries(branch.layer).values()
+            entries = (Entry.model_validate_json(e) for e in stored if not defines_a_command(e))
+            document = _document_name(name) if branch.document else None
+            in_order = sorted(entries, key=lambda each: each.lines or (0, 0))
+            found += [Filed(branch.layer, entry, document) for entry in in_order]
+        return found
+
+    def _named_documents(self, root: str) -> dict[str, Held]:
+        return {
+            _document_name(layer): self.held(file)
+            for layer, slots in self._originals(root).items()
+            for file in reversed(slots.values())
+            if file.parsed
+        }
+
     def _originals(self, root: str) -> dict[str, dict[str, Original]]:
         tree = self._builds.tree(root)
         if tree is None:
             raise MESSAGES.error("object_damaged", digest=root)
         return self._trees.get(Originals, tree.originals).layers
+
+
+def _document_name(layer: str) -> str:
+    return layer.partition("/")[2] or layer

@@ -4,7 +4,7 @@ from .browsing import LazyNode, children, text_at, title_of
 from .documents import Content, Documents, Held
 from .matching import Hit, hits
 from .nearest import Passage, nearest
-from .places import Place, locate
+from .places import Linking, Place, locate
 from .quotations import Citable
 from .search import Search, SearchHit
 
@@ -15,6 +15,7 @@ __all__ = [
     "Held",
     "Hit",
     "LazyNode",
+    "Linking",
     "Passage",
     "Place",
     "Search",

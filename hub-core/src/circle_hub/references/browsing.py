@@ -6,7 +6,7 @@ from functools import partial
 
 from circle_hub_contracts import JsonObject, Outline, Prose, Table
 
-from .places import Place
+from .places import Linking, Place
 
 LazyNode = Callable[[], JsonObject]
 """A list may be long, and only one page of it is served."""
@@ -19,6 +19,8 @@ _TEXT = 12_000
 
 def children(place: Place) -> list[LazyNode]:
     document = place.document
+    if isinstance(place.content, Linking):
+        return place.content.below(place)
     if document.prose:
         return _below_lines(place, document.prose)
     if document.table:

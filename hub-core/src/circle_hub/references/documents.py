@@ -49,8 +49,13 @@ class Documents:
         self._packs = packs
         self._open: Recent[Content] = Recent(_KEPT_OPEN)
 
-    def parse(self, digest: str, name: str, pack: PackVersion | None = None) -> Held:
-        """The document in stored bytes. Each parser reads the same bytes only once."""
+    def parse(
+        self, digest: str, name: str, pack: PackVersion | None = None, like: str | None = None
+    ) -> Held:
+        """The document in stored bytes. Each parser reads the same bytes only once.
+
+        `like` is the key of a document that is much like it, against which it is compressed.
+        """
         own = pack and any(name.lower().endswith(each.suffixes) for each in pack.manifest.formats)
         parser = pack.digest if pack and own else self._packs.parsers_digest
         kind = name.rpartition(".")[2].lower() if own else media_type_of(name)
@@ -59,14 +64,14 @@ class Documents:
             key: str | None = pointers.get(connection, memo)
         if key is None:
             data = self._store.objects.get(digest)
-            key = self.keep(self._packs.parse(pack if own else None, name, data))
+            key = self.keep(self._packs.parse(pack if own else None, name, data), like)
             with self._store.write() as connection:
                 pointers.put(connection, memo, key)
         return self.held(digest, name, key)
 
-    def keep(self, parsed: Parsed) -> str:
+    def keep(self, parsed: Parsed, like: str | None = None) -> str:
         """Store a parsed document, and give its key."""
-        key = self._store.objects.put(parsed.document_json, packed=True)
+        key = self._store.objects.put(parsed.document_json, packed=True, base=like)
         self._open.keep(key, Content(parsed.document), len(parsed.document_json))
         return key
 

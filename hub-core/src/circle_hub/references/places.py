@@ -1,13 +1,15 @@
 """From a reference's selectors to a place in a document."""
 
 import re
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
 from circle_hub_contracts import (
     Document,
     HubError,
+    JsonObject,
     Outline,
     Reference,
     at_place,
@@ -79,6 +81,18 @@ class Place:
         return replace(self, selector=f"row={sheet + 1}", first=first, last=last)
 
 
+class Linking(Content, ABC):
+    """Content that finds its own entries, which may lie in other documents."""
+
+    @abstractmethod
+    def entry(self, place: Place, key: str) -> Place | None:
+        """What `entry=<key>` names; `place` is the whole of this content."""
+
+    @abstractmethod
+    def below(self, place: Place) -> list[Callable[[], JsonObject]]:
+        """The nodes under one of its own places."""
+
+
 def locate(held: Held, reference: Reference) -> Place:
     """Raises `REFERENCE_UNRESOLVED` where the document has no such place."""
     place = Place.whole(held)
@@ -92,6 +106,8 @@ def locate(held: Held, reference: Reference) -> Place:
 
 def _select(place: Place, name: str, value: str) -> Place | None:
     document, outline = place.document, place.document.outline
+    if name == "entry" and isinstance(place.content, Linking):
+        return place.content.entry(place, value)
     if name == "entry":
         return place.member(value) if value in place.content.members else None
     if name == "lines" and document.prose and (lines := _LINES.fullmatch(value)):

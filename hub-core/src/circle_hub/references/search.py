@@ -7,7 +7,7 @@ from itertools import dropwhile
 
 from sqlalchemy import select
 
-from circle_hub_contracts import Reference
+from circle_hub_contracts import Reference, Scheme
 
 from ..records import Store, insert_new, tables
 from ..wording import MESSAGES
@@ -103,8 +103,9 @@ def _ranked(hits: list[SearchHit], query: str) -> list[SearchHit]:
         title = words(hit.title)
         names = (title, list(dropwhile(str.isdigit, title)))
         if phrase in names:
-            return 0
-        return 1 if any(name[: len(phrase)] == phrase for name in names) else 2
+            # A manual says more of a command than the catalog's entry of the same name.
+            return 1 if hit.ref.startswith(Scheme.TREE) else 0
+        return 2 if any(name[: len(phrase)] == phrase for name in names) else 3
 
     def lacks_phrase(hit: SearchHit) -> bool:
         return " ".join(phrase) not in " ".join(words(hit.text(query)))

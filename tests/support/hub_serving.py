@@ -1,0 +1,73 @@
+"""A real `serve` process on each database, and users with agents on it."""
+
+import itertools
+import json
+from contextlib import ExitStack
+
+import pytest
+
+from circle_hub.service import Hub, people
+from circle_hub.settings import Settings
+from circle_hub_demo import ScratchHub, connect
+
+_numbers = itertools.count(1)
+
+
+class Served(ScratchHub):
+    """`admin` opens the same data in the test's process, where a command would take a second."""
+
+    def __init__(self, data, database_url=None, **environment):
+        named = {f"CIRCLE_HUB_{name.upper()}": str(value) for name, value in environment.items()}
+        database = {"CIRCLE_HUB_DATABASE_URL": database_url} if database_url else {}
+        super().__init__(data, {"CIRCLE_HUB_LANG": "en", **database, **named})
+        self.admin = Hub(Settings(data=data, database_url=database_url, lang="en"))
+        self.operator = self.admin.local_caller()
+        self.engine = self.admin.engine
+
+    def __exit__(self, *_):
+        self.stop()
+        self.admin.close()
+
+    def log(self):
+        lines = (p.read_text().splitlines() for p in sorted(self.data.glob("logs/calls-*.jsonl")))
+        return [json.loads(line) for day in lines for line in day]
+
+
+class Member:
+    def __init__(self, hub, stack, packs=("case-review",), admin=False):
+        self.hub, self._stack, self.name = hub, stack, f"tester{next(_numbers)}"
+        people.add_user(hub.engine, hub.operator, self.name, admin)
+        people.assign(hub.engine, hub.operator, self.name, packs)
+        self.token = people.create_token(hub.engine, hub.operator, self.name)["token"]
+
+    def agent(self, session="drafting", model="model-a", url=None, **headers):
+        sent = ({"Circle-Session-Id": session} if session else {}) | headers
+        return self._stack.enter_context(connect(url or self.hub.url, self.token, model, sent))
+
+
+@pytest.fixture(scope="session")
+def served(new_database, tmp_path_factory):
+    """Tests share it, and keep apart by each having its own users."""
+    with Served(tmp_path_factory.mktemp("hub") / "data", new_database()) as hub:
+        yield hub
+
+
+@pytest.fixture
+def member_of():
+    with ExitStack() as stack:
+        yield lambda hub, **options: Member(hub, stack, **options)
+
+
+@pytest.fixture
+def member(served, member_of):
+    return member_of(served)
+
+
+@pytest.fixture
+def drafter(member):
+    return member.agent()
+
+
+@pytest.fixture
+def verifier(member):
+    return member.agent("verifying", "model-b")

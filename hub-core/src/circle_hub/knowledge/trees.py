@@ -18,6 +18,7 @@ Bucket = dict[str, str]
 """Each key with its entry as JSON, which is parsed only when it is needed."""
 
 _KEPT_OPEN = 64 * MIB
+_LARGE = 20_000
 _BUCKETS = ((64, 1), (1_000, 16), (30_000, 256))
 _MOST_BUCKETS = 4_096
 
@@ -71,7 +72,8 @@ class Trees:
 
     def put(self, value: Shape, base: str | None = None) -> str:
         data = value.model_dump_json(exclude_defaults=True).encode()
-        return self._objects.put(data, packed=True, base=base)
+        # Reading a difference means reading its bases too, which only a large node repays.
+        return self._objects.put(data, packed=True, base=base if len(data) > _LARGE else None)
 
     def get(self, shape: type[S], digest: str) -> S:
         def load() -> tuple[Shape, int]:

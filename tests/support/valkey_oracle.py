@@ -12,6 +12,7 @@ import subprocess
 import tempfile
 import time
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 from hub_programs import from_conda_forge
@@ -174,7 +175,7 @@ _STRAYS = ["junk", "0", "1", "2", "-1", "1.5", "k1", "a", '""', "+1", "007", "in
 
 
 def lines_for(server, count, seed):
-    """Lines made from the documentation alone; three in five are then changed at random."""
+    """Lines made from the documentation alone; most are then changed at random."""
     chance = random.Random(seed)
     names = sorted(server.tried)
     # Commands with options have more ways to be wrong, and are drawn more often.
@@ -186,10 +187,28 @@ def lines_for(server, count, seed):
         pieces = [[word] for word in name.upper().split("|")] + _pieces(arguments, chance)
         for _ in range(chance.choice((0, 0, 1, 1, 2))):
             pieces = _mutated(pieces, name.count("|") + 1, arguments, chance)
+        if chance.random() < 0.1:
+            # Commands of one group share parsers, so one may take another's option.
+            options = _options_in_group(server, server.tried[name]["group"])
+            borrowed = _pieces([chance.choice(options)], chance) if options else []
+            at = max(len(pieces) - chance.choice((0, 0, 1)), 1)
+            pieces[at:at] = borrowed
         line = " ".join(word for piece in pieces for word in piece)
         if server.may_send(line):
             lines.append(line)
     return lines
+
+
+@cache
+def _options_in_group(server, group):
+    def within(arguments):
+        for each in arguments:
+            if each.get("token"):
+                yield each | {"flags": []}
+            yield from within(each.get("arguments", []))
+
+    docs = (doc for _, doc in sorted(server.tried.items()) if doc["group"] == group)
+    return [option for doc in docs for option in within(doc.get("arguments", []))]
 
 
 def _pieces(arguments, chance):

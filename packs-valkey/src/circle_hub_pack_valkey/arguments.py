@@ -67,7 +67,9 @@ class Lenient(Literal):
         self._differences = differences
 
     def quirks(self, arguments: Sequence[Argument]) -> Iterator[list[Part]]:
-        """Lines that give an option first with any word, and then with its true value."""
+        """Lines with undocumented options, or with a junk value that a later one overrides."""
+        if also := self._differences.also:
+            yield self.series([*arguments, *(each.flagged("optional") for each in also)])
         for choice in (each for each in arguments if each.name == self._differences.overridden):
             others = [each for each in arguments if each is not choice]
             options = [each for each in others if self._is_option(each)]

@@ -7,6 +7,8 @@ more than once, and `numkeys` and its like count what follows them.
 from collections.abc import Container
 from dataclasses import dataclass
 
+from .dumps import Argument
+
 
 @dataclass(frozen=True)
 class Differences:
@@ -33,17 +35,35 @@ class Differences:
     """Values that are checked or not, depending on the data."""
     positive: tuple[str, ...] = ()
     stream_ids: tuple[str, ...] = ()
+    also: tuple[Argument, ...] = ()
+    """Options that are not documented, or not by themselves."""
     once: bool = False
     """No option may be given twice."""
     undocumented: bool = False
     """It takes arguments that the dump does not describe."""
 
 
+def _tokens(*tokens: str) -> tuple[Argument, ...]:
+    return tuple(Argument(name=token, type="pure-token", token=token) for token in tokens)
+
+
+_OVERFLOW = Argument(
+    name="overflow", type="oneof", token="OVERFLOW", arguments=_tokens("WRAP", "SAT", "FAIL")
+)
+_NO_LIMIT = Argument(
+    name="limit",
+    type="block",
+    token="LIMIT",
+    arguments=(Argument(name="offset", type="integer"), *_tokens("-1")),
+)
 _TIMES = ("seconds", "milliseconds", "unix-time-seconds", "unix-time-milliseconds")
 _TABLE = {
     "zcount zrangebyscore zrevrangebyscore zremrangebyscore": Differences(any_word=("min", "max")),
     "scan hscan sscan zscan": Differences(any_word=("cursor",), positive=("count",)),
-    "bitfield bitfield_ro": Differences(any_word=("offset",)),
+    "bitfield bitfield_ro": (
+        Differences(any_word=("offset",), movable=("operation",), also=(_OVERFLOW,))
+    ),
+    "zrevrange": Differences(also=(_NO_LIMIT,)),
     "httl hpttl hexpiretime hpexpiretime hpersist hgetdel": Differences(any_word=("fields",)),
     # They look for FIELDS from the first argument on, so the key itself can be that word.
     "hgetex hsetex": Differences(optional=("key",), unsure=_TIMES),

@@ -111,6 +111,7 @@ def test_an_alias_locks_its_builds_root_until_it_gets_files_of_its_own(knowledge
         ({"all.cmds": "net port 100"}, "CATALOG_REFUSED"),
         ({"tree.xml": "<other/>"}, "CATALOG_REFUSED"),
         ({"empty.md": ""}, "PARSE_FAILED"),
+        ({"all.cmds": "\n"}, "PARSE_FAILED.*is empty"),
         (SECOND | {"rival.cmds": "END"}, "INVALID_ARGUMENT"),
     ],
 )

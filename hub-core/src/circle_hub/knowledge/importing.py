@@ -80,6 +80,8 @@ class Importer:
     def _take(self, pack: PackVersion, file: Incoming, similar: _Held) -> tuple[Filing, Original]:
         data = file.read()
         self.limits.hold("file", len(data))
+        if not data.strip():
+            raise MESSAGES.error("import_blank", name=file.name)
         arguments = {"name": lambda: file.name, "data": lambda: data}
         filing = self.packs.call(pack, "hub_file_under", Filing, arguments)
         if filing is None:

@@ -45,6 +45,12 @@ def test_a_dump_is_the_same_in_either_protocol_and_however_it_was_saved(docs, en
     assert usages == {"GET": ("GET <key>",), "OBJECT": (), "OBJECT FREQ": ("OBJECT FREQ <key>",)}
 
 
+@pytest.mark.parametrize(("flag", "complete"), [("optional", True), ("at_most_twice", False)])
+def test_a_flag_that_is_not_understood_lets_its_command_refute_no_line(flag, complete):
+    docs = {"get": {"group": "string", "arguments": [KEY | {"flags": [flag]}]}}
+    assert produce(json.dumps(docs).encode()).entries[0].command.complete is complete
+
+
 def test_a_dump_of_a_few_commands_is_marked_as_partial():
     produced = produce(json.dumps(DOCS).encode())
     assert not produced.complete and produced.repairs

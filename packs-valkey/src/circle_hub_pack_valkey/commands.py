@@ -22,6 +22,7 @@ from .wording import MESSAGES
 
 SYNTAX = LineSyntax(quotes="\"'", escape="\\", case_counts=False, prompt_endings=">")
 _IN_EVERY_SERVER = {"command", "get", "ping", "sadd", "lpush", "zadd", "hset", "del", "info"}
+_FLAGS = {"optional", "multiple", "multiple_token"}
 _UNDESCRIBED = Value(name="argument", type=ValueType.NOT_UNDERSTOOD)
 
 
@@ -57,7 +58,10 @@ def _documented(name: str, doc: Doc, arity: int | None, differences: Differences
         path=_path(name),
         signatures=(Signature(parts=tuple(server.series(doc.arguments)), shown=shown), *quirks),
         fewest_arguments=abs(arity) - len(_path(name)) if arity else 0,
-        complete=is_tried and not differences.undocumented and not hides_arguments,
+        complete=is_tried
+        and _has_known_flags(doc.arguments)
+        and not differences.undocumented
+        and not hides_arguments,
     )
 
 
@@ -69,6 +73,12 @@ def _by_arity(name: str, arity: int, is_container: bool) -> Command:
     if arity < 0:
         parts.append(Maybe(optional=Repeat(repeated=_UNDESCRIBED)))
     return Command(path=_path(name), signatures=(Signature(parts=tuple(parts)),))
+
+
+def _has_known_flags(arguments: Sequence[Argument]) -> bool:
+    return all(
+        _FLAGS.issuperset(each.flags) and _has_known_flags(each.arguments) for each in arguments
+    )
 
 
 def _is_plain(arguments: Sequence[Argument]) -> bool:

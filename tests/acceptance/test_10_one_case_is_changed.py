@@ -88,7 +88,7 @@ def test_duplicates_match_in_order(drafter):
 
 
 def test_markdown_findings_follow_their_lines(drafter):
-    cases = "# Login\n\n- tc: Open the page\n  - exp: The form is shown\n- tc: Send it\n  - exp: Done now\n"
+    cases = "# Login\n\n- tc: Open it\n  - exp: It is shown\n- tc: Send it\n  - exp: Done now\n"
     review = drafting(drafter, cases, "cases.md")
     review.complete(draft(finding(cite(review.items[1]["ref"], "Done now"))))
     again = drafting(

@@ -13,7 +13,6 @@ from .lookup import again, count, opened, result_for, rows, run_for
 from .material import item_range
 from .offers import Offer, may_read_knowledge, offer_named, offers, usable_packs
 from .partitions import blocking, partitions
-from .plain_report import escaped
 from .reading import Served, Spot, add_served, characters_served
 from .reporting import follower, report, standing
 from .run import Run
@@ -54,7 +53,6 @@ __all__ = [
     "counted_reading",
     "decision_of",
     "defaults_pointer",
-    "escaped",
     "follower",
     "has_overall",
     "is_waiting",

@@ -1,7 +1,6 @@
 """The report of a run whose pack lays out none, or is gone: its records, in tables."""
 
 import json
-import re
 from collections.abc import Sequence
 
 from circle_hub_contracts import (
@@ -15,15 +14,9 @@ from circle_hub_contracts import (
     Standing,
     State,
 )
+from circle_hub_plugins import escaped
 
 from ..wording import MESSAGES
-
-_MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~#!]")
-
-
-def escaped(text: object) -> str:
-    """Text that stays text on one line of Markdown."""
-    return _MARKDOWN.sub(r"\\\g<0>", " ".join(str(text).split()))
 
 
 def plain_report(title: str, standing: Standing, language: Language) -> Report:

@@ -17,8 +17,9 @@ from circle_hub_contracts import (
     at_place,
     short_ref,
 )
+from circle_hub_plugins import escaped
 
-from ..runs import BY_LETTER, Run, assessment_at, decision_of, escaped, partitions, report
+from ..runs import BY_LETTER, Run, assessment_at, decision_of, partitions, report
 from . import receipts, starting
 from .calls import problem_json
 

@@ -18,7 +18,7 @@ Bucket = dict[str, str]
 """Each key with its entry as JSON, which is parsed only when it is needed."""
 
 _KEPT_OPEN = 64 * MIB
-_LARGE = 20_000
+_LARGE = 4_000
 _BUCKETS = ((64, 1), (1_000, 16), (30_000, 256))
 _MOST_BUCKETS = 4_096
 

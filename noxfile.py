@@ -13,6 +13,8 @@ SOURCES = sorted(str(path) for glob in ("*/src", "packs-*/*/src") for path in RO
 
 def in_workspace(session: nox.Session, *command: str) -> None:
     """Run a command in the workspace's environment, which uv makes or updates first."""
+    # The tests start hundreds of processes, each of which would compile the source again.
+    session.env["PYTHONDONTWRITEBYTECODE"] = None
     session.run("uv", "run", "--quiet", "--all-packages", *command, external=True)
 
 
@@ -34,3 +36,9 @@ def types(session: nox.Session) -> None:
 def tests(session: nox.Session) -> None:
     """The whole suite. It starts the servers that it needs."""
     in_workspace(session, "pytest", *(session.posargs or ["-q", "-n", "auto"]))
+
+
+@nox.session
+def bench(session: nox.Session) -> None:
+    """Each speed goal beside its baseline. `-- review` runs only that group of rows."""
+    in_workspace(session, "--group", "bench", "python", "tests/bench/run.py", *session.posargs)

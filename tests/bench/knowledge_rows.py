@@ -1,18 +1,12 @@
 """Resolving lines, comparing builds and storing them, each beside its baseline."""
 
-import gc
 import statistics
-import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
-
-from lxml import etree
-
-sys.path.append(str(Path(__file__).parents[1] / "support"))
 
 from hub_knowledge import add_files, opened_knowledge
+from lxml import etree
+from measuring import Measured, seconds
 from valkey_oracle import Server, lines_for
 
 from circle_hub.packs import Packs
@@ -21,16 +15,6 @@ from circle_hub_pack_famx import samples
 
 REPEATS = 5
 BUILDS = 100
-
-
-class Measured(NamedTuple):
-    work: str
-    baseline: str
-    amount: float
-    baseline_amount: float
-    unit: str
-    goal: float
-    """The greatest ratio of the two amounts that meets the goal."""
 
 
 def rows():
@@ -83,19 +67,3 @@ def builds(settings):
 
 def build_name(number):
     return f"Rel_FAMX_10_6_0_{number}"
-
-
-def seconds(work, *arguments):
-    gc.collect()
-    started = time.perf_counter()
-    result = work(*arguments)
-    taken = time.perf_counter() - started
-    del result  # Freeing it is no part of the work.
-    return taken
-
-
-if __name__ == "__main__":
-    for row in rows():
-        ratio = row.amount / row.baseline_amount
-        amounts = f"{row.amount:.4g} {row.unit} against {row.baseline_amount:.4g}"
-        print(f"{row.work}: {amounts}, {ratio:.2f}× (goal {row.goal}×)")

@@ -5,10 +5,12 @@ import json
 from contextlib import ExitStack
 
 import pytest
+from hub_knowledge import add_files
 
 from circle_hub.service import Hub, people
 from circle_hub.settings import Settings
 from circle_hub_demo import ScratchHub, connect
+from circle_hub_pack_famx import samples
 
 _numbers = itertools.count(1)
 
@@ -71,3 +73,15 @@ def drafter(member):
 @pytest.fixture
 def verifier(member):
     return member.agent("verifying", "model-b")
+
+
+@pytest.fixture(scope="session")
+def famx(served):
+    """The arguments of `start_run` for a small build that has `slb timeout <1-3600>`."""
+    commands, build = samples.invent(seed=7, count=40), "Rel_FAMX_10_6_0_179"
+    files = {
+        "tree.xml": samples.command_tree(commands),
+        "cli_cn.md": samples.manual(commands, 20_000),
+    }
+    add_files(served.engine.knowledge, "famx", build, files)
+    return {"product": "famx", "build": build}

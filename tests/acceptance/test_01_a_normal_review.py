@@ -45,7 +45,13 @@ def test_a_map_is_drafted_verified_and_reported(served, drafter, verifier):
     assert verifier.call("list_task_packs")["waiting"] == []
 
     report = "".join(section["text"] for section in second.view("report"))
-    for expected in ("PASS", "from 1 to 3600 seconds", "supplied by the caller", "model-b"):
+    for expected in (
+        "PASS",
+        "from 1 to 3600 seconds",
+        "supplied by the caller",
+        "model-b",
+        "Module 1 / Set option 7",
+    ):
         assert expected in report
 
 

@@ -31,6 +31,7 @@ def test_that_item_alone_goes_to_repair(drafter, famx):
         ("slb timeout 60", ("exists", "valid"), ("absent", "invalid")),
         ("slb timeout 0", ("exists", "invalid"), ("absent", "valid")),
         ("zebra stripes 3", ("absent", "invalid"), ("exists", "valid")),
+        ("slb timeout idle", ("invalid",), ("valid",)),
         ("slb timeout <seconds>", ("exists",), ("absent",)),
     ],
 )
@@ -65,6 +66,8 @@ def test_the_catalog_can_be_asked_searched_and_quoted(drafter, famx):
     assert {(hit["title"], hit["role"]) for page in hits for hit in page} == {
         ("slb timeout", "expected")
     }
+    in_manual = drafter.nodes(ref=f"{root}#entry=cli_cn.md", query="slb timeout")
+    assert in_manual[0] == hits[0][0]
     evidence = [cite(each["ref"], each["text"]) for each in (definition, *hits[0])]
     review.complete(draft(finding(review.at(0), *evidence)))
     assert "supplied by the caller" not in review.view("report")[1]["text"]

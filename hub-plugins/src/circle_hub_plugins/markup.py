@@ -17,7 +17,11 @@ def escaped(text: object) -> str:
 def marked(citation: Citation) -> str:
     """A quotation, in bold between ⟦ and ⟧, inside the text that surrounds it."""
     exact = escaped(citation.exact or citation.quote)
-    before = escaped(citation.before) + (" " if citation.before[-1:].isspace() else "")
-    after = (" " if citation.after[:1].isspace() else "") + escaped(citation.after)
+    before = escaped(citation.before) + _gap(citation.before.removeprefix(citation.before.rstrip()))
+    after = _gap(citation.after.removesuffix(citation.after.lstrip())) + escaped(citation.after)
     # The brackets let the bold close beside punctuation, and show in plain text too.
     return f"{before}⟦{f'**{exact}**' if exact else ''}⟧{after}".strip()
+
+
+def _gap(space: str) -> str:
+    return " ⏎ " if "\n" in space else " " if space else ""

@@ -12,6 +12,7 @@ from circle_hub_contracts import (
     CommandAnswer,
     CommandCheck,
     Gap,
+    Items,
     Language,
     Result,
     Source,
@@ -229,7 +230,7 @@ def report(task="draft", language=Language.EN, **results):
         run="run_1", state="completed", pack_version="1.0.0", facts=facts, gaps=gaps, **results
     )
     run = context(task).model_copy(update={"sources": (MANUAL, HISTORY)})
-    return hub_render(run, standing, language)
+    return hub_render(run, Items(), standing, language)
 
 
 def sections(*args, **results):

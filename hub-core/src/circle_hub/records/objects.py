@@ -23,23 +23,25 @@ class Folder:
         self._root = root
 
     def has(self, key: str) -> bool:
-        return self._path(key).exists()
+        return Path(self._path(key)).exists()
 
     def read(self, key: str) -> bytes | None:
         try:
-            return self._path(key).read_bytes()
+            # A diff reads hundreds of small objects, and pathlib would take half of its time.
+            with open(self._path(key), "rb", buffering=0) as file:  # noqa: PTH123
+                return file.read()
         except FileNotFoundError:
             return None
 
     def write(self, key: str, data: bytes) -> None:
-        path = self._path(key)
+        path = Path(self._path(key))
         if not path.parent.is_dir():
             path.parent.mkdir(parents=True, exist_ok=True)
             _sync(self._root)
         write_durably(path, data)
 
-    def _path(self, key: str) -> Path:
-        return self._root / key[:2] / key
+    def _path(self, key: str) -> str:
+        return f"{self._root}/{key[:2]}/{key}"
 
 
 def write_durably(path: Path, data: bytes) -> None:
@@ -88,9 +90,8 @@ class Objects:
         return digest
 
     def get(self, digest: str) -> bytes:
-        data = self._folder.read(digest)
-        if data is None and (stored := self._folder.read(digest + _PACKED)):
-            data = self._unpack(stored)
+        stored = self._folder.read(digest + _PACKED)
+        data = self._unpack(stored) if stored else self._folder.read(digest)
         if data is None or sha256(data) != digest:
             raise MESSAGES.error("object_damaged", digest=digest)
         return data

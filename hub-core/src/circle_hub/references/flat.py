@@ -51,6 +51,9 @@ class Flat:
     def unit_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1
 
+    def position_at(self, offset: int) -> int:
+        return self.positions[bisect_right(self.starts, offset) - 1]
+
     def unsqueeze(self, squeezed_offset: int) -> int:
         """Where a character of `squeezed` stands in `text`."""
         unit = bisect_right(self._squeezed_starts, squeezed_offset) - 1

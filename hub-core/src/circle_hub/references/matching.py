@@ -42,8 +42,12 @@ class Hit:
     def surroundings(self) -> tuple[str, str]:
         """The text before and after it, within its node, cell or paragraph."""
         text = self.place.content.flat.text
-        before = text[max(self.start - _CONTEXT, 0) : self.start]
-        after = text[self.end : self.end + _CONTEXT]
+        first, last = max(self.start - _CONTEXT, 0), min(self.end + _CONTEXT, len(text))
+        while first < self.start and splits_a_word(text, first):
+            first += 1
+        while last > self.end and splits_a_word(text, last):
+            last -= 1
+        before, after = text[first : self.start], text[self.end : last]
         return (
             before.rpartition(WALL)[2].rpartition("\n\n")[2].lstrip(),
             after.partition(WALL)[0].partition("\n\n")[0].rstrip(),
@@ -60,8 +64,21 @@ def hits(place: Place, quote: str) -> Iterator[Hit]:
             yield from _hits_in(leaf, quote)
 
 
+def copied_exactly(place: Place, quote: str) -> Hit | None:
+    """The usual case, found without mapping offsets. `None` decides nothing: ask `hits`."""
+    flat = place.content.flat
+    units = flat.units_in(place.first, place.last)
+    start = flat.text.find(quote, flat.starts[units.start], flat.starts[units.stop] - 1)
+    if start < 0 or not units or WALL in quote or is_short(quote):
+        return None
+    start, end = start + len(quote) - len(quote.lstrip()), start + len(quote.rstrip())
+    if splits_a_word(flat.text, start) or splits_a_word(flat.text, end):
+        return None
+    return Hit(place.between(flat.position_at(start), flat.position_at(end - 1)), start, end)
+
+
 def is_short(quote: str) -> bool:
-    return len(" ".join(unicodedata.normalize("NFC", quote).split())) < SHORTEST
+    return len(" ".join(unicodedata.normalize("NFC", quote).split(maxsplit=SHORTEST))) < SHORTEST
 
 
 def splits_a_word(text: str, offset: int) -> bool:
@@ -80,7 +97,7 @@ def _hits_in(place: Place, quote: str) -> Iterator[Hit]:
         at += 1
         if splits_a_word(flat.text, end) or not _spaced_alike(flat.text[start:end], quote):
             continue
-        first, last = flat.positions[flat.unit_at(start)], flat.positions[flat.unit_at(end - 1)]
+        first, last = flat.position_at(start), flat.position_at(end - 1)
         if not short or _is_whole(place, flat, start, end):
             yield Hit(place.between(first, last), start, end)
 

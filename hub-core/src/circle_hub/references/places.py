@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 from circle_hub_contracts import (
@@ -62,23 +62,26 @@ class Place:
 
     def node(self, outline: Outline, node: int) -> Self:
         first, last = outline.span(node)
-        return replace(self, selector=outline.selector(node), first=first, last=last)
+        return self._at(outline.selector(node), first, last)
 
     def between(self, first: int, last: int) -> Self:
         """The lines from `first` to `last`, or the node or row at `first`."""
         document = self.document
         if document.prose:
-            return replace(self, selector=lines_selector(first, last), first=first, last=last)
+            return self._at(lines_selector(first, last), first, last)
         if document.table:
-            return replace(self, selector=document.table.selector(first), first=first, last=first)
+            return self._at(document.table.selector(first), first, first)
         assert document.outline is not None
         return self.node(document.outline, first)
+
+    def _at(self, selector: str, first: int, last: int) -> Self:
+        return type(self)(self.held, self.content, self.base, selector, first, last)
 
     def sheet(self, sheet: int) -> Self:
         table = self.document.table
         assert table is not None
         first, last = table.position(sheet, 0), table.position(sheet + 1, 0) - 1
-        return replace(self, selector=f"row={sheet + 1}", first=first, last=last)
+        return self._at(f"row={sheet + 1}", first, last)
 
 
 class Linking(Content, ABC):

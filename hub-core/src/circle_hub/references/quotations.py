@@ -8,7 +8,7 @@ from circle_hub_contracts import SHORT_DIGEST, HubError, Items, Reference
 
 from ..wording import MESSAGES
 from .documents import Held
-from .matching import SHORTEST, Hit, hits, is_short
+from .matching import SHORTEST, Hit, copied_exactly, hits, is_short
 from .nearest import nearest
 from .places import Place, locate
 
@@ -40,8 +40,8 @@ class Citable:
         if held is None:
             raise MESSAGES.error("not_in_run")
         place = locate(held, reference)
-        item = self.item_at(place)
-        if place.document.table and self._items and item is not None and "." in place.selector:
+        item = self.item_at(place) if place.document.table else None
+        if self._items and item is not None and "." in place.selector:
             # A row stands for all the rows of its item.
             return replace(place, first=self._items.firsts[item], last=self._items.lasts[item])
         return place
@@ -57,6 +57,8 @@ class Citable:
 
     def check(self, place: Place, quote: str) -> Hit:
         """Where the quotation holds; else an error whose fix is enough for one retry."""
+        if not self._owns(place) and (copied := copied_exactly(place, quote)):
+            return copied
         found = list(islice(self.matches(place, quote), _CANDIDATES if self._owns(place) else 1))
         if len(found) > 1:
             refs = ", ".join(hit.place.ref for hit in found)

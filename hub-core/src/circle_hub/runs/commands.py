@@ -54,8 +54,9 @@ def refutations(requirement: Requirement, claims: Sequence[Claim]) -> Iterator[V
 def _exists(answer: CommandAnswer) -> bool | None:
     if answer.reason is CommandReason.NO_SUCH_COMMAND:
         return False
-    is_named = answer.command is not None and answer.reason is not CommandReason.ABBREVIATION
-    return True if is_named else None
+    # A word that fits no argument may have been meant as part of a longer name.
+    in_doubt = (CommandReason.ABBREVIATION, CommandReason.BAD_VALUE, CommandReason.EXTRA_ARGUMENT)
+    return True if answer.command is not None and answer.reason not in in_doubt else None
 
 
 def _is_valid(answer: CommandAnswer) -> bool | None:

@@ -57,6 +57,6 @@ def latest(engine: Engine, *conditions: ColumnElement[bool]) -> Run | None:
 def result_for(engine: Engine, user: User, prefix: str, at: str) -> tuple[Record, Run]:
     """The `claim` record that a `rec:` reference names, and its run."""
     record = engine.store.record(prefix)
-    if record is None or record.kind is not Kind.CLAIM:
+    if record is None or record.schema != f"{Kind.CLAIM}@1":
         raise unavailable("no such result", at)
     return record, run_for(engine, user, record.body["run"], at)

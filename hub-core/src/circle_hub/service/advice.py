@@ -31,7 +31,7 @@ def on_start(run: Run, language: Language, judge: Author) -> str:
     if run.inherited.reused:
         reused, carried = len(run.inherited.reused), len(run.inherited.claims)
         advice.append(MESSAGES.say(language, "next_reused", reused=reused, carried=carried))
-    key = "next_read_handed" if run.handed_over else "next_read"
+    key = "next_read_handed" if run.handed_over else "next_read" if run.items else "next_procedure"
     return " ".join([*advice, MESSAGES.say(language, key, run=run.id, task=run.locked.task)])
 
 

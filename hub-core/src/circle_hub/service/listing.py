@@ -14,6 +14,7 @@ from ..runs import (
     offer_named,
     offers,
     rows,
+    usable_packs,
 )
 from .calls import Call
 from .paging import page
@@ -43,7 +44,8 @@ def list_task_packs(call: Call) -> JsonObject:
 
     found = page(len(listed) + count(engine, *waiting), node_at, call.arguments.get("cursor"))
     placed = list(zip(found.indexes, found.nodes, strict=True))
-    advice = "next_start" if wanted else "next_choose" if tasks else _why_no_tasks(call)
+    has_packs = bool(usable_packs(engine, user))
+    advice = "next_start" if wanted else "next_choose" if has_packs else _why_no_tasks(call)
     return {
         "tasks": [node for index, node in placed if index < len(tasks)],
         "products": [node for index, node in placed if len(tasks) <= index < len(listed)],

@@ -82,14 +82,20 @@ def _search(call: Call, ref: str | None, query: str) -> Nodes:
 
 
 def _documents_of(engine: Engine, place: Place) -> list[Held]:
-    is_root = place.ref == place.held.ref and place.ref.startswith(Scheme.TREE)
-    return [place.held, *(engine.knowledge.manuals(place.held.digest) if is_root else ())]
+    if not place.ref.startswith(Scheme.TREE):
+        return [place.held]
+    manuals = engine.knowledge.manuals(place.held.digest)
+    if place.ref == place.held.ref:
+        return [place.held, *manuals]
+    return [held for held in manuals if held.open().document == place.document] or [place.held]
 
 
 def _is_within(hit: SearchHit, place: Place) -> bool:
     if place.ref == place.held.ref:
         return True
     found = hit.place()
+    if hit.held.ref != place.held.ref:  # A root's document, reached through the root.
+        return place.first <= found.last and found.first <= place.last
     if not place.selector:
         return f"{found.base}&".startswith(f"{place.base}&")
     return found.base == place.base and place.first <= found.last and found.first <= place.last

@@ -5,6 +5,7 @@ from circle_hub_contracts import (
     Checked,
     Document,
     Fact,
+    Items,
     Language,
     Manifest,
     Needs,
@@ -52,5 +53,5 @@ def hub_check(run: RunContext, facts: tuple[Fact, ...], submission: Submission |
 
 
 @hookimpl
-def hub_render(run: RunContext, standing: Standing, language: Language) -> Report:
-    return render(run, standing, language)
+def hub_render(run: RunContext, items: Items, standing: Standing, language: Language) -> Report:
+    return render(run, items, standing, language)

@@ -8,7 +8,11 @@ from .vocabulary import CaseRule, Column, Part
 
 
 class CaseParameters(Parameters):
-    case_rule: CaseRule = Field(default=CaseRule.AUTO, description="How cases are marked.")
+    case_rule: CaseRule = Field(
+        default=CaseRule.AUTO,
+        description="How cases are marked: labelled by a prefix such as tc:, team or "
+        "tags by a tag, priority by a priority; depth and leaves need no mark.",
+    )
     case_depth: int = Field(default=2, ge=0, description="For the rule depth. The root is 0.")
     case_marks: list[Statement] = Field(
         default=["autoid", "auto"], description="Node fields that mark a case under the rule team."

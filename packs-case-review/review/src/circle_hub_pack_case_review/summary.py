@@ -33,6 +33,7 @@ def summary_fact(cases: list[Case], rule: CaseRule) -> Fact:
             "negative": negative,
             "by_branch": _largest(branches),
             "by_priority": _largest(Counter(case.priority for case in cases if case.priority)),
+            "without_priority": sum(not case.priority for case in cases),
             "by_tag": _largest(Counter(tag for case in cases for tag in case.tags)),
         },
     )

@@ -7,6 +7,7 @@ from circle_hub_contracts import (
     Citation,
     Claim,
     Fact,
+    Items,
     Language,
     Origin,
     Partition,
@@ -20,13 +21,12 @@ from circle_hub_contracts import (
 from circle_hub_plugins import escaped, marked
 
 from ..results import Probe
-from ..vocabulary import EvidenceGroup, PackCode
+from ..vocabulary import PackCode
 from ..wording import MESSAGES
 from .review import Entry, Review, Status, claims_in, grade_of
 
 _FACTS_SHOWN = 20
 _CODES = {code.value: code.label for code in PackCode}
-_GROUPS = {group.value: group.label for group in EvidenceGroup}
 
 
 def _bullets(lines: Iterable[str]) -> str:
@@ -36,6 +36,7 @@ def _bullets(lines: Iterable[str]) -> str:
 @dataclass(frozen=True, slots=True)
 class Layout:
     run: RunContext
+    items: Items
     standing: Standing
     review: Review
     language: Language
@@ -133,6 +134,9 @@ class Layout:
 
     def _quotation(self, citation: Citation) -> str:
         source, ref = citation.source, escaped(citation.ref)
+        if citation.item in self.items.index:
+            case = self.items[self.items.index[citation.item]].fields
+            ref = f"{escaped(' / '.join([*case.get('path', ()), case.get('title', '')]))} · {ref}"
         if citation.kind == "location":
             lead = self._say("location", ref=ref)
         elif citation.in_target or source is None:
@@ -185,12 +189,7 @@ class Layout:
 
     def _gaps(self) -> Iterator[str]:
         yield _bullets(
-            self._say(
-                "gap",
-                group=escaped(gap.group),
-                label=_GROUPS.get(gap.group, ""),
-                reason=escaped(gap.reason.to(self.language)),
-            )
+            self._say("gap", group=escaped(gap.group), reason=escaped(gap.reason.to(self.language)))
             for gap in self.standing.gaps
         )
 

@@ -16,6 +16,7 @@ from circle_hub_contracts import (
 )
 
 from ..wording import MESSAGES
+from . import placing
 from .blocks import overall
 from .gate import Gate
 from .independence import distinct, may_judge
@@ -181,6 +182,8 @@ def _ask_pack(run: Run, submission: Submission | None) -> Checked:
         "facts": lambda: run.subject_facts,
         "submission": lambda: submission,
     }
+    if run.locked.task == placing.TASK:
+        return placing.check(run, submission)
     checked = run.engine.packs.call(run.pack, "hub_check", Checked, arguments, run.answer)
     if checked is None:
         return Checked()

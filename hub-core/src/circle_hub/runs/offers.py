@@ -7,6 +7,7 @@ from circle_hub_contracts import PackKind, Task
 from ..packs import PackVersion
 from ..records import User
 from ..wording import MESSAGES
+from .built_in import knowledge_pack
 from .caller import unavailable
 from .engine import Engine
 
@@ -30,9 +31,9 @@ def usable_packs(engine: Engine, user: User) -> list[PackVersion]:
 
 
 def offers(engine: Engine, user: User) -> list[Offer]:
-    return [
-        Offer(pack, task) for pack in usable_packs(engine, user) for task in pack.manifest.tasks
-    ]
+    own = [knowledge_pack()] if may_read_knowledge(engine, user) else []
+    packs = (*usable_packs(engine, user), *own)
+    return [Offer(pack, task) for pack in packs for task in pack.manifest.tasks]
 
 
 def may_read_knowledge(engine: Engine, user: User) -> bool:

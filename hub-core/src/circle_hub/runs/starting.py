@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from ..records import Kind, digest_of, pointers
 from ..wording import MESSAGES
-from . import index
+from . import index, placing
 from .caller import Caller
 from .engine import Engine
 from .judging import compute
@@ -23,6 +23,8 @@ def start(engine: Engine, caller: Caller, request: Request) -> Run:
     offer = offer_named(engine, caller.user, request.task)
     if offer.task.needs_model and not (caller.session or caller.transport_session):
         raise MESSAGES.error("session_required", "/session")
+    if offer.name == placing.TASK and not (request.product or request.build or request.predecessor):
+        raise MESSAGES.error("one_required", "/build", names="product, build")
     while True:
         key = _ClientKey(engine, caller, request)
         if earlier := key.run():

@@ -9,7 +9,7 @@ from circle_hub_contracts import HubError, Mode, RunState
 
 from ..records import Kind, Provenance, sha256
 from ..wording import MESSAGES
-from . import index
+from . import index, placing
 from .caller import Caller
 from .grants import hold_to_owner
 from .independence import authors_to_differ_from
@@ -49,6 +49,8 @@ def submit(run: Run, caller: Caller, attempt: Attempt) -> Submitted:
             return Submitted(run, judge(run, attempt, reading))
         submission = submission or _keep_verbatim(run, attempt, verbatim, stamp)
         decision = shelved(run, judge(run, attempt, reading), submission=submission, replay_key=key)
+        if run.locked.task == placing.TASK and decision.turn.state is RunState.COMPLETED:
+            placing.file(run, decision.judged.claims if decision.judged else (), stamp)
         try:
             with run.engine.store.write() as connection:
                 turn = keep_turn(connection, run, decision, stamp)

@@ -1,7 +1,9 @@
 """The vocabulary, codes, shapes and references that the Hub and its packs share."""
 
 from .codes import Code, Reason
+from .criteria import CriterionChange, Direction, Ruling
 from .documents import Document, Format, Prose, Sheet, Table
+from .examples import Example, ExampleCall, ExampleFile, Examples, ExampleStep
 from .grammar import (
     AnyOrder,
     Command,
@@ -21,7 +23,7 @@ from .knowledge import BuildFile, BuildName, Entry, Filing, PackSettings, Produc
 from .limits import MIB, Limits
 from .manifest import API_VERSION, CATALOG_CHECK, Group, Manifest, Product, Requirement, Task
 from .needs import Answers, Needs, Query, QueryKind
-from .outline import FLOATING, IMAGE, LABELLED, MARKERS, Outline, lines_selector
+from .outline import FLOATING, IMAGE, LABELLED, MARKERS, PARAGRAPH, Outline, lines_selector
 from .problems import HubError, Problem, pointer
 from .references import SHORT_DIGEST, Reference, Scheme, at_place, selector, short_ref
 from .reports import Annotation, Report, ReportTable, Section, Standing
@@ -69,6 +71,7 @@ __all__ = [
     "LABELLED",
     "MARKERS",
     "MIB",
+    "PARAGRAPH",
     "SHORT_DIGEST",
     "Annotation",
     "Answers",
@@ -88,8 +91,15 @@ __all__ = [
     "CommandCheck",
     "CommandReason",
     "CommandStatus",
+    "CriterionChange",
+    "Direction",
     "Document",
     "Entry",
+    "Example",
+    "ExampleCall",
+    "ExampleFile",
+    "ExampleStep",
+    "Examples",
     "Fact",
     "Filing",
     "Format",
@@ -132,6 +142,7 @@ __all__ = [
     "RequirementKind",
     "Result",
     "Role",
+    "Ruling",
     "RunContext",
     "RunState",
     "Scheme",

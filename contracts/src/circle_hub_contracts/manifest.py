@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from .criteria import CriterionChange, Ruling
 from .documents import Format
 from .shape import JsonObject, Shape
 from .text import Text
@@ -24,6 +25,10 @@ class Requirement(Shape):
     when_silent: Literal[State.SATISFIED, State.NOT_APPLICABLE] = State.SATISFIED
     """The state of a fact requirement where no fact speaks of it."""
     judge_not_author: bool = False
+    ruled_field: str | None = None
+    """The field of a claim whose value needs a ruling; with none, the state is unknown."""
+    informs: bool = False
+    """It only informs, and is never violated. Conformance then asks for no bad example."""
 
 
 class Group(Shape):
@@ -85,6 +90,11 @@ class Manifest(Shape):
     """Each `<pack>.<code>` that it may give, with its label."""
     labels: dict[str, Text] = Field(default_factory=dict)
     """Labels for the values of its closed sets."""
+    rulings: tuple[Ruling, ...] = ()
+    tables: JsonObject = Field(default_factory=dict)
+    """The word lists and other tables that its checks go by. They are part of its criteria."""
+    criterion_changes: tuple[CriterionChange, ...] = ()
+    """A version with other requirements, tables or defaults must have an entry."""
     formats: tuple[Format, ...] = ()
     """What its `hub_parse` reads."""
     product: Product | None = None

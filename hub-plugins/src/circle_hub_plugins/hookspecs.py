@@ -8,6 +8,7 @@ from circle_hub_contracts import (
     BuildName,
     Checked,
     Document,
+    Examples,
     Fact,
     Filing,
     Items,
@@ -34,6 +35,11 @@ hookimpl = pluggy.HookimplMarker(PROJECT)
 @hookspec(firstresult=True)
 def hub_manifest() -> Manifest | None:
     """Say what the pack is and what it offers. Every pack has this hook."""
+
+
+@hookspec(firstresult=True)
+def hub_examples() -> Examples | None:
+    """Give `pack check` a good and a bad example of each requirement, and calls to repeat."""
 
 
 @hookspec(firstresult=True)

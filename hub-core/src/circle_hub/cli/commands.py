@@ -9,6 +9,10 @@ COMMANDS = {
     "call": ("call:call", "Make one tool call from the shell."),
     "run": ("run:app", "List, show, report and share runs."),
     "knowledge": ("knowledge:app", "Import, list, resolve, diff and search builds."),
+    "pack": ("pack:app", "Install, list, upgrade and write packs."),
+    "ruling": ("ruling:app", "Rule a judgment's value acceptable."),
+    "gate": ("gate:gate", "Pass only if a file has a result with some outcome."),
+    "console": ("console:console", "Print a one-time sign-in link."),
     "user": ("people:users", "Manage users and their packs."),
     "token": ("people:tokens", "Manage tokens."),
 }

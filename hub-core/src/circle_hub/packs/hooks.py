@@ -12,6 +12,7 @@ from pydantic_core import PydanticSerializationError, to_json
 from circle_hub_contracts import Document, HubError, PackKind, Projection, Query, RunContext
 from circle_hub_plugins.worker import Request, encode_argument, format_of
 
+from ..records import Store
 from ..settings import Settings
 from ..wording import MESSAGES
 from .distributions import sdk_files
@@ -55,6 +56,10 @@ class Packs:
         """Changes when the built-in parsers, or the shapes that they make, do."""
         self._pools = Pools(settings)
         self._inventory = Inventory(settings, self._pools, self.parsers_digest)
+
+    def share_through(self, store: Store) -> None:
+        """Packs that an admin installs are kept in the store, for every process to find."""
+        self._store = store
 
     def active(self) -> list[PackVersion]:
         return list(self._inventory.listing().active.values())

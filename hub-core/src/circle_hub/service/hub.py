@@ -36,6 +36,7 @@ class Hub:
         self.settings = settings
         packs = Packs(settings)  # First: it refuses a data directory that workers could read.
         store = Store(settings, clock)
+        packs.share_through(store)
         documents = Documents(store, packs)
         self.engine = Engine(
             store=store,

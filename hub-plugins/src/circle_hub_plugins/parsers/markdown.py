@@ -5,8 +5,7 @@ import re
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from circle_hub_contracts import Document, Limits, Outline
-from circle_hub_contracts.outline import PARAGRAPH
+from circle_hub_contracts import PARAGRAPH, Document, Limits, Outline
 
 from .decoding import text_of, with_line_feeds
 from .growing import GrowingOutline

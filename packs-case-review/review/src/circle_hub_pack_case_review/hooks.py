@@ -4,6 +4,7 @@ from circle_hub_contracts import (
     Answers,
     Checked,
     Document,
+    Examples,
     Fact,
     Items,
     Language,
@@ -19,6 +20,7 @@ from circle_hub_contracts import (
 from circle_hub_plugins import hookimpl
 
 from .checks import check_draft, check_verification, count_faults
+from .examples import examples
 from .manifest import manifest
 from .parameters import ReviewParameters
 from .projection import project
@@ -30,6 +32,11 @@ from .wording import MESSAGES
 @hookimpl
 def hub_manifest() -> Manifest:
     return manifest()
+
+
+@hookimpl
+def hub_examples() -> Examples:
+    return examples()
 
 
 @hookimpl

@@ -1,6 +1,7 @@
 """What the pack offers."""
 
 import json
+from collections.abc import Iterator
 from importlib.resources import files
 
 from circle_hub_contracts import (
@@ -11,6 +12,7 @@ from circle_hub_contracts import (
     Requirement,
     RequirementKind,
     Role,
+    Ruling,
     Scope,
     State,
     TargetKind,
@@ -53,8 +55,29 @@ def manifest() -> Manifest:
         tasks=(_draft(), _verify(), _check()),
         check_task="check",
         codes={code.value: code.label for code in PackCode},
+        rulings=tuple(_rulings()),
         labels={term.value: term.label for terms in _LABELLED for term in terms},
     )
+
+
+def _rulings() -> Iterator[Ruling]:
+    """The closed lists are the team's own method, so each of their values is ruled."""
+    lists = (
+        ("draft", "findings", FindingCode),
+        ("draft", "level", Level),
+        ("verify", "verification", DispositionValue),
+        ("verify", "final", Verdict),
+    )
+    for task, requirement, terms in lists:
+        for term in terms:
+            yield Ruling(
+                task=task,
+                requirement=requirement,
+                value=term.value,
+                by="case-review",
+                at="2026-12-25",
+                why=term.label,
+            )
 
 
 def _draft() -> Task:

@@ -1,7 +1,6 @@
 """Telling a list of test cases, which is only ever a hint, from a document about the product."""
 
-from circle_hub_contracts import Document, HubError, Outline
-from circle_hub_contracts.outline import PARAGRAPH
+from circle_hub_contracts import PARAGRAPH, Document, HubError, Outline
 
 from .cases import read_cases
 from .cases.labelled import Labelled

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from circle_hub_contracts import Outline
-from circle_hub_contracts.outline import PARAGRAPH
+from circle_hub_contracts import PARAGRAPH, Outline
 
 from ..vocabulary import CaseRule
 from .case import Case, Reading

@@ -98,6 +98,10 @@ def test_a_quotation_is_resolved_ambiguous_or_given_its_nearest(drafter, review)
     assert match == {"ref": f"{review.manual}#lines=17-17", "text": "设备在连接超时后重试三次。"}
     assert resolve(ref=match["ref"])["matches"] == [match]
     assert resolve(quote="Set option")["status"] == "ambiguous"
+    assert resolve(quote="Option 2 is shown")["matches"][0]["path"][1:] == [
+        "Module 1",
+        "Set option 2",
+    ]
     missed = resolve(quote="设备在连接超时后重试五次")
     assert (missed["status"], missed["errors"], missed["nearest"][0]) == ("unresolved", [], match)
     assert resolve(command="pool timeout 0")["command"] == {

@@ -1,6 +1,6 @@
 """Resolving references, checking quotations, browsing and searching documents."""
 
-from .browsing import LazyNode, children, text_at, title_of
+from .browsing import LazyNode, children, path_to, text_at, title_of
 from .documents import Content, Documents, Held
 from .matching import Hit, hits
 from .nearest import Passage, nearest
@@ -24,6 +24,7 @@ __all__ = [
     "hits",
     "locate",
     "nearest",
+    "path_to",
     "text_at",
     "title_of",
 ]

@@ -39,7 +39,7 @@ def text_at(place: Place) -> JsonObject:
     if outline := document.outline:
         node, parent = place.first, outline.parents[place.first]
         rest = place.base if parent < 0 else place.node(outline, parent).ref
-        whole = _topic(place, outline, node) | {"ref": place.ref}
+        whole = _topic(place, outline, node) | {"ref": place.ref} | path_to(place)
     elif document.table and "." in place.selector:
         rest = place.sheet(document.table.sheet_and_row(place.first)[0]).ref
         rows = range(place.first, place.last + 1)
@@ -50,6 +50,13 @@ def text_at(place: Place) -> JsonObject:
     if sum(len(str(value)) for value in whole.values()) <= _TEXT:
         return whole
     return {"ref": place.ref, "text": str(whole["text"])[:_TEXT], "rest": rest}
+
+
+def path_to(place: Place) -> JsonObject:
+    """`{path}`, the titles above a node: the same text may stand in many branches."""
+    outline = place.document.outline
+    above = outline.ancestors(place.first) if outline and not place.document.prose else []
+    return {"path": [title_of(outline.texts[node]) for node in above]} if outline and above else {}
 
 
 def title_of(text: str) -> str:

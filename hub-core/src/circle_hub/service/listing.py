@@ -97,6 +97,7 @@ def _waiting(row: RunRow) -> JsonObject:
         "task": row.task,
         "state": row.state.value,
         "title": row.title,
+        "created_at": row.created_at,
         **({"block": row.block} if row.block else {}),
         "result": short_ref(Scheme.RECORD, row.result) if is_done and row.result else None,
         "next_task": row.next_task if is_done else None,

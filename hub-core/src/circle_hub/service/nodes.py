@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from circle_hub_contracts import JsonObject, Reference, Role, RunState, Scheme
 
-from ..references import Held, Place, SearchHit, children
+from ..references import Held, Place, SearchHit, children, path_to
 from ..runs import Engine, Served, result_for
 from ..wording import MESSAGES
 from . import advice
@@ -51,6 +51,7 @@ def search_nodes(
             "title": hit.title,
             "text": hit.text(query),
             "role": role_of(hit.held),
+            **path_to(hit.place()),
         },
     )
 

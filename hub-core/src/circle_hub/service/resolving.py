@@ -4,7 +4,7 @@ from itertools import islice
 
 from circle_hub_contracts import CommandAnswer, HubError, JsonObject, Reference
 
-from ..references import Place, nearest, text_at
+from ..references import Place, nearest, path_to, text_at
 from ..runs import may_read_knowledge, resolve_commands, result_for, unavailable
 from ..wording import MESSAGES
 from .calls import Call
@@ -55,7 +55,7 @@ def _quote(call: Call, ref: str | None, quote: str) -> JsonObject:
         near = nearest(places, quote)
         return _answer([], [{"ref": each.place.ref, "text": each.text} for each in near])
     matches: list[JsonObject] = [
-        {"ref": hit.place.ref, "text": hit.exact.join(hit.surroundings())}
+        {"ref": hit.place.ref, "text": hit.exact.join(hit.surroundings()), **path_to(hit.place)}
         for hit in hits[:_MOST_MATCHES]
     ]
     return _answer(matches) | ({"matches_total": len(hits)} if len(hits) > len(matches) else {})

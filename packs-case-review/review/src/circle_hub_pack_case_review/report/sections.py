@@ -1,5 +1,6 @@
 """The report's sections, as Markdown."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -75,7 +76,7 @@ class Layout:
             lines.append(self._level("level", review.verification))
         if review.draft:
             lines.append(self._level("draft_level", review.draft))
-            lines.append(self._say("finding_count", count=len(review.entries)))
+            lines.append(self._say("finding_count", count=len(review.entries)) + self._tallies())
         if self.run.block and (overall := standing.overall):
             verdict_and_level = {name: overall.get(name) for name in ("verdict", "level")}
             lines.append(self._say("overall", block=self.run.block, **verdict_and_level))
@@ -88,6 +89,15 @@ class Layout:
             if count and partition is not Partition.DELIVERED
         ]
         yield _bullets(lines)
+
+    def _tallies(self) -> str:
+        entries = self.review.entries
+        counts = (Counter(e.finding.severity for e in entries), Counter(e.status for e in entries))
+        return "".join(
+            "\n  - " + ", ".join(f"{term.label.to(self.language)} {n}" for term, n in each.items())
+            for each in counts
+            if each
+        )
 
     def _level(self, key: str, result: Result) -> str:
         grade = grade_of(result)
@@ -120,7 +130,7 @@ class Layout:
         yield _bullets(lines)
         if entry.word:
             yield self._say("word", status=entry.status, reason=escaped(entry.reason))
-            yield _bullets(self._grounds(entry.word))
+            yield _bullets(line for line in self._grounds(entry.word) if line not in lines)
 
     def _grounds(self, claim: Claim) -> Iterator[str]:
         yield from map(self._quotation, claim.citations)

@@ -13,11 +13,9 @@ import pytest
 from packs_on_path import write_pack
 
 from circle_hub.packs import Packs
-from circle_hub.packs.distributions import sdk_files
-from circle_hub.packs.sandbox import plan_for, worker_command
-from circle_hub.packs.versions import Files
 from circle_hub.settings import Settings
 from circle_hub_contracts import Checked, HubError, RunContext
+from circle_hub_plugins.host import Files, plan_for, sdk_files, worker_command
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the macOS profile is untried")
 

@@ -1,5 +1,6 @@
 import pytest
 from hub_reviews import codes, draft, drafted, drafting, plain_map, verifying
+from hub_wheels import finish, pack_wheel, review
 
 NO_RUN, NO_DIGEST = "run_01aaaaaaaaaaaaaaaaaaaaaaaa", "0123456789abcdef"
 
@@ -21,8 +22,8 @@ def test_an_unassigned_team_pack_says_who_can_assign_it(served, member_of):
 
 
 def test_anothers_run_result_and_upload_are_like_what_does_not_exist(served, drafter, stranger):
-    review = drafting(drafter, plain_map(7))
-    result = review.complete(draft())["result"]
+    theirs = drafting(drafter, plain_map(7))
+    result = theirs.complete(draft())["result"]
     agent = stranger.agent("prying")
     own = agent.upload("own.km", plain_map(1))
 
@@ -43,9 +44,9 @@ def test_anothers_run_result_and_upload_are_like_what_does_not_exist(served, dra
             ("start_run", {"task": "case-review.verify", "target": record}),
         ]
 
-    theirs = calls(review.run, review.started["target"], result)
+    real_calls = calls(theirs.run, theirs.started["target"], result)
     nobodys = calls(NO_RUN, f"src:{NO_DIGEST}", f"rec:{NO_DIGEST}")
-    for (tool, real), (_, absent) in zip(theirs, nobodys, strict=True):
+    for (tool, real), (_, absent) in zip(real_calls, nobodys, strict=True):
         answer = agent.raw(tool, **real)
         assert codes(answer.structured_content) == ["SOURCE_UNAVAILABLE"]
         assert answer.model_dump_json() == agent.raw(tool, **absent).model_dump_json()
@@ -79,3 +80,22 @@ def test_a_shared_result_can_be_read_and_verified_but_not_submitted_to(
     second.complete(second.verification())
     assert "PASS" in drafter.nodes(run=second.run, view="report")[0]["text"]
     assert codes(agent.submit(unfinished.run, draft())) == ["NOT_PERMITTED"]
+
+
+def test_anothers_personal_pack_is_like_one_that_does_not_exist(workshop, member_of, tmp_path):
+    owner, other, admin = (member_of(workshop, admin=is_admin) for is_admin in (False, False, True))
+    source = pack_wheel(tmp_path, "private")
+    assert workshop.run("pack", "install", source, "--user", owner.name).returncode == 2
+    workshop.command("pack", "install", source, "--owner", owner.name, "--user", owner.name)
+    agent = owner.agent()
+    assert finish(agent, review(agent, "private"))["state"] == "completed"
+    for outsider in (other.agent(), admin.agent()):
+        assert "private" not in str(outsider.call("list_task_packs"))
+        for tool in ("list_task_packs", "start_run"):
+            theirs, absent = (
+                outsider.raw(tool, task=f"{name}.review") for name in ("private", "absent")
+            )
+            assert theirs.model_dump_json() == absent.model_dump_json()
+    reasons = [line["reason"] for line in workshop.log() if line["user"] == other.name]
+    assert reasons[-2:] == ["another user's personal pack", "no such task"]
+    assert "private" not in workshop.run("pack", "list", "--user", other.name).stdout

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 from hub_knowledge import add_files
 
-from circle_hub.service import Hub, people
+from circle_hub.service import Hub, pack_admin, people
 from circle_hub.settings import Settings
 from circle_hub_demo import ScratchHub, connect
 from circle_hub_pack_famx import samples
@@ -29,6 +29,13 @@ class Served(ScratchHub):
     def __exit__(self, *_):
         self.stop()
         self.admin.close()
+
+    def install(self, source, *find_links, owner=None):
+        return pack_admin.install(self.engine, self.operator, str(source), find_links, owner)
+
+    def versions(self, name):
+        packs = pack_admin.list_packs(self.engine, self.operator)
+        return {each["version"]: each["active"] for each in packs if each["name"] == name}
 
     def log(self):
         lines = (p.read_text().splitlines() for p in sorted(self.data.glob("logs/calls-*.jsonl")))
@@ -85,3 +92,12 @@ def famx(served):
     }
     add_files(served.engine.knowledge, "famx", build, files)
     return {"product": "famx", "build": build}
+
+
+@pytest.fixture(scope="session")
+def workshop(new_database, tmp_path_factory):
+    """A Hub of its own for tests that install packs, each under names of its own."""
+    with Served(
+        tmp_path_factory.mktemp("packs") / "data", new_database(), limit_pack_seconds=8
+    ) as hub:
+        yield hub

@@ -3,6 +3,7 @@
 from .grounding import Grounding, grounding_of, ungrounded
 from .hookspecs import hookimpl
 from .markup import escaped, marked
+from .projections import text_items
 from .results import (
     JUDGES,
     MARK,
@@ -38,5 +39,6 @@ __all__ = [
     "marked",
     "schema_of",
     "section_entries",
+    "text_items",
     "ungrounded",
 ]

@@ -1,6 +1,19 @@
 """The installed packs, and calls to their hooks. No pack code runs in this process."""
 
-from .hooks import Answerer, Packs, Parsed, Reading
-from .versions import BrokenPack, Files, PackVersion
+from circle_hub_plugins.host import Files
 
-__all__ = ["Answerer", "BrokenPack", "Files", "PackVersion", "Packs", "Parsed", "Reading"]
+from .hooks import Answerer, Packs, Parsed, Reading
+from .installing import Installer, Wanted
+from .versions import BrokenPack, PackVersion
+
+__all__ = [
+    "Answerer",
+    "BrokenPack",
+    "Files",
+    "Installer",
+    "PackVersion",
+    "Packs",
+    "Parsed",
+    "Reading",
+    "Wanted",
+]

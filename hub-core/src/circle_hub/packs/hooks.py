@@ -10,23 +10,31 @@ from pydantic import JsonValue
 from pydantic_core import PydanticSerializationError, to_json
 
 from circle_hub_contracts import Document, HubError, PackKind, Projection, Query, RunContext
+from circle_hub_plugins.host import (
+    Files,
+    Worker,
+    WorkerError,
+    readable_by_all,
+    refuse_exposed_data,
+    sdk_files,
+)
 from circle_hub_plugins.worker import Request, encode_argument, format_of
 
 from ..records import Store
 from ..settings import Settings
 from ..wording import MESSAGES
-from .distributions import sdk_files
 from .inventory import Inventory
 from .pool import Pool, Pools
-from .process import Worker, WorkerError
 from .results import decoded, passed_on
-from .sandbox import readable_by_all, refuse_exposed_data
-from .versions import BrokenPack, Files, PackVersion
+from .roster import Roster
+from .shelved import Shelved
+from .versions import BrokenPack, PackVersion
 
 T = TypeVar("T")
 Answerer = Callable[[Query], JsonValue]
 
 _MOST_ROUNDS = 16
+_WARMED = 3
 _KNOWN_TO_THE_WORKER = ("answers", "limits")
 
 log = logging.getLogger(__name__)
@@ -56,29 +64,30 @@ class Packs:
         """Changes when the built-in parsers, or the shapes that they make, do."""
         self._pools = Pools(settings)
         self._inventory = Inventory(settings, self._pools, self.parsers_digest)
+        self._roster: Inventory | Roster = self._inventory
 
     def share_through(self, store: Store) -> None:
         """Packs that an admin installs are kept in the store, for every process to find."""
-        self._store = store
+        self._roster = self.roster = Roster(self._inventory, Shelved(store), self._pools)
 
     def active(self) -> list[PackVersion]:
-        return list(self._inventory.listing().active.values())
+        return list(self._roster.listing().active.values())
 
     def broken(self) -> list[BrokenPack]:
-        return list(self._inventory.listing().broken)
+        return list(self._roster.listing().broken)
 
     def named(self, name: str) -> PackVersion | None:
-        pack = self._inventory.listing().active.get(name)
+        pack = self._roster.listing().active.get(name)
         if pack and pack.is_unchanged():
             return pack
-        return self._inventory.listing(recheck=True).active.get(name)
+        return self._roster.listing(recheck=True).active.get(name)
 
     def pinned(self, name: str, digest: str) -> PackVersion:
-        """The version that a run started with."""
-        pack = self.named(name)
-        if pack is None or pack.digest != digest:
-            raise MESSAGES.error("pack_changed", pack=name)
-        return pack
+        """The version that a run started with, active or not."""
+        for pack in (self.named(name), *self._roster.listing().inactive):
+            if pack and pack.digest == digest and pack.is_unchanged():
+                return pack
+        raise MESSAGES.error("pack_changed", pack=name)
 
     def parse(self, pack: PackVersion | None, name: str, data: bytes) -> Parsed:
         """By the pack's own formats first, then by the built-in ones."""
@@ -124,9 +133,9 @@ class Packs:
         return self._converse(pack, request, values, answer, result, 1)
 
     def warm(self) -> None:
-        """Start a worker for each workflow pack, and one for the built-in parsers."""
+        """Start a worker for the first workflow packs, and one for the built-in parsers."""
         workflows = [pack for pack in self.active() if pack.manifest.kind is PackKind.WORKFLOW]
-        for pack in (*workflows, None):
+        for pack in (*workflows[:_WARMED], None):
             try:
                 with self._pool(pack).worker():
                     pass

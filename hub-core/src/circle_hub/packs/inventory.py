@@ -12,17 +12,23 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from circle_hub_contracts import API_VERSION, Text
+from circle_hub_plugins.host import (
+    Candidate,
+    Files,
+    Stamp,
+    WorkerError,
+    candidates,
+    refuse_exposed_data,
+    unmet_requirement,
+)
 from circle_hub_plugins.worker import Description
 
 from ..settings import Settings
 from ..wording import MESSAGES
 from .descriptions import DescriptionCache
-from .distributions import Candidate, candidates, unmet_requirement
 from .pool import Pools
-from .process import WorkerError
 from .results import first_fault
-from .sandbox import refuse_exposed_data
-from .versions import BrokenPack, PackVersion, Stamp
+from .versions import BrokenPack, PackVersion
 
 _RECHECK_SECONDS = 1
 _KEPT_WARM = 4
@@ -40,6 +46,7 @@ class _Seen:
 class Listing:
     active: dict[str, PackVersion]
     broken: list[BrokenPack]
+    inactive: tuple[PackVersion, ...] = ()
 
 
 class Inventory:
@@ -107,22 +114,23 @@ class Inventory:
         return f"{seen.digest} {self._sdk_digest} {seen.candidate.files.requires}"
 
     def _ask(self, seen: _Seen, circumstances: str, keep_warm: bool) -> Description | Text:
-        outcome = unmet_requirement(seen.candidate.files) or self._load(seen)
+        files = seen.candidate.files
+        outcome = unmet_requirement(files) or self.describe(seen.digest, files)
         self._cache.put(self._key(seen), circumstances, outcome)
         if not keep_warm:
             self._pools.retire(seen.digest)
         return outcome
 
-    def _load(self, seen: _Seen) -> Description | Text:
-        files = seen.candidate.files
-        pool = self._pools.of(seen.digest, files)
+    def describe(self, digest: str, files: Files) -> Description | Text:
+        """What a pack says of itself in a worker, or why it can't."""
+        pool = self._pools.of(digest, files)
         try:
             with pool.worker():
                 return Description.model_validate_json(pool.description)
         except WorkerError as error:
             return MESSAGES.text("pack_not_loaded", cause=error.cause)
         except ValidationError as error:
-            cause = MESSAGES.text("worker_shape", detail=first_fault(error))
+            cause = WorkerError("worker_shape", detail=first_fault(error)).cause
             return MESSAGES.text("pack_not_loaded", cause=cause)
 
 
@@ -147,7 +155,14 @@ def _judge(outcomes: list[tuple[_Seen, Description | Text]]) -> Listing:
         else:
             owners[name] = found.distribution
             active[name] = PackVersion(
-                name, found.version, seen.digest, said.manifest, said.hooks, found.files, seen.stamp
+                name,
+                found.version,
+                seen.digest,
+                said.manifest,
+                said.hooks,
+                found.files,
+                seen.stamp,
+                found.distribution,
             )
     return Listing(dict(sorted(active.items())), sorted(broken, key=lambda each: each.name))
 

@@ -7,12 +7,10 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from circle_hub_contracts import HubError
+from circle_hub_plugins.host import Files, Worker, WorkerError, plan_for
 from circle_hub_plugins.worker import Plan, Request
 
 from ..settings import Settings
-from .process import Worker, WorkerError
-from .sandbox import plan_for
-from .versions import Files
 
 WORKERS = 4
 _IMPORT_SECONDS = 20

@@ -7,9 +7,8 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from circle_hub_contracts import Code, HubError, Manifest, Problem, Projection
+from circle_hub_plugins.host import WorkerError
 from circle_hub_plugins.worker import adapter
-
-from .process import WorkerError
 
 T = TypeVar("T")
 

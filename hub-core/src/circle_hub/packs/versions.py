@@ -1,69 +1,10 @@
 """One version of a pack: where its files are, and what it says of itself."""
 
-import hashlib
-import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from circle_hub_contracts import Manifest, Text
-
-Stamp = tuple[tuple[str, int, int], ...]
-
-
-@dataclass(frozen=True)
-class Files:
-    """Where some code lies."""
-
-    modules: Mapping[str, Path]
-    """Its top-level modules, each with its file or folder."""
-    entry_point: str | None = None
-    requires: tuple[str, ...] = ()
-
-    def stamp(self) -> Stamp:
-        """Changes when a file does, and reads none."""
-        stats = ((path, _stat(path)) for _, path in self._each())
-        return tuple((path, stat.st_size, stat.st_ctime_ns) for path, stat in stats if stat)
-
-    def digest(self) -> str:
-        """The same for the same files, wherever they lie."""
-        total = hashlib.sha256(f"{self.entry_point}\n".encode())
-        for name, path in self._each():
-            total.update(os.fsencode(name) + b"\0")
-            total.update(hashlib.sha256(Path(path).read_bytes()).digest())
-        return total.hexdigest()
-
-    def have(self, digest: str) -> bool:
-        try:
-            return self.digest() == digest
-        except OSError:
-            return False
-
-    def _each(self) -> Iterator[tuple[str, str]]:
-        for _, place in sorted(self.modules.items()):
-            if place.is_dir():
-                yield from _walk(place.name, str(place))
-            elif place.is_file():
-                yield place.name, str(place)
-
-
-def _walk(name: str, folder: str) -> Iterator[tuple[str, str]]:
-    with os.scandir(folder) as listing:
-        entries = sorted(listing, key=lambda entry: entry.name)
-    for entry in entries:
-        if entry.name == "__pycache__" or entry.name.startswith("."):
-            continue
-        if entry.is_dir(follow_symlinks=False):
-            yield from _walk(f"{name}/{entry.name}", entry.path)
-        elif entry.is_file():
-            yield f"{name}/{entry.name}", entry.path
-
-
-def _stat(path: str) -> os.stat_result | None:
-    try:
-        return os.stat(path)  # noqa: PTH116 - this runs for every file, on every call of a run
-    except OSError:
-        return None
+from circle_hub_plugins.host import Files, Stamp
 
 
 @dataclass(frozen=True)
@@ -77,11 +18,16 @@ class PackVersion:
     """Each hook that it implements, with the arguments that it names."""
     files: Files = field(compare=False, repr=False)
     stamp: Stamp = field(compare=False, repr=False)
+    distribution: str = ""
+    owner: str | None = None
+    """The id of the one user who may use a personal pack."""
 
     def has(self, hook: str) -> bool:
         return hook in self.hooks
 
     def is_unchanged(self) -> bool:
+        if self.files.folder:
+            return True  # Nobody edits an installed version, and each new worker checks its digest.
         try:
             return self.files.stamp() == self.stamp
         except OSError:

@@ -16,7 +16,7 @@ from circle_hub_contracts import (
 )
 
 from ..wording import MESSAGES
-from . import placing
+from . import placing, rulings
 from .blocks import overall
 from .gate import Gate
 from .independence import distinct, may_judge
@@ -96,7 +96,7 @@ def _final(run: Run, attempt: Attempt, reading: Reading) -> Decision:
     if errors := gated.errors + checked.refusals:
         return Decision(_spent(run, attempt, errors[0], accepted=False), errors)
 
-    requirements = run.task.requirements
+    requirements, unruled = run.task.requirements, rulings.unruled(run, claims)
     assessment = assess(
         Situation(
             requirements,
@@ -106,11 +106,13 @@ def _final(run: Run, attempt: Attempt, reading: Reading) -> Decision:
             checked=checked,
             unread=reading.unread,
             independent=may_judge(run, attempt.author),
+            unruled=unruled,
         )
     )
     faults = blocking(requirements, assessment)
     cause = faults[0].problem if faults else None
     turn = _spent(run, attempt, cause, True, is_undecided(requirements, assessment))
+    turn = turn.model_copy(update={"unruled": rulings.values_of(run, unruled)})
     if turn.state is RunState.COMPLETED:
         ending = {"outcome": checked.outcome, "overall": overall(run, checked.outcome)}
         turn = turn.model_copy(update=ending)
@@ -168,6 +170,7 @@ def _next(run: Run, mode: Mode, *authors: Author, **changes: object) -> Turn:
             "number": run.turn.number + 1,
             "mode": mode,
             "refusal": None,
+            "unruled": (),
             "authors": distinct((*run.turn.authors, *authors)),
             "sandboxed": run.engine.store.settings.sandboxed,
             **changes,

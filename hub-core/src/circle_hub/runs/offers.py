@@ -24,10 +24,12 @@ class Offer:
 
 def usable_packs(engine: Engine, user: User) -> list[PackVersion]:
     workflows = [pack for pack in engine.packs.active() if pack.manifest.kind is PackKind.WORKFLOW]
-    if user.admin:
-        return workflows
-    assigned = engine.accounts.packs_of(user)
-    return [pack for pack in workflows if pack.name in assigned]
+    assigned = () if user.admin else engine.accounts.packs_of(user)
+    return [
+        pack
+        for pack in workflows
+        if (pack.owner == user.id if pack.owner else user.admin or pack.name in assigned)
+    ]
 
 
 def offers(engine: Engine, user: User) -> list[Offer]:
@@ -37,8 +39,9 @@ def offers(engine: Engine, user: User) -> list[Offer]:
 
 
 def may_read_knowledge(engine: Engine, user: User) -> bool:
-    """Products' knowledge and external ids come with any workflow pack."""
-    return user.admin or bool(usable_packs(engine, user))
+    """Products' knowledge and external ids come with any assigned workflow pack."""
+    # A personal pack does not count: a member could give themselves one.
+    return user.admin or any(not pack.owner for pack in usable_packs(engine, user))
 
 
 def offer_named(engine: Engine, user: User, name: str) -> Offer:
@@ -47,6 +50,8 @@ def offer_named(engine: Engine, user: User, name: str) -> Offer:
             return offer
     pack_name, _, task_name = name.partition(".")
     pack = engine.packs.named(pack_name)
+    if pack and pack.owner:
+        raise unavailable("another user's personal pack", "/task")
     if pack and any(task.name == task_name for task in pack.manifest.tasks):
         admins = [each.name for each in engine.accounts.all() if each.admin and not each.disabled]
         raise MESSAGES.error(

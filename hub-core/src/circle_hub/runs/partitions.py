@@ -52,7 +52,10 @@ def blocking(requirements: Sequence[Requirement], assessment: Assessment) -> lis
 
 
 def is_undecided(requirements: Sequence[Requirement], assessment: Assessment) -> bool:
-    return any(_UNKNOWN in assessment.states[each.id] for each in _deciding(requirements))
+    ids = {each.id for each in _deciding(requirements)}
+    return any(_UNKNOWN in assessment.states[each] for each in ids) or any(
+        each.id in ids and each.state is State.UNKNOWN for each in assessment.cross_item
+    )
 
 
 def partitions(

@@ -38,6 +38,7 @@ class Situation:
     checked: Checked = field(default_factory=Checked)
     unread: frozenset[int] = frozenset()
     independent: bool = True
+    unruled: Sequence[Claim] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +91,9 @@ def _signals(
             yield from (_Signal(claim.item, c.state, unknown_reason(c)) for c in claim.commands)
     if requirement.kind is RequirementKind.JUDGMENT:
         yield from _doubts(requirement, situation)
+        for claim in situation.unruled:
+            if claim.requirement == requirement.id:
+                yield _Signal(claim.item, State.UNKNOWN, Reason.SHAPE_NOT_RULED.value)
 
 
 def _doubts(requirement: Requirement, situation: Situation) -> Iterator[_Signal]:
@@ -131,6 +135,12 @@ def _across_items(
             if claim.item is None and claim.commands:
                 state = max((each.state for each in claim.commands), key=_WORST_LAST.index)
                 yield CrossItem(id=requirement.id, kind="fact", value=claim.id, state=state)
+    if requirement.scope is Scope.ITEM:
+        for claim in situation.unruled:
+            if claim.item is None and claim.requirement == requirement.id:
+                yield CrossItem(
+                    id=requirement.id, kind="judgment", value=claim.id, state=State.UNKNOWN
+                )
     if requirement.scope is Scope.TARGET and requirement.kind is RequirementKind.JUDGMENT:
         claims = [claim for claim in situation.claims if claim.requirement == requirement.id]
         withheld = any(signal.reason == Reason.NOT_INDEPENDENT for signal in signals)

@@ -160,6 +160,8 @@ class Turn(Shape):
     first_cause: Problem | None = None
     resume: tuple[int, int] | None = None
     """The first item, and part of it, that was not read."""
+    unruled: tuple[tuple[str, str], ...] = ()
+    """Each requirement and value that waits for a ruling."""
     sandboxed: bool = True
 
 

@@ -9,7 +9,7 @@ from circle_hub_contracts import HubError, Mode, RunState
 
 from ..records import Kind, Provenance, sha256
 from ..wording import MESSAGES
-from . import index, placing
+from . import index, placing, rulings
 from .caller import Caller
 from .grants import hold_to_owner
 from .independence import authors_to_differ_from
@@ -126,7 +126,10 @@ def _replay_key(attempt: Attempt, reading: Reading) -> str:
 
 
 def _turn_with(run: Run, key: str) -> Turn | None:
-    for record in run.engine.store.find(Kind.VALIDATION_RESULT, run.id):
+    """A ruling that a submission waited for makes it a new one."""
+    for record in reversed(run.engine.store.find(Kind.VALIDATION_RESULT, run.id)):
         if record.body.get("replay_key") == key:
-            return Turn.model_validate(record.body)
+            turn = Turn.model_validate(record.body)
+            is_overtaken = turn.unruled and not rulings.ruled(run).isdisjoint(turn.unruled)
+            return None if is_overtaken else turn
     return None

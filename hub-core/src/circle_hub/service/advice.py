@@ -52,6 +52,9 @@ def on_receipt(run: Run, decision: Decision, assessment: Assessment, language: L
         advice.append(MESSAGES.say(language, "next_not_independent", models=models))
     elif turn.resume is not None:
         advice.append(MESSAGES.say(language, "next_read_on", cursor=cursor_of(turn.resume)))
+    if turn.unruled:
+        values = ", ".join(f"{requirement}={value}" for requirement, value in turn.unruled)[:600]
+        advice.append(MESSAGES.say(language, "next_unruled", values=values, task=run.locked.task))
     return " ".join(advice) or MESSAGES.say(language, "next_final")
 
 

@@ -74,7 +74,7 @@ def _example(
         requirement=requirement,
         fails_with=fails_with,
         target=ExampleFile(name="cases.md", text=f"# Timeouts\n\n{cases}"),
-        sources=(_MANUAL,),
+        sources=() if steps[0].result is None else (_MANUAL,),
         catalog=_CATALOG,
         steps=steps,
     )

@@ -144,6 +144,7 @@ def _subject_facts() -> tuple[Requirement, ...]:
             kind=RequirementKind.FACT,
             tier=Tier.ADVISORY,
             when_silent=State.SATISFIED if name == "literal" else State.NOT_APPLICABLE,
+            informs=name == "coverage",
         )
         for name in ("literal", "case_commands", "coverage")
     )

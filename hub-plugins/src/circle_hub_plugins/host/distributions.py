@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from circle_hub_contracts import Text
 
 from ..wording import MESSAGES
-from .versions import Files
+from .files import Files
 
 if TYPE_CHECKING:
     from packaging.requirements import Requirement
@@ -36,11 +36,14 @@ class Candidate:
     problem: Text | None = None
 
 
-def candidates() -> list[Candidate]:
-    """One by one: a distribution with damaged metadata must not hide the others."""
+def candidates(folder: Path | None = None) -> list[Candidate]:
+    """The packs of this environment, or of one site folder.
+
+    One by one: a distribution with damaged metadata must not hide the others.
+    """
     found: list[Candidate] = []
     seen: set[str] = set()
-    for distribution in metadata.distributions():
+    for distribution in metadata.distributions(path=[str(folder)] if folder else sys.path):
         try:
             if GROUP not in (distribution.read_text("entry_points.txt") or ""):
                 continue

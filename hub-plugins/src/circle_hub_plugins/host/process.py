@@ -13,9 +13,9 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 
 from circle_hub_contracts import MIB, Text
-from circle_hub_plugins.worker import Frames, Plan, Reply, Request, frame
 
 from ..wording import MESSAGES
+from ..worker import Frames, Plan, Reply, Request, frame
 from .sandbox import worker_command
 
 _START_SECONDS = 60

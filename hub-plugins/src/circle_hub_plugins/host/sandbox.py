@@ -5,13 +5,14 @@ import sys
 import sysconfig
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Protocol
 
-from circle_hub_plugins.worker import BOOT_SCRIPT, Plan
+from circle_hub_contracts import Limits
 
-from ..settings import Settings
 from ..wording import MESSAGES
+from ..worker import BOOT_SCRIPT, Plan
 from .distributions import modules_outside_site_folders, sdk_files, site_folders
-from .versions import Files
+from .files import Files
 
 _SYSTEM_LIBRARIES = (
     "/lib",
@@ -25,6 +26,17 @@ _SYSTEM_LIBRARIES = (
     "/System/Volumes/Preboot/Cryptexes",
     "/opt/homebrew/Cellar",
 )
+
+
+class Settings(Protocol):
+    """The part of the Hub's settings that decides how a worker is confined."""
+
+    @property
+    def data(self) -> Path: ...
+    @property
+    def sandboxed(self) -> bool: ...
+    @property
+    def limit(self) -> Limits: ...
 
 
 def readable_by_all() -> list[Path]:
@@ -44,10 +56,11 @@ def plan_for(files: Files, settings: Settings) -> Plan:
     sdk = sdk_files()
     dependencies = modules_outside_site_folders([*sdk.requires, *files.requires])
     modules = {**dependencies, **files.modules, **sdk.modules}
-    readable = [*readable_by_all(), *modules.values()]
+    own = [files.folder] if files.folder else []
+    readable = [*readable_by_all(), *own, *modules.values()]
     refuse_exposed_data(settings, readable)
     return Plan(
-        site_folders=tuple(map(str, site_folders())),
+        site_folders=tuple(map(str, (*own, *site_folders()))),
         modules={name: str(place) for name, place in modules.items()},
         readable=tuple(dict.fromkeys(map(str, readable))),
         sandboxed=settings.sandboxed,

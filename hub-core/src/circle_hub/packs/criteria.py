@@ -1,0 +1,46 @@
+"""A version that judges otherwise than the one before must say so."""
+
+import json
+from typing import Any
+
+from packaging.version import InvalidVersion, Version
+
+from circle_hub_contracts import Manifest, Text
+
+from ..records import sha256
+from ..wording import MESSAGES
+
+
+def criteria_digest(manifest: Manifest) -> str:
+    """Of its requirements, tables and parameters' defaults, and of no wording."""
+    tasks = {}
+    for task in manifest.tasks:
+        fields: Any = task.parameters_schema.get("properties", {})
+        tasks[task.name] = {
+            # Without defaults, so that a field which a later SDK adds changes no digest.
+            "requirements": {
+                each.id: each.model_dump(mode="json", exclude={"title"}, exclude_defaults=True)
+                for each in task.requirements
+            },
+            "roles": {group.id: group.role.value for group in task.groups},
+            "defaults": {name: f["default"] for name, f in fields.items() if "default" in f},
+            "worst_first": task.worst_first,
+        }
+    return sha256(json.dumps([tasks, manifest.tables], sort_keys=True).encode())
+
+
+def ordered(version: str) -> Version:
+    try:
+        return Version(version)
+    except InvalidVersion:
+        return Version("0")
+
+
+def undeclared(manifest: Manifest, version: str, earlier: str, criteria: str) -> Text | None:
+    """Why a version may not follow an earlier one that had the digest `criteria`."""
+    if ordered(version) <= ordered(earlier) or criteria_digest(manifest) == criteria:
+        return None
+    declared = (ordered(change.version) for change in manifest.criterion_changes)
+    if any(ordered(earlier) < each <= ordered(version) for each in declared):
+        return None
+    return MESSAGES.text("criteria_undeclared", earlier=earlier, version=version)

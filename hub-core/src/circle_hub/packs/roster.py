@@ -1,0 +1,113 @@
+"""The packs beside the Hub and those that an admin installed, as one list."""
+
+import threading
+
+from circle_hub_contracts import API_VERSION, HubError, Text
+from circle_hub_plugins.host import unmet_requirement
+
+from ..records import Kind, Provenance, pointers
+from ..wording import MESSAGES
+from .criteria import criteria_digest, ordered, undeclared
+from .inventory import Inventory, Listing
+from .pool import Pools
+from .shelved import Installed, Shelved
+from .versions import BrokenPack, PackVersion
+
+_SEEN = "pack-seen/"
+
+
+class Roster:
+    """One small read tells whether any process has changed it."""
+
+    def __init__(self, inventory: Inventory, shelved: Shelved, pools: Pools) -> None:
+        self.inventory = inventory
+        self.shelved = shelved
+        self.pools = pools
+        self._lock = threading.Lock()
+        self._known: tuple[Listing, str | None, Listing] | None = None
+
+    def listing(self, *, recheck: bool = False) -> Listing:
+        beside, generation = self.inventory.listing(recheck=recheck), self.shelved.generation()
+        with self._lock:
+            if not self._known or self._known[0] is not beside or self._known[1] != generation:
+                before = _digests(self._known[2]) if self._known else set()
+                self._known = (beside, generation, self._merged(beside))
+                for digest in before - _digests(self._known[2]):
+                    self.pools.retire(digest)
+            return self._known[2]
+
+    def _merged(self, beside: Listing) -> Listing:
+        active, broken, inactive = {}, list(beside.broken), []
+        with self.shelved.store.read() as connection:
+            seen = pointers.under(connection, _SEEN)
+        for name, pack in beside.active.items():
+            if problem := self._admit(pack, seen.get(name)):
+                broken.append(BrokenPack(name, pack.version, problem))
+            else:
+                active[name] = pack
+        for name, shelf in self.shelved.all().items():
+            for installed in shelf.versions.values():
+                opened = self._opened(installed, shelf.owner)
+                if isinstance(opened, Text):
+                    broken.append(BrokenPack(name, installed.version, opened))
+                elif installed.version != shelf.active:
+                    inactive.append(opened)
+                elif (other := active.get(name)) and other.distribution != opened.distribution:
+                    first, second = opened.distribution, other.distribution
+                    problem = MESSAGES.text(
+                        "pack_name_in_use", name=name, first=first, second=second
+                    )
+                    broken.append(BrokenPack(name, other.version, problem))
+                    active[name] = opened
+                else:
+                    inactive += [other] if other else []
+                    active[name] = opened
+        return Listing(dict(sorted(active.items())), broken, tuple(inactive))
+
+    def _admit(self, pack: PackVersion, seen: dict[str, str] | None) -> Text | None:
+        """pip asks nobody, so a version beside the Hub is judged, and recorded, when first seen."""
+        if seen and seen["digest"] == pack.digest and seen["version"] == pack.version:
+            return None
+        if seen and (
+            problem := undeclared(pack.manifest, pack.version, seen["version"], seen["criteria"])
+        ):
+            return problem
+        if seen and ordered(pack.version) < ordered(seen["version"]):
+            return None
+        now = {
+            "version": pack.version,
+            "digest": pack.digest,
+            "criteria": criteria_digest(pack.manifest),
+        }
+        store = self.shelved.store
+        with store.write() as connection:
+            if pointers.swap(connection, _SEEN + pack.name, seen, now):
+                body = now | {"name": pack.name, "distribution": pack.distribution}
+                store.append(
+                    connection, Kind.PACK_VERSION, body, Provenance(subject=pack.name), "beside@1"
+                )
+        return None
+
+    def _opened(self, installed: Installed, owner: str | None) -> PackVersion | Text:
+        try:
+            files, said = self.shelved.files(installed), self.shelved.description(installed)
+        except (HubError, OSError) as error:
+            return MESSAGES.text("pack_unreadable", cause=error)
+        # The Hub may have been upgraded, or downgraded, since.
+        if said.manifest.api > API_VERSION:
+            return MESSAGES.text("pack_api_newer", wanted=said.manifest.api, api=API_VERSION)
+        return unmet_requirement(files) or PackVersion(
+            installed.name,
+            installed.version,
+            installed.digest,
+            said.manifest,
+            said.hooks,
+            files,
+            (),
+            installed.distribution,
+            owner,
+        )
+
+
+def _digests(listing: Listing) -> set[str]:
+    return {pack.digest for pack in (*listing.active.values(), *listing.inactive)}

@@ -1,0 +1,117 @@
+"""The installed versions, as the store keeps them. Their folders are only copies."""
+
+import io
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic import Field
+from sqlalchemy import Connection
+
+from circle_hub_contracts import Shape
+from circle_hub_plugins.host import Files
+from circle_hub_plugins.worker import Description
+
+from ..records import Store, new_id, pointers
+from ..wording import MESSAGES
+
+_SHELVES, _CHANGED = "pack/", "packs-changed"
+
+
+class Installed(Shape):
+    """A `pack_version` record."""
+
+    name: str
+    version: str
+    distribution: str
+    content: str
+    """A digest of all that the wheel holds; the same for a rebuilt wheel of the same files."""
+    wheel: str | None
+    """The SHA-256 of the wheel, where the source was or gave one."""
+    folder: str
+    digest: str
+    archive: str
+    """An object: the folder, with the pack's own dependencies."""
+    description: str
+    """An object."""
+    entry_point: str
+    modules: dict[str, str]
+    requires: tuple[str, ...]
+    criteria: str
+
+
+class Shelf(Shape):
+    """The versions of one pack."""
+
+    versions: dict[str, Installed] = Field(default_factory=dict)
+    active: str | None = None
+    """None leaves the name to the version that is installed beside the Hub, if there is one."""
+    owner: str | None = None
+
+
+class Shelved:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.root = store.settings.data / "packs"
+
+    def generation(self) -> str | None:
+        with self.store.read() as connection:
+            changed: str | None = pointers.get(connection, _CHANGED)
+        return changed
+
+    def all(self) -> dict[str, Shelf]:
+        with self.store.read() as connection:
+            found = pointers.under(connection, _SHELVES)
+        return {name: Shelf.model_validate(value) for name, value in found.items()}
+
+    @contextmanager
+    def changing(self, name: str, old: Shelf | None, new: Shelf | None) -> Iterator[Connection]:
+        with self.store.write() as connection:
+            held = pointers.get(connection, _SHELVES + name)
+            is_as_seen = (held and Shelf.model_validate(held)) == old
+            value = new and new.model_dump(mode="json")
+            if not is_as_seen or not pointers.swap(connection, _SHELVES + name, held, value):
+                raise MESSAGES.error("pack_changed_meanwhile", name=name)
+            pointers.put(connection, _CHANGED, new_id("change"))
+            yield connection
+
+    def description(self, installed: Installed) -> Description:
+        return Description.model_validate_json(self.store.objects.get(installed.description))
+
+    def files(self, installed: Installed) -> Files:
+        """Unpacked first if this machine lacks the folder: another Hub may have installed it."""
+        folder = self.root / installed.folder
+        if not folder.is_dir():
+            with self.staging() as staging:
+                archive = zipfile.ZipFile(io.BytesIO(self.store.objects.get(installed.archive)))
+                archive.extractall(staging / installed.folder)
+                self.move_in(staging / installed.folder)
+        modules = {name: folder / place for name, place in installed.modules.items()}
+        return Files(modules, installed.entry_point, installed.requires, folder)
+
+    def archive(self, folder: Path) -> str:
+        file = io.BytesIO()
+        with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
+            for path in sorted(folder.rglob("*")):
+                if path.is_file() and "__pycache__" not in path.parts:
+                    archive.write(path, path.relative_to(folder))
+        return self.store.objects.put(file.getvalue(), packed=True)
+
+    @contextmanager
+    def staging(self) -> Iterator[Path]:
+        self.root.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self.root, prefix=".staging-") as folder:
+            yield Path(folder)
+
+    def move_in(self, folder: Path) -> None:
+        try:
+            folder.rename(self.root / folder.name)
+        except OSError:
+            if not (self.root / folder.name).is_dir():  # Else another process was quicker.
+                raise
+
+    def discard(self, installed: Installed) -> None:
+        shutil.rmtree(self.root / installed.folder, ignore_errors=True)

@@ -42,6 +42,8 @@ from .runs import (
     Violation,
 )
 from .shape import JsonObject, Shape
+from .syncing import Listings, PlannedBuild, PlannedFile, SyncPlan, SyncStatus
+from .systems import Envelope, Listed, Login, Read, Reply, Route, Setting, Step, System, Transform
 from .text import Language, Term, Text
 from .translation import Messages
 from .vocabulary import (
@@ -64,6 +66,21 @@ from .vocabulary import (
 )
 
 __all__ = [
+    "Envelope",
+    "Listed",
+    "Login",
+    "Read",
+    "Reply",
+    "Route",
+    "Setting",
+    "Step",
+    "System",
+    "Transform",
+    "Listings",
+    "PlannedBuild",
+    "PlannedFile",
+    "SyncPlan",
+    "SyncStatus",
     "API_VERSION",
     "CATALOG_CHECK",
     "FLOATING",

@@ -7,6 +7,7 @@ from pydantic import Field
 from .criteria import CriterionChange, Ruling
 from .documents import Format
 from .shape import JsonObject, Shape
+from .systems import System
 from .text import Text
 from .vocabulary import PackKind, RequirementKind, Role, Scope, State, TargetKind, Tier
 
@@ -40,6 +41,10 @@ class Group(Shape):
     """The target is listed under the group whose role is `subject`."""
     from_knowledge: bool = False
     """The locked build's catalog and manuals count as sources of this group."""
+    producer: str | None = None
+    """The locked build's documents that were filed for this producer belong here instead."""
+    linked: bool = False
+    """The defects and requirements that the target names are read, and bound here."""
 
 
 class Task(Shape):
@@ -99,3 +104,5 @@ class Manifest(Shape):
     """What its `hub_parse` reads."""
     product: Product | None = None
     """Every pack of the kind `product` has one."""
+    system: System | None = None
+    """Every pack of the kind `system` that reads a server or a directory has one."""

@@ -14,6 +14,10 @@ from circle_hub_contracts import (
     Items,
     Language,
     Limits,
+    Listings,
+    Reply,
+    Step,
+    SyncPlan,
     Manifest,
     Needs,
     PackSettings,
@@ -106,4 +110,25 @@ def hub_produce(
 
     Raise a `HubError` with the code `CATALOG_REFUSED` for a catalog that is cut off or is
     another product's: it would make commands that exist look missing.
+    """
+
+
+@hookspec(firstresult=True)
+def hub_connect(
+    resource: str, wanted: str, settings: PackSettings, replies: dict[str, Reply]
+) -> Step | None:
+    """Give the next requests for an external id, or the document once the replies suffice.
+
+    `wanted` is the id without the resource's name, and `settings` holds no secret. Raise what
+    `circle_hub_plugins.replies` makes for an unknown id or a reply of an unexpected shape.
+    """
+
+
+@hookspec(firstresult=True)
+def hub_plan_sync(
+    resources: dict[str, str], settings: PackSettings, listings: Listings
+) -> SyncPlan | None:
+    """Ask for more listings, or say which builds there are and which files each is made of.
+
+    `resources` has each resource's name with its pack's.
     """

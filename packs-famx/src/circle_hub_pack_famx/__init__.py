@@ -6,6 +6,8 @@ from circle_hub_contracts import (
     BuildFile,
     BuildName,
     Filing,
+    Listings,
+    SyncPlan,
     Manifest,
     PackKind,
     PackSettings,
@@ -15,10 +17,10 @@ from circle_hub_contracts import (
 from circle_hub_plugins import hookimpl, section_entries
 
 from .build_names import read_build_name
+from .shelves import DOCUMENTS, MANUALS
+from .sync_plan import plan
 from .wording import MESSAGES
 
-_DOCUMENTS = (".md", ".markdown", ".txt", ".docx", ".html", ".htm")
-_MANUALS = ("cli_cn.md", "app_cn.md")
 
 
 @hookimpl
@@ -41,9 +43,9 @@ def hub_file_under(name: str) -> Filing | None:
     path = PurePosixPath(name.lower())
     if path.suffix == ".xml":
         return Filing(producer="catalog")
-    if path.name in _MANUALS:
+    if path.name in MANUALS.values():
         return Filing(producer="manual", part=path.name, is_document=True)
-    if path.suffix in _DOCUMENTS:
+    if path.suffix in DOCUMENTS:
         return Filing(producer="design", part=name, is_document=True)
     return None
 
@@ -57,3 +59,8 @@ def hub_produce(files: tuple[BuildFile, ...], settings: PackSettings) -> Produce
     from .command_tree import read_command_tree
 
     return read_command_tree(file, settings)
+
+
+@hookimpl
+def hub_plan_sync(resources: dict[str, str], settings: PackSettings, listings: Listings) -> SyncPlan:
+    return plan(resources, settings, listings)

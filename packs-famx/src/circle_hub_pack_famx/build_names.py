@@ -1,11 +1,11 @@
-"""Names such as `Rel_FAMX_10_6_0_179`. FAMX and FAMY are one product, so they name one build."""
+"""Names such as `Rel_FAMX_10_6_0_179`. FAMX and FAMY are one product, whose numbers may differ."""
 
 import re
 
 from circle_hub_contracts import BuildName, PackSettings
 
 _NAME = re.compile(
-    r"(?P<channel>[a-z]+)_fam[xy](?P<platform>-[a-z0-9][\w.-]*?)?_(?P<numbers>\d{1,9}(?:_\d{1,9})+)",
+    r"(?P<channel>[a-z]+)_(?P<name>fam[xy])(?P<platform>-[a-z0-9][\w.-]*?)?_(?P<numbers>\d{1,9}(?:_\d{1,9})+)",
     re.ASCII,
 )
 
@@ -15,8 +15,10 @@ def read_build_name(name: str, settings: PackSettings) -> BuildName | None:
     if match is None:
         return None
     order = tuple(map(int, match["numbers"].split("_")))
-    key = f"{match['channel']}_famx{match['platform'] or ''}_{'_'.join(map(str, order))}"
-    return BuildName(key=key, line=_line(order, settings), order=order)
+    rest = f"{match['platform'] or ''}_{'_'.join(map(str, order))}"
+    other = "famy" if match["name"] == "famx" else "famx"
+    key, twin = (f"{match['channel']}_{each}{rest}" for each in (match["name"], other))
+    return BuildName(key=key, twin=twin, line=_line(order, settings), order=order)
 
 
 def _line(numbers: tuple[int, ...], settings: PackSettings) -> str:

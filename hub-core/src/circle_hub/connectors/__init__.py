@@ -1,0 +1,7 @@
+"""Reading the business systems. Packs describe requests; only this package sends them."""
+
+from .connectors import Connectors, Fetched, Health, explained
+from .resources import Resource, Resources
+from .vault import Vault
+
+__all__ = ["Connectors", "Fetched", "Health", "Resource", "Resources", "Vault", "explained"]

@@ -1,0 +1,180 @@
+"""From an external id to its document, by a conversation with the resource's pack."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from circle_hub_contracts import Code, HubError, Listed, Problem, Read, Reply, Shape, Step
+
+from ..packs import Packs
+from ..records import Kind, Provenance, Store, pointers, sha256
+from ..wording import MESSAGES
+from .directory import Directory
+from .logins import Logins
+from .resources import Configured, Resource, Resources
+from .transport import Transport
+from .vault import Vault
+from .wire import Wire
+
+_MOST_ROUNDS = 16
+_MOST_READS = 2_000
+_LONGEST_ID = 2_000
+_FROM_A_PACK = {Code.PARSE_FAILED: Code.REPLY_UNEXPECTED, Code.INVALID_ARGUMENT: Code.READ_REFUSED}
+_OF_ONE_DOCUMENT = (Code.READ_REFUSED, Code.ROUTE_REFUSED, Code.LIMIT_EXCEEDED)
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Fetched:
+    id: str
+    name: str
+    data: bytes
+    listed: tuple[Listed, ...]
+    replies: tuple[Reply, ...]
+    read_at: str
+
+
+class Health(Shape):
+    """How the latest read went. A document that is missing says nothing of the resource."""
+
+    since: str | None = None
+    problems: tuple[Problem, ...] = ()
+
+
+def explained(error: HubError) -> str:
+    """The true cause, for the admin's log."""
+    return "; ".join(f"{each.code}: {each.message.en}" for each in error.problems)
+
+
+class Connectors:
+    """Its errors name the true cause, and are for admins only."""
+
+    def __init__(self, store: Store, packs: Packs) -> None:
+        self._store = store
+        self._packs = packs
+        self.resources = Resources(store, packs)
+        self.vault = Vault(store)
+
+    @cached_property
+    def _wire(self) -> Wire:
+        return Wire(self._store.settings.limit)
+
+    @cached_property
+    def logins(self) -> Logins:
+        return Logins(self._store, self.vault, self._wire)
+
+    def fetch(self, external_id: str) -> Fetched:
+        name, _, wanted = external_id.strip().partition(":")
+        resource = self.resources.named(name)
+        if len(wanted) > _LONGEST_ID or not wanted.replace("\u3000", " ").isprintable():
+            raise MESSAGES.error("external_id_unfit")
+        try:
+            fetched = self._converse(self.resources.configured(resource), wanted)
+        except HubError as error:
+            log.warning("%s:%s could not be read: %s", name, wanted, explained(error))
+            if error.code not in _OF_ONE_DOCUMENT:
+                self._note(name, error.problems)
+            raise
+        self._note(name, ())
+        return fetched
+
+    def keep(self, fetched: Fetched, by: Provenance) -> str:
+        """Store a document and the replies that it was made of, with where and when."""
+        objects = self._store.objects
+        digest = objects.put(fetched.data, packed=True)
+        replies = [
+            {"url": each.url, "digest": objects.put(each.body, packed=True)}
+            for each in fetched.replies
+        ]
+        body = {"id": fetched.id, "digest": digest, "read_at": fetched.read_at, "replies": replies}
+        with self._store.write() as connection:
+            about = by.model_copy(update={"subject": digest})
+            self._store.append(connection, Kind.REQUEST, body, about, "original@1")
+        return digest
+
+    def probe(self, resource: Resource) -> Health:
+        try:
+            self.fetch(f"{resource.name}:{self.resources.configured(resource).system.probe}")
+        except HubError as error:
+            self._note(resource.name, error.problems)
+        return self.health(resource)
+
+    def health(self, resource: Resource) -> Health:
+        with self._store.read() as connection:
+            health = Health.model_validate(pointers.get(connection, _health(resource.name)) or {})
+        try:
+            owner = self.resources.lender(self.resources.configured(resource))
+        except HubError as error:
+            return Health(problems=error.problems)
+        if stop := self.logins.stop_of(owner.resource):
+            return Health(since=health.since, problems=stop.problems)
+        is_resumed = any(each.code == Code.RESOURCE_STOPPED for each in health.problems)
+        return Health() if is_resumed else health
+
+    def forget_health(self, name: str) -> None:
+        with self._store.write() as connection:
+            pointers.put(connection, _health(name), None)
+
+    def close(self) -> None:
+        if "_wire" in vars(self):
+            self._wire.close()
+
+    def _converse(self, to: Configured, wanted: str) -> Fetched:
+        replies: dict[str, Reply] = {}
+        send, limits, count = self._sender(to), self._store.settings.limit, 0
+        for _ in range(_MOST_ROUNDS):
+            step = self._step(to, wanted, replies)
+            if (count := count + len(step.reads)) > _MOST_READS:
+                break
+            for key, read in step.reads.items():
+                replies[key] = send(read)
+                limits.hold("unpacked", sum(len(each.body) for each in replies.values()))
+            if not step.reads:
+                last = [send(step.download)] if step.download else []
+                data = last[0].body if last else step.text.encode()
+                limits.hold("file", len(data))
+                name, read_at = step.name or sha256(data)[:16], self._store.now()
+                used = (*replies.values(), *last)
+                return Fetched(f"{to.name}:{wanted}", name, data, step.listed, used, read_at)
+        raise MESSAGES.error("connect_endless", pack=to.pack.name)
+
+    def _sender(self, to: Configured) -> Callable[[Read], Reply]:
+        if to.system.is_local:
+            return Directory(Path(to.settings["path"]), self._store.settings).send
+        credential = to.system.login and self.logins.credential(to, self.resources.lender(to))
+        return Transport(self._store, self._wire, self.logins, to, credential).send
+
+    def _step(self, to: Configured, wanted: str, replies: dict[str, Reply]) -> Step:
+        arguments = {
+            "resource": lambda: to.name,
+            "wanted": lambda: wanted,
+            "settings": lambda: to.settings,
+            "replies": lambda: replies,
+        }
+        try:
+            step = self._packs.call(to.pack, "hub_connect", Step, arguments)
+        except HubError as error:
+            raise HubError(*map(_in_the_cores_terms, error.problems)) from None
+        if step is None:
+            raise MESSAGES.error("connect_endless", pack=to.pack.name)
+        return step
+
+    def _note(self, name: str, problems: tuple[Problem, ...]) -> None:
+        with self._store.read() as connection:
+            before = pointers.get(connection, _health(name))
+        if before is None or Health.model_validate(before).problems != problems:
+            health = Health(since=self._store.now(), problems=problems)
+            with self._store.write() as connection:
+                pointers.put(connection, _health(name), health.model_dump(mode="json"))
+
+
+def _health(name: str) -> str:
+    return f"resource-health/{name}"
+
+
+def _in_the_cores_terms(problem: Problem) -> Problem:
+    code = next((own for theirs, own in _FROM_A_PACK.items() if theirs == problem.code), None)
+    return problem.model_copy(update={"code": code.value}) if code else problem

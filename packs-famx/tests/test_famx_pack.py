@@ -43,10 +43,11 @@ def test_a_builds_name_gives_its_line_and_its_numbers(name, line, order):
     assert (read.line, read.order) == (line, order)
 
 
-def test_both_names_of_the_product_name_one_build_and_a_platform_another():
+def test_the_two_names_of_the_product_give_twins_and_a_platform_another_build():
     names = ("Rel_FAMX_10_6_2_17", "rel_famy_10_6_2_017", "Rel_FAMX-KV2_10_6_2_17")
-    first, second, third = (hub_name_build(name, {}).key for name in names)
-    assert first == second != third
+    first, second, third = (hub_name_build(name, {}) for name in names)
+    assert (first.key, first.twin) == (second.twin, second.key)
+    assert len({first.key, second.key, third.key, third.twin}) == 4
     assert hub_name_build("9.1.0", {}) is None and hub_name_build("Rel_FAMZ_1_2", {}) is None
 
 

@@ -1,5 +1,7 @@
 """How a product pack plans the sync of its knowledge. The core does the reading."""
 
+from pydantic import Field
+
 from .shape import Shape
 from .systems import Listed
 from .text import Term, Text
@@ -41,6 +43,6 @@ class SyncPlan(Shape):
     """External ids whose listings the pack needs first. The rest is then ignored."""
     builds: tuple[PlannedBuild, ...] = ()
     """A build comes before its aliases."""
-    shelves: dict[str, tuple[PlannedFile, ...]] = {}
+    shelves: dict[str, tuple[PlannedFile, ...]] = Field(default_factory=dict)
     """Documents that several builds share, under a name of the pack's choice."""
     gaps: tuple[Text, ...] = ()

@@ -35,7 +35,11 @@ class Transform(Term):
 
     PLAIN = "plain", "原样", "as it is"
     SHA512_BASE64 = "sha512_base64", "SHA-512 的 Base64", "Base64 of its SHA-512"
-    SHA512_HEX_BASE64 = "sha512_hex_base64", "SHA-512 十六进制的 Base64", "Base64 of its hex SHA-512"
+    SHA512_HEX_BASE64 = (
+        "sha512_hex_base64",
+        "SHA-512 十六进制的 Base64",
+        "Base64 of its hex SHA-512",
+    )
 
 
 class Login(Shape):

@@ -6,12 +6,10 @@ from pathlib import Path
 from circle_hub_contracts import Language
 
 from .agent import Agent, connect
+from .connected import BUILD, PRODUCT, SAMPLES, absent_packs, connected
 from .review import DRAFT, Script
 from .scratch import ScratchHub
 from .wording import MESSAGES
-
-SAMPLES = Path(__file__).parent / "samples"
-PRODUCT, BUILD = "famx", "Rel_FAMX_10_6_0_179"
 
 
 def play(
@@ -33,7 +31,13 @@ def play(
             say("skipped", pack="circle-hub-pack-case-review")
             return {"run": None, "outcome": None, "report": None}
         has_product = PRODUCT in {product["product"] for product in offered["products"]}
-        draft = script.draft(drafter, _material(hub, drafter, has_product, say))
+        if has_product and not absent_packs():
+            with connected(hub, folder, say) as start:
+                draft = script.draft(drafter, start)
+        else:
+            for pack in absent_packs():
+                say("skipped", pack=pack)
+            draft = script.draft(drafter, _material(hub, drafter, has_product, say))
         receipt = script.verify(drafter, verifier, draft)
     report = folder / "report.md"
     hub.command("run", "report", receipt["run"], "--format", "md", "--output", report)

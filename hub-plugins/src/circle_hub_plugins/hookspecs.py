@@ -15,20 +15,20 @@ from circle_hub_contracts import (
     Language,
     Limits,
     Listings,
-    Reply,
-    Step,
-    SyncPlan,
     Manifest,
     Needs,
     PackSettings,
     Produced,
     Projection,
+    Reply,
     Report,
     Role,
     RunContext,
     Source,
     Standing,
+    Step,
     Submission,
+    SyncPlan,
 )
 
 PROJECT = "circle_hub"

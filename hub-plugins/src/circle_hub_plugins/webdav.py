@@ -40,7 +40,9 @@ def _members(reply: Reply, folder: str) -> Iterator[Listed]:
             name = path.rpartition("/")[2]
             slash = "" if response.find(f".//{_DAV}collection") is None else "/"
             marks = (response.findtext(f".//{_DAV}{each}") for each in _VERSION)
-            yield Listed(id=folder + name + slash, title=name, version=" ".join(filter(None, marks)))
+            yield Listed(
+                id=folder + name + slash, title=name, version=" ".join(filter(None, marks))
+            )
 
 
 def _path(response: etree._Element) -> str:

@@ -7,12 +7,12 @@ from circle_hub_contracts import (
     BuildName,
     Filing,
     Listings,
-    SyncPlan,
     Manifest,
     PackKind,
     PackSettings,
     Produced,
     Product,
+    SyncPlan,
 )
 from circle_hub_plugins import hookimpl, section_entries
 
@@ -20,7 +20,6 @@ from .build_names import read_build_name
 from .shelves import DOCUMENTS, MANUALS
 from .sync_plan import plan
 from .wording import MESSAGES
-
 
 
 @hookimpl
@@ -62,5 +61,7 @@ def hub_produce(files: tuple[BuildFile, ...], settings: PackSettings) -> Produce
 
 
 @hookimpl
-def hub_plan_sync(resources: dict[str, str], settings: PackSettings, listings: Listings) -> SyncPlan:
+def hub_plan_sync(
+    resources: dict[str, str], settings: PackSettings, listings: Listings
+) -> SyncPlan:
     return plan(resources, settings, listings)

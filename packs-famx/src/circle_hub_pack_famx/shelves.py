@@ -28,8 +28,10 @@ class Store:
                 if not path.endswith("/"):
                     file = PlannedFile(id=whole, name=member.id, version=member.version)
                     self._files.append((path, file))
-                elif path.count("/") <= _DEEPEST and whole not in self.folders and any(
-                    path.startswith(each) or each.startswith(path) for each in wanted
+                elif (
+                    path.count("/") <= _DEEPEST
+                    and whole not in self.folders
+                    and any(path.startswith(each) or each.startswith(path) for each in wanted)
                 ):
                     self.folders.append(whole)
 

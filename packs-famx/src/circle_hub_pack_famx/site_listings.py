@@ -43,7 +43,9 @@ def pages(site: str, branches: Sequence[str], listings: Listings) -> list[str]:
             continue
         for link in listings.get(page, ()):
             name, linked = _file_name(link.id), f"{site}:{link.id}"
-            is_chosen = _ANY_LISTING.fullmatch(name) and any(fnmatch(name, each) for each in branches)
+            is_chosen = _ANY_LISTING.fullmatch(name) and any(
+                fnmatch(name, each) for each in branches
+            )
             is_wanted = is_chosen or _HUB_PAGE.fullmatch(name) or _MAINLINE.fullmatch(name)
             if is_wanted and linked not in found:
                 found.append(linked)

@@ -24,7 +24,10 @@ def plan(resources: Mapping[str, str], settings: PackSettings, listings: Listing
     branches = _values(settings.get("sync.branches", "").lower())
     site_pages = [(site, page) for site in sites for page in pages(site, branches, listings)]
     # Folders first: the site's long listings then travel to this hook only once.
-    for wanted in ([f for store in stores for f in store.folders], [page for _, page in site_pages]):
+    for wanted in (
+        [f for store in stores for f in store.folders],
+        [page for _, page in site_pages],
+    ):
         if missing := tuple(each for each in wanted if each not in listings):
             return SyncPlan(to_list=missing)
     found: dict[str, tuple[Numbers, SiteBuild]] = {}
@@ -33,11 +36,15 @@ def plan(resources: Mapping[str, str], settings: PackSettings, listings: Listing
             if name := read_build_name(build.name, {}):
                 seen = found.get(name.key, ((), build))[1]
                 found[name.key] = name.order, max(seen, build, key=_completeness)
-    return _Planner(dict(sorted(found.items(), key=lambda pair: (pair[1][0], pair[0]))), stores).plan()
+    return _Planner(
+        dict(sorted(found.items(), key=lambda pair: (pair[1][0], pair[0]))), stores
+    ).plan()
 
 
 class _Planner:
-    def __init__(self, found: dict[str, tuple[Numbers, SiteBuild]], stores: Sequence[Store]) -> None:
+    def __init__(
+        self, found: dict[str, tuple[Numbers, SiteBuild]], stores: Sequence[Store]
+    ) -> None:
         self._found = found
         self._has_store = bool(stores)
         lines = {numbers[:2] for numbers, _ in found.values()}
@@ -60,11 +67,15 @@ class _Planner:
         if build.tree:
             catalog = PlannedFile(id=build.tree, name=f"command_tree-{name}.xml")
             shelves = self._shelves_of(numbers)
-            return PlannedBuild(name=name, catalog=catalog, shelves=shelves, is_released=is_released)
+            return PlannedBuild(
+                name=name, catalog=catalog, shelves=shelves, is_released=is_released
+            )
         if base := self._base(build):
             return PlannedBuild(name=name, alias_of=base.name)
         if build.base:
-            return PlannedBuild(name=name, skipped=MESSAGES.text("base_has_no_tree", base=build.base))
+            return PlannedBuild(
+                name=name, skipped=MESSAGES.text("base_has_no_tree", base=build.base)
+            )
         return PlannedBuild(name=name, skipped=MESSAGES.text("no_tree"))
 
     def _base(self, build: SiteBuild) -> SiteBuild | None:

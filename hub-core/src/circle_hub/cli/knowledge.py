@@ -1,5 +1,6 @@
 """`circle-hub knowledge`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -40,6 +41,38 @@ def import_files(
         for skipped in () if as_json else imported["skipped"]:
             shell.say("knowledge_skipped", **skipped)
         shell.done(imported, "knowledge_imported")
+
+
+@app.command()
+def sync(
+    context: typer.Context,
+    product: Product,
+    refetch: Annotated[
+        bool, typer.Option("--refetch", help="Read refused catalogs again.")
+    ] = False,
+    last: Annotated[bool, typer.Option("--last", help="Only show the latest report.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Fetch every released build that is lacking. Exit 1 if any failed."""
+    from ..service import syncing
+
+    with opened(context, as_json) as shell:
+        progress = partial(shell.progress, key="syncing")
+        report: Any = (
+            syncing.last_sync(shell.engine, shell.caller, product)
+            if last
+            else syncing.sync(shell.engine, shell.caller, product, progress, refetch=refetch)
+        )
+        if report is None:
+            raise MESSAGES.error("sync_never", product=product)
+        notable = [each for each in report["builds"] if not (each["routine"] or as_json)]
+        if notable:
+            shell.table("sync_columns", ([b["build"], b["status"], b["reason"]] for b in notable))
+        for gap in () if as_json else report["gaps"]:
+            shell.say("sync_gap", gap=gap)
+        shell.done(report, "sync_done", **report["counts"])
+    if report["counts"]["failed"]:
+        raise typer.Exit(1)
 
 
 @app.command("list")

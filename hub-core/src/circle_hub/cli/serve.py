@@ -18,11 +18,12 @@ def serve(
     with opened(context, port=port, host=host) as shell:
         hub = shell.hub
         from ..server import listen, serve_http
+        from ..service import jobs, schedule
 
         listener = listen(shell.settings)
         url = shell.settings.model_copy(update={"port": listener.getsockname()[1]}).base_url
         _warn(shell)
-        with suppress(KeyboardInterrupt):
+        with suppress(KeyboardInterrupt), schedule.running(hub.engine, jobs.ACTIONS):
             serve_http(hub, listener, lambda: shell.say("serving", url=url))
 
 

@@ -1,7 +1,17 @@
 """Reading the business systems. Packs describe requests; only this package sends them."""
 
 from .connectors import Connectors, Fetched, Health, explained
-from .resources import Resource, Resources
+from .resources import Resource, Resources, hold_to_name, settings_of
 from .vault import Vault
 
-__all__ = ["Connectors", "Fetched", "Health", "Resource", "Resources", "Vault", "explained"]
+__all__ = [
+    "Connectors",
+    "Fetched",
+    "Health",
+    "Resource",
+    "Resources",
+    "Vault",
+    "explained",
+    "hold_to_name",
+    "settings_of",
+]

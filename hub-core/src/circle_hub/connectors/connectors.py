@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from sqlalchemy import Connection
+
 from circle_hub_contracts import Code, HubError, Listed, Problem, Read, Reply, Shape, Step
 
 from ..packs import Packs
@@ -114,9 +116,8 @@ class Connectors:
         is_resumed = any(each.code == Code.RESOURCE_STOPPED for each in health.problems)
         return Health() if is_resumed else health
 
-    def forget_health(self, name: str) -> None:
-        with self._store.write() as connection:
-            pointers.put(connection, _health(name), None)
+    def forget_health(self, connection: Connection, name: str) -> None:
+        pointers.put(connection, _health(name), None)
 
     def close(self) -> None:
         if "_wire" in vars(self):
@@ -144,7 +145,9 @@ class Connectors:
     def _sender(self, to: Configured) -> Callable[[Read], Reply]:
         if to.system.is_local:
             return Directory(Path(to.settings["path"]), self._store.settings).send
-        credential = to.system.login and self.logins.credential(to, self.resources.lender(to))
+        credential = (
+            self.logins.credential(to, self.resources.lender(to)) if to.system.login else None
+        )
         return Transport(self._store, self._wire, self.logins, to, credential).send
 
     def _step(self, to: Configured, wanted: str, replies: dict[str, Reply]) -> Step:

@@ -2,6 +2,8 @@
 
 import time
 
+from sqlalchemy import Connection
+
 from circle_hub_contracts import HubError, Problem, Shape
 
 from ..records import Kind, Provenance, Store, pointers
@@ -89,10 +91,10 @@ class Logins:
         stop = secret and self._state(resource.name, f"{secret.name}@{secret.version}")[1].stop
         return _stopped(resource.name, stop) if stop else None
 
-    def resume(self, name: str) -> None:
-        stored, state = self._state(name, None)
-        if state.stop:
-            self._swap(name, stored, _State())
+    def resume(self, connection: Connection, name: str) -> None:
+        stored = pointers.get(connection, f"login/{name}")
+        if _State.model_validate(stored or {}).stop:
+            pointers.swap(connection, f"login/{name}", stored, None)
 
     def _log_in(self, credential: Credential, trying: _State, before: _State) -> str:
         name, held = credential.owner.name, trying.model_dump(mode="json")
@@ -115,11 +117,11 @@ class Logins:
         self._swap(name, held, done)
         return token
 
-    def _state(self, name: str, version: str | None) -> tuple[object, _State]:
+    def _state(self, name: str, version: str) -> tuple[object, _State]:
         with self._store.read() as connection:
             stored = pointers.get(connection, f"login/{name}")
         state = _State.model_validate(stored or {})
-        return stored, state if version in (None, state.secret) else _State()
+        return stored, state if version == state.secret else _State()
 
     def _swap(self, name: str, stored: object, new: _State) -> bool:
         with self._store.write() as connection:

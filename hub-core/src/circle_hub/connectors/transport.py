@@ -63,7 +63,9 @@ class Transport:
         listed = self.to.settings.get("expired_codes") or credential.owner.settings.get(
             "expired_codes", ""
         )
-        expired = "".join(each if each.isalnum() or each in "-_" else " " for each in listed).split()
+        expired = "".join(
+            each if each.isalnum() or each in "-_" else " " for each in listed
+        ).split()
         if is_fresh or (expired and code not in expired):
             return answer
         renewed, _ = self.logins.token(credential, token, is_guess=not expired)

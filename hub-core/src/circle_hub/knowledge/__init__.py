@@ -3,6 +3,8 @@
 from .answers import BuildInfo, Change, Difference, Imported, Lock, Skipped
 from .importing import Incoming
 from .knowledge import Knowledge
+from .sync_report import SyncReport
+from .syncing import Progress
 
 __all__ = [
     "BuildInfo",
@@ -12,5 +14,7 @@ __all__ = [
     "Incoming",
     "Knowledge",
     "Lock",
+    "Progress",
     "Skipped",
+    "SyncReport",
 ]

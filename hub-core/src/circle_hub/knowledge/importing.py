@@ -1,6 +1,6 @@
 """Files into a build. Pointers move last, and together: a refused file changes none."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from circle_hub_contracts import BuildFile, Code, Filing, HubError, Limits, Produced, Text
@@ -21,6 +21,15 @@ class Incoming:
     read: Callable[[], bytes]
     is_optional: bool = False
     """It was found in a folder. If it is of no use it is skipped, and the rest goes on."""
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A layer of one file, ready to join any number of builds."""
+
+    layer: str
+    files: dict[str, Original]
+    branch: Branch
 
 
 @dataclass
@@ -50,7 +59,14 @@ class Importer:
     limits: Limits
 
     def add(
-        self, pack: PackVersion, named: Build, files: Iterable[Incoming], by: Provenance
+        self,
+        pack: PackVersion,
+        named: Build,
+        files: Iterable[Incoming],
+        by: Provenance,
+        ready: Sequence[Prepared] = (),
+        *,
+        moves_line: bool = True,
     ) -> Outcome:
         outcome = Outcome()
         similar = self._held(pack, self._most_like(pack, named))
@@ -69,13 +85,22 @@ class Importer:
             slots = arrived.setdefault((filing.producer, _layer_name(filing)), {})
             if (rival := slots.setdefault(filing.slot, original)).digest != original.digest:
                 raise MESSAGES.error("import_rivals", first=rival.name, second=original.name)
-        if not arrived:
+        if not arrived and not ready:
             raise MESSAGES.error("import_empty", files=described(pack).files)
         while True:
             try:
-                return self._commit(pack, named, arrived, similar, outcome.skipped, by)
+                return self._commit(
+                    pack, named, arrived, ready, similar, outcome.skipped, by, moves_line
+                )
             except OvertakenError:
                 continue  # Another import came first: add to what it left.
+
+    def prepare(self, pack: PackVersion, file: Incoming) -> Prepared:
+        filing, original = self._take(pack, file, _Held())
+        files = {filing.slot: original}
+        produced = self._produce(pack, filing.producer, files)
+        branch = self.trees.put_layer(produced, original.digest if original.parsed else None, None)
+        return Prepared(_layer_name(filing), files, branch)
 
     def _take(self, pack: PackVersion, file: Incoming, similar: _Held) -> tuple[Filing, Original]:
         data = file.read()
@@ -100,13 +125,19 @@ class Importer:
         pack: PackVersion,
         named: Build,
         arrived: dict[tuple[str, str], dict[str, Original]],
+        ready: Sequence[Prepared],
         similar: _Held,
         skipped: list[Skipped],
         by: Provenance,
+        moves_line: bool,
     ) -> Outcome:
         before = self.builds.get(pack.name, named.key)
         held, outcome = self._held(pack, before), Outcome(skipped=skipped)
         branches, originals = dict(held.branches), dict(held.originals)
+        for made in ready:
+            branches[made.layer], originals[made.layer] = made.branch, made.files
+            if made.branch != held.branches.get(made.layer):
+                outcome.changed.append(made.layer)
         for (producer, layer), slots in sorted(arrived.items()):
             files = originals[layer] = dict(sorted((originals.get(layer, {}) | slots).items()))
             produced = self._produce(pack, producer, files)
@@ -125,12 +156,21 @@ class Importer:
         if after == before:
             return outcome
         new_files = [original for slots in arrived.values() for original in slots.values()]
-        nodes = [self._node(branches[name], similar.branches.get(name)) for name in outcome.changed]
+        # What the like build has too is registered and recorded already.
+        unlike = [made for made in ready if made.files != similar.originals.get(made.layer)]
+        new_files += [original for made in unlike for original in made.files.values()]
+        shared = {made.layer for made in ready if made.branch == similar.branches.get(made.layer)}
+        nodes = [
+            self._node(branches[name], similar.branches.get(name))
+            for name in outcome.changed
+            if name not in shared
+        ]
         about = by.model_copy(update={"subject": tree.root})
         body = {"product": pack.name, "build": after.name, "pack": pack.digest, **tree.model_dump()}
         with self.store.write() as connection:
             self.builds.move_build(connection, pack.name, before, after, by)
-            self.builds.move_line(connection, pack.name, after, by)
+            if moves_line:
+                self.builds.move_line(connection, pack.name, after, by)
             self.builds.register(connection, tree, new_files)
             for node in nodes:
                 self.store.append(connection, Kind.TREE_NODE, node, about)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from circle_hub_contracts import Author, CommandAnswer, JsonObject, PackSettings, Scheme, short_ref
 
+from ..connectors import Connectors
 from ..packs import Packs, PackVersion
 from ..records import Provenance, Store
 from ..references import Documents, Held
@@ -15,6 +16,8 @@ from .catalogs import Catalogs
 from .importing import Importer, Incoming
 from .products import Products, described
 from .reading import Reader
+from .sync_report import SyncReport, last_report
+from .syncing import Progress, Sync
 from .trees import Root, Trees
 
 
@@ -86,6 +89,10 @@ class Knowledge:
     def manuals(self, root: str) -> list[Held]:
         return self._reader.manuals(root)
 
+    def documents(self, root: str) -> list[tuple[str, Held]]:
+        """The manuals and other documents, each with the producer that it was filed for."""
+        return self._reader.documents(root)
+
     def source(self, digest_prefix: str) -> Held | None:
         """A manual or a catalog file of any root."""
         original = self._builds.original(digest_prefix)
@@ -134,6 +141,27 @@ class Knowledge:
             except OvertakenError:
                 continue
             return self._info(pack, alias)
+
+    def product_id(self, product: str) -> str:
+        return self._products.named(product).name
+
+    def sync(
+        self,
+        product: str,
+        connectors: Connectors,
+        by: Provenance,
+        progress: Progress,
+        *,
+        refetch: bool = False,
+    ) -> SyncReport:
+        def alias(name: str, base: str) -> BuildInfo:
+            return self.alias(product, name, base, by)
+
+        pack = self._products.named(product)
+        return Sync(self._importer, connectors, pack, alias, by, progress).run(refetch=refetch)
+
+    def last_sync(self, product: str) -> SyncReport | None:
+        return last_report(self._store, self.product_id(product))
 
     def make_current(self, product: str, build: str, by: Provenance) -> BuildInfo:
         """Point a build's line to it, even if that is a step back."""

@@ -49,8 +49,16 @@ class Reader:
         return Held(ref, digest, root.product, key, lambda: self._open.get(digest, load))
 
     def manuals(self, root: str) -> list[Held]:
-        files = (file for slots in self._originals(root).values() for file in slots.values())
-        return [self.held(file) for file in files if file.parsed]
+        return [held for _, held in self.documents(root)]
+
+    def documents(self, root: str) -> list[tuple[str, Held]]:
+        """Each with the producer that it was filed for."""
+        return [
+            (layer.partition("/")[0], self.held(file))
+            for layer, slots in self._originals(root).items()
+            for file in slots.values()
+            if file.parsed
+        ]
 
     def held(self, file: Original) -> Held:
         if file.parsed:

@@ -5,6 +5,7 @@ from sqlalchemy import (
     Boolean,
     Column,
     Dialect,
+    Float,
     Integer,
     LargeBinary,
     MetaData,
@@ -65,6 +66,13 @@ tokens = Table(
 )
 pointers = Table(
     "pointers", metadata, Column("name", SafeText, primary_key=True), Column("value", Text)
+)
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("next_run_time", Float(25)),
+    Column("job_state", LargeBinary),
 )
 
 # Indexes: each row follows from a record, and can be made again from it.

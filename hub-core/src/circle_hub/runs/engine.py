@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from circle_hub_contracts import Limits
 
+from ..connectors import Connectors
 from ..knowledge import Knowledge
 from ..packs import Packs
 from ..records import Accounts, Store
@@ -19,6 +20,7 @@ class Engine:
     documents: Documents
     search: Search
     knowledge: Knowledge
+    connectors: Connectors
     shelf: Shelf
 
     @property

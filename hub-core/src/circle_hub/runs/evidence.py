@@ -77,14 +77,27 @@ def bind(
     return Bound(source=source, digest=found.digest, key=held.key)
 
 
-def gaps(task: Task, sources: Sequence[Source], lock: Lock | None) -> tuple[Gap, ...]:
+def group_of(task: Task, producer: str | None) -> str | None:
+    """Where a document of the locked build belongs."""
+    own = (each.id for each in task.groups if producer and each.producer == producer)
+    return next(own, next((each.id for each in task.groups if each.from_knowledge), None))
+
+
+def gaps(
+    engine: Engine, task: Task, sources: Sequence[Source], lock: Lock | None, known: Sequence[Gap]
+) -> tuple[Gap, ...]:
+    """`known` are gaps that have a reason of their own."""
     # A source that was forced into another role does not fill its group.
     filled = {(source.group, source.role) for source in sources}
-    found = [
-        Gap(group=group.id, reason=MESSAGES.text("gap_no_source", group=group.title))
-        for group in task.groups
-        if (group.id, group.role) not in filled and not (group.from_knowledge and lock)
-    ]
+    documents = engine.knowledge.documents(lock.root) if lock and task.groups else ()
+    filled |= {(group_of(task, producer), Role.EXPECTED) for producer, _ in documents}
+    found = list(known)
+    for group in task.groups:
+        if (group.id, group.role) not in filled and all(gap.group != group.id for gap in known):
+            reason = MESSAGES.text("gap_no_source", group=group.title)
+            if group.from_knowledge and lock:
+                reason = MESSAGES.text("gap_no_documents", build=lock.build)
+            found.append(Gap(group=group.id, reason=reason))
     if lock is None and any(each.check == CATALOG_CHECK for each in task.requirements):
         found.append(Gap(group="catalog", reason=MESSAGES.text("gap_no_build")))
     return tuple(found)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from circle_hub_contracts import (
     Block,
     Code,
+    Gap,
     HubError,
     JsonObject,
     Projection,
@@ -26,6 +27,7 @@ from .caller import Caller
 from .engine import Engine
 from .evidence import Wanted, as_target, bind_all, gaps
 from .judging import contributors
+from .linking import bind_linked, refuse_linked_as_target
 from .lookup import result_for, run_for
 from .offers import Offer
 from .reuse import NO_BEARING, reuse
@@ -83,6 +85,7 @@ class Locker:
     def _on_document(self, ref: str, before: Run | None) -> Locked:
         engine, offer = self.engine, self.offer
         parameters, lock = self._parameters(), self._knowledge()
+        refuse_linked_as_target(engine, offer, ref)
         original = whole_original(engine, self.caller, ref, "/target")
         source = as_target(offer.task, original.source)
         context = RunContext(
@@ -111,6 +114,7 @@ class Locker:
             ),
             block=self._block(reading.projection),
             projection=engine.shelf.put(reading.projection, reading.projection_json),
+            linked=reading.projection.linked_ids,
         )
         if before is None or not offer.task.needs_model:
             return locked
@@ -127,12 +131,16 @@ class Locker:
             raise MESSAGES.error("result_not_ready", "/target", run=earlier.id, state=earlier.state)
         self._refuse_changes(given, "block", "product", "build")
         assert digest is not None
+        # A linked defect that the author lacked is still lacking, unless the receiver brings it.
+        brought = {each.group for each in self.request.sources}
+        linked_groups = {each.id for each in self.offer.task.groups if each.linked} - brought
         return self._locked(
             self._parameters(),
             given.lock,
             before=earlier,
             target=given.target,
             inherited_sources=given.sources,
+            inherited_gaps=[gap for gap in given.gaps if gap.group in linked_groups],
             block=given.block,
             projection=given.projection,
         ).model_copy(
@@ -196,11 +204,18 @@ class Locker:
         inherited_sources: Sequence[Bound] = (),
         block: Block | None = None,
         projection: str | None = None,
+        linked: Sequence[str] = (),
+        inherited_gaps: Sequence[Gap] = (),
     ) -> Locked:
         pack, task, owner = self.offer.pack, self.offer.task, self.caller.user.id
         present = [each.source for each in filter(None, (target, *inherited_sources))]
         context = RunContext(task=task.name, parameters=parameters, sources=tuple(present))
         added = bind_all(self.engine, self.caller, self.offer, context, self.request.sources)
+        context = context.model_copy(
+            update={"sources": (*present, *(each.source for each in added))}
+        )
+        fetched, missing = bind_linked(self.engine, self.caller, self.offer, context, linked)
+        added += fetched
         bearing = {name: value for name, value in parameters.items() if name not in NO_BEARING}
         run = new_id("run")
         return Locked(
@@ -217,7 +232,13 @@ class Locker:
             predecessor=before.id if before else None,
             target=target,
             sources=(*inherited_sources, *added),
-            gaps=gaps(task, [*present, *(each.source for each in added)], lock),
+            gaps=gaps(
+                self.engine,
+                task,
+                [*present, *(each.source for each in added)],
+                lock,
+                [*inherited_gaps, *missing],
+            ),
             lock=lock,
             parameters=parameters,
             projection=projection,

@@ -23,6 +23,7 @@ from ..references import Citable, Held
 from .answers import answerer
 from .caller import Caller
 from .engine import Engine
+from .evidence import group_of
 from .index import RunRow
 from .material import Material
 from .stored import Assessment, Bound, Inherited, Judged, Locked, Turn
@@ -166,7 +167,13 @@ def knowledge_sources(engine: Engine, task: Task, lock: Lock | None) -> list[tup
     """A root never changes, so a run's record need not list its documents."""
     if lock is None:
         return []
-    group = next((each.id for each in task.groups if each.from_knowledge), None)
+    knowledge = engine.knowledge
+    # The manuals come first: a run lists only so many of its sources at its start.
+    apart = {each.producer for each in task.groups}
+    documents = sorted(knowledge.documents(lock.root), key=lambda pair: pair[0] in apart)
+    documents.insert(
+        sum(name not in apart for name, _ in documents), ("", knowledge.open(lock.root))
+    )
     return [
         (
             Source(
@@ -175,10 +182,10 @@ def knowledge_sources(engine: Engine, task: Task, lock: Lock | None) -> list[tup
                 name=held.name,
                 title=held.name,
                 role=Role.EXPECTED,
-                group=group,
+                group=group_of(task, producer),
                 origin=Origin.KNOWLEDGE,
             ),
             held,
         )
-        for held in (*engine.knowledge.manuals(lock.root), engine.knowledge.open(lock.root))
+        for producer, held in documents
     ]

@@ -5,9 +5,19 @@ from pathlib import PurePosixPath
 
 from sqlalchemy import select
 
-from circle_hub_contracts import SHORT_DIGEST, Origin, Reference, Scheme, Source, short_ref
+from circle_hub_contracts import (
+    SHORT_DIGEST,
+    Code,
+    HubError,
+    Origin,
+    Reference,
+    Scheme,
+    Source,
+    short_ref,
+)
 from circle_hub_plugins.parsers import media_type_of
 
+from ..connectors import explained
 from ..records import Kind, has_prefix, tables
 from ..wording import MESSAGES
 from . import index
@@ -32,14 +42,20 @@ def file_name(name: str) -> str:
 
 def keep_upload(engine: Engine, caller: Caller, name: str, data: bytes) -> Artifact:
     engine.limits.hold("file", len(data))
-    digest, name = engine.store.objects.put(data), file_name(name)
+    return _grant(engine, caller, engine.store.objects.put(data), name, len(data), None)
+
+
+def _grant(
+    engine: Engine, caller: Caller, digest: str, name: str, size: int, external_id: str | None
+) -> Artifact:
+    name = file_name(name)
     artifact = Artifact(
         digest=digest,
         name=name,
         media_type=media_type_of(name),
-        bytes=len(data),
-        origin=Origin.UPLOAD,
-        document_id=digest[:SHORT_DIGEST],
+        bytes=size,
+        origin=Origin.RESOURCE if external_id else Origin.UPLOAD,
+        document_id=external_id or digest[:SHORT_DIGEST],
     )
     with engine.store.write() as connection:
         record = engine.store.append(
@@ -50,9 +66,9 @@ def keep_upload(engine: Engine, caller: Caller, name: str, data: bytes) -> Artif
 
 
 def whole_original(engine: Engine, caller: Caller, ref: str, at: str) -> Original:
-    """The document that a `src:` reference names as a whole."""
+    """The document that a `src:` reference names as a whole, or that an external id names now."""
     if not Reference.is_meant(ref):
-        raise unavailable("no resource serves this external id", at)
+        return _external(engine, caller, ref, at)
     reference = Reference.parse(ref)
     if reference.scheme is not Scheme.SOURCE or reference.selectors:
         raise MESSAGES.error("whole_document_needed", at)
@@ -72,6 +88,22 @@ def original(engine: Engine, caller: Caller, prefix: str, at: str) -> Original:
         source = Source(ref=ref, document_id=row.document_id, name=row.name, origin=row.origin)
         return Original(row.digest, source)
     raise unavailable("another user's source" if rows else "no such source", at)
+
+
+def _external(engine: Engine, caller: Caller, external_id: str, at: str) -> Original:
+    if not may_read_knowledge(engine, caller.user):
+        raise unavailable("no workflow pack is assigned", at)
+    if engine.connectors.resources.get(external_id.strip().partition(":")[0]) is None:
+        raise unavailable("no resource serves this external id", at)
+    try:
+        fetched = engine.connectors.fetch(external_id)
+    except HubError as error:
+        if error.code == Code.STORAGE_FAILED:
+            raise
+        raise unavailable(explained(error), at) from None
+    digest = engine.connectors.keep(fetched, caller.stamp(None))
+    _grant(engine, caller, digest, fetched.name, len(fetched.data), fetched.id)
+    return original(engine, caller, digest, at)
 
 
 def _from_knowledge(engine: Engine, caller: Caller, prefix: str) -> Original | None:

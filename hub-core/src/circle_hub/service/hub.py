@@ -9,6 +9,7 @@ from typing import Any
 
 from circle_hub_contracts import Code, HubError, JsonObject, Language
 
+from ..connectors import Connectors
 from ..knowledge import Knowledge
 from ..packs import Packs
 from ..records import OPERATOR, Accounts, Clock, Store, sha256, system_clock
@@ -45,6 +46,7 @@ class Hub:
             documents=documents,
             search=Search(store),
             knowledge=Knowledge(store, packs, documents, settings),
+            connectors=Connectors(store, packs),
             shelf=Shelf(store),
         )
 
@@ -108,6 +110,7 @@ class Hub:
         return Answer(_within_size(tool, body), _is_error(tool, body))
 
     def close(self) -> None:
+        self.engine.connectors.close()
         self.engine.packs.close()
         self.engine.store.close()
 

@@ -179,6 +179,8 @@ def _groups() -> tuple[Group, ...]:
             title=group.label,
             role=role,
             from_knowledge=group is EvidenceGroup.MANUAL,
+            producer="design" if group is EvidenceGroup.DESIGN else None,
+            linked=group is EvidenceGroup.DEFECT,
         )
         for group, role in _ROLES.items()
     )

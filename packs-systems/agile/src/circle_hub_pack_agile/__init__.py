@@ -5,7 +5,22 @@ from typing import Generic, TypeVar
 
 from pydantic import JsonValue
 
-from circle_hub_contracts import Envelope, Listed, Login, Manifest, PackKind, PackSettings, Read, Reply, Route, Setting, Shape, Step, System, Transform
+from circle_hub_contracts import (
+    Envelope,
+    Listed,
+    Login,
+    Manifest,
+    PackKind,
+    PackSettings,
+    Read,
+    Reply,
+    Route,
+    Setting,
+    Shape,
+    Step,
+    System,
+    Transform,
+)
 from circle_hub_plugins import hookimpl
 from circle_hub_plugins.replies import listing, not_found, read_json, unexpected, unknown_id
 
@@ -20,7 +35,9 @@ _ROOTS_A_PAGE = 10
 
 SYSTEM = System(
     settings=(
-        Setting(name="digest", title=MESSAGES.text("digest"), default="raw", choices=("raw", "hex")),
+        Setting(
+            name="digest", title=MESSAGES.text("digest"), default="raw", choices=("raw", "hex")
+        ),
         Setting(name="roots", title=MESSAGES.text("roots"), default=""),
     ),
     routes=tuple(Route(method="POST", path=path) for path in (_ROOTS, _SUBTREE, _DOCUMENT)),
@@ -48,7 +65,9 @@ def hub_manifest() -> Manifest:
 
 
 @hookimpl
-def hub_connect(resource: str, wanted: str, settings: PackSettings, replies: dict[str, Reply]) -> Step:
+def hub_connect(
+    resource: str, wanted: str, settings: PackSettings, replies: dict[str, Reply]
+) -> Step:
     kind, _, key = (part.strip() for part in wanted.partition(":"))
     if kind == "mindmap" and key:
         return _document(key, replies)
@@ -63,7 +82,9 @@ def hub_connect(resource: str, wanted: str, settings: PackSettings, replies: dic
     roots = [root for root in roots if not chosen or root.id in chosen]
     if key and not roots:
         raise not_found(wanted)
-    if reads := {f"tree {r.id}": _by_id(_SUBTREE, r.id) for r in roots if f"tree {r.id}" not in replies}:
+    if reads := {
+        f"tree {r.id}": _by_id(_SUBTREE, r.id) for r in roots if f"tree {r.id}" not in replies
+    }:
         return Step(reads=reads)
     trees = [
         below(root, read_json(replies[f"tree {root.id}"], _Enveloped[list[Node] | None]).data or [])
@@ -89,7 +110,9 @@ def _document(key: str, replies: dict[str, Reply]) -> Step:
 def _roots(replies: dict[str, Reply]) -> list[Node] | Step:
     """A page past the end repeats the first, so only `total` says where to stop."""
     count = -(-_page(replies["page 1"]).total // _ROOTS_A_PAGE) if replies else 1
-    pages = {f"page {n}": Read(method="POST", path=_ROOTS, body={"page": n}) for n in range(1, count + 1)}
+    pages = {
+        f"page {n}": Read(method="POST", path=_ROOTS, body={"page": n}) for n in range(1, count + 1)
+    }
     if reads := {name: read for name, read in pages.items() if name not in replies}:
         return Step(reads=reads)
     return list({root.id: root for name in pages for root in _page(replies[name]).data}.values())

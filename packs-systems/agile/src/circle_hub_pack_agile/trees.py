@@ -44,7 +44,15 @@ def as_map(node: Node, resource: str, *, is_root: bool = True) -> JsonObject:
         children = (as_map(child, resource, is_root=False) for child in node.children or ())
         return {"data": {"text": node.label}, "children": [*children]}
     document = f"{resource}:mindmap:{node.id}"
-    return {"data": {"text": node.label, "id": node.id, "document": document, "note": document, "cases": node.cases}}
+    return {
+        "data": {
+            "text": node.label,
+            "id": node.id,
+            "document": document,
+            "note": document,
+            "cases": node.cases,
+        }
+    }
 
 
 def leaves(node: Node, path: str = "") -> Iterator[Listed]:

@@ -5,7 +5,18 @@ from urllib.parse import unquote, urldefrag, urljoin
 
 from lxml import etree
 
-from circle_hub_contracts import Listed, Manifest, PackKind, PackSettings, Read, Reply, Route, Setting, Step, System
+from circle_hub_contracts import (
+    Listed,
+    Manifest,
+    PackKind,
+    PackSettings,
+    Read,
+    Reply,
+    Route,
+    Setting,
+    Step,
+    System,
+)
 from circle_hub_plugins import hookimpl
 from circle_hub_plugins.replies import listing, unexpected
 
@@ -24,11 +35,15 @@ SYSTEM = System(
 
 @hookimpl
 def hub_manifest() -> Manifest:
-    return Manifest(name="build-site", kind=PackKind.SYSTEM, title=MESSAGES.text("title"), system=SYSTEM)
+    return Manifest(
+        name="build-site", kind=PackKind.SYSTEM, title=MESSAGES.text("title"), system=SYSTEM
+    )
 
 
 @hookimpl
-def hub_connect(resource: str, wanted: str, settings: PackSettings, replies: dict[str, Reply]) -> Step:
+def hub_connect(
+    resource: str, wanted: str, settings: PackSettings, replies: dict[str, Reply]
+) -> Step:
     link = settings["index"].lstrip("/") if wanted == "index" else wanted
     if link.endswith(".xml"):
         return Step(name=unquote(link.rpartition("/")[2]), download=Read(link=link))
@@ -43,7 +58,7 @@ def hub_connect(resource: str, wanted: str, settings: PackSettings, replies: dic
 def _in_order(page: Reply, site: str) -> Iterator[Listed]:
     """Each link with the text since the link before it. The markup around them means nothing."""
     # Events, not a tree: a page that never closes its tags would be too deep for one.
-    parser = etree.HTMLParser(encoding="iso-8859-1", target=_Pieces())  # type: ignore[call-overload]
+    parser = etree.HTMLParser(encoding="iso-8859-1", target=_Pieces())  # type: ignore[arg-type]
     pieces: list[tuple[str | None, list[str]]] = etree.fromstring(page.body or b" ", parser)  # type: ignore[assignment]
     before = ""
     for href, texts in pieces:

@@ -11,7 +11,9 @@ SYSTEM = System(is_local=True, probe="/")
 
 @hookimpl
 def hub_manifest() -> Manifest:
-    return Manifest(name="folder", kind=PackKind.SYSTEM, title=MESSAGES.text("title"), system=SYSTEM)
+    return Manifest(
+        name="folder", kind=PackKind.SYSTEM, title=MESSAGES.text("title"), system=SYSTEM
+    )
 
 
 @hookimpl
@@ -22,4 +24,6 @@ def hub_connect(resource: str, wanted: str, replies: dict[str, Reply]) -> Step:
     if not replies:
         return Step(reads={"folder": Read(method="PROPFIND", values={"path": path})})
     members = read_json(replies["folder"], list[Listed])
-    return listing(resource, f"/{path}", (m.model_copy(update={"id": path + m.id}) for m in members))
+    return listing(
+        resource, f"/{path}", (m.model_copy(update={"id": path + m.id}) for m in members)
+    )

@@ -1,6 +1,6 @@
 """The system pack for the store of manuals and design documents: anonymous WebDAV."""
 
-from circle_hub_contracts import Login, Manifest, PackKind, Reply, Route, Setting, Step, System
+from circle_hub_contracts import Manifest, PackKind, Reply, Route, Step, System
 from circle_hub_plugins import hookimpl
 from circle_hub_plugins.webdav import read_webdav
 
@@ -21,7 +21,9 @@ SYSTEM = System(
 
 @hookimpl
 def hub_manifest() -> Manifest:
-    return Manifest(name="manual-store", kind=PackKind.SYSTEM, title=MESSAGES.text("title"), system=SYSTEM)
+    return Manifest(
+        name="manual-store", kind=PackKind.SYSTEM, title=MESSAGES.text("title"), system=SYSTEM
+    )
 
 
 @hookimpl

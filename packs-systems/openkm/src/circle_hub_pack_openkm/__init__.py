@@ -21,7 +21,9 @@ SYSTEM = System(
 
 @hookimpl
 def hub_manifest() -> Manifest:
-    return Manifest(name="openkm", kind=PackKind.SYSTEM, title=MESSAGES.text("title"), system=SYSTEM)
+    return Manifest(
+        name="openkm", kind=PackKind.SYSTEM, title=MESSAGES.text("title"), system=SYSTEM
+    )
 
 
 @hookimpl

@@ -2,7 +2,19 @@
 
 import json
 
-from circle_hub_contracts import Envelope, JsonObject, Login, Manifest, PackKind, Read, Reply, Route, Shape, Step, System
+from circle_hub_contracts import (
+    Envelope,
+    JsonObject,
+    Login,
+    Manifest,
+    PackKind,
+    Read,
+    Reply,
+    Route,
+    Shape,
+    Step,
+    System,
+)
 from circle_hub_plugins import hookimpl
 from circle_hub_plugins.replies import not_found, read_json, unknown_id
 

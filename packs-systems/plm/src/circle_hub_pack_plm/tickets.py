@@ -20,7 +20,9 @@ def tidied(row: JsonObject) -> JsonObject:
             tidy[name] = str(value).strip().lstrip("0") or "0"
         elif isinstance(value, str) and "date" in name.lower() and (date := _DATE.fullmatch(value)):
             day = f"{date[1]}-{date[2]:0>2}-{date[3]:0>2}"
-            tidy[name] = "" if int(date[1]) == 0 else f"{day} {date[4] or ''}{date[5] or ''}".strip()
+            tidy[name] = (
+                "" if int(date[1]) == 0 else f"{day} {date[4] or ''}{date[5] or ''}".strip()
+            )
     return tidy
 
 

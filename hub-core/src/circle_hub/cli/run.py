@@ -1,11 +1,12 @@
 """`circle-hub run`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from circle_hub_contracts import RunState
+from circle_hub_contracts import JsonObject, RunState
 
 from ..service import history
 from ..wording import MESSAGES
@@ -41,24 +42,35 @@ def show(context: typer.Context, run: str, user: AsUser = None, as_json: AsJson 
 def report(
     context: typer.Context,
     run: str,
-    kind: Annotated[str, typer.Option("--format", metavar="FORMAT", help="md")] = "md",
+    kind: Annotated[
+        str,
+        typer.Option(
+            "--format", metavar="FORMAT", help="md, html, xlsx, km, xmind, sarif or junit."
+        ),
+    ] = "md",
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write it here.")] = None,
     user: AsUser = None,
     as_json: AsJson = False,
 ) -> None:
     """Print a run's report, or write it to a file."""
     with opened(context, as_json, user) as shell:
-        if kind.lower() != "md":
-            raise MESSAGES.error("format_unknown", format=kind, known="md")
-        text = history.markdown_report(shell.engine, shell.caller, run)
-        if output is None:
-            shell.json({"run": run, "format": "md", "text": text}) if as_json else shell.write(text)
-            return
-        try:
-            output.write_bytes(text.encode())
-        except OSError as error:
-            raise MESSAGES.error("output_unwritable", path=output, cause=error.strerror) from None
-        shell.done({"run": run, "format": "md", "output": str(output)}, "report_written")
+        made = history.report_file(shell.engine, shell.caller, run, kind)
+        about: JsonObject = {"run": run, "format": made.format.value}
+        if output is not None:
+            try:
+                output.write_bytes(made.data)
+            except OSError as error:
+                cause = error.strerror
+                raise MESSAGES.error("output_unwritable", path=output, cause=cause) from None
+            shell.done(about | {"output": str(output)}, "report_written")
+        elif not made.format.is_text and (as_json or sys.stdout.isatty()):
+            raise MESSAGES.error("export_needs_output", format=made.format.value, name=made.name)
+        elif as_json:
+            shell.json(about | {"text": made.data.decode()})
+        elif sys.stdout.isatty() or made.format == "md":
+            shell.write(made.data.decode())
+        else:
+            typer.echo(made.data, nl=False)
 
 
 @app.command()
@@ -102,5 +114,6 @@ def _describe(shell: Shell, run: Any) -> None:
         shell.write("")
         shell.listing("receipt", [receipt], "partitions", "outcome", "result")
         shell.errors(receipt["errors"])
+        shell.write(f"\n{receipt['url']}")
     advice = receipt if receipt and run["state"] == RunState.OPEN else run
     shell.write(f"\n{advice['next']}")

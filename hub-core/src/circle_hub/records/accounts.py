@@ -63,6 +63,11 @@ class Accounts:
             row = connection.execute(_BY_TOKEN, {"digest": sha256(token.encode())}).first()
         return (_user(row), row.token) if row else None
 
+    def is_live(self, token_id: str) -> bool:
+        with self._store.read() as connection:
+            live = select(tokens.c.id).where(tokens.c.id == token_id, ~tokens.c.revoked)
+            return connection.scalar(live) is not None
+
     def packs_of(self, user: User) -> set[str]:
         with self._store.read() as connection:
             found = select(assignments.c.pack).where(assignments.c.user_id == user.id)

@@ -1,4 +1,4 @@
-"""The HTTP server: `/mcp`, one-time uploads and `/healthz`."""
+"""The HTTP server: `/mcp`, one-time uploads, `/healthz` and the console."""
 
 import socket
 from collections.abc import AsyncIterator, Callable
@@ -16,7 +16,8 @@ from starlette.types import Receive, Scope, Send
 
 from circle_hub_contracts import Code, HubError
 
-from ..service import TOOLS, Caller, Door, Hub, uploading
+from ..console import console_routes
+from ..service import TOOLS, Caller, Door, Hub, addresses, uploading
 from ..settings import Settings
 from ..wording import MESSAGES
 from .guards import Rates, SameSiteOnly, language_of, refusal
@@ -113,6 +114,7 @@ def application(hub: Hub) -> Starlette:
             Route("/mcp", endpoint),
             Route(uploading.UPLOAD_ROUTE + "/{secret}", upload, methods=["PUT"]),
             Route("/healthz", healthz),
+            *console_routes(hub, lambda headers: language_of(headers, settings.lang)),
         ],
         middleware=[Middleware(SameSiteOnly, settings)],
         exception_handlers={
@@ -138,6 +140,8 @@ def listen(settings: Settings) -> socket.socket:
 
 def serve_http(hub: Hub, listener: socket.socket, on_ready: Callable[[], None]) -> None:
     hub.engine.packs.warm()
+    bound = hub.settings.model_copy(update={"port": listener.getsockname()[1]})
+    addresses.note_serving(hub.engine, bound.base_url)
     # No access log: an upload's URL is a secret, and each call has its line in the call log.
     config = uvicorn.Config(
         application(hub),

@@ -2,10 +2,11 @@
 
 from circle_hub_contracts import JsonObject, RunState, Scheme, short_ref
 
+from ..exports import Export, dossier_of, export
 from ..records import tables
-from ..runs import Caller, Engine, rows, run_for, share, visible_to, waive
+from ..runs import Caller, Engine, Request, rows, run_for, share, start, visible_to, waive
 from .starting import described
-from .views import markdown_sections
+from .uploading import printable, uploaded
 
 
 def list_runs(
@@ -37,13 +38,19 @@ def list_runs(
     ]
 
 
+def start_on_file(engine: Engine, caller: Caller, name: str, data: bytes, request: Request) -> str:
+    """The id of a new run, whose target is the file."""
+    target = uploaded(engine, caller, printable(name), data)["ref"]
+    return start(engine, caller, request.model_copy(update={"target": target})).id
+
+
 def show_run(engine: Engine, caller: Caller, run_id: str) -> JsonObject:
     return described(run_for(engine, caller.user, run_id, None), caller.language)
 
 
-def markdown_report(engine: Engine, caller: Caller, run_id: str) -> str:
+def report_file(engine: Engine, caller: Caller, run_id: str, kind: str) -> Export:
     run = run_for(engine, caller.user, run_id, None)
-    return "\n".join(text for _, text in markdown_sections(run, caller.language))
+    return export(dossier_of(run, caller.language), kind)
 
 
 def share_run(engine: Engine, caller: Caller, run_id: str, name: str) -> JsonObject:

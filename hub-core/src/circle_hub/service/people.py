@@ -11,6 +11,7 @@ from circle_hub_contracts import JsonObject, PackKind
 from ..records import Kind, User
 from ..runs import Caller, Engine
 from ..wording import MESSAGES
+from . import sessions
 
 
 def hold_to_admin(caller: Caller) -> None:
@@ -35,12 +36,16 @@ def add_user(engine: Engine, caller: Caller, name: str, admin: bool) -> JsonObje
     return _user(engine, user)
 
 
+def assignable(engine: Engine) -> list[str]:
+    return [p.name for p in engine.packs.active() if p.manifest.kind is PackKind.WORKFLOW]
+
+
 def assign(
     engine: Engine, caller: Caller, name: str, packs: Sequence[str], assigned: bool = True
 ) -> JsonObject:
     hold_to_admin(caller)
     user = engine.accounts.named(name)
-    known = [p.name for p in engine.packs.active() if p.manifest.kind is PackKind.WORKFLOW]
+    known = assignable(engine)
     for pack in packs:
         if pack not in known and (assigned or pack not in engine.accounts.packs_of(user)):
             raise MESSAGES.error("pack_not_assignable", pack=pack, known=", ".join(known) or "-")
@@ -57,6 +62,8 @@ def set_disabled(engine: Engine, caller: Caller, name: str, disabled: bool) -> J
     user, action = engine.accounts.named(name), "user.disable" if disabled else "user.enable"
     with admin_action(engine, caller, action, user=name) as connection:
         engine.accounts.set_disabled(connection, user, disabled)
+        if disabled:
+            sessions.close_all(connection, user)
     return _user(engine, engine.accounts.named(name))
 
 

@@ -32,6 +32,7 @@ from ..runs import (
 )
 from ..wording import MESSAGES
 from . import advice
+from .addresses import run_url
 from .calls import Call, problem_json
 from .paging import as_text
 
@@ -72,6 +73,7 @@ def no_receipt(call: Call) -> JsonObject:
         "outcome": None,
         "first_cause": _first_cause(run.turn, call.language) if run else None,
         "replayed": False,
+        "url": run_url(run) if run else None,
         "next": call.say("next_follow_fix"),
     }
 
@@ -103,6 +105,7 @@ def receipt(run: Run, decision: Decision, language: Language) -> JsonObject:
         "outcome": _outcome(run, turn),
         "first_cause": _first_cause(turn, language),
         "replayed": False,
+        "url": run_url(run),
         **({} if turn.sandboxed else {"sandbox": "off"}),
         "next": advice.on_receipt(run, decision, assessment, language),
         "errors": [problem_json(problem, language) for problem in decision.errors],

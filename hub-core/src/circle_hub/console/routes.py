@@ -1,0 +1,57 @@
+"""Every address of the console, with who may open it."""
+
+from functools import partial
+from pathlib import Path
+
+from starlette.responses import FileResponse, Response
+from starlette.routing import Route
+
+from ..exports import ASSETS
+from ..service import Hub
+from ..service.sessions import LINK_ROUTE
+from ..wording import MESSAGES
+from . import admin, checking, knowledge, packs, runs, signing_in
+from .gate import Access, Gate, LanguageOf
+from .visit import Visit
+
+_STATIC = Path(__file__).with_name("static")
+
+
+def console_routes(hub: Hub, language_of: LanguageOf) -> list[Route]:
+    gate = Gate(hub, language_of)
+    get, post = partial(gate.route, "GET"), partial(gate.route, "POST")
+    return [
+        *(_file(path) for folder in (_STATIC, ASSETS) for path in sorted(folder.iterdir())),
+        get(LINK_ROUTE, signing_in.form, Access.ANYONE),
+        post(LINK_ROUTE, signing_in.by_token, Access.ANYONE),
+        get(LINK_ROUTE + "/{secret}", signing_in.by_link, Access.ANYONE),
+        post("/sign-out", signing_in.sign_out),
+        get("/", runs.listing),
+        get("/runs", runs.listing),
+        get("/runs/{run}", runs.overview),
+        get("/runs/{run}/report", runs.report),
+        get("/runs/{run}/nodes", runs.nodes),
+        get("/runs/{run}/notes", runs.notes),
+        get("/runs/{run}/source", runs.source),
+        get("/runs/{run}/download/{format}", runs.download),
+        post("/runs/{run}/waive", runs.waive),
+        post("/runs/{run}/share", runs.share),
+        get("/check", checking.form),
+        post("/check", checking.check),
+        get("/knowledge", knowledge.overview),
+        get("/knowledge/browse", knowledge.browse),
+        get("/packs", packs.overview),
+        get("/admin", admin.first_section, Access.ADMIN),
+        get("/admin/{section}", admin.section, Access.ADMIN),
+        post("/admin/{section}/{action}", admin.act, Access.ADMIN),
+        get("/{rest:path}", _nowhere, Access.ANYONE),
+    ]
+
+
+def _file(path: Path) -> Route:
+    headers = {"Cache-Control": "max-age=600", "X-Content-Type-Options": "nosniff"}
+    return Route(f"/static/{path.name}", lambda _: FileResponse(path, headers=headers))
+
+
+def _nowhere(_: Visit) -> Response:
+    raise MESSAGES.error("page_unknown")

@@ -1,0 +1,58 @@
+"""The run as JUnit XML, for a build server: each item passes, fails or is skipped."""
+
+import re
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from circle_hub_contracts import Partition
+
+from .chart import item_title
+from .dossier import Dossier, Note
+
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def junit(dossier: Dossier) -> bytes:
+    items, chart = dossier.items, dossier.chart
+    on_items: dict[int, list[Note]] = {}
+    elsewhere: dict[int, list[Note]] = {}
+    for note in dossier.notes:
+        item = None if note.position is None else items.holding(note.position)
+        if note.is_fault and item is not None and item in dossier.partitions:
+            on_items.setdefault(item, []).append(note)
+        elif note.is_fault:
+            elsewhere.setdefault(note.node, []).append(note)
+    suites = Element("testsuites", name=dossier.task)
+    suite = SubElement(suites, "testsuite", name=dossier.report.title)
+    properties = SubElement(suite, "properties")
+    for name, value in (("run", dossier.standing.run), ("state", dossier.standing.state.value)):
+        SubElement(properties, "property", name=name, value=value)
+    for item, partition in dossier.partitions.items():
+        name = item_title(items, item) or items.ids[item]
+        entry = _entry(suite, dossier, chart.node_at(items.firsts[item]), name, on_items.get(item))
+        if item not in on_items and partition is not Partition.DELIVERED:
+            SubElement(entry, "skipped", message=partition.label.to(dossier.language))
+    for node, notes in sorted(elsewhere.items()):
+        _entry(suite, dossier, node, chart.outline.texts[node], notes)
+    counts = {
+        "tests": str(len(suite.findall("testcase"))),
+        "failures": str(len(on_items) + len(elsewhere)),
+        "errors": "0",
+    }
+    suites.attrib |= counts
+    suite.attrib |= counts | {"skipped": str(len(suite.findall("testcase/skipped")))}
+    indent(suites)
+    text = _NOT_XML.sub("\ufffd", tostring(suites, encoding="unicode"))
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode()
+
+
+def _entry(
+    suite: Element, dossier: Dossier, node: int, name: str, notes: list[Note] | None
+) -> Element:
+    outline = dossier.chart.outline
+    path = " / ".join(outline.texts[each] for each in outline.ancestors(node))
+    entry = SubElement(suite, "testcase", classname=path or dossier.name, name=name)
+    if notes:
+        message = "; ".join(note.annotation.label for note in notes)
+        failure = SubElement(entry, "failure", message=message, type=notes[0].annotation.code)
+        failure.text = "\n\n".join(f"{n.annotation.label}\n{dossier.in_full(n)}" for n in notes)
+    return entry

@@ -1,0 +1,108 @@
+"""The report as a workbook: the author's own rows with added columns, then the report's tables."""
+
+import io
+import json
+import re
+from collections.abc import Sequence
+
+from openpyxl import Workbook
+from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.worksheet import Worksheet
+
+from circle_hub_contracts import Severity, Table
+
+from ..wording import MESSAGES
+from .chart import header_row
+from .dossier import Dossier, Note
+
+_LONGEST_CELL = 32_767
+_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_NOT_IN_A_NAME = re.compile(r"[\\/*?:\[\]\x00-\x1f]|^'|'$")
+_WRAPPED = Alignment(wrap_text=True, vertical="top")
+_HEADING = Font(bold=True)
+_FILLS = {
+    severity: PatternFill("solid", fgColor=colour)
+    for severity, colour in zip(Severity, ("FBC9C4", "FDDCB5", "FBF0B8", "DFE6EE"), strict=True)
+}
+
+
+def workbook(dossier: Dossier) -> bytes:
+    book = Workbook()
+    book.remove(book.worksheets[0])
+    if dossier.document and dossier.document.table:
+        _own_rows(book, dossier, dossier.document.table)
+    title, *columns = MESSAGES.say(dossier.language, "export_sheet").split("|")
+    texts = dossier.chart.outline.texts
+    listed = [[texts[n.node], *_added(dossier, [n]), n.annotation.ref] for n in dossier.notes]
+    _fill(_sheet(book, title), [columns, *listed], 0)
+    for table in dossier.report.tables:
+        rows = [[_plain(cell) for cell in row] for row in table.rows]
+        _fill(_sheet(book, table.title), [table.columns, *rows], 0)
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()
+
+
+def _own_rows(book: Workbook, dossier: Dossier, table: Table) -> None:
+    by_position: dict[int | None, list[Note]] = {}
+    for note in dossier.notes:
+        by_position.setdefault(note.position, []).append(note)
+    titles = MESSAGES.say(dossier.language, "export_sheet").split("|")[2:-1]
+    for number, source in enumerate(table.sheets):
+        header, start = header_row(table, number, dossier.items), table.position(number, 0)
+        width = max([0, *map(len, source.rows), *(merge[3] + 1 for merge in source.merges)])
+        rows = [[*cells, *[""] * (width - len(cells))] for cells in source.rows]
+        noted = {row: on for row in range(len(rows)) if (on := by_position.get(start + row))}
+        for row, cells in enumerate(rows):
+            cells += titles if row == header else _added(dossier, noted.get(row, []))
+        sheet = _sheet(book, source.name or dossier.name)
+        _fill(sheet, rows, header)
+        for row, notes in noted.items():
+            sheet.cell(row + 1, width + 1).fill = _FILLS[notes[0].severity]
+        for top, left, bottom, right in source.merges:
+            sheet.merge_cells(None, top + 1, left + 1, bottom + 1, right + 1)
+
+
+def _added(dossier: Dossier, notes: list[Note]) -> list[str]:
+    return [
+        "\n".join(note.annotation.label for note in notes),
+        "\n".join(note.severity.label.to(dossier.language) for note in notes),
+        "\n".join(note.annotation.text for note in notes),
+        "\n".join(dossier.quoted(each) for note in notes for each in note.evidence),
+    ]
+
+
+def _sheet(book: Workbook, name: str) -> Worksheet:
+    """The library numbers a name that is taken, for which room is left."""
+    taken = name[:31].casefold() in map(str.casefold, book.sheetnames)
+    sheet: Worksheet = book.create_sheet(_NOT_IN_A_NAME.sub("_", name[: 28 if taken else 31]))
+    return sheet
+
+
+def _fill(sheet: Worksheet, rows: Sequence[Sequence[str]], header: int | None) -> None:
+    widths: dict[int, int] = {}
+    for row, cells in enumerate(rows):
+        for column, text in enumerate(cells, 1):
+            if not text:
+                continue
+            escaped = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+            cut = escaped if len(escaped) <= _LONGEST_CELL else escaped[: _LONGEST_CELL - 1] + "…"
+            cell = sheet.cell(row + 1, column, cut)
+            cell.data_type = "s"  # Never a formula; with the prefix, not even once it is edited.
+            cell.alignment = _WRAPPED
+            if text[0] in "=+-@":
+                cell.quotePrefix = True
+            if row == header:
+                cell.font = _HEADING
+            widths[column] = max(widths.get(column, 0), len(text[:60].encode(errors="replace")))
+    for column, width in widths.items():
+        sheet.column_dimensions[get_column_letter(column)].width = min(max(width, 8), 48) + 2
+    if header is not None and header < 5:
+        sheet.freeze_panes = f"A{header + 2}"
+
+
+def _plain(value: object) -> str:
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

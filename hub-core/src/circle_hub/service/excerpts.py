@@ -1,0 +1,93 @@
+"""A stretch of a source, with a quotation marked in it."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+from circle_hub_contracts import JsonObject, Reference, Source
+
+from ..references import Hit, Place, children, hits, text_at
+from ..runs import Caller, Engine, Run, follower, run_for
+from .calls import Call, Door
+from .reaching import reach
+
+_BEFORE = 12
+_SHOWN = 80
+_DEEPEST = 8
+
+Marked = tuple[str, str, str]
+"""A text before, inside and after the quotation."""
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """A line, a node with its notes, or a row's cells."""
+
+    number: str
+    depth: int
+    texts: list[Marked]
+    is_cited: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    source: Source
+    ref: str
+    lines: list[Line]
+    members: list[JsonObject]
+    """The documents of an archive, which has no lines of its own."""
+    earlier: int | None
+    later: int | None
+    """The positions at which the neighbouring stretches begin."""
+
+
+def excerpt(run: Run, caller: Caller, ref: str, quote: str, start: int | None) -> Excerpt:
+    """Only of what the run has locked, or a run whose claims its report shows."""
+    run = _citing(run, caller, ref)
+    run.engine.limits.hold("quotation", len(quote))
+    place = run.citable().place(ref)
+    hit = next(hits(place, quote), None) if quote else None
+    place = hit.place if hit else place
+    flat, whole = place.content.flat, Place.whole(place.held, place.content)
+    first = max(place.first - _BEFORE if start is None else start, whole.first)
+    last = first + _SHOWN - 1
+    cited = range(place.first, place.last + 1) if place.selector else range(0)
+    lines = [
+        _line(place, position, [_marked(place, unit, hit) for unit in units], position in cited)
+        for position, units in groupby(flat.units_in(first, last), flat.positions.__getitem__)
+    ]
+    earlier = max(first - _SHOWN, whole.first) if first > whole.first else None
+    later = last + 1 if last < whole.last else None
+    members = [node() for node in children(place)] if place.content.members else []
+    return Excerpt(run.sources[place.held.ref], place.ref, lines, members, earlier, later)
+
+
+def browse(
+    engine: Engine, caller: Caller, ref: str, start: int, size: int
+) -> tuple[JsonObject, list[JsonObject], int]:
+    """What stands at a reference, some of the nodes below it, and the count of them all."""
+    place = reach(Call(engine, Door(caller), caller, {}), ref).place
+    below = children(place)
+    here: JsonObject = {} if below else text_at(place)
+    return here, [node() for node in below[start : start + size]], len(below)
+
+
+def _citing(run: Run, caller: Caller, ref: str) -> Run:
+    later = None if run.citable().held(Reference.parse(ref)) else follower(run)
+    return run_for(run.engine, caller.user, later.id, None) if later else run
+
+
+def _line(place: Place, position: int, texts: list[Marked], is_cited: bool) -> Line:
+    document = place.document
+    if document.prose:
+        return Line(str(position), 0, texts, is_cited)
+    if document.outline:
+        return Line("", min(document.outline.depths[position], _DEEPEST), texts, is_cited)
+    assert document.table is not None
+    return Line(str(document.table.sheet_and_row(position)[1] + 1), 0, texts, is_cited)
+
+
+def _marked(place: Place, unit: int, hit: Hit | None) -> Marked:
+    flat = place.content.flat
+    text, offset = flat.units[unit], flat.starts[unit]
+    start, end = (max(hit.start - offset, 0), max(hit.end - offset, 0)) if hit else (0, 0)
+    return text[:start], text[start:end], text[end:]

@@ -1,0 +1,151 @@
+"""Finding runs, a page at a time, with the words that their packs have for them."""
+
+import json
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlalchemy import ColumnElement
+
+from circle_hub_contracts import JsonObject, RunState, Text
+
+from ..records import tables
+from ..runs import Caller, Engine, RunRow, count, is_waiting, rows, visible_to
+from ..runs.built_in import knowledge_pack
+
+PAGE = 50
+_runs = tables.runs
+
+
+@dataclass(frozen=True, slots=True)
+class Grade:
+    """One field of an outcome."""
+
+    field: str
+    value: str
+    name: Text
+    meaning: Text | None
+    tone: Literal["bad", "middling", "good", ""]
+    """Where it stands in the pack's order, if there is one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    row: RunRow
+    owner: str
+    task: Text
+    outcome: list[Grade]
+    waits_for: Text | None
+    """The task that has not yet taken up its result."""
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    words: str = ""
+    state: str = ""
+    task: str = ""
+    grades: tuple[tuple[str, str], ...] = ()
+    """Fields of the outcome, with their values."""
+    waiting: bool = False
+
+
+class Glossary:
+    """What the active packs call their tasks and values."""
+
+    def __init__(self, engine: Engine) -> None:
+        packs = [*engine.packs.active(), knowledge_pack()]
+        self._labels = {pack.name: pack.manifest.labels for pack in packs}
+        self._tasks = {f"{p.name}.{task.name}": task for p in packs for task in p.manifest.tasks}
+
+    def title(self, task: str) -> Text:
+        return self._tasks[task].title if task in self._tasks else Text.plain(task)
+
+    def scales(self, task: str) -> dict[str, tuple[str, ...]]:
+        """The ordered fields of all outcomes of the task's pack."""
+        pack = task.partition(".")[0]
+        siblings = (each for name, each in self._tasks.items() if name.startswith(f"{pack}."))
+        return {field: order for each in siblings for field, order in each.worst_first.items()}
+
+    def choices(self, tasks: list[str]) -> list[tuple[str, Text, tuple[str, ...]]]:
+        """What to filter by: each ordered field of the tasks' outcomes, its name and values."""
+        found = {
+            field: (
+                field,
+                self._labels[task.partition(".")[0]].get(field, Text.plain(field)),
+                order,
+            )
+            for task in tasks
+            for field, order in self.scales(task).items()
+        }
+        return list(found.values())
+
+    def grades(self, task: str, outcome: JsonObject | None) -> list[Grade]:
+        labels, scales = self._labels.get(task.partition(".")[0], {}), self.scales(task)
+        shown = {
+            field: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            for field, value in (outcome or {}).items()
+            if value is not None and not isinstance(value, dict | list)
+        }
+        return [
+            Grade(
+                field,
+                value,
+                labels.get(field, Text.plain(field)),
+                labels.get(value),
+                _tone(value, scales.get(field, ())),
+            )
+            for field in dict.fromkeys((*scales, *shown))
+            if (value := shown.get(field))
+        ]
+
+
+def find_runs(
+    engine: Engine, caller: Caller, wanted: Wanted, page: int
+) -> tuple[list[Listed], int]:
+    """One page, from 1, and the count of all."""
+    conditions = [visible_to(caller.user), *_conditions(wanted)]
+    found = rows(engine, *conditions, limit=PAGE, offset=(page - 1) * PAGE)
+    return listed(engine, found), count(engine, *conditions)
+
+
+def count_waiting(engine: Engine, caller: Caller) -> int:
+    return count(engine, visible_to(caller.user), is_waiting())
+
+
+def listed(engine: Engine, found: list[RunRow]) -> list[Listed]:
+    glossary, names = Glossary(engine), {user.id: user.name for user in engine.accounts.all()}
+    done = [row.id for row in found if row.state is RunState.COMPLETED]
+    waiting = {row.id for row in rows(engine, _runs.c.id.in_(done), is_waiting())}
+    return [
+        Listed(
+            row,
+            names.get(row.owner, row.owner),
+            glossary.title(row.task),
+            glossary.grades(row.task, row.outcome),
+            glossary.title(row.next_task) if row.next_task and row.id in waiting else None,
+        )
+        for row in found
+    ]
+
+
+def _conditions(wanted: Wanted) -> list[ColumnElement[bool]]:
+    equal = {"state": wanted.state, "task": wanted.task}
+    return [
+        *(_runs.c[name] == value for name, value in equal.items() if value),
+        *(
+            _runs.c.title.icontains(word, autoescape=True)
+            | _runs.c.id.icontains(word, autoescape=True)
+            for word in wanted.words[:200].split()
+        ),
+        *(
+            _runs.c.outcome.contains(json.dumps({field: value})[1:-1], autoescape=True)
+            for field, value in wanted.grades
+        ),
+        *([is_waiting()] if wanted.waiting else []),
+    ]
+
+
+def _tone(value: str, worst_first: tuple[str, ...]) -> Literal["bad", "middling", "good", ""]:
+    if value not in worst_first:
+        return ""
+    share = (worst_first.index(value) + 0.5) / len(worst_first)
+    return "bad" if share < 1 / 3 else "middling" if share < 2 / 3 else "good"

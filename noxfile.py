@@ -1,5 +1,9 @@
 """`nox` lints, checks types and runs the tests; `nox -l` lists the other sessions."""
 
+import os
+import shutil
+import sys
+import tempfile
 from pathlib import Path
 
 import nox
@@ -8,14 +12,16 @@ nox.options.default_venv_backend = "none"
 nox.options.sessions = ["lint", "types", "tests"]
 
 ROOT = Path(__file__).parent
+DIST = ROOT / "dist"
 SOURCES = sorted(str(path) for glob in ("*/src", "packs-*/*/src") for path in ROOT.glob(glob))
+UV = os.environ.get("UV", "uv")
 
 
 def in_workspace(session: nox.Session, *command: str) -> None:
     """Run a command in the workspace's environment, which uv makes or updates first."""
     # The tests start hundreds of processes, each of which would compile the source again.
     session.env["PYTHONDONTWRITEBYTECODE"] = None
-    session.run("uv", "run", "--quiet", "--all-packages", *command, external=True)
+    session.run(UV, "run", "--quiet", "--all-packages", *command, external=True)
 
 
 @nox.session
@@ -35,10 +41,61 @@ def types(session: nox.Session) -> None:
 @nox.session
 def tests(session: nox.Session) -> None:
     """The whole suite. It starts the servers that it needs."""
-    in_workspace(session, "pytest", *(session.posargs or ["-q", "-n", "auto"]))
+    in_workspace(
+        session, "pytest", *(session.posargs or ["-q", "-n", "auto", "--dist", "loadfile"])
+    )
 
 
 @nox.session
 def bench(session: nox.Session) -> None:
     """Each speed goal beside its baseline. `-- review` runs only that group of rows."""
     in_workspace(session, "--group", "bench", "python", "tests/bench/run.py", *session.posargs)
+
+
+@nox.session
+def docs(session: nox.Session) -> None:
+    """Write docs/reference, and add to the snapshot of the public surface."""
+    in_workspace(session, "python", "tests/support/hub_reference.py")
+
+
+@nox.session
+def screenshot(session: nox.Session) -> None:
+    """Play the demo, and take the README's picture of its run."""
+    in_workspace(session, "python", "tests/screenshot.py")
+
+
+@nox.session
+def build(session: nox.Session) -> None:
+    """Build every wheel into dist/."""
+    shutil.rmtree(DIST, ignore_errors=True)
+    session.run(UV, "build", "--quiet", "--all-packages", "--wheel", "-o", str(DIST), external=True)
+    pins = (f"{path.name.partition('-')[0]} @ {path.as_uri()}\n" for path in DIST.glob("*.whl"))
+    (DIST / "constraints.txt").write_text("".join(sorted(pins)))
+
+
+@nox.session(requires=["build"])
+def matrix(session: nox.Session) -> None:
+    """Test each built wheel alone, with tox."""
+    session.run(UV, "tool", "run", "--with", "tox-uv", "tox", *session.posargs, external=True)
+
+
+@nox.session(requires=["build"])
+def install(session: nox.Session) -> None:
+    """Install as the README says, from wheels and from this repository's last commit."""
+    with tempfile.TemporaryDirectory() as folder, session.chdir(folder):
+        hub = Path(folder, "hub", "bin", "circle-hub")
+        session.env["CIRCLE_HUB_DATA"] = str(Path(folder, "data"))
+        session.run(sys.executable, "-m", "venv", "hub", external=True)
+        pip = ("hub/bin/pip", "install", "--quiet", "-c", str(DIST / "constraints.txt"))
+
+        session.run(*pip, "circle-hub", external=True)
+        alone = session.run(str(hub), "--lang", "en", "pack", "list", external=True, silent=True)
+        if "circle-hub pack install" not in str(alone):
+            session.error(f"The Hub alone does not say how to install a pack: {alone}")
+        session.run(*pip, "circle-hub[demo]", external=True)
+        session.run(str(hub), "--lang", "en", "demo", external=True)
+
+        session.env.update(UV_TOOL_DIR=f"{folder}/tools", UV_TOOL_BIN_DIR=f"{folder}/bin")
+        source = f"circle-hub[demo] @ git+{ROOT.as_uri()}#subdirectory=hub-core"
+        session.run(UV, "tool", "install", "--quiet", source, external=True)
+        session.run(f"{folder}/bin/circle-hub", "--lang", "en", "demo", external=True)

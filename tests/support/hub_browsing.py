@@ -33,9 +33,14 @@ class Visitor:
         self.page = page = self.context.new_page()
         page.set_default_timeout(15_000)
         page.on("pageerror", lambda error: self.faults.append(str(error)))
-        page.on("dialog", lambda dialog: (self.faults.append(dialog.message), dialog.dismiss()))
+        page.on("dialog", self._asked)
         page.on("console", self._logged)
         page.on("request", self._requested)
+
+    def _asked(self, dialog):
+        if dialog.type != "confirm":
+            self.faults.append(dialog.message)
+        dialog.accept()
 
     def _logged(self, message):
         # Chromium logs a page that the Hub rightly refuses, too.

@@ -37,7 +37,9 @@ def add_user(engine: Engine, caller: Caller, name: str, admin: bool) -> JsonObje
 
 
 def assignable(engine: Engine) -> list[str]:
-    return [p.name for p in engine.packs.active() if p.manifest.kind is PackKind.WORKFLOW]
+    """The team's workflow packs. A personal one is its owner's alone."""
+    workflows = (p for p in engine.packs.active() if p.manifest.kind is PackKind.WORKFLOW)
+    return [pack.name for pack in workflows if not pack.owner]
 
 
 def assign(

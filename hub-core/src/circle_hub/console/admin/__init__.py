@@ -6,10 +6,16 @@ from circle_hub_contracts import HubError
 
 from ...wording import MESSAGES
 from ..visit import Visit, go_to
-from . import activity, builds, people
+from . import activity, builds, packs, people, systems
 from .sections import Section
 
-SECTIONS = {"people": people.SECTION, "knowledge": builds.SECTION, "activity": activity.SECTION}
+SECTIONS = {
+    "people": people.SECTION,
+    "packs": packs.SECTION,
+    "systems": systems.SECTION,
+    "knowledge": builds.SECTION,
+    "activity": activity.SECTION,
+}
 
 
 def first_section(_: Visit) -> Response:
@@ -33,7 +39,7 @@ def act(visit: Visit) -> Response:
         return section(visit, error)
     if name in found.answering:
         return section(visit, result={name: result})
-    return go_to(f"/admin/{visit.part('section')}", done="saved")
+    return go_to(f"/admin/{visit.part('section')}", done=found.notices.get(name, "saved"))
 
 
 def _section(visit: Visit) -> Section:

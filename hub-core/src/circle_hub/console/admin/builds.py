@@ -1,16 +1,24 @@
-"""Importing builds, and naming them."""
+"""Syncing and importing builds, naming them, and the schedule."""
 
 from functools import partial
 
+from circle_hub_contracts import SyncStatus
+
 from ...knowledge import Incoming
-from ...service import knowledge, uploading
+from ...service import knowledge, schedule, syncing, uploading
 from ..visit import Visit
 from .sections import Section
 
 
 def _shown(visit: Visit) -> dict[str, object]:
+    engine, caller = visit.engine, visit.caller
+    products = [str(each["product"]) for each in engine.knowledge.products()]
+    synced = [pack.name for pack in engine.packs.active() if pack.has("hub_plan_sync")]
     return {
-        "products": [each["product"] for each in visit.engine.knowledge.products()],
+        "products": products,
+        "syncs": {name: syncing.last_sync(engine, caller, name) for name in synced},
+        "statuses": SyncStatus,
+        "jobs": schedule.list_jobs(engine, caller),
         "builds": knowledge.list_builds(visit.engine, visit.caller, None)[::-1],
     }
 
@@ -35,5 +43,14 @@ def _make_current(visit: Visit) -> object:
 
 
 SECTION = Section(
-    _shown, {"import": _import, "alias": _alias, "current": _make_current}, answering=("import",)
+    _shown,
+    {
+        "import": _import,
+        "alias": _alias,
+        "current": _make_current,
+        "sync": lambda v: syncing.start_sync(v.engine, v.caller, v.sent("product")),
+        "schedule": lambda v: schedule.set_job(v.engine, v.caller, v.sent("name"), v.sent("when")),
+    },
+    answering=("import",),
+    notices={"sync": "syncing"},
 )

@@ -13,3 +13,5 @@ class Section:
     actions: Mapping[str, Callable[[Visit], object]] = field(default_factory=dict)
     answering: tuple[str, ...] = ()
     """The actions whose result is shown at once and kept nowhere, as a new token must be."""
+    notices: Mapping[str, str] = field(default_factory=dict)
+    """By action, what to say afterwards where that is not "saved"."""

@@ -11,7 +11,7 @@ from circle_hub_contracts import Login, Read, Transform
 from ..wording import MESSAGES
 from .addresses import address
 from .resources import Configured
-from .wire import Wire
+from .wire import UntriedError, Wire
 
 _LATEST_EXPIRY = 2**52
 
@@ -67,6 +67,8 @@ class Credential:
         shown = answer.without([self.password, self.sent, token if isinstance(token, str) else ""])
         if refusal := shown.refusal(owner.system.envelope):
             raise MESSAGES.error("login_refused", name=owner.name, code=refusal[0], said=refusal[1])
+        if login.form == "basic" and codes.is_server_error(answer.status):
+            raise UntriedError(MESSAGES.problem("server_failing", url=url, status=answer.status))
         if login.form == "basic":
             return self.sent, None
         if answer.status != codes.OK or not isinstance(token, str) or not _fits_a_header(token):

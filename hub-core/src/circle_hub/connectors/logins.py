@@ -11,7 +11,7 @@ from ..wording import MESSAGES
 from .credentials import Credential
 from .resources import Configured, Resource
 from .vault import Vault
-from .wire import NotSentError, Wire
+from .wire import UntriedError, Wire
 
 _GUESS_SECONDS = 600
 _POLL_SECONDS = 0.05
@@ -100,7 +100,7 @@ class Logins:
         name, held = credential.owner.name, trying.model_dump(mode="json")
         try:
             token, expires = credential.log_in(self._wire)
-        except NotSentError:
+        except UntriedError:
             self._swap(name, held, before)
             raise
         except HubError as error:

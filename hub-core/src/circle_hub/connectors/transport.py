@@ -14,7 +14,7 @@ from .addresses import address, is_allowed
 from .credentials import Credential
 from .logins import Logins
 from .resources import Configured
-from .wire import Answer, NotSentError, Wire
+from .wire import Answer, UntriedError, Wire
 
 _ATTEMPTS = 3
 _FIRST_WAIT_SECONDS = 0.25
@@ -113,4 +113,4 @@ class Transport:
 def _may_pass(error: BaseException) -> bool:
     """A timeout or a 5xx answer. A host that can't be reached is reported at once."""
     is_unanswered = isinstance(error, HubError) and error.code == Code.RESOURCE_UNREACHABLE
-    return is_unanswered and not isinstance(error, NotSentError)
+    return is_unanswered and not isinstance(error, UntriedError)

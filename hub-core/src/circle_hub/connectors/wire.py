@@ -73,8 +73,8 @@ class Answer:
         )
 
 
-class NotSentError(HubError):
-    """No connection was made, so the server saw nothing."""
+class UntriedError(HubError):
+    """The request never got as far as the check of a password."""
 
 
 class Wire:
@@ -105,7 +105,7 @@ class Wire:
                 response.close()
         except _NEVER_SENT as error:
             problem = MESSAGES.problem("host_unreachable", url=url, cause=error)
-            raise NotSentError(problem) from None
+            raise UntriedError(problem) from None
         except (httpx2.RequestError, httpx2.InvalidURL) as error:
             # Only its kind: the text of a protocol error repeats what the server sent.
             cause = type(error).__name__

@@ -28,8 +28,12 @@ def bind_linked(
         return [], []
     present = {source.ref for source in context.sources}
     bound, missing = [], list(linked[_MOST_LINKED:])
+    failing: set[str] = set()
     for named in linked[:_MOST_LINKED]:
         for external_id in _candidates(systems, named):
+            resource = external_id.partition(":")[0]
+            if resource in failing:
+                continue
             try:
                 found = whole_original(engine, caller, external_id, "/target")
                 if found.source.ref not in present:
@@ -39,6 +43,9 @@ def bind_linked(
             except HubError as error:
                 if error.code == Code.STORAGE_FAILED:
                     raise
+                # Only "no such id" may lead on to the next kind, whose numbers are its own.
+                if not (error.reason or "").startswith(Code.READ_REFUSED):
+                    failing.add(resource)
         else:
             missing.append(named)
     reason = MESSAGES.text("gap_linked", ids=", ".join(missing)[:500])

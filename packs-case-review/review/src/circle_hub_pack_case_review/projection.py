@@ -31,6 +31,7 @@ from .summary import summary_fact
 _COMMANDS = "commands"
 _DIGEST_LENGTH = 32
 _REMARK_LENGTH = 200
+_A_REQUIREMENT = ("story", "req", "需求")
 _LINKED_ID = re.compile(
     r"(?:(?<![a-z])(?:bug|defect|story|req)|缺陷|需求|#)[\s#:：_-]*(\d{2,})(?![\d.])"
     r"|(?<![\da-z])((?-i:[A-Z]{2,})-\d{3,})(?![\d.])"
@@ -126,5 +127,11 @@ def _extent(document: Document) -> tuple[int, int]:
 
 
 def _linked_ids(given: list[str], title: str) -> tuple[str, ...]:
-    found = ("".join(groups) for groups in _LINKED_ID.findall(title[:_REMARK_LENGTH]))
+    # Defects and requirements are numbered apart, so a title that says which one is heeded.
+    found = (
+        ("story:" if match[0].lower().startswith(_A_REQUIREMENT) else "") + "".join(match.groups(""))
+        if match[1]
+        else match[0]
+        for match in _LINKED_ID.finditer(title[:_REMARK_LENGTH])
+    )
     return tuple(dict.fromkeys((*(each.strip() for each in given), *found)))

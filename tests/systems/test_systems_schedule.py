@@ -1,0 +1,72 @@
+import time
+from contextlib import ExitStack
+
+import pytest
+from hub_serving import Served
+from hub_systems import Admin
+
+from circle_hub.service import jobs, schedule, syncing
+from circle_hub_contracts import HubError
+from circle_hub_demo.simulators import BuildSite, Listing, SiteBuild
+from circle_hub_pack_famx import samples
+
+
+def until(found):
+    deadline = time.monotonic() + 60
+    while not (value := found()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return value
+
+
+def test_three_hubs_run_each_job_once(tmp_path, new_database):
+    url, done = new_database(), []
+    actions = {"note": schedule.Action(lambda _engine, _caller, given: done.append(given["n"]))}
+    with ExitStack() as stack:
+        hubs = [stack.enter_context(Admin(tmp_path / "data", url)) for _ in range(3)]
+        for number in range(20):
+            hubs[0].do(schedule.set_job, f"job{number}", "now", "note", {"n": number})
+        assert done == []
+        with ExitStack() as running:
+            for hub in hubs:
+                running.enter_context(schedule.running(hub.engine, actions))
+            hubs[0].do(schedule.set_job, "late", "now", "note", {"n": 20})
+            until(lambda: len(set(done)) == 21 and not hubs[0].do(schedule.list_jobs))
+    assert sorted(done) == list(range(21))
+
+
+def test_a_job_that_fails_says_why_and_runs_again(admin):
+    tries = []
+
+    def fail(engine, _caller, _arguments):
+        tries.append(1)
+        engine.connectors.resources.named("absent")
+
+    with schedule.running(admin.engine, {"failing": schedule.Action(fail, "1s")}):
+        until(lambda: len(tries) > 1)
+    job = admin.do(schedule.set_job, "failing", "off")
+    assert "absent" in job["problem"] and job["last"] and job["next"] is None
+
+
+def test_times_are_cron_or_intervals_and_an_admins_choice_outlives_a_restart(admin):
+    schedule.add_defaults(admin.engine, jobs.ACTIONS)
+    assert "T03:30:00" in admin.do(schedule.set_job, "knowledge.sync", "30 3 * * SUN")["next"]
+    for wrong in ("30 3 * * 0", "daily", "0s", "61 * * * *", "now", ""):
+        with pytest.raises(HubError, match="not understood"):
+            admin.do(schedule.set_job, "knowledge.sync", wrong)
+    schedule.add_defaults(admin.engine, jobs.ACTIONS)
+    whens = {job["name"]: job["when"] for job in admin.do(schedule.list_jobs)}
+    assert whens["knowledge.sync"] == "30 3 * * sun"
+
+
+def test_serve_syncs_when_asked_and_on_its_schedule(tmp_path):
+    listing = Listing("rel_famx_10_6.html", [SiteBuild("Rel_FAMX_10_6_0_1")])
+    tree = samples.command_tree(samples.invent(1, 5))
+    with BuildSite([listing], lambda _: tree) as site, Served(tmp_path / "data") as hub:
+        admin = Admin(hub=hub.admin)
+        admin.add("builds", "build-site", url=site.url)
+        admin.do(syncing.start_sync, "FAMY")
+        assert until(lambda: admin.do(syncing.last_sync, "famx"))["counts"]["produced"] == 1
+        listing.builds.append(SiteBuild("Rel_FAMX_10_6_0_2"))
+        hub.command("schedule", "set", "knowledge.sync", "1s")
+        until(lambda: hub.engine.knowledge.lock("famx", "10.6").build.endswith("_2"))

@@ -11,9 +11,12 @@ from circle_hub.service import resources
 MAP = "agile:mindmap:4711"
 
 
-def test_a_failed_login_is_tried_once_and_looks_like_what_does_not_exist(
-    tmp_path, new_database):
-    with platform_with_a_map() as platform, Served(tmp_path / "data", new_database()) as hub, ExitStack() as agents:
+def test_a_failed_login_is_tried_once_and_looks_like_what_does_not_exist(tmp_path, new_database):
+    with (
+        platform_with_a_map() as platform,
+        Served(tmp_path / "data", new_database()) as hub,
+        ExitStack() as agents,
+    ):
         admin, member = Admin(hub=hub.admin), Member(hub, agents)
         admin.connect(platform, "a wrong password")
         platform.overrides[LOGIN] = lambda _: time.sleep(0.5)

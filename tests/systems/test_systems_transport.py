@@ -1,4 +1,5 @@
 import socket
+import sys
 import time
 from datetime import timedelta
 from urllib.parse import unquote
@@ -9,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from circle_hub.connectors.addresses import address, base_url, is_allowed
+from circle_hub.connectors.credentials import Credential
 from circle_hub.service import resources
 from circle_hub_contracts import HubError, Limits, Read, Route
 from circle_hub_demo.simulators import Response, Simulator
@@ -138,6 +140,25 @@ def test_a_login_that_meets_a_5xx_or_a_redirect_is_not_sent_again(admin, platfor
         assert [admin.tried("agile")["stopped"] for _ in range(2)] == [True, True]
         assert len(platform.requests(LOGIN)) == count
         admin.do(resources.resume_resource, "agile")
+
+
+def test_a_5xx_answer_is_no_proof_of_a_basic_password(admin):
+    with Simulator() as server:
+        admin.add("openkm", url=server.url, secret="wrong")
+        server.overrides["/"] = lambda _: Response(status=503)
+        assert admin.tried("openkm")["status"] == "unreachable"
+        server.overrides["/"] = lambda _: Response(status=401)
+        assert failure(admin, "openkm:a.md") == "LOGIN_REFUSED"
+        assert [each.path for each in server.log] == ["/", "/"]
+
+
+def test_a_login_whose_process_died_stops_the_resource(admin, platform, monkeypatch):
+    admin.connect(platform, timeout=1)
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(Credential, "log_in", lambda *_: sys.exit())
+        admin.fetch(MAP)
+    admin.ahead = timedelta(minutes=1)
+    assert admin.tried("agile")["stopped"] and platform.log == []
 
 
 def test_the_digest_may_be_hex(admin):

@@ -231,6 +231,7 @@ def test_a_digest_covers_content_and_path_and_no_id_or_layout():
     [
         ("Bug 4711 超时", ["4711"]),
         ("缺陷#88与NET-123", ["88", "NET-123"]),
+        ("需求 900456, Story#77", ["story:900456", "story:77"]),
         ("121100-会话", ["121100"]),
         ("Rel_10_6_0_179 UTF-8 20260101", []),
     ],

@@ -129,7 +129,8 @@ def _extent(document: Document) -> tuple[int, int]:
 def _linked_ids(given: list[str], title: str) -> tuple[str, ...]:
     # Defects and requirements are numbered apart, so a title that says which one is heeded.
     found = (
-        ("story:" if match[0].lower().startswith(_A_REQUIREMENT) else "") + "".join(match.groups(""))
+        ("story:" if match[0].lower().startswith(_A_REQUIREMENT) else "")
+        + "".join(match.groups(""))
         if match[1]
         else match[0]
         for match in _LINKED_ID.finditer(title[:_REMARK_LENGTH])

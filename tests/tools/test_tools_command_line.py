@@ -125,6 +125,7 @@ def test_the_demo_ends_in_a_verified_review_and_its_report(hub):
     summary = json.loads(done.stdout)
     for step in (
         "scripts, not models",
+        "review agile:mindmap:4711",
         "QUOTE_MISMATCH",
         "COMMAND_CLAIM_REFUTED",
         "not_independent",

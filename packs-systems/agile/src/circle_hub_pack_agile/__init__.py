@@ -7,6 +7,8 @@ from pydantic import JsonValue
 
 from circle_hub_contracts import (
     Envelope,
+    ExampleCall,
+    Examples,
     Listed,
     Login,
     Manifest,
@@ -62,6 +64,23 @@ class _Enveloped(Shape, Generic[T]):
 @hookimpl
 def hub_manifest() -> Manifest:
     return Manifest(name="agile", kind=PackKind.SYSTEM, title=MESSAGES.text("title"), system=SYSTEM)
+
+
+@hookimpl
+def hub_examples() -> Examples:
+    return Examples(
+        calls=(
+            ExampleCall(
+                hook="hub_connect",
+                arguments={
+                    "resource": "r",
+                    "wanted": "tree:1",
+                    "settings": {"roots": ""},
+                    "replies": {},
+                },
+            ),
+        )
+    )
 
 
 @hookimpl

@@ -6,6 +6,8 @@ from urllib.parse import unquote, urldefrag, urljoin
 from lxml import etree
 
 from circle_hub_contracts import (
+    ExampleCall,
+    Examples,
     Listed,
     Manifest,
     PackKind,
@@ -37,6 +39,23 @@ SYSTEM = System(
 def hub_manifest() -> Manifest:
     return Manifest(
         name="build-site", kind=PackKind.SYSTEM, title=MESSAGES.text("title"), system=SYSTEM
+    )
+
+
+@hookimpl
+def hub_examples() -> Examples:
+    return Examples(
+        calls=(
+            ExampleCall(
+                hook="hub_connect",
+                arguments={
+                    "resource": "r",
+                    "wanted": "index",
+                    "settings": {"url": "http://192.0.2.1", "index": ""},
+                    "replies": {},
+                },
+            ),
+        )
     )
 
 

@@ -1,6 +1,16 @@
 """The system pack for a local directory, such as a git checkout. The core does the reading."""
 
-from circle_hub_contracts import Listed, Manifest, PackKind, Read, Reply, Step, System
+from circle_hub_contracts import (
+    ExampleCall,
+    Examples,
+    Listed,
+    Manifest,
+    PackKind,
+    Read,
+    Reply,
+    Step,
+    System,
+)
 from circle_hub_plugins import hookimpl
 from circle_hub_plugins.replies import listing, read_json
 
@@ -13,6 +23,18 @@ SYSTEM = System(is_local=True, probe="/")
 def hub_manifest() -> Manifest:
     return Manifest(
         name="folder", kind=PackKind.SYSTEM, title=MESSAGES.text("title"), system=SYSTEM
+    )
+
+
+@hookimpl
+def hub_examples() -> Examples:
+    return Examples(
+        calls=(
+            ExampleCall(
+                hook="hub_connect",
+                arguments={"resource": "r", "wanted": "cases/a.km", "replies": {}},
+            ),
+        )
     )
 
 

@@ -1,6 +1,15 @@
 """The system pack for the store of manuals and design documents: anonymous WebDAV."""
 
-from circle_hub_contracts import Manifest, PackKind, Reply, Route, Step, System
+from circle_hub_contracts import (
+    ExampleCall,
+    Examples,
+    Manifest,
+    PackKind,
+    Reply,
+    Route,
+    Step,
+    System,
+)
 from circle_hub_plugins import hookimpl
 from circle_hub_plugins.webdav import read_webdav
 
@@ -23,6 +32,17 @@ SYSTEM = System(
 def hub_manifest() -> Manifest:
     return Manifest(
         name="manual-store", kind=PackKind.SYSTEM, title=MESSAGES.text("title"), system=SYSTEM
+    )
+
+
+@hookimpl
+def hub_examples() -> Examples:
+    return Examples(
+        calls=(
+            ExampleCall(
+                hook="hub_connect", arguments={"resource": "r", "wanted": "spec/", "replies": {}}
+            ),
+        )
     )
 
 

@@ -1,6 +1,17 @@
 """The system pack for OpenKM: WebDAV with Basic authentication, below a root path."""
 
-from circle_hub_contracts import Login, Manifest, PackKind, Reply, Route, Setting, Step, System
+from circle_hub_contracts import (
+    ExampleCall,
+    Examples,
+    Login,
+    Manifest,
+    PackKind,
+    Reply,
+    Route,
+    Setting,
+    Step,
+    System,
+)
 from circle_hub_plugins import hookimpl
 from circle_hub_plugins.webdav import read_webdav
 
@@ -23,6 +34,18 @@ SYSTEM = System(
 def hub_manifest() -> Manifest:
     return Manifest(
         name="openkm", kind=PackKind.SYSTEM, title=MESSAGES.text("title"), system=SYSTEM
+    )
+
+
+@hookimpl
+def hub_examples() -> Examples:
+    return Examples(
+        calls=(
+            ExampleCall(
+                hook="hub_connect",
+                arguments={"resource": "r", "wanted": "docs/a.md", "replies": {}},
+            ),
+        )
     )
 
 

@@ -4,6 +4,8 @@ import json
 
 from circle_hub_contracts import (
     Envelope,
+    ExampleCall,
+    Examples,
     JsonObject,
     Login,
     Manifest,
@@ -45,6 +47,13 @@ class _Rows(Shape):
 @hookimpl
 def hub_manifest() -> Manifest:
     return Manifest(name="plm", kind=PackKind.SYSTEM, title=MESSAGES.text("title"), system=SYSTEM)
+
+
+@hookimpl
+def hub_examples() -> Examples:
+    return Examples(
+        calls=(ExampleCall(hook="hub_connect", arguments={"wanted": "bug:1", "replies": {}}),)
+    )
 
 
 @hookimpl

@@ -1,0 +1,25 @@
+import json
+
+import pytest
+
+from circle_hub_contracts import HubError, Reply
+
+
+def ticket(pack, *rows):
+    reply = Reply(url="u", body=json.dumps({"data": rows}).encode())
+    return pack("plm").call("hub_connect", wanted="bug:12", replies={"rows": reply}).text
+
+
+def test_a_ticket_becomes_text_that_can_be_quoted(pack):
+    row = {"id": "012", "title": "A\nB", "closedDate": "0000-00-00", "steps": "<p>1 &lt; 2</p>"}
+    assert ticket(pack, row) == "# 12 A B\n\n\n## steps\n\n1 < 2\n"
+
+
+def test_another_ticket_is_not_taken_for_the_one_asked_for(pack):
+    with pytest.raises(HubError, match="has no bug:12"):
+        ticket(pack, {"id": 13, "title": "Another"})
+
+
+def test_no_route_leads_to_the_one_that_writes(pack):
+    paths = [route.path for route in pack("plm").manifest.system.routes]
+    assert len(paths) == 4 and not any("{" in path or "edit" in path for path in paths)

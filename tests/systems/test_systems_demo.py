@@ -1,0 +1,13 @@
+from importlib import import_module
+
+from circle_hub_contracts import Language
+from circle_hub_demo import ScratchHub
+
+
+def test_the_demo_uploads_its_samples_where_the_system_packs_are_absent(tmp_path, monkeypatch):
+    monkeypatch.setattr(import_module("circle_hub_demo.connected"), "find_spec", lambda _: None)
+    play, said = import_module("circle_hub_demo.play").play, []
+    with ScratchHub(tmp_path / "data") as hub:
+        summary = play(hub, tmp_path, Language.EN, lambda key, **_: said.append(key))
+    assert summary["outcome"] == {"verdict": "PARTIAL", "level": "P6"}
+    assert {"skipped", "imported"} <= set(said) and "synced" not in said

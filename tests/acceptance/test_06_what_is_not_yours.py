@@ -13,7 +13,7 @@ def stranger(served, member_of):
 def test_an_unassigned_team_pack_says_who_can_assign_it(served, member_of):
     outsider = member_of(served, packs=())
     agent = outsider.agent()
-    assert agent.call("list_task_packs")["tasks"] == []
+    assert [each["task"] for each in agent.call("list_task_packs")["tasks"]] == ["referral.ask"]
     for tool in ("list_task_packs", "start_run"):
         (error,) = agent.call(tool, task="case-review.draft")["errors"]
         assert error["code"] == "PACK_NOT_ASSIGNED"

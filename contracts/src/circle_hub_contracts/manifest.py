@@ -26,6 +26,8 @@ class Requirement(Shape):
     when_silent: Literal[State.SATISFIED, State.NOT_APPLICABLE] = State.SATISFIED
     """The state of a fact requirement where no fact speaks of it."""
     judge_not_author: bool = False
+    needs_reading: bool = True
+    """A judgment counts only for items that were served. False for an author's own statement."""
     ruled_field: str | None = None
     """The field of a claim whose value needs a ruling; with none, the state is unknown."""
     informs: bool = False
@@ -43,6 +45,8 @@ class Group(Shape):
     """The locked build's catalog and manuals count as sources of this group."""
     producer: str | None = None
     """The locked build's documents that were filed for this producer belong here instead."""
+    bears_on_items: bool = True
+    """False where its sources change no item's judgment, so that other ones prevent no reuse."""
     linked: bool = False
     """The defects and requirements that the target names are read, and bound here."""
 
@@ -60,6 +64,8 @@ class Task(Shape):
     """For a `result` target: the full names of the tasks whose results it takes."""
     next_task: str | None = None
     """The full name of the task that a completed result waits for."""
+    reuses_clean_items: bool = False
+    """On a `result` target too, unchanged items against which nothing was raised are reused."""
     other_user: bool = False
     """`judge_not_author` also demands another user."""
     rounds: int = Field(default=3, ge=1)

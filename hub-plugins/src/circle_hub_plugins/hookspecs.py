@@ -22,6 +22,7 @@ from circle_hub_contracts import (
     Projection,
     Reply,
     Report,
+    Result,
     Role,
     RunContext,
     Source,
@@ -76,12 +77,14 @@ def hub_check(
     items: Items,
     facts: tuple[Fact, ...],
     submission: Submission | None,
+    lineage: tuple[Result, ...],
     answers: Answers,
 ) -> Checked | Needs | None:
     """Apply the pack's own rules to a submission, and sum it up as the outcome.
 
     The core has checked the schema, references, quotations and commands. A task that needs no
-    model is checked once, at its start, with no submission.
+    model is checked once, at its start, with no submission. `lineage` has the results of the
+    lineage's completed runs, oldest first.
     """
 
 

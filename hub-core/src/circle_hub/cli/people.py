@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 from ..service import people
+from ..service.topics import declare_topics
 from ..wording import MESSAGES
-from .shell import AsJson, opened
+from .shell import AsJson, AsUser, opened
 
 users = typer.Typer()
 tokens = typer.Typer()
@@ -62,6 +63,24 @@ def enable(context: typer.Context, name: str, as_json: AsJson = False) -> None:
     """Undo `disable`."""
     with opened(context, as_json) as shell:
         shell.done(people.set_disabled(shell.engine, shell.caller, name, False), "user_is_enabled")
+
+
+@users.command()
+def topics(
+    context: typer.Context,
+    name: str,
+    more: Annotated[list[str] | None, typer.Argument(hidden=True)] = None,
+    topic: Annotated[list[str] | None, typer.Option(help="What they can be asked about.")] = None,
+    contact: Annotated[str | None, typer.Option(help="How to reach them.")] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Be found no longer.")] = False,
+    user: AsUser = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show or set what referrals may say of a user. Nobody is found who has not opted in."""
+    with opened(context, as_json, user) as shell:
+        named = [*(topic or ()), *(more or ())]
+        declared = declare_topics(shell.engine, shell.caller, name, named, contact, clear)
+        shell.json(declared) if as_json else shell.listing("topics", [declared], *declared)
 
 
 @tokens.command()

@@ -3,13 +3,13 @@
 Terms hold only letters and digits, so nothing in a query can become syntax on either.
 """
 
-import json
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, text
 
-_MOST_POSITIONS = 16_383
+_USUAL_TERMS = 200
 _SHORTEST_PREFIX = 4
 """From this length a word also finds its longer forms: `timeout` finds `timeouts`."""
 
@@ -30,62 +30,85 @@ class Found:
     title: str
 
 
+_Matched = tuple[Found, str, str]
+"""A passage with the terms of its heading and of its text, each between spaces."""
+
+
 def add(connection: Connection, document: str, entries: Sequence[Entry]) -> None:
+    rows = [(document, e.place, e.title, " ".join(e.heading), " ".join(e.terms)) for e in entries]
     if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql(
-            "INSERT INTO passages (document, heading, terms, place, title) VALUES (?, ?, ?, ?, ?)",
-            [(document, " ".join(e.heading), " ".join(e.terms), e.place, e.title) for e in entries],
-        )
-        return
-    rows = json.dumps([[entry.place, entry.title, _vector(entry)] for entry in entries])
-    connection.execute(
-        text(
-            "INSERT INTO passages (document, place, title, terms) "
-            "SELECT :document, row ->> 0, row ->> 1, CAST(row ->> 2 AS tsvector) "
-            "FROM jsonb_array_elements(CAST(:rows AS jsonb)) AS row"
-        ),
-        {"document": document, "rows": rows},
+        values = "terms) VALUES (?, ?, ?, ?, ?)"
+    else:
+        values = "body) VALUES (%s, %s, %s, %s, %s)"
+    connection.exec_driver_sql(
+        f"INSERT INTO passages (document, place, title, heading, {values}", rows
     )
 
 
 def find(
     connection: Connection, documents: Sequence[str], terms: Sequence[str], *, every: bool
 ) -> list[Found]:
-    """The passages with every term, or with any, best first."""
-    if connection.dialect.name == "sqlite":
-        wanted = (" AND " if every else " OR ").join(
-            f'"{term}"' + "*" * _is_prefix(term) for term in terms
+    """The passages with every term, or with any, best first.
+
+    FTS5's own rank counts words over the whole index, and so would let the order of one user's
+    hits tell of another's documents. Only the passages found are weighed here.
+    """
+    matching = _in_sqlite if connection.dialect.name == "sqlite" else _in_postgresql
+    order = {document: at for at, document in enumerate(documents)}
+    rows = sorted(matching(connection, documents, terms, every), key=lambda r: order[r[0].document])
+    counts = [[body.count(_needle(term)) for term in terms] for _, _, body in rows]
+    rarity = [
+        math.log(1 + len(rows) / (1 + sum(each[at] > 0 for each in counts)))
+        for at in range(len(terms))
+    ]
+
+    def score(row: int) -> float:
+        _, heading, body = rows[row]
+        damping = 0.5 + body.count(" ") / _USUAL_TERMS
+        return sum(
+            weight * (count / (count + damping) + (_needle(term) in heading))
+            for term, weight, count in zip(terms, rarity, counts[row], strict=True)
         )
-        among = " OR ".join(f'"{document}"' for document in documents)
-        rows = connection.execute(
-            text(
-                "SELECT document, place, title FROM passages WHERE passages MATCH :query "
-                "ORDER BY bm25(passages, 0, 8, 1), rowid"
-            ),
-            {"query": f"document:({among}) AND {{heading terms}}:({wanted})"},
-        )
-    else:
-        wanted = (" & " if every else " | ").join(
-            f"'{term}'" + ":*" * _is_prefix(term) for term in terms
-        )
-        rows = connection.execute(
-            text(
-                "SELECT document, place, title FROM passages, CAST(:query AS tsquery) AS query "
-                "WHERE document = ANY(:documents) AND terms @@ query "
-                "ORDER BY ts_rank(terms, query, 1) DESC, rowid"
-            ),
-            {"query": wanted, "documents": list(documents)},
-        )
-    return [Found(*row) for row in rows]
+
+    return [rows[row][0] for row in sorted(range(len(rows)), key=score, reverse=True)]
+
+
+def _in_sqlite(
+    connection: Connection, documents: Sequence[str], terms: Sequence[str], every: bool
+) -> list[_Matched]:
+    wanted = (" AND " if every else " OR ").join(f'"{t}"' + "*" * _is_prefix(t) for t in terms)
+    among = " OR ".join(f'"{document}"' for document in documents)
+    rows = connection.execute(
+        text(
+            "SELECT document, place, title, heading, terms FROM passages "
+            "WHERE passages MATCH :query ORDER BY rowid"
+        ),
+        {"query": f"document:({among}) AND {{heading terms}}:({wanted})"},
+    )
+    return _matched(rows)
+
+
+def _in_postgresql(
+    connection: Connection, documents: Sequence[str], terms: Sequence[str], every: bool
+) -> list[_Matched]:
+    wanted = (" & " if every else " | ").join(f"'{t}'" + ":*" * _is_prefix(t) for t in terms)
+    rows = connection.execute(
+        text(
+            "SELECT document, place, title, heading, body FROM passages "
+            "WHERE document = ANY(:documents) AND terms @@ CAST(:query AS tsquery) ORDER BY rowid"
+        ),
+        {"query": wanted, "documents": list(documents)},
+    )
+    return _matched(rows)
+
+
+def _matched(rows: Iterable[Sequence[str]]) -> list[_Matched]:
+    return [(Found(*row[:3]), f" {row[3]} ", f" {row[4]} ") for row in rows]
+
+
+def _needle(term: str) -> str:
+    return f" {term}" if _is_prefix(term) else f" {term} "
 
 
 def _is_prefix(term: str) -> bool:
     return len(term) >= _SHORTEST_PREFIX and term.isalpha()
-
-
-def _vector(entry: Entry) -> str:
-    weighted = [(term, "A") for term in entry.heading] + [(term, "") for term in entry.terms]
-    return " ".join(
-        f"'{term}':{min(position, _MOST_POSITIONS)}{weight}"
-        for position, (term, weight) in enumerate(weighted, 1)
-    )

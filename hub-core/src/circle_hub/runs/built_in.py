@@ -3,6 +3,8 @@
 from functools import cache
 from importlib.metadata import version
 
+from pydantic import Field
+
 from circle_hub_contracts import (
     JsonObject,
     Manifest,
@@ -47,6 +49,10 @@ class Placements(Model):
     placements: list[Placement] = judges("placements")
 
 
+class Question(Model):
+    question: Statement = Field(max_length=1_000, description="In Chinese or English.")
+
+
 def _pack(name: str, task: Task) -> PackVersion:
     manifest = Manifest(name=name, kind=PackKind.WORKFLOW, title=task.title, tasks=(task,))
     digest = sha256(f"built-in {name}".encode())
@@ -80,3 +86,16 @@ def knowledge_pack() -> PackVersion:
         },
     )
     return _pack("knowledge", task)
+
+
+@cache
+def referral_pack() -> PackVersion:
+    task = Task(
+        name="ask",
+        title=MESSAGES.text("ask_title"),
+        summary=MESSAGES.text("ask_summary"),
+        needs_model=False,
+        target=TargetKind.NONE,
+        parameters_schema=schema_of(Question),
+    )
+    return _pack("referral", task)

@@ -16,10 +16,11 @@ from circle_hub_contracts import (
 )
 
 from ..wording import MESSAGES
-from . import placing, rulings
+from . import placing, referrals, rulings
 from .blocks import overall
 from .gate import Gate
 from .independence import distinct, may_judge
+from .lookup import results_of_lineage
 from .material import numbered
 from .partitions import after_final, blocking, is_undecided
 from .reading import Reading
@@ -184,9 +185,12 @@ def _ask_pack(run: Run, submission: Submission | None) -> Checked:
         "items": lambda: run.items,
         "facts": lambda: run.subject_facts,
         "submission": lambda: submission,
+        "lineage": lambda: results_of_lineage(run),
     }
     if run.locked.task == placing.TASK:
         return placing.check(run, submission)
+    if run.locked.task == referrals.TASK:
+        return referrals.check(run)
     checked = run.engine.packs.call(run.pack, "hub_check", Checked, arguments, run.answer)
     if checked is None:
         return Checked()

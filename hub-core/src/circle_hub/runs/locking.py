@@ -118,7 +118,7 @@ class Locker:
         )
         if before is None or not offer.task.needs_model:
             return locked
-        return locked.model_copy(update={"inherited": engine.shelf.put(reuse(Run(engine, locked)))})
+        return self._reusing(locked)
 
     def _on_result(self, ref: str) -> Locked:
         digest, earlier = self._result(ref)
@@ -134,7 +134,7 @@ class Locker:
         # A linked defect that the author lacked is still lacking, unless the receiver brings it.
         brought = {each.group for each in self.request.sources}
         linked_groups = {each.id for each in self.offer.task.groups if each.linked} - brought
-        return self._locked(
+        locked = self._locked(
             self._parameters(),
             given.lock,
             before=earlier,
@@ -151,6 +151,11 @@ class Locker:
                 "readers": self._others(given),
             }
         )
+        return self._reusing(locked) if self.offer.task.reuses_clean_items else locked
+
+    def _reusing(self, locked: Locked) -> Locked:
+        inherited = self.engine.shelf.put(reuse(Run(self.engine, locked)))
+        return locked.model_copy(update={"inherited": inherited})
 
     def _result(self, ref: str) -> tuple[str | None, Run]:
         """A run's id stands for its result."""

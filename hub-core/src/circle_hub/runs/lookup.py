@@ -2,7 +2,7 @@
 
 from sqlalchemy import ColumnElement, bindparam, func, select
 
-from circle_hub_contracts import RunState
+from circle_hub_contracts import Result, RunState
 
 from ..records import Kind, Record, User
 from .caller import unavailable
@@ -60,3 +60,24 @@ def result_for(engine: Engine, user: User, prefix: str, at: str) -> tuple[Record
     if record is None or record.schema != f"{Kind.CLAIM}@1":
         raise unavailable("no such result", at)
     return record, run_for(engine, user, record.body["run"], at)
+
+
+def result_of(run: Run) -> Result | None:
+    judged = run.judged(run.turn.result)
+    if judged is None:
+        return None
+    return Result(
+        run=run.id,
+        task=run.locked.task,
+        state=run.state,
+        value=judged.value,
+        claims=judged.claims,
+        authors=judged.authors,
+        outcome=run.turn.outcome,
+    )
+
+
+def results_of_lineage(run: Run) -> tuple[Result, ...]:
+    """Those of its completed runs, oldest first."""
+    found = reversed(rows(run.engine, runs.c.lineage == run.locked.lineage, IS_COMPLETED))
+    return tuple(filter(None, (result_of(opened(run.engine, row)) for row in found)))

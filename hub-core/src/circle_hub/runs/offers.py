@@ -7,7 +7,7 @@ from circle_hub_contracts import PackKind, Task
 from ..packs import PackVersion
 from ..records import User
 from ..wording import MESSAGES
-from .built_in import knowledge_pack
+from .built_in import knowledge_pack, referral_pack
 from .caller import unavailable
 from .engine import Engine
 
@@ -34,7 +34,7 @@ def usable_packs(engine: Engine, user: User) -> list[PackVersion]:
 
 def offers(engine: Engine, user: User) -> list[Offer]:
     own = [knowledge_pack()] if may_read_knowledge(engine, user) else []
-    packs = (*usable_packs(engine, user), *own)
+    packs = (*usable_packs(engine, user), *own, referral_pack())
     return [Offer(pack, task) for pack in packs for task in pack.manifest.tasks]
 
 

@@ -2,13 +2,13 @@
 
 from collections import Counter
 
-from circle_hub_contracts import HubError, Language, Report, Result, Standing
+from circle_hub_contracts import HubError, Language, Report, Standing
 
 from ..packs import PackVersion
 from .blocks import overall
 from .index import runs
 from .judging import assessment_at
-from .lookup import IS_COMPLETED, latest
+from .lookup import IS_COMPLETED, latest, result_of
 from .partitions import partitions
 from .plain_report import plain_report
 from .run import Run
@@ -41,9 +41,9 @@ def standing(run: Run) -> Standing:
         partitions=Counter(placed),
         gaps=run.locked.gaps,
         facts=run.facts,
-        earlier=_result(earlier) if earlier else None,
-        own=_result(run),
-        later=_result(later) if later else None,
+        earlier=result_of(earlier) if earlier else None,
+        own=result_of(run),
+        later=result_of(later) if later else None,
         overall=overall(later or run),
         sandboxed=run.turn.sandboxed,
     )
@@ -52,21 +52,6 @@ def standing(run: Run) -> Standing:
 def follower(run: Run) -> Run | None:
     """The latest completed run that took this one's result."""
     return latest(run.engine, runs.c.takes == run.id, IS_COMPLETED)
-
-
-def _result(run: Run) -> Result | None:
-    judged = run.judged(run.turn.result)
-    if judged is None:
-        return None
-    return Result(
-        run=run.id,
-        task=run.locked.task,
-        state=run.state,
-        value=judged.value,
-        claims=judged.claims,
-        authors=judged.authors,
-        outcome=run.turn.outcome,
-    )
 
 
 def _renderer(run: Run) -> PackVersion | None:

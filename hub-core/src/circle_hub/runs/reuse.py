@@ -16,14 +16,17 @@ from .index import runs
 from .lookup import IS_COMPLETED, latest
 from .marks import marks
 from .run import Run
-from .stored import Inherited, Locked
+from .stored import Inherited
 
 NO_BEARING = ("context_budget",)
 """Parameters that change no judgment."""
 
 
 def reuse(run: Run) -> Inherited:
-    """What a new run takes from the latest completed run of its task and lineage."""
+    """What a new run takes from the latest completed run of its task and lineage.
+
+    The receiver of a result inherits no claim: an item that had one is judged again.
+    """
     locked = run.locked
     same_work = (runs.c.lineage == locked.lineage) & (runs.c.task == locked.task)
     same_block = runs.c.block == (locked.block and locked.block.id)
@@ -31,11 +34,12 @@ def reuse(run: Run) -> Inherited:
         run.engine, same_work, IS_COMPLETED
     )
     result = earlier and earlier.judged(earlier.turn.result)
-    if not earlier or not result or _criteria(earlier.locked) != _criteria(locked):
+    if not earlier or not result or _criteria(earlier) != _criteria(run):
         return Inherited()
     per_item = {each.id for each in run.task.requirements if each.scope is Scope.ITEM}
     mover = _Mover(earlier, run)
-    moved = [(c, mover.move(c)) for c in result.claims if c.requirement in per_item]
+    claims = [claim for claim in result.claims if claim.requirement in per_item]
+    moved = [(claim, None if locked.handed_over else mover.move(claim)) for claim in claims]
     freed = {old.item for old, new in moved if new is None and old.item}
     reused = {old: new for old, new in mover.pairs.items() if old not in freed}
     kept = [new for old, new in moved if new and (old.item is None or old.item in reused)]
@@ -58,12 +62,15 @@ def paired(old: Items, new: Items) -> dict[str, str]:
     }
 
 
-def _criteria(locked: Locked) -> object:
+def _criteria(run: Run) -> object:
+    locked = run.locked
+    aside = {group.id for group in run.task.groups if not group.bears_on_items}
+    sources = (each for each in locked.sources if each.source.group not in aside)
     return (
         locked.pack.digest,
         {name: value for name, value in locked.parameters.items() if name not in NO_BEARING},
         locked.lock and locked.lock.root,
-        {(each.digest, each.source.role, each.source.group) for each in locked.sources},
+        {(each.digest, each.source.role, each.source.group) for each in sources},
     )
 
 

@@ -1,5 +1,6 @@
 """Bytes that users bring, and who may name them."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -18,7 +19,8 @@ from circle_hub_contracts import (
 from circle_hub_plugins.parsers import media_type_of
 
 from ..connectors import explained
-from ..records import Kind, has_prefix, tables
+from ..records import Kind, User, has_prefix, tables
+from ..references import Held
 from ..wording import MESSAGES
 from . import index
 from .caller import Caller, unavailable
@@ -113,3 +115,16 @@ def _from_knowledge(engine: Engine, caller: Caller, prefix: str) -> Original | N
     document_id = held.digest[:SHORT_DIGEST]
     source = Source(ref=held.ref, document_id=document_id, name=held.name, origin=Origin.KNOWLEDGE)
     return Original(held.digest, source)
+
+
+def own_documents(engine: Engine, user: User) -> list[Held]:
+    """The readable ones among those that a user brought or was shared."""
+    sources = tables.sources
+    with engine.store.read() as connection:
+        own = select(sources).where(sources.c.user_id == user.id).order_by(sources.c.digest)
+        rows = connection.execute(own).all()
+    documents = []
+    for row in rows:
+        with suppress(HubError):
+            documents.append(engine.documents.parse(row.digest, row.name))
+    return documents

@@ -101,12 +101,13 @@ def _doubts(requirement: Requirement, situation: Situation) -> Iterator[_Signal]
     ids = situation.items.ids
     everything: Sequence[str | None] = ids if requirement.scope is Scope.ITEM else [None]
     doubted: Sequence[str | None]
+    unread = situation.unread if requirement.needs_reading else ()
     if not situation.submitted:
         doubted, reason = everything, Reason.NOT_SUBMITTED
     elif requirement.judge_not_author and not situation.independent:
         doubted, reason = everything, Reason.NOT_INDEPENDENT
     else:
-        doubted, reason = [ids[at] for at in situation.unread], Reason.NOT_READ
+        doubted, reason = [ids[at] for at in unread], Reason.NOT_READ
     return (_Signal(item, State.UNKNOWN, reason.value) for item in doubted)
 
 

@@ -2,7 +2,16 @@
 
 from collections.abc import Sequence
 
-from circle_hub_contracts import Author, Language, Mode, Reason, RunState, Scheme, short_ref
+from circle_hub_contracts import (
+    Author,
+    Language,
+    Mode,
+    Reason,
+    RequirementKind,
+    RunState,
+    Scheme,
+    short_ref,
+)
 
 from ..runs import (
     Assessment,
@@ -31,7 +40,8 @@ def on_start(run: Run, language: Language, judge: Author) -> str:
     if run.inherited.reused:
         reused, carried = len(run.inherited.reused), len(run.inherited.claims)
         advice.append(MESSAGES.say(language, "next_reused", reused=reused, carried=carried))
-    key = "next_read_handed" if run.handed_over else "next_read" if run.items else "next_procedure"
+    key = "next_read_handed" if run.handed_over else "next_read"
+    key = key if run.items and _must_read(run) else "next_procedure"
     return " ".join([*advice, MESSAGES.say(language, key, run=run.id, task=run.locked.task)])
 
 
@@ -50,7 +60,7 @@ def on_receipt(run: Run, decision: Decision, assessment: Assessment, language: L
     if turn.accepted and Reason.NOT_INDEPENDENT in reasons:
         models = _models(authors_to_differ_from(run))
         advice.append(MESSAGES.say(language, "next_not_independent", models=models))
-    elif turn.resume is not None:
+    elif turn.resume is not None and _must_read(run):
         advice.append(MESSAGES.say(language, "next_read_on", cursor=cursor_of(turn.resume)))
     if turn.unruled:
         values = ", ".join(f"{requirement}={value}" for requirement, value in turn.unruled)[:600]
@@ -78,6 +88,11 @@ def _on_end(run: Run, language: Language, state: RunState, result: str | None) -
         ref = short_ref(Scheme.RECORD, result)
         return MESSAGES.say(language, "next_task", task=run.task.next_task, result=ref)
     return MESSAGES.say(language, f"next_{state}", run=run.id, task=run.locked.task)
+
+
+def _must_read(run: Run) -> bool:
+    judgments = (each for each in run.task.requirements if each.kind is RequirementKind.JUDGMENT)
+    return any(each.needs_reading for each in judgments)
 
 
 def _models(authors: Sequence[Author]) -> str:

@@ -109,7 +109,9 @@ def _postgresql() -> None:
     )
     op.execute(
         "CREATE TABLE passages (rowid bigserial PRIMARY KEY, document text NOT NULL, "
-        "place text NOT NULL, title text NOT NULL, terms tsvector NOT NULL)"
+        "place text NOT NULL, title text NOT NULL, heading text NOT NULL, body text NOT NULL, "
+        "terms tsvector GENERATED ALWAYS AS (array_to_tsvector(array_remove("
+        "string_to_array(heading || ' ' || body, ' '), ''))) STORED)"
     )
     op.execute("CREATE INDEX passages_by_document ON passages (document)")
     op.execute("CREATE INDEX passages_by_terms ON passages USING gin (terms)")

@@ -1,0 +1,131 @@
+"""`referral.ask`: passages that answer a question, or else who may know.
+
+A referral rests only on words that are nobody's secret: the topics that a user declared, and the
+catalog's own names for the commands that their completed runs cited. The module of a command is the
+menu that it stands in; a module's name in someone's own document would be private text.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from circle_hub_contracts import Checked, Fact, JsonObject, Shape, State, Term
+
+from ..records import User, pointers
+from ..references import Held, terms, words
+from .engine import Engine
+from .index import runs
+from .lookup import IS_COMPLETED, opened, result_of, rows
+from .offers import may_read_knowledge
+from .run import Run
+from .sources import own_documents
+
+TASK, TOPICS = "referral.ask", "topics/"
+_SHOWN, _LOOKED_AT, _RUNS_OF_A_USER = 5, 40, 200
+_ENOUGH_OF_THE_QUESTION = 0.6
+_ASKING_WORDS = re.compile(
+    r"\b(who|what|which|when|where|why|how|knows?|about|does|do|is|are|can|could|should|the|an?|of"
+    r"|to|in|for|on|with|i|we|it|and|or|anyone|work|works)\b"
+    r"|请问|谁|知道|了解|熟悉|怎么样?|如何|为什么|什么|哪[个里些]?|是否|可以|[的是吗呢]",
+    re.IGNORECASE,
+)
+
+
+class Status(Term):
+    ANSWERED = "answered", "已回答", "answered"
+    REFERRED = "referred", "已转介", "referred"
+    NO_HOLDER_KNOWS = "no_holder_knows", "无人了解", "nobody is known to know"
+
+
+class Declared(Shape):
+    topics: tuple[str, ...] = ()
+    contact: str
+
+
+def check(run: Run) -> Checked:
+    engine, question = run.engine, str(run.locked.parameters["question"])
+    asker = next(user for user in engine.accounts.all() if user.id == run.locked.owner)
+    passages = list(islice(_passages(engine, asker, question), _SHOWN))
+    referrals = [] if passages else _referrals(engine, asker, question)
+    status = (
+        Status.ANSWERED if passages else Status.REFERRED if referrals else Status.NO_HOLDER_KNOWS
+    )
+    facts = [
+        Fact(
+            id=f"{status}-{number}",
+            code=f"referral.{status}",
+            state=State.SATISFIED,
+            ref=str(row["ref"]) if passages else None,
+            message=status.label,
+            data=row,
+        )
+        for number, row in enumerate(passages or referrals, 1)
+    ]
+    outcome: JsonObject = {
+        "status": status.value,
+        "passages": [*passages],
+        "referrals": [*referrals],
+    }
+    return Checked(facts=tuple(facts), outcome=outcome)
+
+
+def _passages(engine: Engine, asker: User, question: str) -> Iterator[JsonObject]:
+    query = _ASKING_WORDS.sub(" ", question)
+    wanted = set(terms(query, of_query=True))
+    hits = engine.search.find(_readable(engine, asker), query) if wanted else []
+    for hit in hits[:_LOOKED_AT]:
+        text = hit.text(query)
+        if len(wanted & set(terms(f"{hit.title} {text}"))) >= _ENOUGH_OF_THE_QUESTION * len(wanted):
+            yield {"ref": hit.ref, "title": hit.title, "text": text}
+
+
+def _readable(engine: Engine, asker: User) -> list[Held]:
+    documents = own_documents(engine, asker)
+    if may_read_knowledge(engine, asker):
+        current = (build for build in engine.knowledge.builds() if build.current)
+        for root in dict.fromkeys(engine.knowledge.lock(b.product, b.build).root for b in current):
+            documents += engine.knowledge.manuals(root)
+    return documents
+
+
+def _referrals(engine: Engine, asker: User, question: str) -> list[JsonObject]:
+    with engine.store.read() as connection:
+        declared = pointers.under(connection, TOPICS)
+    may_see_commands = may_read_knowledge(engine, asker)
+    found = []
+    for user in engine.accounts.all():
+        if user.id not in declared or user.disabled or user.id == asker.id:
+            continue
+        own = Declared.model_validate(declared[user.id])
+        commands = _commands_cited_by(engine, user) if may_see_commands else []
+        modules = sorted({name.rpartition(" ")[0] for name in commands})
+        grounds = {
+            kind: [name for name in names if _is_named_in(question, name)]
+            for kind, names in (("topic", own.topics), ("command", commands), ("module", modules))
+        }
+        if any(grounds.values()):
+            found.append((user, own, grounds))
+    found.sort(key=lambda each: [-len(names) for names in each[2].values()])
+    return [
+        {
+            "rank": rank,
+            "user": user.name,
+            "contact": own.contact,
+            "topics": list(own.topics),
+            "rests_on": [
+                {"kind": k, "value": name} for k, names in grounds.items() for name in names
+            ],
+        }
+        for rank, (user, own, grounds) in enumerate(found[:_SHOWN], 1)
+    ]
+
+
+def _commands_cited_by(engine: Engine, user: User) -> list[str]:
+    own = rows(engine, runs.c.owner == user.id, IS_COMPLETED, limit=_RUNS_OF_A_USER)
+    results = filter(None, (result_of(opened(engine, row)) for row in own))
+    checks = (check for result in results for claim in result.claims for check in claim.commands)
+    return sorted({check.answer.command for check in checks if check.answer.command})
+
+
+def _is_named_in(question: str, name: str) -> bool:
+    return bool(words(name)) and set(terms(name, of_query=True)) <= set(terms(question))

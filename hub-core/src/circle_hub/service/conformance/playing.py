@@ -198,7 +198,7 @@ class _Catalog:
         absent = {"status": CommandStatus.INVALID, "reason": CommandReason.NO_SUCH_COMMAND}
         return [known.get(line) or CommandAnswer(text=line, **absent) for line in lines]
 
-    def manuals(self, root: str) -> list[Held]:
+    def documents(self, root: str) -> list[tuple[str, Held]]:
         return []
 
     def open(self, root: str) -> Held:

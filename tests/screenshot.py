@@ -23,7 +23,7 @@ def main(path=ROOT / "docs" / "run-page.png"):
         with chromium() as browser:
             visitor = Visitor(browser, hub.url)
             visitor.sign_in(hub.command("token", "create", "operator")["token"], f"/runs/{run}")
-            visitor.page.locator(".node.major").last.click()
+            visitor.page.locator(".node.major").first.click()
             visitor.page.locator(".chosen").wait_for()
             visitor.page.screenshot(path=path)
     if visitor.faults:

@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 from hub_console import HOSTILE, QUOTE, hostile_review, review_map, reviewed
 from hub_programs import SHARED_DATA
-from hub_reviews import case, draft, drafting, finding, mind_map, module, plain_map
+from hub_reviews import case, draft, drafting, finding, mind_map, module, node, plain_map
 from junitparser import Failure, JUnitXml
 from sarif_pydantic import Sarif
 
@@ -214,6 +214,23 @@ def test_control_characters_and_long_texts_break_no_file(site):
     sheet = openpyxl.load_workbook(io.BytesIO(exported(site, run, "xlsx")))["Overview"]
     assert sheet["A2"].value.startswith("bell ") and sheet["A2"].value.endswith("…")
     assert JUnitXml.fromstring(exported(site, run, "junit")).failures == 1
+
+
+def test_the_deepest_map_and_a_huge_merged_range_are_exported(site):
+    deepest = case(1)
+    for depth in range(198):
+        deepest = node(f"Level {depth}", deepest)
+    first = checked(site, "deep.km", mind_map(deepest))
+    for kind in ("km", "xmind"):
+        assert cases(checked(site, f"a.{kind}", exported(site, first.run.id, kind))) == cases(first)
+
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in (["Title", "Expected"], ["Sign in", "Shown"]):
+        book.active.append(row)
+    book.active.merged_cells.add("A9:XFD1048576")
+    book.save(file)
+    copy = exported(site, checked(site, "a.xlsx", file.getvalue()).run.id, "xlsx")
+    assert b'"A9:B1048576"' in zipfile.ZipFile(io.BytesIO(copy)).read("xl/worksheets/sheet1.xml")
 
 
 def test_the_command_writes_a_file_and_says_what_it_cannot_do(site, shared_review, tmp_path):

@@ -9,7 +9,7 @@ from hub_reviews import drafted, drafting, plain_map
 from playwright.sync_api import expect
 
 from circle_hub.console.admin import SECTIONS
-from circle_hub.service import Caller, history, sessions
+from circle_hub.service import history
 from circle_hub.wording import MESSAGES
 
 DROP = """([name, text]) => {
@@ -51,7 +51,7 @@ def test_a_tester_goes_from_a_run_to_a_node_its_finding_and_its_source(
     expect(visitor.node("Set option 2")).to_have_class(re.compile("major"))
     visitor.node("Set option 2").click()
     expect(page.locator(".note")).to_have_count(1)
-    for said in ("This case is wrong.", "I looked.", "model-b"):
+    for said in ("This case is wrong.", "I looked.", "model-b", visitor.says("catalog_unknown")):
         expect(page.locator(".note")).to_contain_text(said)
     expect(page.locator(".note mark")).to_have_text(["Set option 2", QUOTE, "Set option 1"])
     page.locator(".note").get_by_role("link", name="Manual").click()
@@ -68,9 +68,8 @@ def test_a_tester_goes_from_a_run_to_a_node_its_finding_and_its_source(
 
 
 def test_a_one_time_link_signs_in_and_the_chosen_language_stays(visit, site, tester):
-    caller = Caller(site.engine.accounts.named(tester.name), "en")
     visitor = visit("en")
-    visitor.page.goto(sessions.sign_in_link(site.engine, caller)["url"])
+    visitor.page.goto(site.command("console", "--user", tester.name)["url"])
     expect(visitor.page.get_by_text("No runs yet")).to_be_visible()
     visitor.page.get_by_role("link", name="中文").click()
     visitor.page.get_by_role("link", name="知识库").click()
@@ -137,6 +136,7 @@ def test_findings_past_the_first_page_lead_to_nodes_that_were_not_yet_sent(visit
     rows = "".join(f"Check {number},Do it,\n" for number in range(1, 46))
     drop(visitor, "cases.csv", "Title,Steps,Expected\n" + rows)
     expect(visitor.node("Check 30")).to_have_count(0)
+    expect(visitor.node("33 more…").locator(".count")).to_have_text("33")
     visitor.page.get_by_role("button", name="Next").click()
     visitor.page.get_by_role("button", name="Check 30").click()
     visitor.node("Check 30").click()

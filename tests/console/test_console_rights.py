@@ -73,11 +73,13 @@ def test_a_member_reaches_no_admin_route_and_an_admin_none_without_the_forms_val
         assert boss.send_form("/admin/people/add", **fields).status_code == 303
 
 
-def test_a_member_with_no_pack_has_no_knowledge_and_no_tasks(site, member_of):
+def test_a_member_with_no_pack_has_no_knowledge_and_sees_no_team_pack(site, member_of):
     with Client(site, member_of(site, packs=()).token) as client:
         assert client.get("/knowledge").status_code == 404
-        for path in ("/packs", "/check"):
-            assert "No task is available to you" in client.get(path).text
+        assert "No task is available to you" in client.get("/check").text
+        packs = client.get("/packs")
+    assert packs.status_code == 200
+    assert [name for name in ("case-review", "famx", "agile") if name in packs.text] == []
 
 
 @pytest.mark.parametrize(

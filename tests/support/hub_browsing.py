@@ -14,12 +14,13 @@ WIDE, NARROW = {"width": 1440, "height": 900}, {"width": 390, "height": 800}
 
 @contextmanager
 def chromium():
-    names = ("chromium", "chromium-browser", "google-chrome")
+    # The first is the same engine with no browser window around it, and much quicker.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     program = next(filter(None, map(shutil.which, names)), None)
     if program is None:
         missing("chromium", "install your system's package of that name")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program)
+        browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
         yield browser
         browser.close()
 

@@ -37,7 +37,9 @@ def reviewed(member, content=None, name="cases.km", at=1):
     drafter, verifier = member.agent(), member.agent("verifying", "model-b")
     sources = [{"ref": drafter.upload("manual.md", MANUAL), "group": "manual"}]
     first = drafting(drafter, content or review_map(), name, sources=sources)
-    receipt = first.complete(draft(finding(first.at(at), cite(first.manual, QUOTE))))
+    claim = {"text": "slb timeout 0", "claim": "invalid"}
+    found = finding(first.at(at), cite(first.manual, QUOTE), commands=[claim])
+    receipt = first.complete(draft(found))
     second = verifying(verifier, receipt)
     url = second.complete(second.verification())["url"]
     return Reviewed(first.run, second.run, first.manual, url)

@@ -9,6 +9,7 @@ from .dossier import Dossier
 PAGE = 12
 """Children shown at a time. The script takes it from here."""
 _FIRST_SIGHT = 40
+_NOT_WORTH_HIDING = 2
 _LONGEST_TEXT = 160
 
 
@@ -54,6 +55,9 @@ class Branches:
             if len(shown.union(level)) > _FIRST_SIGHT:
                 break
             shown.update(level)
+        for parent in {outline.parents[node] for node in shown}:
+            rest = set(outline.children(parent)) - shown
+            shown |= rest if len(rest) <= _NOT_WORTH_HIDING else set()
         return sorted(shown)
 
     def _node(self, node: int) -> JsonObject:

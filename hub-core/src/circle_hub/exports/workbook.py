@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.cell_range import CellRange, MultiCellRange
 from openpyxl.worksheet.worksheet import Worksheet
 
 from circle_hub_contracts import Severity, Table
@@ -17,6 +18,7 @@ from .chart import header_row
 from .dossier import Dossier, Note
 
 _LONGEST_CELL = 32_767
+_MOST_COLUMNS = 16_384
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _NOT_IN_A_NAME = re.compile(r"[\\/*?:\[\]\x00-\x1f]|^'|'$")
 _WRAPPED = Alignment(wrap_text=True, vertical="top")
@@ -51,7 +53,9 @@ def _own_rows(book: Workbook, dossier: Dossier, table: Table) -> None:
     titles = MESSAGES.say(dossier.language, "export_sheet").split("|")[2:-1]
     for number, source in enumerate(table.sheets):
         header, start = header_row(table, number, dossier.items), table.position(number, 0)
-        width = max([0, *map(len, source.rows), *(merge[3] + 1 for merge in source.merges)])
+        width = max(map(len, source.rows), default=0)
+        if width + len(titles) > _MOST_COLUMNS:
+            raise MESSAGES.error("export_too_wide", limit=_MOST_COLUMNS)
         rows = [[*cells, *[""] * (width - len(cells))] for cells in source.rows]
         noted = {row: on for row in range(len(rows)) if (on := by_position.get(start + row))}
         for row, cells in enumerate(rows):
@@ -60,8 +64,14 @@ def _own_rows(book: Workbook, dossier: Dossier, table: Table) -> None:
         _fill(sheet, rows, header)
         for row, notes in noted.items():
             sheet.cell(row + 1, width + 1).fill = _FILLS[notes[0].severity]
-        for top, left, bottom, right in source.merges:
-            sheet.merge_cells(None, top + 1, left + 1, bottom + 1, right + 1)
+        # Not `merge_cells`, which makes an object for every cell of a range, however large.
+        sheet.merged_cells = MultiCellRange(
+            {
+                CellRange(None, left + 1, top + 1, min(right + 1, width), bottom + 1)
+                for top, left, bottom, right in source.merges
+                if left < width
+            }
+        )
 
 
 def _added(dossier: Dossier, notes: list[Note]) -> list[str]:

@@ -13,7 +13,7 @@ def packs_for(engine: Engine, caller: Caller) -> list[PackVersion]:
     products = may_read_knowledge(engine, user)
     others = (
         pack
-        for pack in engine.packs.active()
+        for pack in sorted(engine.packs.active(), key=lambda each: each.manifest.kind)
         if not pack.owner and (user.admin or (products and pack.manifest.kind is PackKind.PRODUCT))
     )
     return [*offered.values(), *(pack for pack in others if pack.name not in offered)]

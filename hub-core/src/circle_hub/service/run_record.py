@@ -12,12 +12,12 @@ from ..runs import (
     Run,
     Turn,
     assessment_at,
+    counted_reading,
     decision_of,
     rows,
     run_for,
     visible_to,
 )
-from ..runs.reading import reading_of
 from .run_search import Glossary, Grade, Listed, listed
 
 _SHOWN = 50
@@ -81,7 +81,7 @@ def heading_of(opened: Opened) -> Listed:
 def record_of(opened: Opened, caller: Caller) -> RunRecord:
     run, dossier, engine = opened.run, opened.dossier, opened.run.engine
     glossary, last = Glossary(engine), dossier.standing.later or dossier.standing.own
-    reading = reading_of(run)
+    reading = counted_reading(run)
     unread = sorted(reading.unread) if run.task.needs_model else []
     related = (visible_to(caller.user), tables.runs.c.lineage == run.locked.lineage)
     lineage = sorted(rows(engine, *related, limit=_SHOWN), key=lambda row: row.created_at)

@@ -8,9 +8,8 @@ from sqlalchemy import ColumnElement
 
 from circle_hub_contracts import JsonObject, RunState, Text
 
-from ..records import tables
-from ..runs import Caller, Engine, RunRow, count, is_waiting, rows, visible_to
-from ..runs.built_in import knowledge_pack
+from ..records import OPERATOR, tables
+from ..runs import Caller, Engine, RunRow, count, is_waiting, offers, rows, visible_to
 
 PAGE = 50
 _runs = tables.runs
@@ -52,7 +51,9 @@ class Glossary:
     """What the active packs call their tasks and values."""
 
     def __init__(self, engine: Engine) -> None:
-        packs = [*engine.packs.active(), knowledge_pack()]
+        # An admin's offers add the tasks that come with the Hub.
+        offered = offers(engine, engine.accounts.named(OPERATOR))
+        packs = [*engine.packs.active(), *(offer.pack for offer in offered)]
         self._labels = {pack.name: pack.manifest.labels for pack in packs}
         self._tasks = {f"{p.name}.{task.name}": task for p in packs for task in p.manifest.tasks}
 

@@ -41,7 +41,8 @@ class MindMap {
     const shown = node.known.filter((child) => child.shown).sort((a, b) => a.id - b.id);
     if (shown.length === node.children) return shown;
     const text = this.words.more.replace("#", node.children - shown.length);
-    if (node.rest?.text !== text) node.rest = { parent: node.id, isRest: true, text };
+    const under = shown.reduce((left, child) => left - (child.under ?? 0), (node.under ?? 0) - (node.notes ?? 0));
+    if (node.rest?.text !== text) node.rest = { parent: node.id, isRest: true, text, under, worst: "" };
     return [...shown, node.rest];
   }
 

@@ -5,7 +5,8 @@ from axe_playwright_python.sync_playwright import Axe
 from hub_browsing import NARROW, WIDE, Visitor
 from hub_console import HOSTILE, QUOTE, hostile_review, review_map, reviewed
 from hub_programs import ROOT
-from hub_reviews import drafted, drafting, plain_map
+from hub_reviews import begin, cite, drafted, drafting, plain_map
+from junitparser import JUnitXml
 from playwright.sync_api import expect
 
 from circle_hub.console.admin import SECTIONS
@@ -142,6 +143,27 @@ def test_findings_past_the_first_page_lead_to_nodes_that_were_not_yet_sent(visit
     visitor.node("Check 30").click()
     expect(visitor.page.locator(".chosen")).to_contain_text("Steps: Do it")
     expect(visitor.page.locator(".note")).to_have_count(1)
+
+
+def test_another_workflow_is_drawn_and_exported_with_no_code_of_its_own(visit, site, member_of):
+    member = member_of(site, packs=("change-review",))
+    author, diff = member.agent(), "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-tries = 1\n+tries = 99\n"
+    target = author.upload("a.diff", diff)
+    proposed = begin(author, "change-review.propose", target=target)
+    receipt = proposed.complete({"summary": "Retry.", "tests": []})
+    review = begin(
+        member.agent("reviewing", "model-b"), "change-review.review", target=receipt["result"]
+    )
+    said = {"id": "F1", "severity": "major", "description": "Too many."}
+    found = said | {"location": cite(target, "tries = 99")}
+    review.complete({"verdict": "changes_requested", "findings": [found]})
+    visitor = visit().sign_in(member.token, f"/runs/{review.run}")
+    visitor.page.locator(".node.major").click()
+    expect(visitor.page.locator(".chosen h3")).to_have_text("+tries = 99")
+    expect(visitor.page.locator(".note mark")).to_have_text("tries = 99")
+    expect(visitor.page.locator(".grade").first).to_contain_text("changes_requested")
+    junit = history.report_file(site.engine, site.operator, review.run, "junit").data
+    assert JUnitXml.fromstring(junit).failures == 1
 
 
 def test_a_run_shows_what_was_not_read_its_first_cause_and_what_waits(visit, tester):

@@ -38,7 +38,10 @@ def main() -> None:
             if options.json:
                 print(json.dumps(summary | {"url": hub.url, "data": str(hub.data)}), flush=True)
             if options.serve:
-                say("serving", url=hub.url, data=hub.data)
+                page = f"?next=/runs/{summary['run']}" if summary["run"] else ""
+                say(
+                    "serving", url=hub.url, data=hub.data, link=hub.command("console")["url"] + page
+                )
                 signal.pause()
     except* HubFailedError as failures:
         failure: BaseException = failures

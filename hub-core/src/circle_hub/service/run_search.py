@@ -68,16 +68,15 @@ class Glossary:
 
     def choices(self, tasks: list[str]) -> list[tuple[str, Text, tuple[str, ...]]]:
         """What to filter by: each ordered field of the tasks' outcomes, its name and values."""
-        found = {
-            field: (
-                field,
-                self._labels[task.partition(".")[0]].get(field, Text.plain(field)),
-                order,
-            )
-            for task in tasks
-            for field, order in self.scales(task).items()
-        }
-        return list(found.values())
+        names: dict[str, Text] = {}
+        values: dict[str, tuple[str, ...]] = {}
+        for task in tasks:
+            labels = self._labels[task.partition(".")[0]]
+            for field, order in self.scales(task).items():
+                if field in labels:
+                    names[field] = labels[field]
+                values[field] = tuple(dict.fromkeys((*values.get(field, ()), *order)))
+        return [(name, names.get(name, Text.plain(name)), each) for name, each in values.items()]
 
     def grades(self, task: str, outcome: JsonObject | None) -> list[Grade]:
         labels, scales = self._labels.get(task.partition(".")[0], {}), self.scales(task)

@@ -86,11 +86,9 @@ OWN_NOTES = "# A\n\npool pool pool\n\n# B\n\nmember\n\n# C\n\nmember member\n\n#
 @pytest.fixture(scope="module")
 def answers_beside(new_database, tmp_path_factory):
     """What one user is told, in a new Hub where another has reviewed a map of the given texts."""
-    cache = tmp_path_factory.mktemp("manifests")
 
     def answers(texts):
         data = tmp_path_factory.mktemp("private")
-        (data / "cache").symlink_to(cache)
         with closing(Hub(Settings(data=data, database_url=new_database()))) as hub:
             return _answers(hub, texts)
 

@@ -2,9 +2,12 @@
 
 import contextlib
 import hashlib
+import sys
 import tempfile
 import time
 from pathlib import Path
+
+from platformdirs import user_cache_path
 
 from circle_hub_contracts import Shape, Text
 from circle_hub_plugins.worker import Description
@@ -23,15 +26,21 @@ class DescriptionCache:
     """A failure is kept too, or an import that hangs would delay every command.
 
     Its cause may lie outside the pack's files, so it counts only for a while, and only under the
-    same `circumstances`.
+    same `circumstances`. A success is kept in the user's cache too, so that a new data directory
+    (each demo and each `pack check` has one) does not start a worker for every pack.
     """
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._shared = user_cache_path("circle-hub") / "manifests"
 
     def get(self, key: str, circumstances: str) -> Description | Text | None:
+        own = self._get(self._folder, key, circumstances)
+        return own or self._get(self._shared, key, circumstances)
+
+    def _get(self, folder: Path, key: str, circumstances: str) -> Description | Text | None:
         try:
-            entry = _Entry.model_validate_json(self._path(key).read_bytes())
+            entry = _Entry.model_validate_json((folder / _name(key)).read_bytes())
         except (OSError, ValueError):
             return None
         is_recent = 0 <= time.time() - entry.written < _RETRY_BROKEN_SECONDS
@@ -44,13 +53,16 @@ class DescriptionCache:
             entry = _Entry(problem=outcome, circumstances=circumstances, written=time.time())
         else:
             entry = _Entry(description=outcome)
-        # Without the cache the next start is slower, and nothing worse.
-        with contextlib.suppress(OSError):
-            self._folder.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._folder.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as draft:
-                draft.write(entry.model_dump_json().encode())
-            Path(draft.name).replace(self._path(key))
+        for folder in (self._folder, self._shared) if entry.description else (self._folder,):
+            # Without the cache the next start is slower, and nothing worse.
+            with contextlib.suppress(OSError):
+                folder.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                folder.mkdir(parents=True, exist_ok=True)
+                with tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft:
+                    draft.write(entry.model_dump_json().encode())
+                Path(draft.name).replace(folder / _name(key))
 
-    def _path(self, key: str) -> Path:
-        return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
+
+def _name(key: str) -> str:
+    """An import that works in one Python environment may fail in another."""
+    return hashlib.sha256(f"{sys.prefix} {key}".encode()).hexdigest() + ".json"

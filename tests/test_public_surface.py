@@ -1,0 +1,76 @@
+import copy
+import inspect
+import json
+import re
+
+import pytest
+from hub_programs import ROOT
+from hub_reference import pages
+from hub_surface import SNAPSHOT, breaks, commands, surface
+
+from circle_hub_plugins import hookspecs
+from circle_hub_plugins.worker import HOOKS
+
+PROMISED = json.loads(SNAPSHOT.read_text())
+DOCS = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+
+
+def test_nothing_that_was_promised_is_removed_or_narrowed():
+    assert list(breaks(PROMISED, surface())) == []
+
+
+def test_the_snapshot_and_the_reference_are_up_to_date():
+    assert surface() == PROMISED, "run nox -s docs"
+    assert [path.name for path, text in pages().items() if path.read_text() != text] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "now"),
+    [
+        ("tool get_nodes cursor", None),
+        ("hook hub_check facts", None),
+        ("sdk circle_hub_plugins.judges", None),
+        ("command circle-hub check --set", None),
+        ("tool start_run target", {"required": True}),
+        ("tool submit_result mode", {"enum": ["final"]}),
+        ("tool submit_result note", {"type": ["string"]}),
+        ("tool submit_result model", {"maxLength": 10}),
+        ("sdk circle_hub_contracts.Role HINT", {"value": "tip"}),
+        ("sdk circle_hub_contracts.Task fresh", {"required": True}),
+    ],
+)
+def test_each_kind_of_break_is_caught(name, now):
+    changed = copy.deepcopy(PROMISED)
+    changed[name] = changed.get(name, {}) | (now or {})
+    if now is None:
+        assert name in PROMISED
+        del changed[name]
+    (found,) = breaks(PROMISED, changed)
+    assert found.startswith(name)
+
+
+def test_every_hook_has_a_doc_and_a_test():
+    tests = "".join(
+        path.read_text()
+        for glob in ("*/tests", "packs-*/*/tests", "tests")
+        for path in ROOT.glob(f"{glob}/**/*.py")
+    )
+    assert [name for name in HOOKS if not inspect.getdoc(getattr(hookspecs, name))] == []
+    assert [name for name in HOOKS if not re.search(rf"\b{name}\b", tests)] == []
+
+
+@pytest.mark.parametrize("page", DOCS, ids=lambda path: path.name)
+def test_the_docs_link_to_pages_and_show_commands_that_exist(page):
+    text, known = page.read_text(), dict(commands())
+    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", text)
+    assert [link for link in links if not (page.parent / link).exists()] == []
+    for words in re.findall(r"(?:^|`|\| |\$\()circle-hub ([a-z][^`\n#)]*)", text, re.MULTILINE):
+        first, second, *_ = [*words.split(), ""]
+        command = known[f"circle-hub {first}"]
+        if hasattr(command, "commands") and re.fullmatch("[a-z]+", second):
+            command = known[f"circle-hub {first} {second}"]
+        if not hasattr(command, "commands"):
+            flags = {flag for each in command.params for flag in each.opts} | {"--help"}
+            assert set(re.findall(r"(?<![\w-])--[a-z-]+", words.partition(" | ")[0])) <= flags, (
+                words
+            )

@@ -34,6 +34,9 @@ class Settings(BaseSettings):
     public_url: str | None = Field(default=None, pattern=r"^https?://[^/\s]+")
     rate: NonNegativeFloat = 200
     client_key_seconds: NonNegativeFloat = 24 * 3600
+    backups: Path | None = None
+    backups_kept: int = Field(default=7, ge=1)
+    log_days: int = Field(default=90, ge=0, le=36_500)
     limit: Limits = Field(default_factory=Limits)
 
     @field_validator("data")

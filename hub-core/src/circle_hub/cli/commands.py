@@ -17,6 +17,12 @@ COMMANDS = {
     "var": ("resources:variables", "Manage the variables that settings name."),
     "secret": ("resources:secrets", "Enter and list secrets. No value is ever shown."),
     "schedule": ("schedule:app", "List and time the jobs that serve runs."),
+    "verify": ("custody:verify", "Check the records, or an exported run."),
+    "key": ("custody:keys", "Show the Hub's public key."),
+    "backup": ("custody:backup", "Write a backup."),
+    "restore": ("custody:restore", "Fill an empty Hub from a backup."),
+    "doctor": ("custody:doctor", "Check the installation, and say what to mend."),
+    "service": ("unit:service", "Print a unit file for systemd or launchd."),
     "user": ("people:users", "Manage users and their packs."),
     "token": ("people:tokens", "Manage tokens."),
 }

@@ -8,7 +8,7 @@ import typer
 
 from circle_hub_contracts import JsonObject, RunState
 
-from ..service import history
+from ..service import custody, history
 from ..wording import MESSAGES
 from .shell import AsJson, AsUser, Shell, opened
 
@@ -57,11 +57,7 @@ def report(
         made = history.report_file(shell.engine, shell.caller, run, kind)
         about: JsonObject = {"run": run, "format": made.format.value}
         if output is not None:
-            try:
-                output.write_bytes(made.data)
-            except OSError as error:
-                cause = error.strerror
-                raise MESSAGES.error("output_unwritable", path=output, cause=cause) from None
+            _save(output, made.data)
             shell.done(about | {"output": str(output)}, "report_written")
         elif not made.format.is_text and (as_json or sys.stdout.isatty()):
             raise MESSAGES.error("export_needs_output", format=made.format.value, name=made.name)
@@ -71,6 +67,27 @@ def report(
             shell.write(made.data.decode())
         else:
             typer.echo(made.data, nl=False)
+
+
+@app.command()
+def export(
+    context: typer.Context,
+    run: str,
+    output: Annotated[Path, typer.Option(metavar="F.zip", help="Write it here.")],
+    user: AsUser = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write the lineage's records and cited sources, signed, for `verify` to check anywhere."""
+    with opened(context, as_json, user) as shell:
+        _save(output, custody.export_run(shell.engine, shell.caller, run))
+        shell.done({"run": run, "output": str(output)}, "run_exported")
+
+
+def _save(output: Path, data: bytes) -> None:
+    try:
+        output.write_bytes(data)
+    except OSError as error:
+        raise MESSAGES.error("output_unwritable", path=output, cause=error.strerror) from None
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """`circle-hub serve` and `circle-hub stdio`."""
 
+import signal
 from contextlib import suppress
 from typing import Annotated
 
@@ -18,13 +19,16 @@ def serve(
     with opened(context, port=port, host=host) as shell:
         hub = shell.hub
         from ..server import listen, serve_http
-        from ..service import jobs, schedule
+        from ..service import custody, jobs, schedule
 
         listener = listen(shell.settings)
         url = shell.settings.model_copy(update={"port": listener.getsockname()[1]}).base_url
         _warn(shell)
+        # uvicorn raises the signal again once it has stopped, and the seal must still be made.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt), schedule.running(hub.engine, jobs.ACTIONS):
             serve_http(hub, listener, lambda: shell.say("serving", url=url))
+        custody.seal(hub.engine)
 
 
 def stdio(context: typer.Context, user: AsUser = None) -> None:

@@ -111,7 +111,8 @@ class Inventory:
             return _Seen(candidate, stamp, problem=MESSAGES.text("pack_unreadable", cause=error))
 
     def _key(self, seen: _Seen) -> str:
-        return f"{seen.digest} {self._sdk_digest} {seen.candidate.files.requires} {self._settings.sandbox}"
+        requires = seen.candidate.files.requires
+        return f"{seen.digest} {self._sdk_digest} {requires} {self._settings.sandbox}"
 
     def _ask(self, seen: _Seen, circumstances: str, keep_warm: bool) -> Description | Text:
         files = seen.candidate.files

@@ -3,16 +3,19 @@
 from . import pointers, tables
 from .accounts import OPERATOR, Accounts, Token, User
 from .canonical import Clock, canonical, digest_of, new_id, sha256, system_clock, timestamp
-from .database import has_prefix, insert_new, upsert
-from .objects import Objects, write_durably
+from .database import Database, has_prefix, insert_new, upsert
+from .objects import Folder, Objects, write_durably
 from .recent import Recent
 from .record import Kind, Provenance, Record
+from .schema import migrate, revision_of
 from .store import Store
 
 __all__ = [
     "OPERATOR",
     "Accounts",
     "Clock",
+    "Database",
+    "Folder",
     "Kind",
     "Objects",
     "Provenance",
@@ -25,8 +28,10 @@ __all__ = [
     "digest_of",
     "has_prefix",
     "insert_new",
+    "migrate",
     "new_id",
     "pointers",
+    "revision_of",
     "sha256",
     "system_clock",
     "tables",

@@ -55,6 +55,14 @@ class Database:
             yield connection  # On an error the pool rolls the connection back.
             connection.exec_driver_sql("COMMIT")
 
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """Reads that see one moment, and hold up no writer."""
+        with self.read() as connection:
+            isolation = "" if self.is_sqlite else " ISOLATION LEVEL REPEATABLE READ READ ONLY"
+            connection.exec_driver_sql(f"BEGIN{isolation}")
+            yield connection
+
     def close(self) -> None:
         self._engine.dispose()
 

@@ -25,6 +25,9 @@ class Folder:
     def has(self, key: str) -> bool:
         return Path(self._path(key)).exists()
 
+    def keys(self) -> list[str]:
+        return sorted(path.name for path in self._root.glob("??/[0-9a-f]*"))
+
     def read(self, key: str) -> bytes | None:
         try:
             # A diff reads hundreds of small objects, and pathlib would take half of its time.

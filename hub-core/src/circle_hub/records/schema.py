@@ -11,15 +11,17 @@ _MIGRATIONS = Path(__file__).parent / "migrations"
 _LOCK = 0x4855_4201
 
 
-def migrate(database: Database) -> None:
+def migrate(database: Database, to: str | None = None) -> None:
+    """To the latest format, or only as far as `to`."""
     # Alembic takes a third of a second to import, so the usual case reads the file names alone.
     known = sorted(path.name.partition("_")[0] for path in _MIGRATIONS.glob("versions/[0-9]*.py"))
     with database.read() as connection:
-        current = _revision(connection)
-    if current == known[-1]:
+        current = revision_of(connection)
+    for named in filter(None, (current, to)):
+        if named not in known:
+            raise MESSAGES.error("data_newer", found=named, known=known[-1])
+    if current == (to or known[-1]):
         return
-    if current is not None and current not in known:
-        raise MESSAGES.error("data_newer", found=current, known=known[-1])
 
     from alembic import command
     from alembic.config import Config
@@ -29,10 +31,10 @@ def migrate(database: Database) -> None:
             connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _LOCK})
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
-        command.upgrade(config, "head")
+        command.upgrade(config, to or "head")
 
 
-def _revision(connection: Connection) -> str | None:
+def revision_of(connection: Connection) -> str | None:
     if not inspect(connection).has_table("alembic_version"):
         return None
     revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))

@@ -1,7 +1,12 @@
 """What can be scheduled."""
 
-from . import syncing
+from . import custody, syncing
 from .schedule import Action
 
-ACTIONS = {syncing.ACTION: Action(syncing.scheduled, default="0 18 * * *")}
+ACTIONS = {
+    syncing.ACTION: Action(syncing.scheduled, default="0 18 * * *"),
+    "seal": Action(custody.seal, default="10m"),
+    "backup": Action(custody.scheduled_backup, default="off"),
+    "prune-logs": Action(custody.prune_logs, default="1d"),
+}
 """By name. One with a `default` time has a job of that name from the first start on."""

@@ -1,0 +1,87 @@
+"""`circle-hub verify`, `key`, `backup`, `restore` and `doctor`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from circle_hub_contracts import JsonObject
+
+from ..service import custody, uploading
+from ..service.doctor import examine
+from ..wording import MESSAGES
+from .shell import AsJson, Shell, opened
+
+keys = typer.Typer()
+
+
+def verify(
+    context: typer.Context,
+    bundle: Annotated[
+        Path | None, typer.Argument(metavar="[BUNDLE]", help="From run export.")
+    ] = None,
+    key: Annotated[
+        str | None, typer.Option(metavar="PEM", help="The public key, or its file.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check every record, object and seal; or a bundle's signature, digests and quotations.
+
+    With --key, a bundle needs no Hub data. Exit 1 if anything was changed or is missing.
+    """
+    with opened(context, as_json) as shell:
+        if bundle is None:
+            found = custody.verify_records(shell.engine, shell.caller)
+        else:
+            pem = key or custody.public_key(shell.engine)
+            given = (
+                pem.encode()
+                if "BEGIN" in pem
+                else uploading.read_local(Path(pem), shell.settings.limit)
+            )
+            found = custody.verify_bundle(bundle, given, shell.language)
+        _conclude(shell, found, "bundle_sound" if bundle else "records_sound")
+
+
+@keys.command()
+def show(context: typer.Context, as_json: AsJson = False) -> None:
+    """Print the public key that checks this Hub's bundles, as PEM."""
+    with opened(context, as_json) as shell:
+        pem = custody.public_key(shell.engine)
+        shell.json({"key": pem}) if as_json else shell.write(pem.strip())
+
+
+def backup(context: typer.Context, file: Path, as_json: AsJson = False) -> None:
+    """Write the database and every object to one file, also while the Hub is writing. No key."""
+    with opened(context, as_json) as shell:
+        shell.done(custody.back_up(shell.engine, shell.caller, file), "backed_up")
+
+
+def restore(context: typer.Context, file: Path, as_json: AsJson = False) -> None:
+    """Fill an empty data directory and database, of either kind, from a backup, and verify it."""
+    with opened(context, as_json) as shell:
+        restored: Any = custody.restore(shell.settings, file)
+        if restored["secrets"] and not as_json:
+            shell.say("secrets_to_enter", names=", ".join(restored["secrets"]))
+        _conclude(shell, restored, "records_sound")
+
+
+def doctor(context: typer.Context, as_json: AsJson = False) -> None:
+    """Check the sandbox, keys, database, disk, packs, resources and backups. Exit 1 on a fault."""
+    with opened(context, as_json) as shell:
+        found: Any = examine(shell.engine, shell.caller)
+        if as_json:
+            shell.json(found)
+        for check in () if as_json else found["checks"]:
+            shell.say(
+                f"doctor_{check['status']}", check=MESSAGES.text(f"doctor_on_{check['check']}")
+            )
+            for problem in check["problems"]:
+                shell.write(f"    {problem['message']}\n    → {problem['fix']}")
+    raise typer.Exit(0 if found["ok"] else 1)
+
+
+def _conclude(shell: Shell, found: JsonObject, sound: str) -> None:
+    shell.errors(() if shell.as_json else found["errors"])
+    shell.done(found, sound if found["ok"] else "not_sound")
+    raise typer.Exit(0 if found["ok"] else 1)

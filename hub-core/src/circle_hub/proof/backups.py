@@ -1,0 +1,142 @@
+"""One file with a consistent state of the database and every object, for either database."""
+
+import base64
+import json
+import os
+import re
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, LargeBinary, MetaData, Table, inspect, select, text
+
+from ..records import Database, Folder, Store, migrate, pointers, revision_of, write_durably
+from ..settings import Settings
+from ..wording import MESSAGES
+from .keys import as_pem, from_pem, trust, trusted_keys
+from .seals import seal
+
+LAST_BACKUP = "last-backup"
+_MANIFEST, _FORMAT = "backup.json", 1
+_MADE_AGAIN = ("passages", "indexed_documents", "alembic_version")
+"""The search index differs between the databases, and fills again as it is used."""
+_OBJECT = re.compile(r"objects/([0-9a-f]{64}(?:\.zst)?)")
+_AT_A_TIME = 2_000
+
+
+def back_up(store: Store, path: Path) -> dict[str, int]:
+    """Gives the number of rows of each table, and of objects."""
+    sealed = seal(store)
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder:
+            partial = Path(folder, "backup")
+            with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                manifest = _write(store, archive) | {"seal": sealed.model_dump(mode="json")}
+                archive.writestr(_MANIFEST, json.dumps(manifest))
+            partial.chmod(0o600)
+            with partial.open("rb") as file:
+                os.fsync(file.fileno())
+            partial.replace(path)
+    except OSError as error:
+        raise MESSAGES.error("output_unwritable", path=path, cause=error.strerror) from None
+    with store.write() as connection:
+        pointers.put(connection, LAST_BACKUP, store.now())
+    counts: dict[str, int] = manifest["counts"]
+    return counts
+
+
+def _write(store: Store, archive: zipfile.ZipFile) -> dict[str, Any]:
+    counts = {}
+    with store.database.snapshot() as connection:
+        revision = revision_of(connection)
+        for table in _tables(connection):
+            with archive.open(f"tables/{table.name}.jsonl", "w", force_zip64=True) as file:
+                counts[table.name] = 0
+                for row in _rows(connection, table):
+                    file.write(json.dumps(row._asdict(), default=_as_text).encode() + b"\n")
+                    counts[table.name] += 1
+    # Objects are listed afterwards: each is stored before the record that names it.
+    folder = Folder(store.settings.data / "objects")
+    keys = folder.keys()
+    for key in keys:
+        archive.writestr(f"objects/{key}", folder.read(key) or b"")
+    return {
+        "format": _FORMAT,
+        "revision": revision,
+        "at": store.now(),
+        "public_keys": [as_pem(key) for key in trusted_keys(store.settings.data)],
+        "counts": counts | {"objects": len(keys)},
+    }
+
+
+def _rows(connection: Connection, table: Table) -> Iterator[Any]:
+    if "seq" not in table.c:
+        yield from connection.execute(select(table))
+        return
+    after = 0
+    some = select(table).order_by(table.c.seq).limit(_AT_A_TIME)
+    while rows := connection.execute(some.where(table.c.seq > after)).all():
+        yield from rows
+        after = rows[-1].seq
+
+
+def restore(settings: Settings, path: Path) -> None:
+    """The rows go in at the backup's own format; opening the Hub then migrates them."""
+    database = Database(settings)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            manifest = json.loads(archive.read(_MANIFEST))
+            if manifest["format"] != _FORMAT:
+                raise MESSAGES.error("data_newer", found=manifest["format"], known=_FORMAT)
+            for name in ("", "keys", "objects"):
+                (settings.data / name).mkdir(mode=0o700, parents=True, exist_ok=True)
+            _hold_to_empty(database, settings)
+            _read(archive, manifest, database, settings.data)
+    except (OSError, KeyError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise MESSAGES.error("archive_unreadable", path=path, cause=error) from None
+    finally:
+        database.close()
+
+
+def _hold_to_empty(database: Database, settings: Settings) -> None:
+    """A restore that failed left tables, but no row."""
+    with database.read() as connection:
+        if any(connection.execute(select(each).limit(1)).first() for each in _tables(connection)):
+            raise MESSAGES.error("restore_not_empty", data=settings.data)
+
+
+def _read(archive: zipfile.ZipFile, manifest: Any, database: Database, data: Path) -> None:
+    folder = Folder(data / "objects")
+    for match in filter(None, map(_OBJECT.fullmatch, archive.namelist())):
+        folder.write(match[1], archive.read(match[0]))
+    migrate(database, manifest["revision"])
+    with database.write() as connection:
+        for table in _tables(connection):
+            with archive.open(f"tables/{table.name}.jsonl") as file:
+                rows = _decoded(table, file)
+                while some := list(islice(rows, _AT_A_TIME)):
+                    connection.execute(table.insert(), some)
+        if not database.is_sqlite:
+            connection.execute(text("SELECT setval('records_seq_seq', max(seq)) FROM records"))
+        for pem in manifest["public_keys"]:
+            trust(data, from_pem(pem.encode()))
+        write_durably(data / "seal.json", json.dumps(manifest["seal"]).encode())
+
+
+def _tables(connection: Connection) -> list[Table]:
+    names = (n for n in inspect(connection).get_table_names() if not n.startswith(_MADE_AGAIN))
+    return [Table(name, MetaData(), autoload_with=connection) for name in sorted(names)]
+
+
+def _as_text(value: bytes) -> str:
+    return base64.b64encode(value).decode()
+
+
+def _decoded(table: Table, lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
+    binary = [column.name for column in table.c if isinstance(column.type, LargeBinary)]
+    for row in map(json.loads, lines):
+        yield row | {name: base64.b64decode(row[name]) for name in binary}

@@ -1,0 +1,131 @@
+"""A lineage's records and cited sources in one signed zip, which can be checked with no Hub."""
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+from sqlalchemy import select
+
+from circle_hub_contracts import Document, Problem, Scheme
+
+from ..records import Kind, sha256, tables
+from ..references import Content, Held, Place, hits
+from ..runs import Judged, Run
+from ..wording import MESSAGES
+from .envelopes import opened_statement, signed_statement
+from .keys import signing_key
+
+STATEMENT = "statement.dsse.json"
+_KINDS = (Kind.RUN, Kind.SUBMISSION, Kind.CLAIM, Kind.VALIDATION_RESULT)
+_LARGEST = 1 << 30
+
+
+@dataclass(frozen=True, slots=True)
+class Checked:
+    files: int
+    quotations: int
+    problems: tuple[Problem, ...]
+
+
+def bundle(run: Run, lineage: Sequence[Run]) -> bytes:
+    files: dict[str, bytes] = {}
+    places: dict[str, object] = {}
+    for each in lineage:
+        _add(each, files, places)
+    outcomes = {
+        each.id: {"task": each.locked.task, "state": each.state.value, "outcome": each.turn.outcome}
+        for each in lineage
+    }
+    predicate = {"run": run.id, "runs": outcomes, "places": places, "at": run.engine.store.now()}
+    key = signing_key(run.engine.store.settings.data)
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in {STATEMENT: signed_statement(key, files, predicate), **files}.items():
+            archive.writestr(name, data)
+    return file.getvalue()
+
+
+def _add(run: Run, files: dict[str, bytes], places: dict[str, object]) -> None:
+    store, records, citable = run.engine.store, tables.records, run.citable()
+    wanted = records.c.kind.in_([kind.value for kind in _KINDS]) & (records.c.subject == run.id)
+    with store.read() as connection:
+        rows = connection.execute(select(records).where(wanted).order_by(records.c.seq)).all()
+    originals = {run.locked.target.digest} if run.locked.target else set()
+    documents: dict[str, str] = {}
+    for row in rows:
+        files[f"records/{row.digest}.json"] = row.canonical
+        body = json.loads(row.canonical)["body"]
+        if row.kind == Kind.SUBMISSION:
+            files[f"submissions/{body['result']}.json"] = store.objects.get(body["result"])
+        for ref, _ in _quotations(body) if row.kind == Kind.CLAIM else ():
+            place = citable.place(ref)
+            if place.base not in documents:
+                data = place.document.model_dump_json().encode()
+                documents[place.base] = f"documents/{sha256(data)}.json"
+                files[documents[place.base]] = data
+            places[ref] = [documents[place.base], place.first, place.last]
+            originals |= {place.held.digest} if ref.startswith(Scheme.SOURCE) else set()
+    files |= {f"sources/{digest}": store.objects.get(digest) for digest in sorted(originals)}
+
+
+def check_bundle(path: Path, key: Ed25519PublicKey) -> Checked:
+    files = _unpacked(path)
+    # 1. The statement is signed by that key.
+    statement = opened_statement(key, files.pop(STATEMENT, b""))
+    if statement is None:
+        return Checked(len(files), 0, (MESSAGES.problem("bundle_unsigned"),))
+
+    # 2. The files are exactly those that it lists.
+    listed = {each["name"]: each["digest"]["sha256"] for each in statement["subject"]}
+    names = sorted(listed.keys() | files.keys())
+    changed = [
+        name for name in names if name not in files or sha256(files[name]) != listed.get(name)
+    ]
+    if changed:
+        return Checked(
+            len(files), 0, tuple(MESSAGES.problem("bundle_changed", name=name) for name in changed)
+        )
+
+    # 3. Every quotation of every claim stands verbatim at its place.
+    contents = (json.loads(data) for name, data in files.items() if name.startswith("records/"))
+    quotations = [
+        q for each in contents if each["kind"] == Kind.CLAIM for q in _quotations(each["body"])
+    ]
+    documents = {
+        n: Content(Document.model_validate_json(d))
+        for n, d in files.items()
+        if n.startswith("documents/")
+    }
+    problems = []
+    for ref, quote in quotations:
+        name, first, last = statement["predicate"]["places"][ref]
+        held = Held(ref, "", name, name, partial(documents.__getitem__, name))
+        if not any(hits(Place(held, documents[name], ref, "cited", first, last), quote)):
+            problems.append(MESSAGES.problem("bundle_misquotes", ref=ref, quote=quote[:200]))
+    return Checked(len(files), len(quotations), tuple(problems))
+
+
+def _quotations(body: Any) -> Iterator[tuple[str, str]]:
+    for claim in Judged.model_validate(body).claims:
+        yield from ((citation.ref, citation.quote) for citation in claim.citations)
+
+
+def _unpacked(path: Path) -> dict[str, bytes]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = archive.infolist()
+            if sum(each.file_size for each in members) > _LARGEST:
+                raise ValueError(f"> {_LARGEST} bytes")
+            files = {each.filename: archive.read(each) for each in members}
+            if len(files) < len(members):  # Another reader might take the other of the two.
+                raise ValueError("two members have one name")
+            return files
+    except (OSError, ValueError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise MESSAGES.error("archive_unreadable", path=path, cause=error) from None

@@ -1,0 +1,92 @@
+"""`doctor`: what an admin should see to, each with its fix."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
+
+from circle_hub_contracts import MIB, HubError, JsonObject, Problem
+
+from ..proof import LAST_BACKUP
+from ..records import pointers
+from ..runs import Caller, Engine
+from ..wording import MESSAGES
+from .calls import problem_json
+from .people import hold_to_admin
+
+_LEAST_FREE = 1024 * MIB
+_OLDEST_BACKUP = timedelta(days=7)
+
+
+def examine(engine: Engine, caller: Caller) -> JsonObject:
+    hold_to_admin(caller)
+    checks: list[JsonObject] = []
+    for name, check in _CHECKS.items():
+        try:
+            problems = list(check(engine))
+        except HubError as error:
+            problems = list(error.problems)
+        # A Hub with no backup works; it is only at risk.
+        status = "ok" if not problems else "warning" if name == "backup" else "failed"
+        shown = [problem_json(problem, caller.language) for problem in problems]
+        checks.append({"check": name, "status": status, "problems": [*shown]})
+    return {"ok": all(each["status"] != "failed" for each in checks), "checks": [*checks]}
+
+
+def _sandbox(engine: Engine) -> Iterator[Problem]:
+    engine.packs.parse(None, "probe.txt", b"A worker starts, confines itself and answers.")
+    if not engine.store.settings.sandboxed:
+        yield MESSAGES.problem("doctor_sandbox_off")
+
+
+def _keys(engine: Engine) -> Iterator[Problem]:
+    folder = engine.store.settings.data / "keys"
+    for path in (folder, *sorted(folder.glob("*.key"))):
+        if path.stat().st_mode & 0o077:
+            yield MESSAGES.problem("doctor_key_mode", path=path, mode=700 if path.is_dir() else 600)
+
+
+def _database(engine: Engine) -> Iterator[Problem]:
+    with engine.store.write() as connection:
+        if engine.store.database.is_sqlite:
+            answer, sound = connection.exec_driver_sql("PRAGMA quick_check(1)").scalar(), "ok"
+        else:
+            answer, sound = (
+                "fsync=" + connection.exec_driver_sql("SHOW fsync").scalar_one(),
+                "fsync=on",
+            )
+    if answer != sound:
+        yield MESSAGES.problem("doctor_database", answer=answer)
+
+
+def _disk(engine: Engine) -> Iterator[Problem]:
+    if (free := shutil.disk_usage(engine.store.settings.data).free) < _LEAST_FREE:
+        yield MESSAGES.problem("doctor_disk", free=free // MIB)
+
+
+def _packs(engine: Engine) -> Iterator[Problem]:
+    for pack in engine.packs.broken():
+        yield MESSAGES.problem("doctor_pack", name=pack.name, problem=pack.problem)
+
+
+def _resources(engine: Engine) -> Iterator[Problem]:
+    """As of their latest reads: asking a system could spend a login."""
+    for resource in engine.connectors.resources.all():
+        yield from engine.connectors.health(resource).problems
+
+
+def _backup(engine: Engine) -> Iterator[Problem]:
+    with engine.store.read() as connection:
+        last = pointers.get(connection, LAST_BACKUP)
+    if last is None or engine.store.clock() - datetime.fromisoformat(last) > _OLDEST_BACKUP:
+        yield MESSAGES.problem("doctor_backup", days=_OLDEST_BACKUP.days, last=last or "-")
+
+
+_CHECKS: dict[str, Callable[[Engine], Iterator[Problem]]] = {
+    "sandbox": _sandbox,
+    "keys": _keys,
+    "database": _database,
+    "disk": _disk,
+    "packs": _packs,
+    "resources": _resources,
+    "backup": _backup,
+}

@@ -85,6 +85,8 @@ def test_knowledge_is_not_for_a_user_with_no_workflow_pack(served, drafter, memb
     started = drafting(drafter, sources=[], **famx).started
     outsider = member_of(served, packs=()).agent()
     assert outsider.call("list_task_packs")["products"] == []
+    asking = {"task": "referral.ask", "parameters": {"question": "timeout"}}
+    assert codes(outsider.call("start_run", **asking, **famx)) == ["SOURCE_UNAVAILABLE"]
     for arguments in (
         {"ref": started["locked"]["root"]},
         {"ref": started["sources"][1]["ref"]},

@@ -74,7 +74,9 @@ class Shell:
         typer.echo(shown, err=error)
 
     def json(self, value: object) -> None:
-        text = json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
+        """Compact for a program: an agent that calls from the shell pays for every character."""
+        layout: Any = {"indent": 2} if sys.stdout.isatty() else {"separators": (",", ":")}
+        text = json.dumps(value, ensure_ascii=False, **layout)
         typer.echo(text.encode(errors="backslashreplace"))
 
     def done(self, value: JsonObject, key: str, /, **values: object) -> None:

@@ -11,7 +11,15 @@ from .judging import Attempt, Decision, assessment_at
 from .locking import Request, defaults_pointer
 from .lookup import again, count, opened, result_for, rows, run_for
 from .material import item_range
-from .offers import Offer, may_read_knowledge, offer_named, offers, usable_packs
+from .offers import (
+    Offer,
+    may_read_knowledge,
+    offer_named,
+    offers,
+    offers_of,
+    reads_knowledge,
+    usable_packs,
+)
 from .partitions import blocking, partitions
 from .reading import Served, Spot, add_served, characters_served
 from .reporting import follower, report, standing
@@ -62,10 +70,12 @@ __all__ = [
     "may_read_knowledge",
     "offer_named",
     "offers",
+    "offers_of",
     "opened",
     "original",
     "overall",
     "partitions",
+    "reads_knowledge",
     "report",
     "resolve_commands",
     "result_for",

@@ -1,5 +1,6 @@
 """Which tasks a user may run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from circle_hub_contracts import PackKind, Task
@@ -33,15 +34,22 @@ def usable_packs(engine: Engine, user: User) -> list[PackVersion]:
 
 
 def offers(engine: Engine, user: User) -> list[Offer]:
-    own = [knowledge_pack()] if may_read_knowledge(engine, user) else []
-    packs = (*usable_packs(engine, user), *own, referral_pack())
+    return offers_of(user, usable_packs(engine, user))
+
+
+def offers_of(user: User, usable: Sequence[PackVersion]) -> list[Offer]:
+    own = [knowledge_pack()] if reads_knowledge(user, usable) else []
+    packs = (*usable, *own, referral_pack())
     return [Offer(pack, task) for pack in packs for task in pack.manifest.tasks]
 
 
 def may_read_knowledge(engine: Engine, user: User) -> bool:
-    """Products' knowledge and external ids come with any assigned workflow pack."""
-    # A personal pack does not count: a member could give themselves one.
-    return user.admin or any(not pack.owner for pack in usable_packs(engine, user))
+    return reads_knowledge(user, usable_packs(engine, user))
+
+
+def reads_knowledge(user: User, usable: Sequence[PackVersion]) -> bool:
+    """Products' knowledge and external ids come with any workflow pack."""
+    return user.admin or bool(usable)
 
 
 def offer_named(engine: Engine, user: User, name: str) -> Offer:

@@ -5,12 +5,12 @@ from datetime import datetime, timedelta
 from ..records import Kind, digest_of, pointers
 from ..wording import MESSAGES
 from . import index, placing
-from .caller import Caller
+from .caller import Caller, unavailable
 from .engine import Engine
 from .judging import compute
 from .locking import Locker, Request
 from .lookup import run_for
-from .offers import offer_named
+from .offers import may_read_knowledge, offer_named
 from .run import Run
 from .submitting import keep_turn, shelved
 
@@ -25,6 +25,8 @@ def start(engine: Engine, caller: Caller, request: Request) -> Run:
         raise MESSAGES.error("session_required", "/session")
     if offer.name == placing.TASK and not (request.product or request.build or request.predecessor):
         raise MESSAGES.error("one_required", "/build", names="product, build")
+    if (request.product or request.build) and not may_read_knowledge(engine, caller.user):
+        raise unavailable("no workflow pack is assigned", "/product")
     while True:
         key = _ClientKey(engine, caller, request)
         if earlier := key.run():

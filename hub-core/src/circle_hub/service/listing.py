@@ -10,9 +10,9 @@ from ..runs import (
     concerns,
     count,
     is_waiting,
-    may_read_knowledge,
     offer_named,
-    offers,
+    offers_of,
+    reads_knowledge,
     rows,
     usable_packs,
 )
@@ -24,11 +24,12 @@ _WINDOW = 200
 
 def list_task_packs(call: Call) -> JsonObject:
     engine, user, wanted = call.engine, call.caller.user, call.arguments.get("task")
+    packs = usable_packs(engine, user)
     if wanted:
         tasks = [in_full(offer_named(engine, user, wanted), call.language)]
     else:
-        tasks = [in_brief(offer, call.language) for offer in offers(engine, user)]
-    products = engine.knowledge.products() if may_read_knowledge(engine, user) else []
+        tasks = [in_brief(offer, call.language) for offer in offers_of(user, packs)]
+    products = engine.knowledge.products() if reads_knowledge(user, packs) else []
     listed, waiting = [*tasks, *products], (concerns(user), is_waiting())
 
     @cache
@@ -44,8 +45,7 @@ def list_task_packs(call: Call) -> JsonObject:
 
     found = page(len(listed) + count(engine, *waiting), node_at, call.arguments.get("cursor"))
     placed = list(zip(found.indexes, found.nodes, strict=True))
-    has_packs = bool(usable_packs(engine, user))
-    advice = "next_start" if wanted else "next_choose" if has_packs else _why_no_tasks(call)
+    advice = "next_start" if wanted else "next_choose" if packs else _why_no_tasks(call)
     return {
         "tasks": [node for index, node in placed if index < len(tasks)],
         "products": [node for index, node in placed if len(tasks) <= index < len(listed)],

@@ -4,11 +4,13 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from hub_console import Client
 from hub_serving import Served
 from hub_systems import DOCUMENT, LOGIN, PASSWORD, Admin, platform_with_a_map, write_files
 
+from circle_hub.console.admin import SECTIONS
 from circle_hub.records import Kind
-from circle_hub.service import resources
+from circle_hub.service import people, resources
 from circle_hub_demo.simulators import Response
 
 MAP, WRITE = "agile:mindmap:4711", "/plmquery/testtask/edit/"
@@ -143,6 +145,10 @@ def test_a_password_its_transform_and_its_token_appear_nowhere(connected, platfo
     platform.overrides[LOGIN] = echo(1005)
     admin.enter("agile", PASSWORD)
     shown += [read(MAP), admin.do(resources.list_resources), admin.do(resources.list_secrets)]
+    token = people.create_token(connected.engine, connected.operator, "operator")["token"]
+    with Client(connected, token) as browser:
+        shown += [browser.get(f"/admin/{section}").text for section in SECTIONS]
+    assert any("1005 [hidden]" in page for page in shown[-len(SECTIONS) :])
     store = connected.engine.store
     kept = [repr(record.body) for kind in Kind for record in store.find(kind)]
     files = [path for path in connected.data.rglob("*") if path.is_file()]

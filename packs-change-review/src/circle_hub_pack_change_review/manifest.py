@@ -68,9 +68,8 @@ def manifest() -> Manifest:
         title=MESSAGES.text("title"),
         tasks=(_propose(), _review()),
         codes={code.value: code.label for code in PackCode},
-        labels={
-            t.value: t.label for terms in (Decision, Handling, Verdict, Gravity) for t in terms
-        },
+        labels={t.value: t.label for terms in (Decision, Handling, Verdict, Gravity) for t in terms}
+        | {name: MESSAGES.text(f"label_{name}") for name in ("verdict", "attempt")},
         tables={"attempts": ATTEMPTS},
         formats=(Format(media_type="text/x-diff", suffixes=(".diff", ".patch")),),
     )
@@ -111,6 +110,7 @@ def _review() -> Task:
         target=TargetKind.RESULT,
         takes=(PROPOSE,),
         reuses_clean_items=True,
+        worst_first={"verdict": tuple(each.value for each in reversed(Verdict))},
         requirements=(_judgment("findings", Scope.ITEM), _judgment("verdict", Scope.TARGET)),
         groups=_groups(),
         parameters_schema=schema_of(Parameters),

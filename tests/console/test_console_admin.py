@@ -160,8 +160,10 @@ def test_builds_are_imported_named_and_synced(visit, language, site, admin):
     send(visitor, "current", "make_current", build=f"famx {first}")
     assert knowledge.lock("famx", f"10.{minor}").build == first
     expect(page.locator(".chip.produced")).to_have_text(re.compile(" 1$"))
-    send(visitor, "schedule", "save", page.locator("#jobs tbody tr").first, when=f"{minor}d")
-    assert [job["when"] for job in schedule.list_jobs(site.engine, site.operator)] == [f"{minor}d"]
+    row = page.locator("#jobs tbody tr", has_text=syncing.ACTION).first
+    send(visitor, "schedule", "save", row, when=f"{minor}d")
+    times = {job["name"]: job["when"] for job in schedule.list_jobs(site.engine, site.operator)}
+    assert (times[syncing.ACTION], times["seal"]) == (f"{minor}d", "10m")
 
 
 def test_a_personal_pack_is_shown_to_its_owner_alone_and_never_assigned(

@@ -68,6 +68,14 @@ class Task(Shape):
     """On a `result` target too, unchanged items against which nothing was raised are reused."""
     other_user: bool = False
     """`judge_not_author` also demands another user."""
+    reads_index: bool = False
+    """A run locks what its owner may read of the product's index. It needs no build for that."""
+    is_overview: bool = False
+    """The console's Quality page draws its latest run's tables, and its outcomes over time."""
+    takes_item_id: bool = False
+    """An item's id as the target stands for its document."""
+    after_new_build: str | None = None
+    """A parameter. When a sync moves a line, the task is run with the former build in it."""
     rounds: int = Field(default=3, ge=1)
     requirements: tuple[Requirement, ...] = ()
     groups: tuple[Group, ...] = ()

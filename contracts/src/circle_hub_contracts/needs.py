@@ -9,6 +9,35 @@ from .text import Term
 class QueryKind(Term):
     DOCUMENT = "document", "文档", "`{ref}`: the `Document` of one of the run's sources"
     COMMANDS = "commands", "命令", "`{lines}`: a `CommandAnswer` for each line, in the locked build"
+    FITTING = (
+        "fitting",
+        "命令与所用签名",
+        "`{lines, build}`: as `commands`, in any build, with only the signatures that a line fits",
+    )
+    NAMED = (
+        "named",
+        "命令名",
+        "`{lines}`, as in an `IndexLayer`: the command that each names, or null",
+    )
+    DIFFERENCE = (
+        "difference",
+        "版本差异",
+        "`{build}`: the `BuildDifference` from it, or from the build before, to the locked one",
+    )
+    BUILDS = "builds", "版本", "`{}`: each `KnownBuild`, oldest first"
+    INDEXED = "indexed", "已索引的文档", "`{kind}`: each `IndexedDocument` of the locked index"
+    FILED = (
+        "filed",
+        "命令下的条目",
+        "`{kind, commands, build}`: what is `Filed` under these commands of it or the locked build",
+    )
+    SAME = "same", "相同的条目", "`{kind, digests}`: each `IndexedEntry` with one of the digests"
+    LISTED = (
+        "listed",
+        "业务系统的文档",
+        "`{}`: each document that a system has `Listed`, by its full id",
+    )
+    LINKED = "linked", "关联文档", "`{ids}`: a `Linked` for each, which may lack resource and kind"
 
 
 class Query(Shape):

@@ -3,6 +3,7 @@
 from pydantic import Field, JsonValue
 
 from .items import Fact
+from .outline import Outline
 from .runs import Gap, Result
 from .shape import JsonObject, Shape
 from .vocabulary import Partition, RunState, Severity
@@ -40,6 +41,8 @@ class ReportTable(Shape):
     title: str
     columns: tuple[str, ...]
     rows: tuple[tuple[JsonValue, ...], ...]
+    shaded_from: int | None = None
+    """The columns from this one on, counted from 0, hold counts that are drawn as a heat map."""
 
 
 class Annotation(Shape):
@@ -59,3 +62,5 @@ class Report(Shape):
     sections: tuple[Section, ...] = ()
     tables: tuple[ReportTable, ...] = ()
     annotations: tuple[Annotation, ...] = ()
+    outline: Outline | None = None
+    """A map that the run made. The map formats then give it, and no copy of the target."""

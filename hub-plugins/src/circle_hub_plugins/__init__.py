@@ -1,5 +1,7 @@
 """The pack SDK. The shapes that hooks take and give are in `circle_hub_contracts`."""
 
+from .asking import answered, asking
+from .covering import COVERAGE_CHECK, Categories, Coverage
 from .grounding import Grounding, grounding_of, ungrounded
 from .hookspecs import hookimpl
 from .markup import escaped, marked
@@ -19,12 +21,16 @@ from .results import (
     schema_of,
 )
 from .sections import section_entries
+from .tabulating import tabulated
 
 __all__ = [
+    "COVERAGE_CHECK",
     "JUDGES",
     "MARK",
+    "Categories",
     "ClaimId",
     "CommandClaim",
+    "Coverage",
     "FactId",
     "Grounding",
     "Location",
@@ -32,6 +38,8 @@ __all__ = [
     "Parameters",
     "Quotation",
     "Statement",
+    "answered",
+    "asking",
     "escaped",
     "grounding_of",
     "hookimpl",
@@ -39,6 +47,7 @@ __all__ = [
     "marked",
     "schema_of",
     "section_entries",
+    "tabulated",
     "text_items",
     "ungrounded",
 ]

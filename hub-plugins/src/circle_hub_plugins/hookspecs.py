@@ -11,7 +11,9 @@ from circle_hub_contracts import (
     Examples,
     Fact,
     Filing,
+    IndexLayer,
     Items,
+    JsonObject,
     Language,
     Limits,
     Listings,
@@ -113,6 +115,14 @@ def hub_produce(
 
     Raise a `HubError` with the code `CATALOG_REFUSED` for a catalog that is cut off or is
     another product's: it would make commands that exist look missing.
+    """
+
+
+@hookspec(firstresult=True)
+def hub_index(source: Source, document: Document, parameters: JsonObject) -> IndexLayer | None:
+    """Make the entries that `knowledge index` files of a document, for the pack's tasks to query.
+
+    Raise a `HubError` for a document that holds none: it is then listed with that cause.
     """
 
 

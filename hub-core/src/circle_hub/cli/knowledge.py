@@ -10,7 +10,7 @@ from circle_hub_contracts import CommandReason, CommandStatus
 
 from ..service import knowledge
 from ..wording import MESSAGES
-from .shell import AsJson, AsUser, Shell, opened
+from .shell import AsJson, Assignments, AsUser, Shell, assignments, opened
 
 app = typer.Typer()
 
@@ -44,6 +44,33 @@ def import_files(
 
 
 @app.command()
+def index(
+    context: typer.Context,
+    documents: Annotated[
+        list[str], typer.Argument(metavar="FILE_OR_EXTERNAL_ID...", help="Folders too.")
+    ],
+    product: Product,
+    parameters: Assignments = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Take them out instead.")] = False,
+    user: AsUser = None,
+    as_json: AsJson = False,
+) -> None:
+    """File documents for the tasks that look across them. Exit 1 if any can't be read."""
+    from ..service import indexing
+
+    with opened(context, as_json, user) as shell:
+        engine, caller = shell.engine, shell.caller
+        wanted = shell.progress(indexing.wanted(engine, caller, documents), "indexing")
+        rows = (
+            indexing.remove(engine, caller, product, wanted)
+            if remove
+            else indexing.index(engine, caller, product, wanted, assignments(parameters))
+        )
+        shell.listing("documents", rows, "document", "status", "entries", "cause")
+    raise typer.Exit(int(any(row["cause"] for row in rows)))
+
+
+@app.command()
 def sync(
     context: typer.Context,
     product: Product,
@@ -70,6 +97,8 @@ def sync(
             shell.table("sync_columns", ([b["build"], b["status"], b["reason"]] for b in notable))
         for gap in () if as_json else report["gaps"]:
             shell.say("sync_gap", gap=gap)
+        for run in () if as_json else report.get("runs", ()):
+            shell.say("sync_started_run", run=run)
         shell.done(report, "sync_done", **report["counts"])
     if report["counts"]["failed"]:
         raise typer.Exit(1)

@@ -8,11 +8,13 @@ import typer
 
 from circle_hub_contracts import JsonObject, RunState
 
-from ..service import custody, history
+from ..service import custody, downloads, history
 from ..wording import MESSAGES
+from .computing import start
 from .shell import AsJson, AsUser, Shell, opened
 
 app = typer.Typer()
+app.command()(start)
 
 
 @app.command("list")
@@ -54,7 +56,7 @@ def report(
 ) -> None:
     """Print a run's report, or write it to a file."""
     with opened(context, as_json, user) as shell:
-        made = history.report_file(shell.engine, shell.caller, run, kind)
+        made = downloads.download(shell.engine, shell.caller, run, kind)
         about: JsonObject = {"run": run, "format": made.format.value}
         if output is not None:
             _save(output, made.data)

@@ -2,6 +2,7 @@
 
 from .answers import BuildInfo, Change, Difference, Imported, Lock, Skipped
 from .importing import Incoming
+from .index import Index, Indexed, KeptLayer, Snapshot
 from .knowledge import Knowledge
 from .sync_report import SyncReport
 from .syncing import Progress
@@ -12,9 +13,13 @@ __all__ = [
     "Difference",
     "Imported",
     "Incoming",
+    "Index",
+    "Indexed",
+    "KeptLayer",
     "Knowledge",
     "Lock",
     "Progress",
     "Skipped",
+    "Snapshot",
     "SyncReport",
 ]

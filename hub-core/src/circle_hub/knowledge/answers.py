@@ -8,6 +8,8 @@ class Lock(Shape):
     build: str
     root: str
     """The full digest."""
+    index: str | None = None
+    """An object, for a task that reads the product's index: its `Snapshot`."""
 
 
 class BuildInfo(Shape):

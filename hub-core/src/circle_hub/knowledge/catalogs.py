@@ -18,6 +18,7 @@ from ..records import Recent
 from .answers import Change, Difference
 from .builds import Builds
 from .catalog import Catalog, Paths, changes_between
+from .naming import Naming
 from .trees import Bucket, Layer, Root, Trees, defines_a_command
 
 _COMMANDS_KEPT_OPEN = 50_000
@@ -68,6 +69,15 @@ class Catalogs:
             return tuple(builds[name][-_BUILDS_SHOWN:]) if name else ()
 
         return [catalog.resolve(line, elsewhere) for line in lines]
+
+    def naming(self, root: str, *more: str) -> Naming:
+        """Among the commands of these roots first, and then of any build."""
+        catalog = self.of(root)
+        if catalog is None:
+            return Naming(set(), (), LineSyntax())
+        branches = filter(None, (self._trees.get(Root, each).catalog for each in (root, *more)))
+        own = {name for each in branches for name in _commands(self._trees.entries(each.layer))}
+        return Naming(own, self._others(root, catalog.syntax)[1], catalog.syntax)
 
     def difference(self, old_layer: str, new_layer: str) -> Difference:
         old = self._trees.entries_apart(old_layer, new_layer)

@@ -2,7 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 
-from circle_hub_contracts import Author, CommandAnswer, JsonObject, PackSettings, Scheme, short_ref
+from circle_hub_contracts import (
+    Author,
+    BuildDifference,
+    CommandAnswer,
+    JsonObject,
+    KnownBuild,
+    PackSettings,
+    Redefinition,
+    Scheme,
+    short_ref,
+)
 
 from ..connectors import Connectors
 from ..packs import Packs, PackVersion
@@ -11,14 +21,15 @@ from ..references import Documents, Held
 from ..settings import Settings
 from ..wording import MESSAGES
 from .answers import BuildInfo, Difference, Imported, Lock
-from .builds import Build, Builds, OvertakenError
+from .builds import Build, Builds, OvertakenError, Tree
 from .catalogs import Catalogs
 from .importing import Importer, Incoming
+from .naming import Naming
 from .products import Products, described
 from .reading import Reader
 from .sync_report import SyncReport, last_report
 from .syncing import Progress, Sync
-from .trees import Root, Trees
+from .trees import Originals, Root, Trees
 
 
 class Knowledge:
@@ -77,6 +88,63 @@ class Knowledge:
                 raise MESSAGES.error("build_has_no_catalog", product=lock.product, build=lock.build)
             layers.append(catalog.layer)
         return self._catalogs.difference(*layers)
+
+    def lock_product(self, product: str | None) -> Lock:
+        """The newest line's build; or, where none is known, a root that holds nothing."""
+        pack = self._products.named(product) if product else self._product_of(None)
+        if lines := self._lines(pack):
+            return self.lock(pack.name, str(lines[-1]["line"]))
+        root = self._trees.put(Root(product=pack.name, branches={}))
+        tree = Tree(root=root, originals=self._trees.put(Originals(layers={})))
+        with self._store.write() as connection:
+            self._builds.register(connection, tree, [])
+        return Lock(product=pack.name, build="", root=root)
+
+    def lock_before(self, lock: Lock) -> Lock:
+        """The latest earlier build of the same line that has another root, and a catalog."""
+        pack = self._products.named(lock.product)
+        own = self._builds.owner(pack.name, self._products.require(pack, lock.build))
+        for build in reversed(self._builds.all(pack.name)):
+            is_earlier = build.line == own.line and build.order < own.order
+            if is_earlier and build.tree and self.has_catalog(build.tree.root):
+                return Lock(product=pack.name, build=build.name, root=build.tree.root)
+        raise MESSAGES.error("no_earlier_build", build=lock.build)
+
+    def known_builds(self) -> list[KnownBuild]:
+        return [
+            KnownBuild(
+                product=pack.name,
+                product_names=described(pack).names,
+                build=build.name,
+                line=build.line,
+                alias_of=self._builds.owner(pack.name, build).name if build.alias_of else None,
+            )
+            for pack in self._products.all()
+            for build in self._builds.all(pack.name)
+        ]
+
+    def current_builds(self, product: str) -> dict[str, str]:
+        """By line."""
+        lines = self._lines(self._products.named(product))
+        return {str(each["line"]): str(each["current"]) for each in lines}
+
+    def naming(self, lock: Lock, *more: Lock) -> Naming:
+        return self._catalogs.naming(lock.root, *(each.root for each in more))
+
+    def fitting(self, lock: Lock, lines: Sequence[str]) -> list[CommandAnswer]:
+        self._limits.hold("command", max(map(len, lines), default=0))
+        catalog = self._catalogs.of(lock.root)
+        return [*map(catalog.fitting, lines)] if catalog else self.resolve(lock, lines)
+
+    def redefinitions(self, old: Lock, new: Lock) -> BuildDifference:
+        found = self.diff(old, new)
+        before, after = self._catalogs.of(old.root), self._catalogs.of(new.root)
+        assert before and after
+        changed = [each.command for each in found.changed]
+        olds = {name: before.definition(name) for name in (*found.removed, *changed)}
+        news = {name: after.definition(name) for name in (*found.added, *changed)}
+        commands = {n: Redefinition(old=olds.get(n), new=news.get(n)) for n in sorted(olds | news)}
+        return BuildDifference(old_build=old.build, commands=commands)
 
     def root_of(self, digest_prefix: str) -> str | None:
         tree = self._builds.tree(digest_prefix)

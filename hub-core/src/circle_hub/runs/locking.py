@@ -1,6 +1,7 @@
 """Fixing what a new run works on: a document, an earlier result, or an unfinished run's work."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from circle_hub_contracts import (
@@ -26,6 +27,7 @@ from .answers import answerer
 from .caller import Caller
 from .engine import Engine
 from .evidence import Wanted, as_target, bind_all, gaps
+from .indexed import snapshot_for
 from .judging import contributors
 from .linking import bind_linked, refuse_linked_as_target
 from .lookup import result_for, run_for
@@ -33,9 +35,11 @@ from .offers import Offer
 from .reuse import NO_BEARING, reuse
 from .run import Run
 from .schemas import violations_of, with_defaults
-from .sources import whole_original
+from .sources import Original, whole_original
 from .stored import Bound, Locked, PackPin
 from .submitting import closed, counted_reading
+
+_MOST_ID_PARTS = 4
 
 
 class Request(Shape):
@@ -86,7 +90,7 @@ class Locker:
         engine, offer = self.engine, self.offer
         parameters, lock = self._parameters(), self._knowledge()
         refuse_linked_as_target(engine, offer, ref)
-        original = whole_original(engine, self.caller, ref, "/target")
+        original = self._original(ref)
         source = as_target(offer.task, original.source)
         context = RunContext(
             task=offer.task.name,
@@ -98,7 +102,10 @@ class Locker:
         data = engine.store.objects.get(original.digest)
         try:
             reading = engine.packs.read(
-                offer.pack, context, data, answerer(engine, lock, lambda: Citable([]))
+                offer.pack,
+                context,
+                data,
+                answerer(engine, self.caller.user.id, lock, lambda: Citable([])),
             )
         except HubError as error:
             raise error.placed("/target") from None
@@ -119,6 +126,20 @@ class Locker:
         if before is None or not offer.task.needs_model:
             return locked
         return self._reusing(locked)
+
+    def _original(self, ref: str) -> Original:
+        try:
+            return whole_original(self.engine, self.caller, ref, "/target")
+        except HubError:
+            if not self.offer.task.takes_item_id:
+                raise
+            # An item's id is its document's, a colon, and a key that may hold colons too.
+            parts = ref.strip().split(":", _MOST_ID_PARTS)
+            documents = [":".join(parts[:count]) for count in range(len(parts) - 1, 1, -1)]
+            for document in (f"{Scheme.SOURCE}:{parts[0]}", *documents):
+                with suppress(HubError):
+                    return whole_original(self.engine, self.caller, document, "/target")
+            raise
 
     def _on_result(self, ref: str) -> Locked:
         digest, earlier = self._result(ref)
@@ -279,10 +300,20 @@ class Locker:
 
     def _knowledge(self) -> Lock | None:
         product, build = self.request.product, self.request.build
+        engine, reads_index = self.engine, self.offer.task.reads_index
         try:
-            return self.engine.knowledge.lock(product, build) if product or build else None
+            if reads_index and not build:
+                lock = engine.knowledge.lock_product(product)
+            elif product or build:
+                lock = engine.knowledge.lock(product, build)
+            else:
+                return None
         except HubError as error:
             raise error.placed("/build" if build else "/product") from None
+        if not reads_index:
+            return lock
+        index = engine.shelf.put(snapshot_for(engine, self.caller.user, lock.product))
+        return lock.model_copy(update={"index": index})
 
     def _block(self, projection: Projection) -> Block | None:
         wanted = self.request.block

@@ -154,7 +154,7 @@ class Run:
 
     @property
     def answer(self) -> Answerer:
-        return answerer(self.engine, self.locked.lock, self.citable)
+        return answerer(self.engine, self.locked.owner, self.locked.lock, self.citable)
 
     def session_of(self, caller: Caller) -> str | None:
         return caller.session or self.locked.session or caller.transport_session

@@ -4,7 +4,7 @@ from circle_hub_contracts import JsonObject, Language, SyncStatus
 
 from ..knowledge import Progress, SyncReport
 from ..runs import Caller, Engine
-from . import schedule
+from . import computing, schedule
 from .people import hold_to_admin
 
 ACTION = "knowledge.sync"
@@ -19,10 +19,12 @@ def sync(
     refetch: bool = False,
 ) -> JsonObject:
     hold_to_admin(caller)
+    before = engine.knowledge.current_builds(product)
     report = engine.knowledge.sync(
         product, engine.connectors, caller.stamp(None), progress, refetch=refetch
     )
-    return _shown(report, caller.language)
+    runs = computing.after_sync(engine, caller, report.product, before)
+    return _shown(report, caller.language) | ({"runs": [*runs]} if runs else {})
 
 
 def start_sync(engine: Engine, caller: Caller, product: str) -> JsonObject:

@@ -38,6 +38,11 @@ def candidates(case: Case) -> dict[str, bool]:
     return {text: quoted for text, quoted in found.items() if 0 < len(text) <= _LONGEST}
 
 
+def command_lines(case: Case) -> list[str]:
+    """The candidates as the core takes them: those in backticks begin with one."""
+    return [f"`{text}" if quoted else text for text, quoted in candidates(case).items()]
+
+
 def command_facts(
     case: Case, answers: Mapping[str, CommandAnswer], target: Target
 ) -> Iterator[Fact]:

@@ -29,6 +29,7 @@ _CATALOG = (
         command="timeout",
     ),
 )
+_WHOLE: JsonObject = {"coverage_by_command": False}
 _LEVEL: JsonObject = {"value": "P7", "reason": "One case is not enough."}
 _PLACE: JsonObject = {"ref": "cases.md", "quote": "It is accepted"}
 _GROUNDS: JsonObject = {"ref": "manual.md", "quote": "lowest timeout is 1"}
@@ -36,8 +37,8 @@ _GROUNDS: JsonObject = {"ref": "manual.md", "quote": "lowest timeout is 1"}
 
 def examples() -> Examples:
     check, scan = (
-        ExampleStep(task="check"),
-        ExampleStep(task="check", parameters={"scan_commands": True}),
+        ExampleStep(task="check", parameters=_WHOLE),
+        ExampleStep(task="check", parameters=_WHOLE | {"scan_commands": True}),
     )
     grounded = _draft(evidence=[_GROUNDS])
     return Examples(
@@ -89,7 +90,9 @@ def _draft(**grounds: JsonValue) -> ExampleStep:
         "description": "The lowest timeout is 1, and no case tries it.",
         "about_product": True,
     }
-    return ExampleStep(task="draft", result={"findings": [finding | grounds], "level": _LEVEL})
+    return ExampleStep(
+        task="draft", parameters=_WHOLE, result={"findings": [finding | grounds], "level": _LEVEL}
+    )
 
 
 def _verification(value: str = "verified", same_author: bool = False) -> ExampleStep:

@@ -43,7 +43,8 @@ def hub_examples() -> Examples:
 def hub_project(run: RunContext, document: Document, answers: Answers) -> Projection | Needs:
     if run.target is None:
         raise MESSAGES.error("target_required")
-    return project(run.target, document, ReviewParameters.model_validate(run.parameters), answers)
+    parameters = ReviewParameters.model_validate(run.parameters)
+    return project(run.target, document, parameters, answers, run.build is not None)
 
 
 @hookimpl

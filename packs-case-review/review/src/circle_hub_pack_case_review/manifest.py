@@ -19,10 +19,11 @@ from circle_hub_contracts import (
     Task,
     Tier,
 )
-from circle_hub_plugins import Parameters, schema_of
+from circle_hub_plugins import COVERAGE_CHECK, Parameters, schema_of
 
 from .parameters import ReviewParameters
 from .results import Draft, Verification
+from .template import TEMPLATE, Category
 from .vocabulary import (
     CaseRule,
     DispositionValue,
@@ -44,7 +45,7 @@ _ROLES = {
     EvidenceGroup.TARGET: Role.SUBJECT,
     EvidenceGroup.FOOTPRINT: Role.EXPECTED,
 }
-_LABELLED = (CaseRule, FindingCode, FindingSeverity, Level, DispositionValue, Verdict)
+_LABELLED = (CaseRule, FindingCode, FindingSeverity, Level, DispositionValue, Verdict, Category)
 
 
 def manifest() -> Manifest:
@@ -55,6 +56,7 @@ def manifest() -> Manifest:
         tasks=(_draft(), _verify(), _check()),
         check_task="check",
         codes={code.value: code.label for code in PackCode},
+        tables={COVERAGE_CHECK: {name: [*words] for name, words in TEMPLATE.items()}},
         rulings=tuple(_rulings()),
         labels={term.value: term.label for terms in _LABELLED for term in terms},
     )
@@ -144,6 +146,7 @@ def _subject_facts() -> tuple[Requirement, ...]:
             kind=RequirementKind.FACT,
             tier=Tier.ADVISORY,
             when_silent=State.SATISFIED if name == "literal" else State.NOT_APPLICABLE,
+            scope=Scope.TARGET if name == "coverage" else Scope.ITEM,
             informs=name == "coverage",
         )
         for name in ("literal", "case_commands", "coverage")

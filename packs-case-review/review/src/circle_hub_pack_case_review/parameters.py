@@ -10,8 +10,8 @@ from .vocabulary import CaseRule, Column, Part
 class CaseParameters(Parameters):
     case_rule: CaseRule = Field(
         default=CaseRule.AUTO,
-        description="How cases are marked: labelled by a prefix such as tc:, team or "
-        "tags by a tag, priority by a priority; depth and leaves need no mark.",
+        description="What marks a case: labelled a prefix (tc:), team or tags a tag; depth and "
+        "leaves need no mark.",
     )
     case_depth: int = Field(default=2, ge=0, description="For the rule depth. The root is 0.")
     case_marks: list[Statement] = Field(
@@ -27,9 +27,7 @@ class CaseParameters(Parameters):
 
 class ReviewParameters(CaseParameters):
     block_size: int = Field(default=500, ge=1, description="Nodes in a block, roughly.")
-    scan_commands: bool = Field(
-        default=False, description="Check commands in the cases' own text against the catalog."
-    )
-    linked_ids: list[Statement] = Field(
-        default=[], description="Ids of the defects or requirements that the cases test."
-    )
+    scan_commands: bool = Field(default=False, description="Check the commands in the cases.")
+    coverage_table: dict[str, list[str]] = Field(default={}, description="Words by category.")
+    coverage_by_command: bool = True
+    linked_ids: list[Statement] = Field(default=[], description="Ids of defects or requirements.")

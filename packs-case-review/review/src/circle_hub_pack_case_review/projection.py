@@ -19,14 +19,17 @@ from circle_hub_contracts import (
     Remark,
     Source,
 )
+from circle_hub_plugins import Categories, answered, asking
 
 from . import blocks
 from .cases import Case, Place, read_cases
-from .commands import candidates, command_facts
+from .commands import candidates, command_facts, command_lines
 from .facts import Target, shortened
+from .gaps import coverage_facts
 from .literal import literal_facts
 from .parameters import ReviewParameters
 from .summary import summary_fact
+from .template import TEMPLATE
 
 _COMMANDS = "commands"
 _DIGEST_LENGTH = 32
@@ -41,7 +44,11 @@ _LINKED_ID = re.compile(
 
 
 def project(
-    source: Source, document: Document, parameters: ReviewParameters, answers: Answers
+    source: Source,
+    document: Document,
+    parameters: ReviewParameters,
+    answers: Answers,
+    has_build: bool = False,
 ) -> Projection | Needs:
     reading = read_cases(document, parameters)
     cases, target = reading.cases, Target(source)
@@ -54,6 +61,14 @@ def project(
         said = TypeAdapter(list[CommandAnswer]).validate_python(answers[_COMMANDS])
         by_line = dict(zip(lines, said, strict=True))
         scanned = [fact for case in cases for fact in command_facts(case, by_line, target)]
+
+    named: dict[str, str | None] = {}
+    if has_build and parameters.coverage_by_command:
+        lines = list(dict.fromkeys(line for case in cases for line in command_lines(case)))
+        if QueryKind.NAMED not in answers:
+            return asking(QueryKind.NAMED, lines=lines)
+        named = dict(zip(lines, answered(answers, QueryKind.NAMED, list[str | None]), strict=True))
+    gaps = coverage_facts(cases, Categories(parameters.coverage_table or TEMPLATE), named, target)
 
     def remarks(places: Iterable[Place]) -> tuple[Remark, ...]:
         return tuple(
@@ -68,8 +83,8 @@ def project(
         inferred=remarks(Place(case.selector, case.title) for case in cases if case.inferred),
         outside=remarks(reading.outside),
         blocks=blocks.split(cases, *_extent(document), parameters.block_size),
-        facts=(summary_fact(cases, reading.rule), *literal_facts(reading, target), *scanned),
-        linked_ids=_linked_ids(parameters.linked_ids, document.title or source.title),
+        facts=(summary_fact(cases, reading.rule), *literal_facts(reading, target), *scanned, *gaps),
+        linked_ids=linked_ids(parameters.linked_ids, document.title or source.title),
     )
 
 
@@ -126,7 +141,8 @@ def _extent(document: Document) -> tuple[int, int]:
     return 0, len(document.outline or ()) - 1
 
 
-def _linked_ids(given: list[str], title: str) -> tuple[str, ...]:
+def linked_ids(given: list[str], title: str) -> tuple[str, ...]:
+    """The given ids of defects and requirements, and those in a document's title."""
     # Defects and requirements are numbered apart, so a title that says which one is heeded.
     found = (
         ("story:" if match[0].lower().startswith(_A_REQUIREMENT) else "")

@@ -132,6 +132,12 @@ class PackCode(Term):
     DUPLICATE_AUTOID = "case-review.duplicate_autoid", "编号重复", "Repeated id"
     INCONSISTENT_FORMAT = "case-review.inconsistent_format", "格式不一致", "Uneven format"
     SUMMARY = "case-review.summary", "用例统计", "Counts of the cases"
+    COVERAGE = "case-review.coverage", "模板缺口", "Template gaps"
+    COMMAND_COVERAGE = (
+        "case-review.command_coverage",
+        "各命令的模板缺口",
+        "Template gaps by command",
+    )
     COMMAND_REFUTED = "case-review.command_refuted", "命令不合法", "Refuted command"
     REFUTED_AS_EXPECTED = (
         "case-review.refuted_as_expected",

@@ -10,6 +10,7 @@ from circle_hub_contracts import (
     CommandAnswer,
     CommandReason,
     CommandStatus,
+    Definition,
     LineSyntax,
     at_place,
     selector,
@@ -74,6 +75,24 @@ class Catalog:
         if best and not _is_a_missing_subcommand(line, walked, *best):
             return self._answer(text, line, *best)
         return self._missing(text, line, walked, elsewhere)
+
+    def fitting(self, text: str) -> CommandAnswer:
+        """As `resolve`; but of a valid line's command, only the signatures that it fits."""
+        answer = self.resolve(text)
+        if answer.status is not CommandStatus.VALID or len(answer.signatures) < 2:
+            return answer
+        command, words = self._load(answer.command or ""), self.locate(text)[0].words
+        alone = (command.model_copy(update={"signatures": (each,)}) for each in command.signatures)
+        fitted = tuple(
+            usage
+            for each in alone
+            if Matcher(each, self.syntax).match(words[len(command.path) :]).status is answer.status
+            for usage in each.usages
+        )
+        return answer.model_copy(update={"signatures": fitted or answer.signatures})
+
+    def definition(self, name: str) -> Definition:
+        return Definition(ref=entry_ref(self._root_ref, name), usages=self._load(name).usages)
 
     def locate(self, text: str) -> tuple[Line, list[Branch]]:
         """The line's words, without a prompt or backticks, and where they lead."""

@@ -1,0 +1,1 @@
+"""Regression cases that a model drafts from a defect, and the Hub checks."""

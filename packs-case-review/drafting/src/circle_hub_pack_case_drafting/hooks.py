@@ -1,0 +1,132 @@
+"""The pack's entry point."""
+
+from circle_hub_contracts import (
+    Answers,
+    Checked,
+    CommandAnswer,
+    Examples,
+    Group,
+    IndexedEntry,
+    Item,
+    Items,
+    Language,
+    Manifest,
+    Needs,
+    PackKind,
+    Projection,
+    QueryKind,
+    Report,
+    Requirement,
+    RequirementKind,
+    Role,
+    RunContext,
+    Standing,
+    Submission,
+    Task,
+    Tier,
+)
+from circle_hub_pack_regression import KIND
+from circle_hub_plugins import answered, asking, hookimpl, schema_of
+
+from . import examples
+from .checks import Drafted, command_facts, violations
+from .report import render
+from .results import Draft, DraftParameters
+from .wording import MESSAGES
+
+_PROCEDURE = """Draft regression cases for the defect that is the run's target.
+
+1. Read the defect with `get_nodes` and its `ref`. Search the manual for the commands in it.
+2. Draft exactly as many cases as the parameter `cases` says; each fills one item, in order. For
+   another number, start a new run. Reproduce the defect first, then try what lies near it.
+3. Put each command in backticks, with real values. It must be valid in the locked build, unless
+   its step has `expects_error`. A case with such a step has the type Negative.
+4. Each step's `expected` is a verbatim quotation of the defect's fix, or of the manual.
+5. Submit. Mend the cases that went to repair, and submit the whole draft again. A case that an
+   indexed document already has is sent to repair too.
+"""
+_PAST_ANY_DOCUMENT = 2**40
+"""The items are places for cases that are yet to be written, and cover nothing of the target."""
+
+
+@hookimpl
+def hub_manifest() -> Manifest:
+    title = MESSAGES.text("title")
+    task = Task(
+        name="draft",
+        title=title,
+        summary=MESSAGES.text("summary"),
+        procedure=_PROCEDURE,
+        reads_index=True,
+        requirements=tuple(
+            Requirement(
+                id=name,
+                title=MESSAGES.text(f"requirement_{name}"),
+                kind=RequirementKind.JUDGMENT if name == "cases" else RequirementKind.FACT,
+                tier=Tier.BLOCKING,
+                needs_reading=False,
+            )
+            for name in ("cases", "commands", "shape", "novel")
+        ),
+        groups=(
+            Group(id="defect", title=MESSAGES.text("group_defect"), role=Role.SUBJECT),
+            Group(
+                id="manual",
+                title=MESSAGES.text("group_manual"),
+                role=Role.EXPECTED,
+                from_knowledge=True,
+            ),
+        ),
+        parameters_schema=schema_of(DraftParameters),
+        result_schema=schema_of(Draft),
+        example={"cases": [examples.case(ref="src:0123456789abcdef")]},
+    )
+    names = ("command_invalid", "command_unknown", "shape", "duplicate", "count")
+    codes = {f"case-drafting.{name}": MESSAGES.text(f"code_{name}") for name in names}
+    return Manifest(
+        name="case-drafting", kind=PackKind.WORKFLOW, title=title, tasks=(task,), codes=codes
+    )
+
+
+@hookimpl
+def hub_examples() -> Examples:
+    return examples.examples()
+
+
+@hookimpl
+def hub_project(run: RunContext) -> Projection:
+    assert run.target is not None
+    places = (
+        Item(f"{run.target.document_id}:case-{n}", "", at, at, f"{run.target.ref}/{n}", {"case": n})
+        for n in range(1, DraftParameters.model_validate(run.parameters).cases + 1)
+        for at in [_PAST_ANY_DOCUMENT + n]
+    )
+    return Projection(items=Items.of(places))
+
+
+@hookimpl
+def hub_check(items: Items, submission: Submission, answers: Answers) -> Checked | Needs:
+    cases = Draft.model_validate(submission.result).cases
+    if len(cases) != len(items):
+        problem = MESSAGES.problem("count", "/result/cases", wanted=len(items), given=len(cases))
+        return Checked(refusals=(problem,))
+    lines = sorted({line for case in cases for step in case.steps for line in step.commands})
+    if QueryKind.COMMANDS not in answers:
+        return asking(QueryKind.COMMANDS, lines=lines)
+    if QueryKind.SAME not in answers:
+        return asking(QueryKind.SAME, kind=KIND, digests=[case.digest for case in cases])
+    said = dict(zip(lines, answered(answers, QueryKind.COMMANDS, list[CommandAnswer]), strict=True))
+    same = answered(answers, QueryKind.SAME, list[IndexedEntry])
+    earlier = {each.digest: f"{each.title} ({each.document})" for each in same}
+    faults, facts = [], []
+    for drafted in map(Drafted, items.ids, cases, (c for c in submission.claims if not c.carried)):
+        faults += [*violations(drafted, said, earlier)]
+        facts += [*command_facts(drafted, said)]
+        earlier.setdefault(drafted.case.digest, drafted.case.title)
+    return Checked(violations=tuple(faults), facts=tuple(facts), outcome={"cases": len(cases)})
+
+
+@hookimpl
+def hub_render(run: RunContext, standing: Standing, language: Language) -> Report:
+    assert run.target is not None
+    return render(run.target.title or run.target.name, standing, language)

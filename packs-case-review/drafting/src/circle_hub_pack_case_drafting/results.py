@@ -1,0 +1,46 @@
+"""What a model submits."""
+
+import re
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints
+
+from circle_hub_pack_case_review import fingerprint
+from circle_hub_plugins import Model, Parameters, Quotation, judges
+
+Line = Annotated[str, StringConstraints(pattern=r"^[^\r\n]*\S[^\r\n]*$", max_length=2_000)]
+_CODE = re.compile(r"`([^`]+)`")
+
+
+class DraftParameters(Parameters):
+    cases: int = Field(default=3, ge=1, le=200, description="How many cases are to be drafted.")
+
+
+class DraftStep(Model):
+    text: Line = Field(description="What to do, with each command in backticks.")
+    expected: Quotation = Field(description="The expected result, as the defect or manual has it.")
+    expects_error: bool = False
+
+    @property
+    def commands(self) -> list[str]:
+        return [line for each in _CODE.findall(self.text) if (line := each.strip())]
+
+    @property
+    def result(self) -> str:
+        return " ".join(self.expected.quote.split())
+
+
+class DraftCase(Model):
+    title: Line
+    type: Literal[
+        "Configuration", "Integration", "Compatibility", "Functional", "Negative", "Stress"
+    ]
+    steps: list[DraftStep] = Field(min_length=1)
+
+    @property
+    def digest(self) -> str:
+        return fingerprint(self.title, (s.text for s in self.steps), (s.result for s in self.steps))
+
+
+class Draft(Model):
+    cases: list[DraftCase] = judges("cases", min_length=1)

@@ -1,0 +1,5 @@
+"""Regression scope and maintenance sweep. Other packs find its entries under `KIND`."""
+
+from .filing import KIND
+
+__all__ = ["KIND"]

@@ -1,0 +1,1 @@
+"""Defects and requirements against case documents, and the quality of the cases."""

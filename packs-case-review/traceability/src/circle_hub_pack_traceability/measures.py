@@ -1,0 +1,90 @@
+"""What is counted of a document when it is indexed."""
+
+import re
+import unicodedata
+from collections import Counter
+from functools import cache
+
+from pydantic import Field
+
+from circle_hub_contracts import IndexLayer, Shape
+from circle_hub_pack_case_review import TEMPLATE, Case, categories_of, results_of
+from circle_hub_plugins import Categories
+
+from .vocabulary import PackCode
+
+KIND = "weak_case"
+VAGUE = (
+    "正常",
+    "成功",
+    "正确",
+    "通过",
+    "符合预期",
+    "无异常",
+    "works",
+    "as expected",
+    "works as expected",
+    "ok",
+    "success",
+    "normal",
+)
+_NO_WORD = re.compile(r"^\W*\d+[.、)]|[\W_]+")
+_LONGEST_TITLE = 200
+
+
+class Measures(Shape):
+    cases: int = 0
+    negative: int = 0
+    no_expected: int = 0
+    vague: int = 0
+    categories: dict[str, int] = Field(default_factory=dict)
+    """How many cases each category of the template has."""
+
+    def __add__(self, other: "Measures") -> "Measures":
+        return Measures(
+            cases=self.cases + other.cases,
+            negative=self.negative + other.negative,
+            no_expected=self.no_expected + other.no_expected,
+            vague=self.vague + other.vague,
+            categories=Counter(self.categories) + Counter(other.categories),
+        )
+
+
+def _bare(text: str) -> str:
+    return _NO_WORD.sub("", unicodedata.normalize("NFKC", text).casefold())
+
+
+_VAGUE = frozenset(map(_bare, VAGUE))
+
+
+def weakness(case: Case) -> PackCode | None:
+    if not case.has_result:
+        return PackCode.NO_EXPECTED
+    return PackCode.VAGUE if not _VAGUE.isdisjoint(map(_bare, results_of(case))) else None
+
+
+@cache
+def _template() -> Categories:
+    return Categories(TEMPLATE)
+
+
+def layer_of(cases: list[Case]) -> IndexLayer:
+    """Its entries are the weak cases, and those with one weakness are the same to this pack."""
+    weak = [(case, code.value) for case in cases if (code := weakness(case))]
+    codes = [code for _, code in weak]
+    measures = Measures(
+        cases=len(cases),
+        negative=sum(case.negative for case in cases),
+        no_expected=codes.count(PackCode.NO_EXPECTED),
+        vague=codes.count(PackCode.VAGUE),
+        categories=Counter(n for names in categories_of(cases, _template()) for n in sorted(names)),
+    )
+    return IndexLayer(
+        kind=KIND,
+        summary=measures.model_dump(),
+        keys=[case.key for case, _ in weak],
+        selectors=[case.selector for case, _ in weak],
+        titles=[case.title[:_LONGEST_TITLE] for case, _ in weak],
+        digests=codes,
+        lines=[""] * len(weak),
+    )

@@ -13,9 +13,11 @@ from hub_systems import write_files
 from hub_test_base import data_of, map_of_lines
 
 from circle_hub.service import indexing, people, syncing
-from circle_hub_contracts import HubError
+from circle_hub_contracts import HubError, Limits
 from circle_hub_demo.simulators import BuildSite, Listing, SiteBuild
 from circle_hub_pack_famx import samples
+from circle_hub_pack_regression.hooks import hub_index
+from circle_hub_plugins.parsers import hub_parse, media_type_of
 
 OLD, NEW = "Rel_FAMX_10_6_0_1", "Rel_FAMX_10_6_0_2"
 SMALL = samples.invent(seed=1, count=30)
@@ -87,11 +89,17 @@ def test_scope_and_sweep_between_two_generated_builds(base, tmp_path):
     assert 50 < len(swept) < scope.turn.outcome["in_scope"]
 
 
+def test_an_entry_has_each_line_that_may_be_a_command():
+    text = map_of_lines({"A title": ["1. slb timeout 5", "Run `a b` and `c`"]})
+    layer = hub_index(hub_parse(text.encode(), media_type_of("a.km"), "a.km", Limits()), {})
+    assert layer.lines == ["A title\nslb timeout 5\n配置生效\n`a b\n`c"]
+
+
 def raw_docs(docs):
     def shape(argument):
         parts = [shape(each) for each in argument.get("arguments", ())]
         # Only a value's name is part of the syntax; that of a group or a keyword shows nowhere.
-        name = None if parts or argument["type"] == "pure-token" else argument["name"]
+        name = None if parts or argument["type"] == "pure-token" else argument["display_text"]
         return [name, *(argument.get(key) for key in ("type", "token", "flags")), *parts]
 
     found = {}
@@ -148,7 +156,10 @@ def test_indexing_again_replaces_and_a_file_is_for_those_who_may_read_it(base, t
     assert (row["status"], scope(), scope(lead)) == ("replaced", ["second"], [])
     base.index("famx", tmp_path, caller=lead)
     assert scope() == scope(lead) == ["second"]
+    base.do(indexing.remove, "famx", base.do(indexing.wanted, [str(tmp_path)]))
+    assert scope(lead) == ["second"]
     indexing.remove(base.engine, lead, "famx", indexing.wanted(base.engine, lead, [str(tmp_path)]))
+    assert scope() == []
     with pytest.raises(HubError, match="case_rul"):
         base.index("famx", tmp_path, case_rul="depth")
     with pytest.raises(HubError, match="BUILD_UNKNOWN"):

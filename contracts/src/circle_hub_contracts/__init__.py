@@ -32,9 +32,19 @@ from .indexing import (
 from .items import Block, Fact, Item, Items, Projection, Remark
 from .knowledge import BuildFile, BuildName, Entry, Filing, PackSettings, Produced
 from .limits import MIB, Limits
-from .manifest import API_VERSION, CATALOG_CHECK, Group, Manifest, Product, Requirement, Task
+from .manifest import (
+    API_VERSION,
+    CATALOG_CHECK,
+    Group,
+    Manifest,
+    Product,
+    Refutation,
+    Requirement,
+    Task,
+)
 from .needs import Answers, Needs, Query, QueryKind
 from .outline import FLOATING, IMAGE, LABELLED, MARKERS, PARAGRAPH, Outline, lines_selector
+from .planting import Planted, PlantedFault
 from .problems import HubError, Problem, pointer
 from .references import SHORT_DIGEST, Reference, Scheme, at_place, selector, short_ref
 from .reports import Annotation, Report, ReportTable, Section, Standing
@@ -152,6 +162,8 @@ __all__ = [
     "Partition",
     "PlannedBuild",
     "PlannedFile",
+    "Planted",
+    "PlantedFault",
     "Problem",
     "Produced",
     "Product",
@@ -163,6 +175,7 @@ __all__ = [
     "Reason",
     "Redefinition",
     "Reference",
+    "Refutation",
     "Remark",
     "Repeat",
     "Reply",

@@ -86,6 +86,16 @@ class Task(Shape):
     """Fields of the outcome with their values, worst first. A block's outcome gains `overall`."""
 
 
+class Refutation(Shape):
+    """How a task's claims say that a handed-over claim is wrong, so that it can be counted."""
+
+    task: str
+    about: str
+    """The field that holds the other claim's id."""
+    field: str
+    value: str
+
+
 class Product(Shape):
     """The product's id is the pack's name."""
 
@@ -110,6 +120,7 @@ class Manifest(Shape):
     labels: dict[str, Text] = Field(default_factory=dict)
     """Labels for the values of its closed sets."""
     rulings: tuple[Ruling, ...] = ()
+    refutations: tuple[Refutation, ...] = ()
     tables: JsonObject = Field(default_factory=dict)
     """The word lists and other tables that its checks go by. They are part of its criteria."""
     criterion_changes: tuple[CriterionChange, ...] = ()

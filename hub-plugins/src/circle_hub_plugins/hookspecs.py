@@ -20,6 +20,7 @@ from circle_hub_contracts import (
     Manifest,
     Needs,
     PackSettings,
+    Planted,
     Produced,
     Projection,
     Reply,
@@ -95,6 +96,11 @@ def hub_render(
     run: RunContext, items: Items, standing: Standing, language: Language, answers: Answers
 ) -> Report | Needs | None:
     """Lay out the report, its tables, and the annotations that are drawn on the target."""
+
+
+@hookspec(firstresult=True)
+def hub_plant(document: Document, seed: int, parameters: JsonObject) -> Planted | None:
+    """Make a copy with known faults, for `circle-hub eval`. One seed always gives the same."""
 
 
 @hookspec(firstresult=True)

@@ -11,6 +11,7 @@ COMMANDS = {
     "knowledge": ("knowledge:app", "Import, sync, list, resolve, diff and search builds."),
     "pack": ("pack:app", "Install, list, upgrade and write packs."),
     "ruling": ("ruling:app", "Rule a judgment's value acceptable."),
+    "eval": ("evaluating:app", "Plant known faults, and score a model on them."),
     "gate": ("gate:gate", "Pass only if a file has a result with some outcome."),
     "console": ("console:console", "Print a one-time sign-in link."),
     "resource": ("resources:app", "Connect and test the business systems."),

@@ -10,7 +10,7 @@ from ..exports import ASSETS
 from ..service import Hub
 from ..service.sessions import LINK_ROUTE
 from ..wording import MESSAGES
-from . import admin, checking, knowledge, packs, runs, signing_in
+from . import admin, checking, knowledge, packs, quality, runs, signing_in
 from .gate import Access, Gate, LanguageOf
 from .visit import Visit
 
@@ -40,6 +40,8 @@ def console_routes(hub: Hub, language_of: LanguageOf) -> list[Route]:
         post("/check", checking.check),
         get("/knowledge", knowledge.overview),
         get("/knowledge/browse", knowledge.browse),
+        get("/quality", quality.overview),
+        post("/quality", quality.compute),
         get("/packs", packs.overview),
         get("/admin", admin.first_section, Access.ADMIN),
         get("/admin/{section}", admin.section, Access.ADMIN),

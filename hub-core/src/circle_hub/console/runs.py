@@ -7,7 +7,7 @@ from starlette.responses import JSONResponse, Response
 
 from circle_hub_contracts import Citation, HubError, RunState
 
-from ..exports import Branches, formats_for
+from ..exports import Branches
 from ..service import downloads, excerpts, history, offers, run_record, run_search
 from ..service.run_record import Opened
 from ..wording import MESSAGES

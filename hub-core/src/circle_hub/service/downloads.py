@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from circle_hub_contracts import Document
 
-from ..exports import Export, ReportFormat, dossier_of, export, formats_for
-from ..exports import Dossier
+from ..exports import Dossier, Export, ReportFormat, dossier_of, export, formats_for
 from ..exports.chart import chart_of
 from ..runs import Caller, Engine, run_for
 from . import history

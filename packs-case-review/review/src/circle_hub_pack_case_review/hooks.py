@@ -7,9 +7,11 @@ from circle_hub_contracts import (
     Examples,
     Fact,
     Items,
+    JsonObject,
     Language,
     Manifest,
     Needs,
+    Planted,
     Projection,
     Report,
     Role,
@@ -21,8 +23,10 @@ from circle_hub_plugins import hookimpl
 
 from .checks import check_draft, check_verification, count_faults
 from .examples import examples
+from .indexing import indexed_cases
 from .manifest import manifest
 from .parameters import ReviewParameters
+from .planting import plant
 from .projection import project
 from .report import render
 from .roles import is_case_list
@@ -58,6 +62,11 @@ def hub_check(run: RunContext, facts: tuple[Fact, ...], submission: Submission |
     if submission is None:
         return count_faults(facts)
     return check_verification(submission) if run.task == "verify" else check_draft(submission)
+
+
+@hookimpl
+def hub_plant(document: Document, seed: int, parameters: JsonObject) -> Planted:
+    return plant(document.title, indexed_cases(document, parameters), seed)
 
 
 @hookimpl

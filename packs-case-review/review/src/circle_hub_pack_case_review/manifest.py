@@ -9,6 +9,7 @@ from circle_hub_contracts import (
     Group,
     Manifest,
     PackKind,
+    Refutation,
     Requirement,
     RequirementKind,
     Role,
@@ -57,6 +58,11 @@ def manifest() -> Manifest:
         check_task="check",
         codes={code.value: code.label for code in PackCode},
         tables={COVERAGE_CHECK: {name: [*words] for name, words in TEMPLATE.items()}},
+        refutations=(
+            Refutation(
+                task="verify", about="finding", field="value", value=DispositionValue.REFUTED.value
+            ),
+        ),
         rulings=tuple(_rulings()),
         labels={term.value: term.label for terms in _LABELLED for term in terms},
     )

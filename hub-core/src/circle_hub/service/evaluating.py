@@ -1,0 +1,109 @@
+"""`circle-hub eval`: faults that a pack plants, and how many of them runs have found."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import Field, ValidationError
+
+from circle_hub_contracts import JsonObject, Planted, PlantedFault, Shape, State
+
+from ..records import sha256
+from ..runs import Caller, Engine, Run, run_for, usable_packs
+from ..wording import MESSAGES
+from .shares import share_of
+
+
+class Key(Shape):
+    sha256: str
+    """Of the copy."""
+    pack: str
+    seed: int
+    positions: int = Field(ge=1)
+    faults: tuple[PlantedFault, ...]
+    skipped: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    suffix: str
+    data: bytes
+    key: Key
+
+
+def plant(
+    engine: Engine,
+    caller: Caller,
+    name: str,
+    data: bytes,
+    seed: int,
+    parameters: JsonObject,
+    pack_name: str | None = None,
+) -> Copy:
+    able = [pack for pack in usable_packs(engine, caller.user) if pack.has("hub_plant")]
+    chosen = [pack for pack in able if pack_name in (None, pack.name)]
+    if len(chosen) != 1:
+        raise MESSAGES.error("eval_pack", known=", ".join(pack.name for pack in able) or "-")
+    document = engine.packs.parse(chosen[0], name, data).document
+    arguments = {
+        "document": lambda: document,
+        "seed": lambda: seed,
+        "parameters": lambda: parameters,
+    }
+    planted = engine.packs.call(chosen[0], "hub_plant", Planted, arguments)
+    if planted is None:
+        raise MESSAGES.error("eval_pack", known="-")
+    copy = planted.text.encode()
+    told = planted.model_dump(include={"positions", "faults", "skipped"})
+    key = Key(sha256=sha256(copy), pack=chosen[0].name, seed=seed, **told)
+    return Copy("." + "".join(filter(str.isalnum, planted.suffix)), copy, key)
+
+
+def score(engine: Engine, caller: Caller, run_ids: Sequence[str], key_data: bytes) -> JsonObject:
+    """Every run counts, also one that has no result."""
+    try:
+        key = Key.model_validate_json(key_data)
+    except ValidationError:
+        raise MESSAGES.error("eval_key_unreadable") from None
+    runs = {run.id: run for run in (run_for(engine, caller.user, e, None) for e in run_ids)}
+    planted, found = Counter[str](), Counter[str]()
+    by_chance: dict[str, float] = defaultdict(float)
+    findings = others = 0
+    for run in runs.values():
+        if not run.locked.target or run.locked.target.digest != key.sha256:
+            raise MESSAGES.error("eval_other_target", run=run.id)
+        positions = _positions(run)
+        findings += len(positions)
+        others += sum(not any(_finds(at, fault) for fault in key.faults) for at in positions)
+        for fault in key.faults:
+            size = sum(last - first + 1 for first, last in fault.spans)
+            planted[fault.kind] += 1
+            found[fault.kind] += any(_finds(at, fault) for at in positions)
+            by_chance[fault.kind] += 1 - (1 - size / key.positions) ** len(positions)
+
+    def recall(*kinds: str) -> JsonObject:
+        total = sum(planted[kind] for kind in kinds)
+        chance = sum(by_chance[kind] for kind in kinds) / (total or 1)
+        share = share_of(sum(found[kind] for kind in kinds), total)
+        return share.model_dump() | {"random": round(chance, 4)}
+
+    return {
+        "runs": len(runs),
+        "recall": recall(*planted),
+        "kinds": {kind: recall(kind) for kind in sorted(planted)},
+        "other_findings": share_of(others, findings).model_dump(),
+    }
+
+
+def _finds(position: int, fault: PlantedFault) -> bool:
+    return any(first <= position <= last for first, last in fault.spans)
+
+
+def _positions(run: Run) -> list[int]:
+    """Of a model's findings; for a task with no model, of the faults that code found."""
+    judged, citable = run.judged(run.turn.result), run.citable()
+    if run.task.needs_model:
+        refs = [c.location.ref for c in (judged.claims if judged else ()) if c.location]
+    else:
+        refs = [fact.ref for fact in run.facts if fact.ref and fact.state is State.VIOLATED]
+    return [citable.place(ref).first for ref in refs]

@@ -140,6 +140,8 @@ def test_scope_and_sweep_between_real_redis_7_2_and_real_valkey(base, tmp_path, 
 
 
 def test_indexing_again_replaces_and_a_file_is_for_those_who_may_read_it(base, tmp_path):
+    with pytest.raises(HubError, match="no builds to compare"):
+        base.run("regression.scope", "famx")
     with_builds(base)
     people.add_user(base.engine, base.caller, "lead", False)
     people.assign(base.engine, base.caller, "lead", ["regression"])

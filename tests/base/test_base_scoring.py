@@ -31,7 +31,7 @@ def test_the_key_names_exactly_what_differs_in_the_copy(seed):
         old = was[now.title]
         differences = {
             "duplicate": counts[now.title] > 1,
-            "emptied_expected": not now.expected,
+            "emptied_expected": not now.has_result,
             "contradicted_expected": now.expected == [old.expected[0].replace(" is ", " is not ")],
             "missing_command": now.steps != old.steps,
             "wrong_module": now.branch.path != old.branch.path,

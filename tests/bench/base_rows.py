@@ -52,15 +52,13 @@ def rows():
         def row(work, task):
             pairs = [(cold(task), seconds(parse_all)) for _ in range(REPEATS)]
             times = map(statistics.median, zip(*pairs, strict=True))
-            work = f"{work} of 100,000 cases in 1,000 documents, cold"
+            work = f"{work}: 100,000 cases in 1,000 documents, cold"
             return Measured(work, "The Hub parsing those documents once", *times, "s", 1)
 
         yield row("The regression scope", "regression.scope")
-        yield row("The matrix, with no PLM,", "traceability.matrix")
+        yield row("The matrix with no PLM", "traceability.matrix")
         with platform_with_a_map() as platform:
             for number in range(DOCUMENTS):
                 platform.add_ticket("bug", 800_000 + number, "A defect", "<p>Steps</p>")
             base.connect(platform)
-            yield row(
-                "The matrix, with 1,000 statuses from a simulated PLM,", "traceability.matrix"
-            )
+            yield row("The matrix with 1,000 statuses from a simulated PLM", "traceability.matrix")

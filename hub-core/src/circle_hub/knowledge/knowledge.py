@@ -101,8 +101,10 @@ class Knowledge:
         return Lock(product=pack.name, build="", root=root)
 
     def lock_before(self, lock: Lock) -> Lock:
-        """The latest earlier build of the same line that has another root, and a catalog."""
+        """The latest earlier build of the same line that has a catalog of its own."""
         pack = self._products.named(lock.product)
+        if not lock.build:
+            raise MESSAGES.error("no_builds_to_compare", product=pack.name)
         own = self._builds.owner(pack.name, self._products.require(pack, lock.build))
         for build in reversed(self._builds.all(pack.name)):
             is_earlier = build.line == own.line and build.order < own.order

@@ -24,14 +24,14 @@ from ..records import digest_of, new_id, pointers
 from ..references import Citable
 from ..wording import MESSAGES
 from .answers import answerer
-from .caller import Caller
+from .caller import Caller, unavailable
 from .engine import Engine
 from .evidence import Wanted, as_target, bind_all, gaps
 from .indexed import snapshot_for
 from .judging import contributors
 from .linking import bind_linked, refuse_linked_as_target
 from .lookup import result_for, run_for
-from .offers import Offer
+from .offers import Offer, may_read_knowledge
 from .reuse import NO_BEARING, reuse
 from .run import Run
 from .schemas import violations_of, with_defaults
@@ -301,6 +301,8 @@ class Locker:
     def _knowledge(self) -> Lock | None:
         product, build = self.request.product, self.request.build
         engine, reads_index = self.engine, self.offer.task.reads_index
+        if reads_index and not may_read_knowledge(engine, self.caller.user):
+            raise unavailable("no workflow pack is assigned", "/product")
         try:
             if reads_index and not build:
                 lock = engine.knowledge.lock_product(product)

@@ -101,6 +101,7 @@ def hub_project(run: RunContext, document: Document, answers: Answers) -> Projec
         id=_PLACE,
         code=_PLACE,
         state=State.UNKNOWN if unknown else State.SATISFIED,
+        cross_item=True,
         reason="not_in_the_path" if unknown else None,
         message=MESSAGES.text("location", **{name: value or "?" for name, value in fields.items()}),
         data={

@@ -75,16 +75,20 @@ class _Plot:
         return _Fault("contradicted_expected", (case,))
 
     def missing_command(self) -> _Fault | None:
-        if not (case := self.take(lambda each: not each.negative)):
+        if not (case := self.take(lambda each: not each.negative and results_of(each))):
             return None
         word = "".join(self.chance.choice("bdklmrtv") + self.chance.choice("aeiou") for _ in "123")
-        case.steps.insert(0, Step(f"`{word}ctl enable`", []))
+        if case.steps:
+            case.steps[0].text += f" `{word}ctl enable`"
+        else:
+            case.steps, case.expected = [Step(f"`{word}ctl enable`", case.expected)], []
         return _Fault("missing_command", (case,))
 
     def wrong_module(self) -> _Fault | None:
         last = {case.branch.path: case for case in self.cases}
         # Its own branch must stay, for a fault that was planted there.
-        if len(last) < 2 or not (case := self.take(lambda c: last[c.branch.path] is not c)):
+        case = self.take(lambda c: len(last) > 1 and last[c.branch.path] is not c and results_of(c))
+        if case is None:
             return None
         others = [path for path in last if path != case.branch.path]
         apart = [path for path in others if path[:2] != case.branch.path[:2]]

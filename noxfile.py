@@ -86,13 +86,15 @@ def install(session: nox.Session) -> None:
         hub = Path(folder, "hub", "bin", "circle-hub")
         session.env["CIRCLE_HUB_DATA"] = str(Path(folder, "data"))
         session.run(sys.executable, "-m", "venv", "hub", external=True)
-        pip = ("hub/bin/pip", "install", "--quiet", "-c", str(DIST / "constraints.txt"))
+        pip = ("hub/bin/pip", "install", "--quiet", "--find-links", str(DIST))
+        wheels = sorted(map(str, DIST.glob("*.whl")))
+        core = [each for each in wheels if "_pack_" not in each and "_demo-" not in each]
 
-        session.run(*pip, "circle-hub", external=True)
+        session.run(*pip, *core, external=True)
         alone = session.run(str(hub), "--lang", "en", "pack", "list", external=True, silent=True)
         if "circle-hub pack install" not in str(alone):
             session.error(f"The Hub alone does not say how to install a pack: {alone}")
-        session.run(*pip, "circle-hub[demo]", external=True)
+        session.run(*pip, *wheels, external=True)
         session.run(str(hub), "--lang", "en", "demo", external=True)
 
         session.env.update(UV_TOOL_DIR=f"{folder}/tools", UV_TOOL_BIN_DIR=f"{folder}/bin")

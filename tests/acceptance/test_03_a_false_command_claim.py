@@ -19,6 +19,7 @@ def test_that_item_alone_goes_to_repair(drafter, famx):
         review.items[0]["id"],
     )
     assert violation["at"] == "/result/findings/0/commands/0"
+    assert "the catalog has slb timeout" in violation["message"]
     assert "1..3600" in violation["fix"]
     catalog = counts(receipt, "catalog")
     assert (catalog["violated"], catalog["satisfied"], catalog["not_applicable"]) == (1, 1, 2)

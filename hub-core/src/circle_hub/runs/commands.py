@@ -38,9 +38,10 @@ def refutations(requirement: Requirement, claims: Sequence[Claim]) -> Iterator[V
             if check.state is State.VIOLATED:
                 answer = check.answer
                 problem = MESSAGES.problem(
-                    "command_refuted",
+                    "command_present" if check.claim is Assertion.ABSENT else "command_refuted",
                     claim.at and claim.at + check.at,
                     text=answer.text[:300],
+                    command=answer.command,
                     claim=check.claim,
                     status=answer.status,
                     reason=MESSAGES.text("in_brackets", text=answer.reason)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from circle_hub_contracts import Code, HubError, Linked, Listed
 
 from .engine import Engine
-from .linking import _candidates, _documents, _systems
+from .linking import candidate_ids, listed_documents, system_resources
 
 _LONGEST_TEXT = 4_000
 
@@ -13,17 +13,17 @@ _LONGEST_TEXT = 4_000
 def listed(engine: Engine) -> list[Listed]:
     return [
         each.model_copy(update={"id": f"{resource}:{each.id}"})
-        for resource, system in _systems(engine).items()
-        for each in _documents(engine, resource, system)
+        for resource, system in system_resources(engine).items()
+        for each in listed_documents(engine, resource, system)
     ]
 
 
 def linked(engine: Engine, ids: Sequence[str]) -> list[Linked]:
-    systems = _systems(engine)
+    systems = system_resources(engine)
     failing: set[str] = set()
 
     def find(named: str) -> Linked:
-        candidates = _candidates(systems, named)
+        candidates = candidate_ids(systems, named)
         for external_id in candidates:
             if (resource := external_id.partition(":")[0]) in failing:
                 continue

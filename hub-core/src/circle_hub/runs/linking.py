@@ -23,14 +23,14 @@ def bind_linked(
 ) -> tuple[list[Bound], list[Gap]]:
     """What can't be had stops nothing: it is a gap, and the cause is in the admin's log."""
     group = next((each for each in offer.task.groups if each.linked), None)
-    systems = _systems(engine) if group and linked else {}
+    systems = system_resources(engine) if group and linked else {}
     if group is None or not any(system.linked_kinds for system in systems.values()):
         return [], []
     present = {source.ref for source in context.sources}
     bound, missing = [], list(linked[_MOST_LINKED:])
     failing: set[str] = set()
     for named in linked[:_MOST_LINKED]:
-        for external_id in _candidates(systems, named):
+        for external_id in candidate_ids(systems, named):
             resource = external_id.partition(":")[0]
             if resource in failing:
                 continue
@@ -57,14 +57,14 @@ def refuse_linked_as_target(engine: Engine, offer: Offer, target: str) -> None:
     name, kind, number = (*target.strip().split(":", 2), "", "")[:3]
     if not number or not any(g.linked for task in offer.pack.manifest.tasks for g in task.groups):
         return
-    systems = _systems(engine)
+    systems = system_resources(engine)
     if name not in systems or kind not in systems[name].linked_kinds:
         return
     carries = re.compile(rf"(?<!\d){re.escape(number.strip())}(?!\d)").search
     found = [
         f"{resource}:{each.id} ({each.title[:100]})"
         for resource, system in systems.items()
-        for each in _documents(engine, resource, system)
+        for each in listed_documents(engine, resource, system)
         if carries(each.title)
     ]
     key = "defect_as_target" if found else "defect_has_no_document"
@@ -72,14 +72,14 @@ def refuse_linked_as_target(engine: Engine, offer: Offer, target: str) -> None:
     raise MESSAGES.error(key, "/target", id=target.strip()[:100], count=len(found), documents=shown)
 
 
-def _documents(engine: Engine, resource: str, system: System) -> tuple[Listed, ...]:
+def listed_documents(engine: Engine, resource: str, system: System) -> tuple[Listed, ...]:
     with suppress(HubError):
         if system.index:
             return engine.connectors.fetch(f"{resource}:{system.index}").listed
     return ()
 
 
-def _candidates(systems: dict[str, System], named: str) -> list[str]:
+def candidate_ids(systems: dict[str, System], named: str) -> list[str]:
     """An id may be whole, or lack its resource, or its kind too."""
     first, _, rest = named.partition(":")
     if rest and first in systems:
@@ -92,7 +92,7 @@ def _candidates(systems: dict[str, System], named: str) -> list[str]:
     ]
 
 
-def _systems(engine: Engine) -> dict[str, System]:
+def system_resources(engine: Engine) -> dict[str, System]:
     resources = engine.connectors.resources
     found = ((each.name, resources.system_of(each)) for each in resources.all())
     return {name: system for name, system in found if system}

@@ -64,7 +64,8 @@ def manifest() -> Manifest:
             ),
         ),
         rulings=tuple(_rulings()),
-        labels={term.value: term.label for terms in _LABELLED for term in terms},
+        labels={term.value: term.label for terms in _LABELLED for term in terms}
+        | {name: MESSAGES.text(f"outcome_{name}") for name in ("verdict", "level", "faults")},
     )
 
 

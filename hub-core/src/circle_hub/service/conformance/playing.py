@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, cast
+from typing import Any, NoReturn, cast
 
 from pydantic import JsonValue
 
@@ -41,6 +41,7 @@ from ...runs import (
     start,
     submit,
 )
+from ...wording import MESSAGES
 from ..hub import Hub
 from ..receipts import receipt
 from ..uploading import uploaded
@@ -197,6 +198,9 @@ class _Catalog:
         known = {answer.text: answer for answer in self.answers}
         absent = {"status": CommandStatus.INVALID, "reason": CommandReason.NO_SUCH_COMMAND}
         return [known.get(line) or CommandAnswer(text=line, **absent) for line in lines]
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise MESSAGES.error("conform_no_knowledge")
 
     def documents(self, root: str) -> list[tuple[str, Held]]:
         return []

@@ -15,6 +15,8 @@ ROOT = Path(__file__).parent
 DIST = ROOT / "dist"
 SOURCES = sorted(str(path) for glob in ("*/src", "packs-*/*/src") for path in ROOT.glob(glob))
 UV = os.environ.get("UV", "uv")
+# `python -m uv` sets this, and each uv started further down would install into that Python.
+os.environ.pop("UV_INTERNAL__PARENT_INTERPRETER", None)
 
 
 def in_workspace(session: nox.Session, *command: str) -> None:

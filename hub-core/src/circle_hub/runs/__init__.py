@@ -6,7 +6,7 @@ from .caller import Caller, unavailable
 from .engine import Engine
 from .grants import share, waive
 from .independence import authors_to_differ_from, may_judge
-from .index import RunRow, concerns, is_waiting, visible_to
+from .index import IS_COMPLETED, IS_UNFINISHED, RunRow, concerns, is_waiting, visible_to
 from .judging import Attempt, Decision, assessment_at
 from .locking import Request, defaults_pointer
 from .lookup import again, count, opened, result_for, rows, run_for
@@ -34,6 +34,8 @@ from .submitting import Submitted, counted_reading, decision_of, submit
 
 __all__ = [
     "BY_LETTER",
+    "IS_COMPLETED",
+    "IS_UNFINISHED",
     "Artifact",
     "Assessment",
     "Attempt",

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from circle_hub_contracts import JsonObject
 
-from .index import runs
-from .lookup import IS_COMPLETED, rows
+from .index import IS_COMPLETED, runs
+from .lookup import rows
 from .run import Run
 
 

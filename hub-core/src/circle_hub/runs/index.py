@@ -12,7 +12,11 @@ from ..records import Record, User, insert_new, tables, upsert
 from .stored import Artifact, Locked, Share, Turn
 
 runs, shares = tables.runs, tables.shares
-_UNFINISHED = (RunState.OPEN.value, RunState.HANDED_OFF.value)
+IS_COMPLETED = runs.c.state == RunState.COMPLETED.value
+IS_UNFINISHED = runs.c.successor.is_(None) & runs.c.state.in_(
+    (RunState.OPEN.value, RunState.HANDED_OFF.value)
+)
+"""It can still be submitted to, or continued."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,9 +62,7 @@ def is_waiting() -> ColumnElement[bool]:
     """Unfinished, or completed and not yet taken up by its next task."""
     later = runs.alias("later")
     taken_up = exists().where(later.c.takes == runs.c.id, later.c.state == RunState.COMPLETED.value)
-    return (runs.c.state.in_(_UNFINISHED) & runs.c.successor.is_(None)) | (
-        (runs.c.state == RunState.COMPLETED.value) & runs.c.next_task.is_not(None) & ~taken_up
-    )
+    return IS_UNFINISHED | (IS_COMPLETED & runs.c.next_task.is_not(None) & ~taken_up)
 
 
 def add_source(connection: Connection, record: Record) -> None:
@@ -73,8 +75,7 @@ def add_run(connection: Connection, record: Record) -> bool:
     """False when the run would continue one that has ended or has a successor."""
     locked = Locked.model_validate(record.body)
     if locked.continues:
-        unfinished = runs.c.state.in_(_UNFINISHED) & runs.c.successor.is_(None)
-        close = update(runs).where(runs.c.id == locked.predecessor, unfinished)
+        close = update(runs).where(runs.c.id == locked.predecessor, IS_UNFINISHED)
         closed = close.values(successor=locked.run, state=RunState.HANDED_OFF.value)
         if connection.execute(closed).rowcount != 1:
             return False

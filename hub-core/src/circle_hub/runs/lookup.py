@@ -2,17 +2,16 @@
 
 from sqlalchemy import ColumnElement, bindparam, func, select
 
-from circle_hub_contracts import Result, RunState
+from circle_hub_contracts import Result
 
 from ..records import Kind, Record, User
 from .caller import unavailable
 from .engine import Engine
-from .index import RunRow, runs, visible_to
+from .index import IS_COMPLETED, RunRow, runs, visible_to
 from .run import Run
 from .stored import Locked
 
 _BY_ID = select(runs).where(runs.c.id == bindparam("id"))
-IS_COMPLETED = runs.c.state == RunState.COMPLETED.value
 
 
 def opened(engine: Engine, row: RunRow) -> Run:

@@ -14,8 +14,8 @@ from circle_hub_contracts import Checked, Fact, JsonObject, Shape, State, Term
 from ..records import User, pointers
 from ..references import Held, terms, words
 from .engine import Engine
-from .index import runs
-from .lookup import IS_COMPLETED, opened, result_of, rows
+from .index import IS_COMPLETED, runs
+from .lookup import opened, result_of, rows
 from .offers import may_read_knowledge
 from .run import Run
 from .sources import own_documents

@@ -6,9 +6,9 @@ from circle_hub_contracts import HubError, Language, Report, Standing
 
 from ..packs import PackVersion
 from .blocks import overall
-from .index import runs
+from .index import IS_COMPLETED, runs
 from .judging import assessment_at
-from .lookup import IS_COMPLETED, latest, result_of
+from .lookup import latest, result_of
 from .partitions import partitions
 from .plain_report import plain_report
 from .run import Run

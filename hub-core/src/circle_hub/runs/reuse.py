@@ -12,8 +12,8 @@ from circle_hub_contracts import Claim, HubError, Items, JsonObject, Outline, Sc
 
 from ..references import Place
 from .gate import Gate
-from .index import runs
-from .lookup import IS_COMPLETED, latest
+from .index import IS_COMPLETED, runs
+from .lookup import latest
 from .marks import marks
 from .run import Run
 from .stored import Inherited

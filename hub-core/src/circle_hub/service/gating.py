@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from pydantic import JsonValue
 
-from circle_hub_contracts import JsonObject, RunState, Tier
+from circle_hub_contracts import JsonObject, Tier
 
 from ..records import sha256, tables
-from ..runs import Caller, Engine, opened, overall, rows, visible_to
+from ..runs import IS_COMPLETED, Caller, Engine, opened, overall, rows, visible_to
 from ..wording import MESSAGES
 from .paging import as_text
 
@@ -20,7 +20,7 @@ def gate(
     wanted = (
         runs.c.task == task,
         runs.c.target == digest,
-        runs.c.state == RunState.COMPLETED.value,
+        IS_COMPLETED,
     )
     found = rows(engine, visible_to(caller.user), *wanted, limit=1)
     run = opened(engine, found[0]) if found else None

@@ -7,11 +7,11 @@ from typing import Any
 
 from sqlalchemy import select
 
-from circle_hub_contracts import Code, HubError, JsonObject, PackKind, RunState, Text
+from circle_hub_contracts import Code, HubError, JsonObject, PackKind, Text
 
 from ..packs import BrokenPack, Installer, PackVersion, Wanted
 from ..records import Kind, pointers, tables
-from ..runs import Caller, Engine, defaults_pointer, usable_packs, violations_of
+from ..runs import IS_UNFINISHED, Caller, Engine, defaults_pointer, usable_packs, violations_of
 from ..wording import MESSAGES
 from .people import hold_to_admin
 
@@ -108,10 +108,8 @@ def activate(engine: Engine, caller: Caller, name: str, version: str) -> JsonObj
 
 def remove(engine: Engine, caller: Caller, name: str, version: str | None = None) -> JsonObject:
     _hold_to_keeper(engine, caller, name)
-    runs = tables.runs
-    unfinished = runs.c.state.in_((RunState.OPEN.value, RunState.HANDED_OFF.value))
     with engine.store.read() as connection:
-        locked = select(runs.c.pack_digest).where(unfinished, runs.c.successor.is_(None)).distinct()
+        locked = select(tables.runs.c.pack_digest).where(IS_UNFINISHED).distinct()
         in_use = set(connection.scalars(locked))
     return {"name": name, "removed": [*_installer(engine, caller).remove(name, version, in_use)]}
 

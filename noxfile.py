@@ -49,6 +49,13 @@ def tests(session: nox.Session) -> None:
 
 
 @nox.session
+def endurance(session: nox.Session) -> None:
+    """Kills, restarts, a full disk, and 50 agents on two processes. `-- -k full` picks some."""
+    options = ("-v", "-s", "-o", "python_files=endure_*.py")
+    in_workspace(session, "pytest", *options, "tests/endurance", *session.posargs)
+
+
+@nox.session
 def bench(session: nox.Session) -> None:
     """Each speed goal beside its baseline. `-- review` runs only that group of rows."""
     in_workspace(session, "--group", "bench", "python", "tests/bench/run.py", *session.posargs)

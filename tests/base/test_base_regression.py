@@ -10,7 +10,7 @@ import valkey_oracle
 from hub_knowledge import add_files
 from hub_programs import from_conda_forge
 from hub_systems import write_files
-from hub_test_base import data_of, map_of_lines
+from hub_test_base import ON_BOTH, data_of, map_of_lines
 
 from circle_hub.service import indexing, people, syncing
 from circle_hub_contracts import HubError, Limits
@@ -139,6 +139,7 @@ def test_scope_and_sweep_between_real_redis_7_2_and_real_valkey(base, tmp_path, 
     }
 
 
+@ON_BOTH
 def test_indexing_again_replaces_and_a_file_is_for_those_who_may_read_it(base, tmp_path):
     with pytest.raises(HubError, match="no builds to compare"):
         base.run("regression.scope", "famx")

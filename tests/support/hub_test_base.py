@@ -6,6 +6,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+import pytest
 from hub_reviews import mind_map, node
 from hub_systems import Admin
 from typer.testing import CliRunner
@@ -13,6 +14,8 @@ from typer.testing import CliRunner
 from circle_hub.cli import application
 from circle_hub.records import pointers
 from circle_hub.service import Request, computing, indexing
+
+ON_BOTH = pytest.mark.parametrize("base", ["sqlite", "postgresql"], indirect=True)
 
 
 class Base(Admin):
@@ -36,8 +39,10 @@ class Base(Admin):
         return computing.compute(self.engine, caller or self.caller, asked)
 
     def shell(self, *words):
-        data = str(self.hub.settings.data)
-        return CliRunner().invoke(application(), ["--data", data, "--lang", "en", *map(str, words)])
+        settings = self.hub.settings
+        words = ["--data", str(settings.data), "--lang", "en", *map(str, words)]
+        runner = CliRunner(env={"CIRCLE_HUB_DATABASE_URL": settings.database_url})
+        return runner.invoke(application(), words)
 
     def shell_json(self, *words):
         return json.loads(self.shell(*words, "--json").stdout)

@@ -53,6 +53,19 @@ def test_pages_are_short_and_together_hold_everything(values):
         assert (start[0] in unread, resume) == (True, start)
 
 
+def test_a_long_list_in_one_node_is_served_whole_and_in_order():
+    ids = [f"6ec5f6be51e6098a:c{n}" for n in range(20_000)]
+    node = {"id": "f", "data": {"present": {"a": ids, "b": ids[::7]}, "missing": ["c"]}}
+    cursor, parts = None, []
+    while cursor or not parts:
+        found = page(1, lambda _: node, cursor)
+        assert len(as_text(found.nodes)) < 19_500
+        parts, cursor = parts + [each["data"] for each in found.nodes], found.next_cursor
+    for name, whole in node["data"]["present"].items():
+        assert [each for p in parts for each in p.get("present", {}).get(name, ())] == whole
+    assert [each for part in parts for each in part.get("missing", ())] == ["c"]
+
+
 @pytest.mark.parametrize("cursor", ["x", "-1", "3", "0.1", "１"])
 def test_a_cursor_that_was_never_given_is_refused(cursor):
     with pytest.raises(HubError, match="INVALID_ARGUMENT"):

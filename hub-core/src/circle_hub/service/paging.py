@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from circle_hub_contracts import JsonObject
@@ -75,8 +76,14 @@ def _spot(cursor: str | None, count: int) -> Spot:
 
 def _parts(node: JsonObject) -> list[tuple[JsonObject, int]]:
     """Each part has the node's shape; joined, their texts and lists are the whole."""
-    if (size := len(as_text(node))) <= _PART:
-        return [(node, size)]
+    text = as_text(node)
+    return [(node, len(text))] if len(text) <= _PART else _cut(text)
+
+
+@lru_cache(maxsize=2)
+def _cut(text: str) -> list[tuple[JsonObject, int]]:
+    """A node of megabytes is asked for once for each of its pages."""
+    node = json.loads(text)
     head = {
         name: node[name]
         for name in _ON_EVERY_PART

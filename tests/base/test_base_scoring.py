@@ -1,7 +1,10 @@
 import json
 from collections import Counter
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
+from hub_knowledge import add_files
 from hub_reviews import case, cite, draft, finding, mind_map, module
 from hub_systems import write_files
 
@@ -9,6 +12,7 @@ from circle_hub.service.shares import share_of
 from circle_hub_contracts import Limits
 from circle_hub_pack_case_review import CaseParameters, read_cases
 from circle_hub_pack_case_review.hooks import hub_plant
+from circle_hub_pack_famx import samples
 from circle_hub_plugins.parsers import hub_parse, media_type_of
 
 NEGATIVE = [case(n, resource=["Negative"]) for n in (98, 99)]
@@ -91,3 +95,28 @@ def test_every_run_counts_in_the_score(base, tmp_path):
     other = base.run("case-review.check", target=str(tmp_path / "a.km")).id
     assert base.shell("eval", "score", other, "--key", made["key"]).exit_code == 2
     assert base.shell("eval", "score", good, "--key", made["copy"]).exit_code == 2
+
+
+def test_a_planted_command_is_one_that_the_build_lacks(base, tmp_path):
+    (line,) = filter(None, (each.absent_command for each in hub_plant(parsed(MAP), 1, {}).faults))
+    commands = samples.invent(1, 30)
+    having = replace(samples.TIMEOUT, path=tuple(line.split()), overloads=((),))
+    for number, files in enumerate(
+        (
+            {"t.xml": samples.command_tree([*commands, having])},
+            {"cli_cn.md": "# No catalog"},
+            {"t.xml": samples.command_tree(commands)},
+        )
+    ):
+        add_files(base.engine.knowledge, "famx", f"Rel_FAMX_10_{number}_0_1", files)
+    file = write_files(tmp_path, {"a.km": MAP}) / "a.km"
+    plant = ("eval", "plant", file, "--seed", 1, "--product", "famx", "--build")
+    for build in ("10.0", "10.1"):
+        refused = base.shell(*plant, build)
+        assert (refused.exit_code, line in refused.output) == (2, True)
+    assert not (tmp_path / "a-1.km").exists()
+    made = base.shell_json(*plant, "10.2")
+    assert json.loads(Path(made["key"]).read_text())["build"] == "Rel_FAMX_10_2_0_1"
+    by_code = base.run("case-review.check", "famx", "10.2", made["copy"], scan_commands=True).id
+    scored = base.shell_json("eval", "score", by_code, "--key", made["key"])
+    assert scored["kinds"]["missing_command"]["count"] == 1

@@ -9,9 +9,10 @@ import pytest
 from hub_knowledge import add_files
 from hub_reviews import case, mind_map
 from hub_systems import platform_with_a_map, write_files
-from hub_test_base import data_of, map_of_lines
+from hub_test_base import ON_BOTH, data_of, map_of_lines
 
-from circle_hub.service import history, jobs, schedule
+from circle_hub.service import Door, history, jobs, people, schedule
+from circle_hub_demo.simulators.serving import Response
 from circle_hub_pack_case_location import Whereabouts, whereabouts
 from circle_hub_pack_famx import samples
 
@@ -76,6 +77,56 @@ def test_a_document_or_a_case_is_located(base, platform, target):
     assert (ticket["id"], ticket["status"]) == ("plm:bug:900123", "resolved")
 
 
+def test_a_review_with_no_build_is_told_the_candidates(base, platform):
+    """Through the location pack's `hub_suggest_builds`."""
+    assert "Rel_" not in base.review()["next"] and not platform.requests("get_root_node")
+    tree = {"tree.xml": samples.command_tree(samples.invent(1, 30))}
+    for build in ("Rel_FAMX_10_5_0_9", "Rel_FAMX_10_6_0_1"):
+        add_files(base.engine.knowledge, "famx", build, tree)
+    stamp = base.caller.stamp(None)
+    base.engine.knowledge.alias("famx", "Rel_FAMY_10_5_0_3", "Rel_FAMX_10_5_0_9", stamp)
+    base.do(people.add_user, "reviewer", False)
+    base.do(people.assign, "reviewer", ["case-review"])
+    asked = {"task": "case-review.draft", "target": "agile:mindmap:4711", "session": "s"}
+    told = base.hub.call("start_run", asked, Door(base.hub.local_caller("reviewer"))).body["next"]
+    assert ": Rel_FAMX_10_5_0_9, Rel_FAMY_10_5_0_3 (= Rel_FAMX_10_5_0_9)." in told
+    assert "Rel_" not in base.review(build="Rel_FAMX_10_6_0_1")["next"]
+
+    platform.overrides["/agile/get_root_node/"] = lambda _: Response(b"<html>")
+    started = base.review()
+    assert (started["errors"], "Rel_" in started["next"]) == ([], False)
+
+
+def statuses(base, ids):
+    links = data_of(base.run("traceability.matrix", "famx", ids=ids), "traceability.link")
+    return {each["id"]: each["status"] for each in links}
+
+
+def test_many_statuses_take_few_requests(base, platform):
+    for number in range(1, 451):
+        platform.add_ticket("bug" if number % 9 else "story", number, "A ticket", "")
+    expected = {
+        f"plm:{kind}:{number}": ticket["status"]
+        for kind, tickets in platform.tickets.items()
+        for number, ticket in tickets.items()
+    }
+    assert statuses(base, [*range(1, 461), 900123, "no number"]) == expected
+    assert [len(platform.requests(f"{kind}/detail")) for kind in ("bug", "story")] == [3, 1]
+
+
+def test_a_system_that_refuses_lists_is_asked_for_each_id(base, platform):
+    refusal = Response.json({"code": 1004, "msg": "不存在", "data": None})
+    platform.overrides["/plmquery/bug/detail/"] = lambda r: refusal if b"," in r.body else None
+    assert statuses(base, [900123, 7]) == {"plm:bug:900123": "resolved"}
+
+
+def test_a_defect_that_cannot_be_read_is_not_taken_for_the_story_of_its_number(base, platform):
+    platform.add_ticket("story", 900123, "Another ticket", "")
+    platform.overrides["/plmquery/bug/detail/"] = lambda _: Response(b"<html>")
+    assert statuses(base, [900123]) == {"900123": None}
+
+
+@ON_BOTH
 def test_the_matrix_equals_an_sql_join(base, platform, tmp_path):
     chance, db = random.Random(3), sqlite3.connect(":memory:")
     db.executescript("create table ticket(id, kind, status); create table doc(name, title, cases)")

@@ -64,7 +64,19 @@ from .runs import (
 )
 from .shape import JsonObject, Shape
 from .syncing import Listings, PlannedBuild, PlannedFile, SyncPlan, SyncStatus
-from .systems import Envelope, Listed, Login, Read, Reply, Route, Setting, Step, System, Transform
+from .systems import (
+    BatchStep,
+    Envelope,
+    Listed,
+    Login,
+    Read,
+    Reply,
+    Route,
+    Setting,
+    Step,
+    System,
+    Transform,
+)
 from .text import Language, Term, Text
 from .translation import Messages
 from .vocabulary import (
@@ -102,6 +114,7 @@ __all__ = [
     "Assertion",
     "Attribution",
     "Author",
+    "BatchStep",
     "Block",
     "BuildDifference",
     "BuildFile",

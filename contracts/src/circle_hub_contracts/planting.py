@@ -9,6 +9,8 @@ class PlantedFault(Shape):
     """For a person who reads the key."""
     spans: tuple[tuple[int, int], ...]
     """First and last positions in the copy. A finding that begins in one has found the fault."""
+    absent_command: str | None = None
+    """A line that was planted as one whose command the build lacks. The core checks that."""
 
 
 class Planted(Shape):

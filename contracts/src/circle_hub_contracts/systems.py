@@ -127,3 +127,12 @@ class Step(Shape):
     download: Read | None = None
     listed: tuple[Listed, ...] = ()
     """For a document that lists others."""
+
+
+class BatchStep(Shape):
+    """More requests, or the documents of many ids at once."""
+
+    reads: dict[str, Read] = Field(default_factory=dict)
+    """The next call's `replies` has each reply under the same key."""
+    texts: dict[str, str] = Field(default_factory=dict)
+    """By id, the `text` that `hub_connect` gives. The system has no id that is left out."""

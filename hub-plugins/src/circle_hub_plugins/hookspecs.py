@@ -4,6 +4,7 @@ import pluggy
 
 from circle_hub_contracts import (
     Answers,
+    BatchStep,
     BuildFile,
     BuildName,
     Checked,
@@ -14,6 +15,7 @@ from circle_hub_contracts import (
     IndexLayer,
     Items,
     JsonObject,
+    KnownBuild,
     Language,
     Limits,
     Listings,
@@ -99,6 +101,14 @@ def hub_render(
 
 
 @hookspec(firstresult=True)
+def hub_suggest_builds(source: Source, answers: Answers) -> tuple[KnownBuild, ...] | Needs | None:
+    """Say which builds an external document may be about, oldest first.
+
+    Every team's workflow pack is asked when an agent starts a run on one with no build.
+    """
+
+
+@hookspec(firstresult=True)
 def hub_plant(document: Document, seed: int, parameters: JsonObject) -> Planted | None:
     """Make a copy with known faults, for `circle-hub eval`. One seed always gives the same."""
 
@@ -140,6 +150,16 @@ def hub_connect(
 
     `wanted` is the id without the resource's name, and `settings` holds no secret. Raise what
     `circle_hub_plugins.replies` makes for an unknown id or a reply of an unexpected shape.
+    """
+
+
+@hookspec(firstresult=True)
+def hub_connect_many(
+    resource: str, wanted: tuple[str, ...], settings: PackSettings, replies: dict[str, Reply]
+) -> BatchStep | None:
+    """As `hub_connect`, for many ids of the `linked_kinds`, where one request can ask for several.
+
+    Without this hook, or where the system refuses such a request, each id is read by itself.
     """
 
 

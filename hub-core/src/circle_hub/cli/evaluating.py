@@ -22,6 +22,8 @@ def plant(
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="For the copy.")] = None,
     key: Annotated[Path | None, typer.Option(metavar="K", help="For the key.")] = None,
     pack: Annotated[str | None, typer.Option(help="The pack whose faults to plant.")] = None,
+    product: Annotated[str | None, typer.Option(help="Any of the product's names.")] = None,
+    build: Annotated[str | None, typer.Option(help="It must lack the planted commands.")] = None,
     parameters: Assignments = None,
     user: AsUser = None,
     as_json: AsJson = False,
@@ -33,7 +35,9 @@ def plant(
             uploading.printable(file.name),
         )
         given = assignments(parameters)
-        copy = evaluating.plant(shell.engine, shell.caller, name, data, seed, given, pack)
+        copy = evaluating.plant(
+            shell.engine, shell.caller, name, data, seed, given, pack, product, build
+        )
         output = output or file.with_name(f"{file.stem}-{seed}{copy.suffix}")
         key = key or output.with_name(f"{output.stem}.key.json")
         if output.suffix.lower() != copy.suffix or key == output:

@@ -1,14 +1,26 @@
 """From an external id to its document, by a conversation with the resource's pack."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from sqlalchemy import Connection
 
-from circle_hub_contracts import Code, HubError, Listed, Problem, Read, Reply, Shape, Step
+from circle_hub_contracts import (
+    BatchStep,
+    Code,
+    HubError,
+    Listed,
+    Problem,
+    Read,
+    Reply,
+    Shape,
+    Step,
+)
 
 from ..packs import Packs
 from ..records import Kind, Provenance, Store, pointers, sha256
@@ -20,9 +32,12 @@ from .transport import Transport
 from .vault import Vault
 from .wire import Wire
 
+StepT = TypeVar("StepT", Step, BatchStep)
+
 _MOST_ROUNDS = 16
 _MOST_READS = 2_000
 _LONGEST_ID = 2_000
+_IDS_AT_A_TIME = 2_000
 _FROM_A_PACK = {Code.PARSE_FAILED: Code.REPLY_UNEXPECTED, Code.INVALID_ARGUMENT: Code.READ_REFUSED}
 _OF_ONE_DOCUMENT = (Code.READ_REFUSED, Code.ROUTE_REFUSED, Code.LIMIT_EXCEEDED)
 
@@ -71,17 +86,30 @@ class Connectors:
     def fetch(self, external_id: str) -> Fetched:
         name, _, wanted = external_id.strip().partition(":")
         resource = self.resources.named(name)
-        if len(wanted) > _LONGEST_ID or not wanted.replace("\u3000", " ").isprintable():
+        if not _is_fit(wanted):
             raise MESSAGES.error("external_id_unfit")
-        try:
-            fetched = self._converse(self.resources.configured(resource), wanted)
-        except HubError as error:
-            log.warning("%s:%s could not be read: %s", name, wanted, explained(error))
-            if error.code not in _OF_ONE_DOCUMENT:
-                self._note(name, error.problems)
-            raise
-        self._note(name, ())
-        return fetched
+        with self._watching(name, wanted):
+            to = self.resources.configured(resource)
+            step, replies, send = self._converse(to, "hub_connect", Step, wanted)
+            last = [send(step.download)] if step.download else []
+            data = last[0].body if last else step.text.encode()
+            self._store.settings.limit.hold("file", len(data))
+        file, used = step.name or sha256(data)[:16], (*replies, *last)
+        return Fetched(f"{to.name}:{wanted}", file, data, step.listed, used, self._store.now())
+
+    def texts(self, name: str, wanted: Sequence[str]) -> dict[str, str]:
+        """Many documents of one resource, by their ids in it. Those that it lacks are left out."""
+        fit = [each for each in dict.fromkeys(wanted) if _is_fit(each)]
+        to = self.resources.configured(self.resources.named(name))
+        found: dict[str, str] = {}
+        for at in range(0, len(fit), _IDS_AT_A_TIME):
+            some = tuple(fit[at : at + _IDS_AT_A_TIME])
+            with self._watching(name, f"{some[0]} and {len(some) - 1} more"):
+                found |= self._converse(to, "hub_connect_many", BatchStep, some)[0].texts
+        return found
+
+    def reads_many(self, name: str) -> bool:
+        return self.resources.configured(self.resources.named(name)).pack.has("hub_connect_many")
 
     def keep(self, fetched: Fetched, by: Provenance) -> str:
         """Store a document and the replies that it was made of, with where and when."""
@@ -123,23 +151,33 @@ class Connectors:
         if "_wire" in vars(self):
             self._wire.close()
 
-    def _converse(self, to: Configured, wanted: str) -> Fetched:
+    @contextmanager
+    def _watching(self, name: str, wanted: str) -> Iterator[None]:
+        """Notes what a read says of its resource's health."""
+        try:
+            yield
+        except HubError as error:
+            log.warning("%s:%s could not be read: %s", name, wanted, explained(error))
+            if error.code not in _OF_ONE_DOCUMENT:
+                self._note(name, error.problems)
+            raise
+        self._note(name, ())
+
+    def _converse(
+        self, to: Configured, hook: str, shape: type[StepT], wanted: object
+    ) -> tuple[StepT, tuple[Reply, ...], Callable[[Read], Reply]]:
+        """The step that asks for no more, the replies that led to it, and the way to send."""
         replies: dict[str, Reply] = {}
         send, limits, count = self._sender(to), self._store.settings.limit, 0
         for _ in range(_MOST_ROUNDS):
-            step = self._step(to, wanted, replies)
+            step = self._step(to, hook, shape, wanted, replies)
             if (count := count + len(step.reads)) > _MOST_READS:
                 break
             for key, read in step.reads.items():
                 replies[key] = send(read)
                 limits.hold("unpacked", sum(len(each.body) for each in replies.values()))
             if not step.reads:
-                last = [send(step.download)] if step.download else []
-                data = last[0].body if last else step.text.encode()
-                limits.hold("file", len(data))
-                name, read_at = step.name or sha256(data)[:16], self._store.now()
-                used = (*replies.values(), *last)
-                return Fetched(f"{to.name}:{wanted}", name, data, step.listed, used, read_at)
+                return step, tuple(replies.values()), send
         raise MESSAGES.error("connect_endless", pack=to.pack.name)
 
     def _sender(self, to: Configured) -> Callable[[Read], Reply]:
@@ -150,7 +188,14 @@ class Connectors:
         )
         return Transport(self._store, self._wire, self.logins, to, credential).send
 
-    def _step(self, to: Configured, wanted: str, replies: dict[str, Reply]) -> Step:
+    def _step(
+        self,
+        to: Configured,
+        hook: str,
+        shape: type[StepT],
+        wanted: object,
+        replies: dict[str, Reply],
+    ) -> StepT:
         arguments = {
             "resource": lambda: to.name,
             "wanted": lambda: wanted,
@@ -158,7 +203,7 @@ class Connectors:
             "replies": lambda: replies,
         }
         try:
-            step = self._packs.call(to.pack, "hub_connect", Step, arguments)
+            step = self._packs.call(to.pack, hook, shape, arguments)
         except HubError as error:
             raise HubError(*map(_in_the_cores_terms, error.problems)) from None
         if step is None:
@@ -172,6 +217,10 @@ class Connectors:
             health = Health(since=self._store.now(), problems=problems)
             with self._store.write() as connection:
                 pointers.put(connection, _health(name), health.model_dump(mode="json"))
+
+
+def _is_fit(wanted: str) -> bool:
+    return len(wanted) <= _LONGEST_ID and wanted.replace("\u3000", " ").isprintable()
 
 
 def _health(name: str) -> str:

@@ -1,9 +1,12 @@
 """What a pack may ask of the business systems. A system that fails leaves things unknown."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import groupby
 
 from circle_hub_contracts import Code, HubError, Linked, Listed
 
+from ..connectors import Connectors
 from .engine import Engine
 from .linking import candidate_ids, listed_documents, system_resources
 
@@ -19,22 +22,66 @@ def listed(engine: Engine) -> list[Listed]:
 
 
 def linked(engine: Engine, ids: Sequence[str]) -> list[Linked]:
+    """Each id's first candidate is read for all ids together, then the second for those left."""
     systems = system_resources(engine)
+    candidates = [candidate_ids(systems, named) for named in ids]
+    found: dict[int, Linked] = {}
     failing: set[str] = set()
+    for turn in range(max(map(len, candidates), default=0)):
+        asked = {
+            at: each[turn]
+            for at, each in enumerate(candidates)
+            if at not in found and turn < len(each)
+        }
+        texts = _texts(engine, asked.values(), failing)
+        found |= {
+            at: Linked(id=each, text=texts[each][:_LONGEST_TEXT])
+            for at, each in asked.items()
+            if each in texts
+        }
+    return [
+        found.get(at) or Linked(is_absent=bool(each) and failing.isdisjoint(map(_resource, each)))
+        for at, each in enumerate(candidates)
+    ]
 
-    def find(named: str) -> Linked:
-        candidates = candidate_ids(systems, named)
-        for external_id in candidates:
-            if (resource := external_id.partition(":")[0]) in failing:
-                continue
-            try:
-                text = engine.connectors.fetch(external_id).data.decode(errors="replace")
-                return Linked(id=external_id, text=text[:_LONGEST_TEXT])
-            except HubError as error:
-                # Only "no such id" may lead on to the next kind, whose numbers are its own.
-                if error.code != Code.READ_REFUSED:
-                    failing.add(resource)
-        asked = {each.partition(":")[0] for each in candidates}
-        return Linked(is_absent=bool(asked) and asked.isdisjoint(failing))
 
-    return [find(named) for named in ids]
+def _texts(engine: Engine, external_ids: Iterable[str], failing: set[str]) -> dict[str, str]:
+    """Only "no such id" may lead on to the next kind, whose numbers are its own."""
+    texts: dict[str, str] = {}
+    for resource, group in groupby(sorted(set(external_ids)), _resource):
+        if resource in failing:
+            continue
+        try:
+            for wanted, text in _read(engine.connectors, resource, [*map(_own_id, group)]):
+                texts[f"{resource}:{wanted}"] = text
+        except HubError:
+            failing.add(resource)
+    return texts
+
+
+def _read(connectors: Connectors, resource: str, ids: Sequence[str]) -> Iterator[tuple[str, str]]:
+    # A system may refuse a whole list for one id that it lacks.
+    with _unless_refused():
+        if connectors.reads_many(resource):
+            yield from connectors.texts(resource, ids).items()
+            return
+    for each in ids:
+        with _unless_refused():
+            yield each, connectors.fetch(f"{resource}:{each}").data.decode(errors="replace")
+
+
+@contextmanager
+def _unless_refused() -> Iterator[None]:
+    try:
+        yield
+    except HubError as error:
+        if error.code != Code.READ_REFUSED:
+            raise
+
+
+def _resource(external_id: str) -> str:
+    return external_id.partition(":")[0]
+
+
+def _own_id(external_id: str) -> str:
+    return external_id.partition(":")[2]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from circle_hub_contracts import (
     Author,
+    KnownBuild,
     Language,
     Mode,
     Reason,
@@ -24,12 +25,18 @@ from ..runs import (
 )
 from ..wording import MESSAGES
 from .paging import cursor_of
+from .suggesting import candidate_builds
+
+_BUILDS_NAMED = 10
 
 
 def on_start(run: Run, language: Language, judge: Author) -> str:
     if run.state is not RunState.OPEN:
         return _on_end(run, language, run.state, run.turn.result)
     advice = []
+    # Packs and systems are asked only for an agent, never for a person who looks at the run.
+    if judge.user and (builds := candidate_builds(run)):
+        advice.append(_on_builds(builds, language))
     if authors := authors_to_differ_from(run):
         key = "next_be_independent" if may_judge(run, judge) else "next_not_independent"
         advice.append(MESSAGES.say(language, key, models=_models(authors)))
@@ -79,6 +86,15 @@ def on_page(run: Run, session: str, characters: int, language: Language) -> str 
     if served * 2 >= budget and run.turn.checkpoint == run.inherited.checkpoint:
         return MESSAGES.say(language, "next_checkpoint", served=served, budget=budget)
     return None
+
+
+def _on_builds(builds: Sequence[KnownBuild], language: Language) -> str:
+    names = [
+        f"{each.build} (= {each.alias_of})" if each.alias_of else each.build for each in builds
+    ]
+    shown = ", ".join(names[:_BUILDS_NAMED] + ["…"] * (len(names) > _BUILDS_NAMED))
+    product = builds[0].product
+    return MESSAGES.say(language, "next_builds", product=product, count=len(names), builds=shown)
 
 
 def _on_end(run: Run, language: Language, state: RunState, result: str | None) -> str:

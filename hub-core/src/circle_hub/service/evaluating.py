@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from pydantic import Field, ValidationError
 
-from circle_hub_contracts import JsonObject, Planted, PlantedFault, Shape, State
+from circle_hub_contracts import CommandReason, JsonObject, Planted, PlantedFault, Shape, State
 
+from ..knowledge import Lock
 from ..records import sha256
-from ..runs import Caller, Engine, Run, run_for, usable_packs
+from ..runs import Caller, Engine, Run, may_read_knowledge, run_for, unavailable, usable_packs
 from ..wording import MESSAGES
 from .shares import share_of
 
@@ -22,6 +23,9 @@ class Key(Shape):
     positions: int = Field(ge=1)
     faults: tuple[PlantedFault, ...]
     skipped: tuple[str, ...] = ()
+    product: str | None = None
+    build: str | None = None
+    """Whose catalog lacks the planted commands, where one was asked."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +43,12 @@ def plant(
     seed: int,
     parameters: JsonObject,
     pack_name: str | None = None,
+    product: str | None = None,
+    build: str | None = None,
 ) -> Copy:
+    if (product or build) and not may_read_knowledge(engine, caller.user):
+        raise unavailable("no workflow pack is assigned")
+    lock = engine.knowledge.lock(product, build) if product or build else None
     able = [pack for pack in usable_packs(engine, caller.user) if pack.has("hub_plant")]
     chosen = [pack for pack in able if pack_name in (None, pack.name)]
     if len(chosen) != 1:
@@ -55,8 +64,20 @@ def plant(
         raise MESSAGES.error("eval_pack", known="-")
     copy = planted.text.encode()
     told = planted.model_dump(include={"positions", "faults", "skipped"})
+    if lock:
+        _hold_to_absent(engine, lock, planted.faults)
+        told |= {"product": lock.product, "build": lock.build}
     key = Key(sha256=sha256(copy), pack=chosen[0].name, seed=seed, **told)
     return Copy("." + "".join(filter(str.isalnum, planted.suffix)), copy, key)
+
+
+def _hold_to_absent(engine: Engine, lock: Lock, faults: Sequence[PlantedFault]) -> None:
+    """A model must not lose a point for a fault that is none, or that the build can't show."""
+    lines = [each.absent_command for each in faults if each.absent_command]
+    for answer in engine.knowledge.resolve(lock, lines):
+        if answer.reason is not CommandReason.NO_SUCH_COMMAND:
+            said = (answer.reason or answer.status).label
+            raise MESSAGES.error("eval_not_absent", line=answer.text, build=lock.build, said=said)
 
 
 def score(engine: Engine, caller: Caller, run_ids: Sequence[str], key_data: bytes) -> JsonObject:

@@ -20,6 +20,7 @@ from circle_hub_contracts import (
     QueryKind,
     Report,
     RunContext,
+    Source,
     Standing,
     State,
     Task,
@@ -27,7 +28,7 @@ from circle_hub_contracts import (
 from circle_hub_pack_case_review import linked_ids
 from circle_hub_plugins import answered, asking, hookimpl, tabulated
 
-from .paths import whereabouts
+from .paths import Whereabouts, whereabouts
 from .tickets import ticket_of
 from .wording import MESSAGES
 
@@ -73,18 +74,13 @@ def hub_project(run: RunContext, document: Document, answers: Answers) -> Projec
     for kind in (QueryKind.LISTED, QueryKind.BUILDS):
         if kind not in answers:
             return asking(kind)
-    listed = answered(answers, QueryKind.LISTED, list[Listed])
-    own = next((each for each in listed if each.id == run.target.document_id), Listed())
+    own = _listing_of(run.target, answers)
     ids = linked_ids([*linked_ids([], own.title)], document.title or run.target.name)
     if QueryKind.LINKED not in answers:
         return asking(QueryKind.LINKED, ids=ids)
     tickets = [*map(ticket_of, ids, answered(answers, QueryKind.LINKED, list[Linked]))]
     where = whereabouts(own.text)
-    builds = [
-        build
-        for build in answered(answers, QueryKind.BUILDS, list[KnownBuild])
-        if (where.root or "").casefold() in map(str.casefold, build.product_names)
-    ]
+    builds = _builds_of_product(where, answers)
     candidates: list[JsonObject] = [
         {"build": each.build, "alias_of": each.alias_of}
         for each in builds
@@ -137,6 +133,18 @@ def hub_project(run: RunContext, document: Document, answers: Answers) -> Projec
 
 
 @hookimpl
+def hub_suggest_builds(source: Source, answers: Answers) -> tuple[KnownBuild, ...] | Needs:
+    if QueryKind.BUILDS not in answers:
+        return asking(QueryKind.BUILDS)
+    if not answers[QueryKind.BUILDS]:
+        return ()
+    if QueryKind.LISTED not in answers:
+        return asking(QueryKind.LISTED)
+    where = whereabouts(_listing_of(source, answers).text)
+    return tuple(each for each in _builds_of_product(where, answers) if each.line == where.line)
+
+
+@hookimpl
 def hub_check(facts: tuple[Fact, ...]) -> Checked:
     return Checked(outcome={name: facts[0].data[name] for name in _TABLES[_PLACE][1][1:]})
 
@@ -145,3 +153,16 @@ def hub_check(facts: tuple[Fact, ...]) -> Checked:
 def hub_render(standing: Standing, language: Language) -> Report:
     tables = {code: (MESSAGES.text(key), fields) for code, (key, fields) in _TABLES.items()}
     return tabulated(MESSAGES.text("title"), standing.facts, tables, language)
+
+
+def _listing_of(source: Source, answers: Answers) -> Listed:
+    listed = answered(answers, QueryKind.LISTED, list[Listed])
+    return next((each for each in listed if each.id == source.document_id), Listed())
+
+
+def _builds_of_product(where: Whereabouts, answers: Answers) -> list[KnownBuild]:
+    return [
+        build
+        for build in answered(answers, QueryKind.BUILDS, list[KnownBuild])
+        if (where.root or "").casefold() in map(str.casefold, build.product_names)
+    ]

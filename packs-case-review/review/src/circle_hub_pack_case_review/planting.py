@@ -30,6 +30,7 @@ class _Fault:
     cases: tuple[Case, ...] = ()
     path: tuple[str, ...] | None = None
     """The branch from which something is gone."""
+    absent_command: str | None = None
 
 
 @dataclass
@@ -78,11 +79,12 @@ class _Plot:
         if not (case := self.take(lambda each: not each.negative and results_of(each))):
             return None
         word = "".join(self.chance.choice("bdklmrtv") + self.chance.choice("aeiou") for _ in "123")
+        line = f"{word}ctl enable"
         if case.steps:
-            case.steps[0].text += f" `{word}ctl enable`"
+            case.steps[0].text += f" `{line}`"
         else:
-            case.steps, case.expected = [Step(f"`{word}ctl enable`", case.expected)], []
-        return _Fault("missing_command", (case,))
+            case.steps, case.expected = [Step(f"`{line}`", case.expected)], []
+        return _Fault("missing_command", (case,), absent_command=line)
 
     def wrong_module(self) -> _Fault | None:
         last = {case.branch.path: case for case in self.cases}
@@ -129,4 +131,9 @@ def _placed(fault: _Fault, copy: Written) -> PlantedFault:
         node = copy.branches[fault.path]
         return PlantedFault(kind=fault.kind, about=" / ".join(fault.path), spans=((node, node),))
     spans = tuple(copy.spans[id(case)] for case in fault.cases)
-    return PlantedFault(kind=fault.kind, about=fault.cases[0].title, spans=spans)
+    return PlantedFault(
+        kind=fault.kind,
+        about=fault.cases[0].title,
+        spans=spans,
+        absent_command=fault.absent_command,
+    )

@@ -1,8 +1,10 @@
 """The system pack for the PLM service, which keeps defects, requirements and builds."""
 
 import json
+import re
 
 from circle_hub_contracts import (
+    BatchStep,
     Envelope,
     ExampleCall,
     Examples,
@@ -25,6 +27,8 @@ from .wording import MESSAGES
 
 _PRODUCTS, _BUILDS = "/plmquery/product/all/", "/plmquery/build/"
 _DETAILS = {"bug": "/plmquery/bug/detail/", "story": "/plmquery/story/detail/"}
+_TICKET = re.compile(r"\s*(bug|story)\s*:\s*0*([0-9]{1,18})\s*")
+_IDS_A_REQUEST = 200
 
 # A route that writes shares the prefix of these, and some reads are POSTs: each is named in full.
 SYSTEM = System(
@@ -52,16 +56,23 @@ def hub_manifest() -> Manifest:
 @hookimpl
 def hub_examples() -> Examples:
     return Examples(
-        calls=(ExampleCall(hook="hub_connect", arguments={"wanted": "bug:1", "replies": {}}),)
+        calls=(
+            ExampleCall(hook="hub_connect", arguments={"wanted": "bug:1", "replies": {}}),
+            ExampleCall(hook="hub_connect_many", arguments={"wanted": ["bug:1"], "replies": {}}),
+        )
     )
 
 
 @hookimpl
 def hub_connect(wanted: str, replies: dict[str, Reply]) -> Step:
     kind, _, key = (part.strip() for part in wanted.partition(":"))
-    if kind in _DETAILS and key.isascii() and key.isdigit():
-        read = Read(method="POST", path=_DETAILS[kind], body={f"{kind}_ids": [int(key)]})
-    elif kind == "builds" and key:
+    if ticket := _TICKET.fullmatch(wanted):
+        step = hub_connect_many((wanted,), replies)
+        if not step.reads and not step.texts:
+            raise not_found(wanted)
+        name = f"{kind}-{ticket[2]}.md"
+        return Step(reads=step.reads) if step.reads else Step(name=name, text=step.texts[wanted])
+    if kind == "builds" and key:
         read = Read(path=_BUILDS, query={"product": key})
     elif wanted == "products":
         read = Read(path=_PRODUCTS)
@@ -69,10 +80,29 @@ def hub_connect(wanted: str, replies: dict[str, Reply]) -> Step:
         raise unknown_id(wanted, "bug:<id>, story:<id>, products, builds:<product>")
     if not replies:
         return Step(reads={"rows": read})
-    rows = [tidied(row) for row in read_json(replies["rows"], _Rows).data or ()]
-    if kind not in _DETAILS:
-        return Step(name=f"{kind}.json", text=json.dumps(rows, ensure_ascii=False))
-    for row in rows:
-        if row.get("id") == str(int(key)):
-            return Step(name=f"{kind}-{row['id']}.md", text=as_markdown(row))
-    raise not_found(wanted)
+    return Step(name=f"{kind}.json", text=json.dumps(_rows(replies["rows"]), ensure_ascii=False))
+
+
+@hookimpl
+def hub_connect_many(wanted: tuple[str, ...], replies: dict[str, Reply]) -> BatchStep:
+    tickets = {each: match.groups() for each in wanted if (match := _TICKET.fullmatch(each))}
+    if not replies:
+        reads = {}
+        for kind, path in _DETAILS.items():
+            numbers = sorted({int(number) for own, number in tickets.values() if own == kind})
+            for at in range(0, len(numbers), _IDS_A_REQUEST):
+                body: JsonObject = {f"{kind}_ids": [*numbers[at : at + _IDS_A_REQUEST]]}
+                reads[f"{kind} {at}"] = Read(method="POST", path=path, body=body)
+        return BatchStep(reads=reads)
+    rows = {
+        (key.partition(" ")[0], str(row.get("id"))): row
+        for key, reply in replies.items()
+        for row in reversed(_rows(reply))
+    }
+    return BatchStep(
+        texts={each: as_markdown(rows[key]) for each, key in tickets.items() if key in rows}
+    )
+
+
+def _rows(reply: Reply) -> list[JsonObject]:
+    return [tidied(row) for row in read_json(reply, _Rows).data or ()]

@@ -62,6 +62,18 @@ def bench(session: nox.Session) -> None:
 
 
 @nox.session
+def fuzz(session: nox.Session) -> None:
+    """Mutated input for every reader. `-- --help` tells how to choose readers, seed and count."""
+    in_workspace(session, "python", "tests/fuzz/fuzz_all.py", *session.posargs)
+
+
+@nox.session
+def limits(session: nox.Session) -> None:
+    """Each limit at its default, just inside and just past, under caps on memory and time."""
+    in_workspace(session, "pytest", "-q", "tests/limits/at_full_size.py", *session.posargs)
+
+
+@nox.session
 def docs(session: nox.Session) -> None:
     """Write docs/reference, and add to the snapshot of the public surface."""
     in_workspace(session, "python", "tests/support/hub_reference.py")

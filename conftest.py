@@ -1,3 +1,3 @@
 """Fixtures that the tests of every wheel may use."""
 
-pytest_plugins = ["hub_databases", "hub_serving"]
+pytest_plugins = ["hub_bucket", "hub_databases", "hub_serving"]

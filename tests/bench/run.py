@@ -22,7 +22,7 @@ def main(names):
         for row in importlib.import_module(f"{name}_rows").rows():
             ratio = row.amount / row.baseline_amount
             ours, theirs = shown(row.amount, row.unit), shown(row.baseline_amount, row.unit)
-            cells = (row.work, ours, row.baseline, theirs, f"{ratio:.2g}×", f"≤ {row.goal:g}×")
+            cells = (row.work, ours, row.baseline, theirs, f"{ratio:.2g}×", f"≤ {row.goal:.2g}×")
             print(
                 "|",
                 " | ".join(cells),

@@ -22,7 +22,8 @@ class Served(ScratchHub):
         named = {f"CIRCLE_HUB_{name.upper()}": str(value) for name, value in environment.items()}
         database = {"CIRCLE_HUB_DATABASE_URL": database_url} if database_url else {}
         super().__init__(data, {"CIRCLE_HUB_LANG": "en", **database, **named})
-        self.admin = Hub(Settings(data=data, database_url=database_url, lang="en"))
+        place = {name: value for name, value in environment.items() if name.startswith("objects_")}
+        self.admin = Hub(Settings(data=data, database_url=database_url, lang="en", **place))
         self.operator = self.admin.local_caller()
         self.engine = self.admin.engine
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, NonNegativeFloat, ValidationError, field_validator
+from pydantic import Field, NonNegativeFloat, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from circle_hub_contracts import HubError, Language, Limits
@@ -29,6 +29,13 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     port: int = Field(default=8731, ge=0, le=65535)
     database_url: str | None = None
+    objects_url: str | None = None
+    objects_key_id: str = ""
+    objects_secret: SecretStr = SecretStr("")
+    objects_region: str | None = Field(default=None, pattern=r"^[A-Za-z0-9_-]+$")
+    objects_seconds: float = Field(default=15, ge=0.1, le=3600)
+    lost_keys: str | None = None
+    otlp_url: str | None = Field(default=None, pattern=r"^https?://[^/\s]+\S*$")
     lang: Language = Language.ZH
     sandbox: Literal["on", "off"] = "on"
     public_url: str | None = Field(default=None, pattern=r"^https?://[^/\s]+")
@@ -52,6 +59,10 @@ class Settings(BaseSettings):
     @property
     def sandboxed(self) -> bool:
         return self.sandbox == "on"
+
+    @property
+    def backup_folder(self) -> Path:
+        return self.backups.expanduser().resolve() if self.backups else self.data / "backups"
 
     @property
     def base_url(self) -> str:

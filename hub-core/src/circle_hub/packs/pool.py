@@ -11,6 +11,7 @@ from circle_hub_plugins.host import Files, Worker, WorkerError, plan_for
 from circle_hub_plugins.worker import Plan, Request
 
 from ..settings import Settings
+from ..telemetry import PACK_CALL
 
 WORKERS = 4
 _IMPORT_SECONDS = 20
@@ -33,7 +34,7 @@ class Pool:
     @contextmanager
     def worker(self) -> Iterator[Worker]:
         """A worker for this thread alone. It is used again only if it ends in good order."""
-        with self._turns:
+        with PACK_CALL.observed(self._files.entry_point or "parsers"), self._turns:
             worker = self._take() or self._start()
             with self._lock:
                 self._busy.add(worker)

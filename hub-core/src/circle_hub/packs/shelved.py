@@ -3,6 +3,7 @@
 import io
 import shutil
 import tempfile
+import time
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,14 +12,15 @@ from pathlib import Path
 from pydantic import Field
 from sqlalchemy import Connection
 
-from circle_hub_contracts import Shape
+from circle_hub_contracts import HubError, Shape
 from circle_hub_plugins.host import Files
 from circle_hub_plugins.worker import Description
 
-from ..records import Store, new_id, pointers
+from ..records import Store, disk_errors, new_id, pointers
 from ..wording import MESSAGES
 
 _SHELVES, _CHANGED = "pack/", "packs-changed"
+_RETRY_SECONDS = 2
 
 
 class Installed(Shape):
@@ -56,11 +58,15 @@ class Shelved:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.root = store.settings.data / "packs"
+        self._failed_at: float | None = None
+        self._retries = 0
 
-    def generation(self) -> str | None:
+    def generation(self) -> str:
+        """It changes with the shelves; and soon after a failure, whose cause may have passed."""
+        if (failed_at := self._failed_at) and time.monotonic() - failed_at > _RETRY_SECONDS:
+            self._failed_at, self._retries = None, self._retries + 1
         with self.store.read() as connection:
-            changed: str | None = pointers.get(connection, _CHANGED)
-        return changed
+            return f"{pointers.get(connection, _CHANGED)}/{self._retries}"
 
     def all(self) -> dict[str, Shelf]:
         with self.store.read() as connection:
@@ -79,13 +85,14 @@ class Shelved:
             yield connection
 
     def description(self, installed: Installed) -> Description:
-        return Description.model_validate_json(self.store.objects.get(installed.description))
+        with self._retried_later():
+            return Description.model_validate_json(self.store.objects.get(installed.description))
 
     def files(self, installed: Installed) -> Files:
         """Unpacked first if this machine lacks the folder: another Hub may have installed it."""
         folder = self.root / installed.folder
         if not folder.is_dir():
-            with self.staging() as staging:
+            with self._retried_later(), self.staging() as staging:
                 archive = zipfile.ZipFile(io.BytesIO(self.store.objects.get(installed.archive)))
                 archive.extractall(staging / installed.folder)
                 self.move_in(staging / installed.folder)
@@ -102,9 +109,10 @@ class Shelved:
 
     @contextmanager
     def staging(self) -> Iterator[Path]:
-        self.root.mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=self.root, prefix=".staging-") as folder:
-            yield Path(folder)
+        with disk_errors():
+            self.root.mkdir(exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=self.root, prefix=".staging-") as folder:
+                yield Path(folder)
 
     def move_in(self, folder: Path) -> None:
         try:
@@ -115,3 +123,11 @@ class Shelved:
 
     def discard(self, installed: Installed) -> None:
         shutil.rmtree(self.root / installed.folder, ignore_errors=True)
+
+    @contextmanager
+    def _retried_later(self) -> Iterator[None]:
+        try:
+            yield
+        except HubError:
+            self._failed_at = time.monotonic()
+            raise

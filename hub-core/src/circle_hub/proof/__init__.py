@@ -2,19 +2,23 @@
 
 from .backups import LAST_BACKUP, back_up, restore
 from .bundles import bundle, check_bundle
-from .keys import as_pem, from_pem, signing_key
-from .seals import seal
+from .keys import SHARED_KEYS, as_pem, from_pem, signing_key, trust
+from .seals import Seal, latest_seal, seal
 from .verifying import verify
 
 __all__ = [
     "LAST_BACKUP",
+    "SHARED_KEYS",
+    "Seal",
     "as_pem",
     "back_up",
     "bundle",
     "check_bundle",
     "from_pem",
+    "latest_seal",
     "restore",
     "seal",
     "signing_key",
+    "trust",
     "verify",
 ]

@@ -8,16 +8,29 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, LargeBinary, MetaData, Table, inspect, select, text
 
-from ..records import Database, Folder, Store, migrate, pointers, revision_of, write_durably
+from ..records import (
+    SEAL_FILE,
+    Bucket,
+    Database,
+    Folder,
+    Place,
+    Store,
+    disk_errors,
+    migrate,
+    pointers,
+    revision_of,
+    write_durably,
+)
 from ..settings import Settings
 from ..wording import MESSAGES
-from .keys import as_pem, from_pem, trust, trusted_keys
+from .keys import SHARED_KEYS, as_pem, from_pem, trust, trusted_keys
 from .seals import seal
 
 LAST_BACKUP = "last-backup"
@@ -26,6 +39,7 @@ _MADE_AGAIN = ("passages", "indexed_documents", "alembic_version")
 """The search index differs between the databases, and fills again as it is used."""
 _OBJECT = re.compile(r"objects/([0-9a-f]{64}(?:\.zst)?)")
 _AT_A_TIME = 2_000
+_IN_FLIGHT = 8
 
 
 def back_up(store: Store, path: Path) -> dict[str, int]:
@@ -60,10 +74,11 @@ def _write(store: Store, archive: zipfile.ZipFile) -> dict[str, Any]:
                     file.write(json.dumps(row._asdict(), default=_as_text).encode() + b"\n")
                     counts[table.name] += 1
     # Objects are listed afterwards: each is stored before the record that names it.
-    folder = Folder(store.settings.data / "objects")
-    keys = folder.keys()
-    for key in keys:
-        archive.writestr(f"objects/{key}", folder.read(key) or b"")
+    keys = store.objects.place.keys()
+    with ThreadPoolExecutor(_IN_FLIGHT) as threads:
+        for some in _batches(keys):
+            for key, data in zip(some, threads.map(store.objects.place.read, some), strict=True):
+                archive.writestr(f"objects/{key}", data or b"")
     return {
         "format": _FORMAT,
         "revision": revision,
@@ -71,6 +86,11 @@ def _write(store: Store, archive: zipfile.ZipFile) -> dict[str, Any]:
         "public_keys": [as_pem(key) for key in trusted_keys(store.settings.data)],
         "counts": counts | {"objects": len(keys)},
     }
+
+
+def _batches(keys: list[str]) -> Iterator[list[str]]:
+    """A bucket is far away, so several objects travel at once; but all of them are in memory."""
+    return (keys[at : at + _IN_FLIGHT] for at in range(0, len(keys), _IN_FLIGHT))
 
 
 def _rows(connection: Connection, table: Table) -> Iterator[Any]:
@@ -86,6 +106,7 @@ def _rows(connection: Connection, table: Table) -> Iterator[Any]:
 
 def restore(settings: Settings, path: Path) -> None:
     """The rows go in at the backup's own format; opening the Hub then migrates them."""
+    bucket = Bucket(settings) if settings.objects_url else None
     database = Database(settings)
     try:
         with zipfile.ZipFile(path) as archive:
@@ -95,6 +116,9 @@ def restore(settings: Settings, path: Path) -> None:
             for name in ("", "keys", "objects"):
                 (settings.data / name).mkdir(mode=0o700, parents=True, exist_ok=True)
             _hold_to_empty(database, settings)
+            if bucket and bucket.read_file(SEAL_FILE) is not None:
+                raise MESSAGES.error("objects_of_another")
+            _read_objects(archive, bucket or Folder(settings.data / "objects"))
             _read(archive, manifest, database, settings.data)
     except (OSError, KeyError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise MESSAGES.error("archive_unreadable", path=path, cause=error) from None
@@ -109,10 +133,14 @@ def _hold_to_empty(database: Database, settings: Settings) -> None:
             raise MESSAGES.error("restore_not_empty", data=settings.data)
 
 
+def _read_objects(archive: zipfile.ZipFile, place: Place) -> None:
+    keys = [match[1] for match in map(_OBJECT.fullmatch, archive.namelist()) if match]
+    with ThreadPoolExecutor(_IN_FLIGHT) as threads:
+        for some in _batches(keys):
+            list(threads.map(place.write, some, [archive.read(f"objects/{key}") for key in some]))
+
+
 def _read(archive: zipfile.ZipFile, manifest: Any, database: Database, data: Path) -> None:
-    folder = Folder(data / "objects")
-    for match in filter(None, map(_OBJECT.fullmatch, archive.namelist())):
-        folder.write(match[1], archive.read(match[0]))
     migrate(database, manifest["revision"])
     with database.write() as connection:
         for table in _tables(connection):
@@ -122,9 +150,11 @@ def _read(archive: zipfile.ZipFile, manifest: Any, database: Database, data: Pat
                     connection.execute(table.insert(), some)
         if not database.is_sqlite:
             connection.execute(text("SELECT setval('records_seq_seq', max(seq)) FROM records"))
-        for pem in manifest["public_keys"]:
-            trust(data, from_pem(pem.encode()))
-        write_durably(data / "seal.json", json.dumps(manifest["seal"]).encode())
+        pointers.put(connection, SHARED_KEYS, None)  # The keys did not come along.
+        with disk_errors():
+            for pem in manifest["public_keys"]:
+                trust(data, from_pem(pem.encode()))
+            write_durably(data / SEAL_FILE, json.dumps(manifest["seal"]).encode())
 
 
 def _tables(connection: Connection) -> list[Table]:

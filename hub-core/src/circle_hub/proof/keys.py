@@ -7,14 +7,17 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from filelock import FileLock
 
-from ..records import sha256, write_durably
+from ..records import disk_errors, sha256, write_durably
 from ..wording import MESSAGES
+
+SHARED_KEYS = "shared-keys"
+"""A pointer: the fingerprint of the keys that every process on a bucket must have."""
 
 
 def signing_key(data: Path) -> Ed25519PrivateKey:
     """Made on first use."""
     path = data / "keys" / "signing.key"
-    with FileLock(data / "open.lock"):
+    with disk_errors(), FileLock(data / "open.lock"):
         if not path.exists():
             write_durably(path, Ed25519PrivateKey.generate().private_bytes_raw())
     try:

@@ -1,17 +1,29 @@
 """A signature over the count and Merkle root of the records. A chain would miss a cut-off tail."""
 
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from filelock import FileLock
 from sqlalchemy import func, select, text
 
 from circle_hub_contracts import Shape
 
-from ..records import Kind, Provenance, Store, canonical, tables, write_durably
+from ..records import (
+    SEAL_FILE,
+    Kind,
+    Provenance,
+    Store,
+    canonical,
+    disk_errors,
+    tables,
+    write_durably,
+)
 from ..wording import MESSAGES
 from .keys import signing_key
 from .merkle import Tree
 
 SUBJECT = "seal"
+_LOCK = 0x4855_4202
 records = tables.records
 
 
@@ -41,23 +53,51 @@ class Seal(Shape):
         )
 
 
-def outside_path(store: Store) -> Path:
-    return store.settings.data / "seal.json"
+def outside(store: Store) -> list[Seal]:
+    """This data directory's copy of the latest seal, and the bucket's."""
+    path = store.settings.data / SEAL_FILE
+    copies = {
+        str(path): path.read_bytes() if path.exists() else None,
+        SEAL_FILE: store.bucket.read_file(SEAL_FILE) if store.bucket else None,
+    }
+    found = []
+    for where, data in copies.items():
+        try:
+            found += [] if data is None else [Seal.model_validate_json(data)]
+        except ValueError:
+            raise MESSAGES.error("seal_forged", when=where) from None
+    return found
 
 
-def outside(store: Store) -> Seal | None:
-    try:
-        return Seal.model_validate_json(outside_path(store).read_bytes())
-    except FileNotFoundError:
-        return None
-    except ValueError:
-        raise MESSAGES.error("seal_forged", when=outside_path(store)) from None
+def latest_seal(store: Store) -> Seal | None:
+    inside = [Seal.model_validate(each.body) for each in store.find(Kind.ACTION, SUBJECT, last=1)]
+    return max((*outside(store), *inside), key=lambda each: each.count, default=None)
 
 
 def seal(store: Store) -> Seal:
     """It goes on from the furthest seal, so it never covers up records that were removed."""
-    inside = [Seal.model_validate(each.body) for each in store.find(Kind.ACTION, SUBJECT, last=1)]
-    before = max(filter(None, (outside(store), *inside)), key=lambda each: each.count, default=None)
+    with disk_errors(), _one_at_a_time(store):
+        made = _sealed(store, latest_seal(store))
+        copy = made.model_dump_json().encode()
+        if store.bucket:
+            store.bucket.write_file(SEAL_FILE, copy)
+        write_durably(store.settings.data / SEAL_FILE, copy)
+    return made
+
+
+@contextmanager
+def _one_at_a_time(store: Store) -> Iterator[None]:
+    """Or a slower process would put an older seal in the place of the latest."""
+    if store.database.is_sqlite:
+        with FileLock(store.settings.data / "seal.lock"):
+            yield
+    else:
+        with store.write() as connection:
+            connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _LOCK})
+            yield
+
+
+def _sealed(store: Store, before: Seal | None) -> Seal:
     with store.write() as connection:
         if not store.database.is_sqlite:
             # Numbers are drawn before commits, so wait until no lower one is still under way.
@@ -68,11 +108,8 @@ def seal(store: Store) -> Seal:
         found = select(records.c.seq, records.c.id, records.c.digest, records.c.subject).where(new)
         rows = connection.execute(found.order_by(records.c.seq)).all()
     if before and all(row.subject == SUBJECT for row in rows):
-        made = before
-    else:
-        made = _next(store, before, [(row.seq, row.id, row.digest) for row in rows])
-    write_durably(outside_path(store), made.model_dump_json().encode())
-    return made
+        return before
+    return _next(store, before, [(row.seq, row.id, row.digest) for row in rows])
 
 
 def _next(store: Store, before: Seal | None, rows: list[tuple[int, str, str]]) -> Seal:

@@ -1,41 +1,24 @@
 """`verify`: every digest, every object and every seal."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Row, select
+from sqlalchemy import Connection, Row, select
 
-from circle_hub_contracts import HubError, Problem
+from circle_hub_contracts import Problem
 
-from ..records import Store, sha256, tables
+from ..records import Store, pointers, sha256, tables
 from ..wording import MESSAGES
 from .keys import is_signed_by, trusted_keys
 from .merkle import Tree
+from .naming import OF_POINTERS, OF_RECORDS, named_in
 from .seals import Seal, Stretch, outside
+from .soundness import Soundness
 
 _AT_A_TIME = 2_000
-_OBJECTS_OF = {
-    "source_artifact@1": ("digest",),
-    "run@1": (
-        "definition",
-        "projection",
-        "inherited",
-        "target.digest",
-        "target.key",
-        "sources.digest",
-        "sources.key",
-    ),
-    "submission@1": ("result",),
-    "validation_result@1": ("refusal", "assessment"),
-    "pack_version@1": ("archive", "description"),
-    "tree_node@1": ("layer", "buckets"),
-    "tree_root@1": ("root", "originals"),
-    "original@1": ("digest", "replies.digest"),
-    "seal@1": ("stretch",),
-}
-"""By a record's schema, the fields of its body that name objects."""
+_AFTER_ALL_RECORDS = 2**63
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,25 +36,34 @@ def verify(store: Store) -> Verified:
     latest = outside(store)  # First: whatever it covers was committed before the records are read.
     faults: list[tuple[int, Problem]] = []
     present: dict[int, tuple[str, str]] = {}
-    sound: dict[str, bool] = {}
+    objects = Soundness(store.objects)
     seals: list[Seal] = []
 
-    # 1. Each record has its digest, and each object that it names has its own.
-    for row in _rows(store):
-        present[row.seq] = (row.id, row.digest)
-        content = json.loads(row.canonical) if sha256(_bytes(row.canonical)) == row.digest else None
-        if content is None or not _is_indexed_as(row, content):
-            faults.append((row.seq, MESSAGES.problem("record_changed", id=row.id)))
-            continue
-        for digest in _objects_of(store, content):
-            if not sound.setdefault(digest, digest in sound or _is_sound(store, digest)):
-                faults.append((row.seq, MESSAGES.problem("object_lost", id=row.id, digest=digest)))
-        if content["schema"] == "seal@1":
-            seals.append(Seal.model_validate(content["body"]))
+    # 1. Each record has its digest, and each object that it or a pointer names has its own.
+    # At one moment: or a record that commits late is passed over, and a seal that covers it isn't.
+    with store.database.snapshot() as connection:
+        for rows in _rows(connection):
+            named = []
+            for row in rows:
+                present[row.seq] = (row.id, row.digest)
+                if (content := _content(row)) is None:
+                    faults.append((row.seq, MESSAGES.problem("record_changed", id=row.id)))
+                    continue
+                fields = OF_RECORDS.get(content["schema"], {})
+                named += [(row, each) for each in named_in(content["body"], fields)]
+                if content["schema"] == "seal@1":
+                    seals.append(Seal.model_validate(content["body"]))
+            objects.read(each for _, each in named)
+            faults += (
+                (row.seq, MESSAGES.problem("object_lost", id=row.id, digest=digest))
+                for row, each in named
+                for digest in objects.lost(*each)
+            )
+        faults += ((_AFTER_ALL_RECORDS, each) for each in _lost_by_pointers(connection, objects))
 
     # 2. Each seal is this Hub's, and the records that it covers are still there.
-    keys, checked = trusted_keys(store.settings.data), set[str]()
-    every_seal = list(dict.fromkeys([*seals, *filter(None, [latest])]))
+    keys, checked = trusted_keys(store.settings.data), objects.unsound()
+    every_seal = list(dict.fromkeys([*seals, *latest]))
     for seal in every_seal:
         if not any(is_signed_by(key, _signature(seal), seal.signed) for key in keys):
             faults.append((seal.last, MESSAGES.problem("seal_forged", when=seal.at)))
@@ -83,19 +75,21 @@ def verify(store: Store) -> Verified:
         faults += _miscounted(every_seal, present)
     problems = tuple(dict.fromkeys(problem for _, problem in sorted(faults, key=lambda f: f[0])))
     sealed = max((seal.count for seal in every_seal), default=0)
-    return Verified(len(present), len(sound), len(every_seal), sealed, problems)
+    return Verified(len(present), len(objects.sound), len(every_seal), sealed, problems)
 
 
-def _rows(store: Store) -> Iterator[Row[Any]]:
+def _rows(connection: Connection) -> Iterator[Sequence[Row[Any]]]:
     records, after = tables.records, 0
-    while True:
-        with store.read() as connection:
-            some = select(records).where(records.c.seq > after).order_by(records.c.seq)
-            rows = connection.execute(some.limit(_AT_A_TIME)).all()
-        if not rows:
-            return
-        yield from rows
+    some = select(records).order_by(records.c.seq).limit(_AT_A_TIME)
+    while rows := connection.execute(some.where(records.c.seq > after)).all():
+        yield rows
         after = rows[-1].seq
+
+
+def _content(row: Row[Any]) -> Any:
+    """`None` if the row was changed."""
+    content = json.loads(row.canonical) if sha256(_bytes(row.canonical)) == row.digest else None
+    return content if content is not None and _is_indexed_as(row, content) else None
 
 
 def _bytes(stored: bytes | str) -> bytes:
@@ -110,27 +104,20 @@ def _is_indexed_as(row: Row[Any], content: Any) -> bool:
     )
 
 
-def _objects_of(store: Store, content: Any) -> Iterator[str]:
-    for path in _OBJECTS_OF.get(content["schema"], ()):
-        values = [content["body"]]
-        for name in path.split("."):
-            found = (value.get(name) for value in values)
-            values = [
-                v for each in found if each for v in (each if isinstance(each, list) else [each])
-            ]
-        yield from values
-    if content["schema"] == "tree_root@1" and _is_sound(store, content["body"]["originals"]):
-        layers = json.loads(store.objects.get(content["body"]["originals"])).get("layers", {})
-        files = (file for slots in layers.values() for file in slots.values())
-        yield from (file[name] for file in files for name in ("digest", "parsed") if name in file)
-
-
-def _is_sound(store: Store, digest: str) -> bool:
-    try:
-        store.objects.get(digest)
-    except HubError:
-        return False
-    return True
+def _lost_by_pointers(connection: Connection, objects: Soundness) -> Iterator[Problem]:
+    """Those that no record was found to lack."""
+    told = objects.unsound()
+    named = [
+        (prefix + name, each)
+        for prefix, fields in OF_POINTERS.items()
+        for name, value in pointers.under(connection, prefix).items()
+        for each in named_in(value, fields)
+    ]
+    objects.read(each for _, each in named)
+    for name, each in named:
+        for digest in objects.lost(*each):
+            if digest not in told:
+                yield MESSAGES.problem("pointer_object_lost", name=name, digest=digest)
 
 
 def _signature(seal: Seal) -> bytes:
@@ -144,9 +131,12 @@ def _removed(
     store: Store, seal: Seal, present: dict[int, tuple[str, str]], checked: set[str]
 ) -> Iterator[tuple[int, Problem]]:
     digest: str | None = seal.stretch
-    while digest and digest not in checked and _is_sound(store, digest):
+    while digest and digest not in checked:
         checked.add(digest)
-        stretch = Stretch.model_validate_json(store.objects.get(digest))
+        if (data := store.objects.find(digest)) is None:
+            yield seal.last, MESSAGES.problem("seal_list_lost", when=seal.at, digest=digest)
+            return
+        stretch = Stretch.model_validate_json(data)
         for seq, record_id, sealed in stretch.records:
             if seq not in present:
                 yield seq, MESSAGES.problem("record_removed", id=record_id)

@@ -2,9 +2,12 @@
 
 from . import pointers, tables
 from .accounts import OPERATOR, Accounts, Token, User
+from .bucket import Bucket
 from .canonical import Clock, canonical, digest_of, new_id, sha256, system_clock, timestamp
-from .database import Database, has_prefix, insert_new, upsert
-from .objects import Folder, Objects, write_durably
+from .database import Database, database_errors, has_prefix, insert_new, upsert
+from .folder import Folder, disk_errors, write_durably
+from .marks import SEAL_FILE
+from .objects import Objects, Place
 from .recent import Recent
 from .record import Kind, Provenance, Record
 from .schema import migrate, revision_of
@@ -12,12 +15,15 @@ from .store import Store
 
 __all__ = [
     "OPERATOR",
+    "SEAL_FILE",
     "Accounts",
+    "Bucket",
     "Clock",
     "Database",
     "Folder",
     "Kind",
     "Objects",
+    "Place",
     "Provenance",
     "Recent",
     "Record",
@@ -25,7 +31,9 @@ __all__ = [
     "Token",
     "User",
     "canonical",
+    "database_errors",
     "digest_of",
+    "disk_errors",
     "has_prefix",
     "insert_new",
     "migrate",

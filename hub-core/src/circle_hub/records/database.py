@@ -8,6 +8,7 @@ from contextlib import contextmanager, nullcontext
 from sqlalchemy import URL, Column, ColumnElement, Connection, Table, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DatabaseError, IntegrityError, InterfaceError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
 from ..settings import Settings
 from ..wording import MESSAGES
@@ -38,14 +39,8 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        try:
-            with self._engine.connect() as connection:
-                yield connection
-        except IntegrityError:
-            raise
-        except (DatabaseError, InterfaceError) as error:
-            cause = str(error.orig).strip().partition("\n")[0]
-            raise MESSAGES.error("database_failed", cause=cause) from error
+        with database_errors(), self._engine.connect() as connection:
+            yield connection
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
@@ -65,6 +60,17 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+
+
+@contextmanager
+def database_errors() -> Iterator[None]:
+    try:
+        yield
+    except IntegrityError:
+        raise
+    except (DatabaseError, InterfaceError, PoolTimeoutError) as error:
+        cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
+        raise MESSAGES.error("database_failed", cause=cause) from error
 
 
 def insert_new(connection: Connection, table: Table, **row: object) -> bool:

@@ -1,8 +1,6 @@
 """Bytes by their SHA-256."""
 
-import os
-import tempfile
-from pathlib import Path
+from typing import Protocol
 
 import zstandard
 
@@ -16,91 +14,49 @@ _LONGEST_CHAIN = 15
 """Reading an object unpacks every base behind it, so chains are kept short."""
 
 
-class Folder:
-    """Files that appear whole or not at all, and are on disk once written."""
+class Place(Protocol):
+    """Where objects are kept: a `Folder` or a `Bucket`."""
 
-    def __init__(self, root: Path) -> None:
-        self._root = root
-
-    def has(self, key: str) -> bool:
-        return Path(self._path(key)).exists()
-
-    def keys(self) -> list[str]:
-        return sorted(path.name for path in self._root.glob("??/[0-9a-f]*"))
-
-    def read(self, key: str) -> bytes | None:
-        try:
-            # A diff reads hundreds of small objects, and pathlib would take half of its time.
-            with open(self._path(key), "rb", buffering=0) as file:  # noqa: PTH123
-                return file.read()
-        except FileNotFoundError:
-            return None
-
-    def write(self, key: str, data: bytes) -> None:
-        path = Path(self._path(key))
-        if not path.parent.is_dir():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            _sync(self._root)
-        write_durably(path, data)
-
-    def _path(self, key: str) -> str:
-        return f"{self._root}/{key[:2]}/{key}"
-
-
-def write_durably(path: Path, data: bytes) -> None:
-    """Replace a file whole. Only its owner may read it."""
-    handle, partial = tempfile.mkstemp(dir=path.parent, prefix=".partial-")
-    try:
-        with os.fdopen(handle, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(handle)
-        Path(partial).replace(path)
-    finally:
-        Path(partial).unlink(missing_ok=True)
-    _sync(path.parent)
-
-
-def _sync(folder: Path) -> None:
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(handle)
-    finally:
-        os.close(handle)
+    def has(self, key: str) -> bool: ...
+    def keys(self) -> list[str]: ...
+    def read(self, key: str) -> bytes | None: ...
+    def write(self, key: str, data: bytes) -> None: ...
 
 
 class Objects:
     """An object is kept as it is, or packed: its chain's length, its base's digest, then zstd."""
 
-    def __init__(self, folder: Folder) -> None:
-        self._folder = folder
+    def __init__(self, place: Place) -> None:
+        self.place = place
 
     def has(self, digest: str) -> bool:
-        return self._folder.has(digest) or self._folder.has(digest + _PACKED)
+        return self.place.has(digest) or self.place.has(digest + _PACKED)
 
     def put(self, data: bytes, *, packed: bool = False, base: str | None = None) -> str:
         """Store bytes. With a `base` that is much like them, little but the difference is kept."""
         digest = sha256(data)
-        try:
-            if self.has(digest):
-                return digest
-            if packed or base:
-                self._folder.write(digest + _PACKED, self._pack(data, base))
-            else:
-                self._folder.write(digest, data)
-        except OSError as error:
-            raise MESSAGES.error("disk_failed", cause=error.strerror or str(error)) from error
+        if self.has(digest):
+            return digest
+        if packed or base:
+            self.place.write(digest + _PACKED, self._pack(data, base))
+        else:
+            self.place.write(digest, data)
         return digest
 
     def get(self, digest: str) -> bytes:
-        stored = self._folder.read(digest + _PACKED)
-        data = self._unpack(stored) if stored else self._folder.read(digest)
-        if data is None or sha256(data) != digest:
+        data = self.find(digest)
+        if data is None:
             raise MESSAGES.error("object_damaged", digest=digest)
         return data
 
+    def find(self, digest: str) -> bytes | None:
+        """`None` if it is missing or was changed. A place that does not answer is an error."""
+        stored = self.place.read(digest + _PACKED)
+        data = self._unpack(stored) if stored else self.place.read(digest)
+        return data if data is not None and sha256(data) == digest else None
+
     def _pack(self, data: bytes, base: str | None) -> bytes:
-        stored_base = self._folder.read(base + _PACKED) if base else None
+        stored_base = self.place.read(base + _PACKED) if base else None
         chain = stored_base[0] + 1 if stored_base else 1
         if base is None or chain > _LONGEST_CHAIN:
             return b"\0" + _NO_BASE + zstandard.compress(data, 3)
@@ -116,7 +72,11 @@ class Objects:
 
     def _unpack(self, stored: bytes) -> bytes | None:
         base = stored[1:_HEADER]
-        earlier = None if base == _NO_BASE else _dictionary(self.get(base.hex()))
+        earlier = None
+        if base != _NO_BASE:
+            if len(base) < len(_NO_BASE) or (found := self.find(base.hex())) is None:
+                return None
+            earlier = _dictionary(found)
         try:
             return zstandard.ZstdDecompressor(dict_data=earlier).decompress(stored[_HEADER:])
         except zstandard.ZstdError:

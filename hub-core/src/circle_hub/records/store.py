@@ -1,4 +1,4 @@
-"""The data directory and its database."""
+"""The database and its objects."""
 
 from collections.abc import Mapping
 
@@ -9,9 +9,12 @@ from circle_hub_contracts import Shape
 
 from ..settings import Settings
 from ..wording import MESSAGES
+from .bucket import Bucket
 from .canonical import Clock, canonical, new_id, sha256, system_clock, timestamp
 from .database import Database, has_prefix
-from .objects import Folder, Objects
+from .folder import Folder
+from .marks import hold_together
+from .objects import Objects
 from .record import Kind, Provenance, Record
 from .schema import migrate
 from .tables import records
@@ -25,7 +28,8 @@ class Store:
     def __init__(self, settings: Settings, clock: Clock = system_clock) -> None:
         self.settings = settings
         self.clock = clock
-        self.objects = Objects(Folder(settings.data / "objects"))
+        self.bucket = Bucket(settings) if settings.objects_url else None
+        self.objects = Objects(self.bucket or Folder(settings.data / "objects"))
         self.database = Database(settings)
         self.read = self.database.read
         self.write = self.database.write
@@ -38,6 +42,13 @@ class Store:
             raise MESSAGES.error(
                 "data_unusable", path=settings.data, cause=error.strerror
             ) from None
+        self._mark = hold_together(settings, self.database, self.objects, self.bucket)
+
+    def probe(self) -> None:
+        """An error unless the database and the objects both answer."""
+        self.record("0" * 64)
+        if self._mark and not self.objects.has(self._mark):
+            raise MESSAGES.error("objects_elsewhere")
 
     def now(self) -> str:
         return timestamp(self.clock())

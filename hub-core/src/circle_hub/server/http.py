@@ -3,6 +3,7 @@
 import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from typing import Any
 
 import uvicorn
 from anyio import to_thread
@@ -93,10 +94,10 @@ def application(hub: Hub) -> Starlette:
             Door(caller, traceparent=request.headers.get("traceparent")),
             lambda call: uploading.redeem(call, ticket, bytes(data)),
         )
-        return JSONResponse(answer.body, 400 if answer.is_error else 200)
+        return JSONResponse(answer.body, _upload_status(answer.body) if answer.is_error else 200)
 
     def healthz(_: Request) -> Response:
-        hub.engine.store.record("0" * 64)
+        hub.engine.store.probe()
         return JSONResponse({"status": "ok"})
 
     def refused(request: Request, error: Exception) -> Response:
@@ -152,6 +153,10 @@ def serve_http(hub: Hub, listener: socket.socket, on_ready: Callable[[], None]) 
     )
     on_ready()
     uvicorn.Server(config).run([listener])
+
+
+def _upload_status(refused: Any) -> int:
+    return 503 if any(each["code"] == Code.STORAGE_FAILED for each in refused["errors"]) else 400
 
 
 def _declared_size(request: Request) -> int:

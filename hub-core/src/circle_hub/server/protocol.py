@@ -71,7 +71,7 @@ def mcp_server(hub: Hub, door_of: Callable[[Context], Door]) -> Server[Any]:
         text = types.TextContent(text=offer.task.procedure)
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=text)])
 
-    return Server(
+    server: Server[Any] = Server(
         "circle-hub",
         version=version("circle-hub"),
         instructions=INSTRUCTIONS,
@@ -81,6 +81,9 @@ def mcp_server(hub: Hub, door_of: Callable[[Context], Door]) -> Server[Any]:
         on_list_prompts=list_prompts,
         on_get_prompt=get_prompt,
     )
+    # The SDK's own spans would export whatever a client sends as a name, and exceptions' messages.
+    server.middleware.clear()
+    return server
 
 
 def traceparent_of(context: Context) -> str | None:

@@ -4,10 +4,11 @@ import json
 import logging
 import re
 import secrets
+from datetime import timedelta
 
 from circle_hub_contracts import Shape
 
-from ..records import Kind, Store
+from ..records import Kind, Store, timestamp
 from ..runs import Caller, Served, add_served
 
 _TRACEPARENT = re.compile(r"[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}")
@@ -45,6 +46,19 @@ def keep(store: Store, caller: Caller, call: LoggedCall) -> None:
     try:
         path = store.settings.data / "logs" / f"calls-{record.created_at[:10]}.jsonl"
         with path.open("ab", buffering=0) as file:  # One write, so that lines never interleave.
-            file.write(line.encode())
+            is_new_day, data = file.tell() == 0, line.encode()
+            if (written := file.write(data)) < len(data):  # The disk is full: leave no half line.
+                file.truncate(file.tell() - written)
+        if is_new_day and store.bucket:  # The scheduled job reaches only one of the machines.
+            prune_files(store)
     except OSError as error:
         log.warning("The call is recorded, but its line could not be written: %s", error)
+
+
+def prune_files(store: Store) -> None:
+    """The files only: each call stays as a record."""
+    if store.settings.log_days:
+        oldest = timestamp(store.clock() - timedelta(days=store.settings.log_days))[:10]
+        for path in store.settings.data.glob("logs/calls-*.jsonl"):
+            if path.stem < f"calls-{oldest}":
+                path.unlink(missing_ok=True)

@@ -1,21 +1,40 @@
 """Proving the records, and keeping them safe."""
 
+import os
 import re
+import shutil
+import socket
+import time
 from contextlib import closing
-from datetime import timedelta
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from circle_hub_contracts import JsonObject, Language, Problem
 
 from .. import proof
-from ..records import tables, timestamp
+from ..records import Kind, disk_errors, tables
 from ..runs import Caller, Engine, opened, rows, run_for, visible_to
 from ..settings import Settings
+from . import call_log
 from .calls import problem_json
 from .hub import Hub
-from .people import hold_to_admin
+from .people import admin_action, hold_to_admin
+from .uploading import printable
 
 _SHOWN = 100
+_BACKUP, _BACKUPS_LISTED = "backup", 20
+_ABANDONED_SECONDS = 3600
+
+
+@dataclass(frozen=True, slots=True)
+class ListedBackup:
+    at: str
+    age: timedelta
+    made: JsonObject
+    """Its record's body."""
+    is_gone: bool
+    """It was written on this machine, and its file is not there now."""
 
 
 def verify_records(engine: Engine, caller: Caller) -> JsonObject:
@@ -56,7 +75,44 @@ def public_key(engine: Engine) -> str:
 def back_up(engine: Engine, caller: Caller, path: Path) -> JsonObject:
     hold_to_admin(caller)
     counts = proof.back_up(engine.store, path)
-    return {"file": str(path), "records": counts["records"], "objects": counts["objects"]}
+    made: JsonObject = {"records": counts["records"], "objects": counts["objects"]}
+    where = {"file": printable(str(path.resolve())), "host": socket.gethostname()}
+    with admin_action(engine, caller, _BACKUP, **made, **where, bytes=path.stat().st_size):
+        pass
+    return {"file": str(path), **made}
+
+
+def back_up_in_folder(engine: Engine, caller: Caller) -> JsonObject:
+    """Into the folder of backups, where only the last few stay."""
+    hold_to_admin(caller)
+    store, folder = engine.store, engine.store.settings.backup_folder
+    with disk_errors():
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for left in folder.glob(".partial-*/backup"):  # By a Hub that was killed meanwhile.
+            if time.time() - left.stat().st_mtime > _ABANDONED_SECONDS:
+                shutil.rmtree(left.parent, ignore_errors=True)
+        made = back_up(engine, caller, folder / f"circle-hub-{re.sub('[-:]', '', store.now())}.zip")
+        for old in sorted(folder.glob("circle-hub-*Z.zip"))[: -store.settings.backups_kept]:
+            old.unlink(missing_ok=True)
+    return made
+
+
+def scheduled_backup(engine: Engine, caller: Caller, _: JsonObject) -> None:
+    back_up_in_folder(engine, caller)
+
+
+def list_backups(engine: Engine, caller: Caller) -> list[ListedBackup]:
+    """From their records, so those of every machine. The newest is first."""
+    hold_to_admin(caller)
+    return [
+        ListedBackup(
+            each.created_at,
+            max(engine.store.clock() - datetime.fromisoformat(each.created_at), timedelta()),
+            each.body,
+            each.body["host"] == socket.gethostname() and not os.access(each.body["file"], os.F_OK),
+        )
+        for each in reversed(engine.store.find(Kind.ACTION, _BACKUP, last=_BACKUPS_LISTED))
+    ]
 
 
 def restore(settings: Settings, path: Path) -> JsonObject:
@@ -70,23 +126,13 @@ def seal(engine: Engine, *_: object) -> None:
     proof.seal(engine.store)
 
 
-def scheduled_backup(engine: Engine, caller: Caller, _: JsonObject) -> None:
-    settings = engine.store.settings
-    folder = settings.backups or settings.data / "backups"
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    back_up(engine, caller, folder / f"circle-hub-{re.sub('[-:]', '', engine.store.now())}.zip")
-    for old in sorted(folder.glob("circle-hub-*Z.zip"))[: -settings.backups_kept]:
-        old.unlink()
+def latest_seal(engine: Engine, caller: Caller) -> proof.Seal | None:
+    hold_to_admin(caller)
+    return proof.latest_seal(engine.store)
 
 
 def prune_logs(engine: Engine, *_: object) -> None:
-    """The files only: each call stays as a record."""
-    store = engine.store
-    if store.settings.log_days:
-        oldest = timestamp(store.clock() - timedelta(days=store.settings.log_days))[:10]
-        for path in store.settings.data.glob("logs/calls-*.jsonl"):
-            if path.stem < f"calls-{oldest}":
-                path.unlink(missing_ok=True)
+    call_log.prune_files(engine.store)
 
 
 def _findings(problems: tuple[Problem, ...], language: Language) -> JsonObject:

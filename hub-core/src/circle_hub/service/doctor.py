@@ -68,6 +68,23 @@ def _packs(engine: Engine) -> Iterator[Problem]:
         yield MESSAGES.problem("doctor_pack", name=pack.name, problem=pack.problem)
 
 
+def _sharing(engine: Engine) -> Iterator[Problem]:
+    """Other keys or other objects stop a process from opening the Hub at all."""
+    store = engine.store
+    store.probe()
+    if store.bucket is None:
+        return
+    store.bucket.write_file("probe", b"The credentials may write.")
+    with store.read() as connection:
+        seen = pointers.under(connection, "pack-seen/")
+    for pack in engine.packs.active():
+        other = None if pack.files.folder else seen.get(pack.name)
+        if other and other["digest"] != pack.digest:
+            yield MESSAGES.problem(
+                "doctor_pack_differs", name=pack.name, version=pack.version, other=other["version"]
+            )
+
+
 def _resources(engine: Engine) -> Iterator[Problem]:
     """As of their latest reads: asking a system could spend a login."""
     for resource in engine.connectors.resources.all():
@@ -87,6 +104,7 @@ _CHECKS: dict[str, Callable[[Engine], Iterator[Problem]]] = {
     "database": _database,
     "disk": _disk,
     "packs": _packs,
+    "sharing": _sharing,
     "resources": _resources,
     "backup": _backup,
 }

@@ -9,7 +9,8 @@ from typing import Any
 
 from circle_hub_contracts import Code, HubError, JsonObject, Language
 
-from ..connectors import Connectors
+from .. import telemetry
+from ..connectors import Connectors, Fetched
 from ..knowledge import Knowledge
 from ..packs import Packs
 from ..records import OPERATOR, Accounts, Clock, Store, sha256, system_clock
@@ -21,6 +22,7 @@ from . import call_log
 from .arguments import checked, encoded
 from .calls import Call, Door, problem_json
 from .paging import fitted
+from .shared_keys import hold_to_shared_keys
 from .tools import TOOLS, Tool
 
 log = logging.getLogger(__name__)
@@ -32,13 +34,24 @@ class Answer:
     is_error: bool
 
 
+class _ObservedConnectors(Connectors):
+    def fetch(self, external_id: str) -> Fetched:
+        resource = self.resources.named(external_id.strip().partition(":")[0])
+        with telemetry.RESOURCE_READ.observed(resource.name):
+            return super().fetch(external_id)
+
+
 class Hub:
     def __init__(self, settings: Settings, clock: Clock = system_clock) -> None:
         self.settings = settings
         packs = Packs(settings)  # First: it refuses a data directory that workers could read.
         store = Store(settings, clock)
         packs.share_through(store)
-        documents = Documents(store, packs)
+        documents, connectors = Documents(store, packs), _ObservedConnectors(store, packs)
+        if store.bucket:
+            hold_to_shared_keys(store, connectors.vault)
+        if settings.otlp_url:
+            telemetry.export_to(settings.otlp_url)
         self.engine = Engine(
             store=store,
             accounts=Accounts(store),
@@ -46,7 +59,7 @@ class Hub:
             documents=documents,
             search=Search(store),
             knowledge=Knowledge(store, packs, documents, settings),
-            connectors=Connectors(store, packs),
+            connectors=connectors,
             shelf=Shelf(store),
         )
 
@@ -77,9 +90,29 @@ class Hub:
         door: Door,
         answer: Callable[[Call], JsonObject],
     ) -> Answer:
-        started, sent, reason = time.perf_counter(), b"", None
         call = Call(self.engine, door, door.caller, {})
-        trace_id = call_log.trace_id(door.traceparent)
+        with telemetry.TOOL_CALL.observed(
+            tool.name if tool else "unknown", door.traceparent
+        ) as seen:
+            trace_id = seen.trace_id or call_log.trace_id(door.traceparent)
+            body = self._answered(tool, arguments, call, answer, trace_id)
+            codes, is_error = _codes(body), _is_error(tool, body)
+            seen.error = codes[0] if body["errors"] else None
+            seen.span.set_attributes(
+                {"user.id": door.caller.user.id, "circle_hub.codes": [*map(str, codes)]}
+                | ({"circle_hub.run": call.run.id} if call.run else {})
+            )
+        return Answer(_within_size(tool, body), is_error)
+
+    def _answered(
+        self,
+        tool: Tool | None,
+        arguments: Mapping[str, Any],
+        call: Call,
+        answer: Callable[[Call], JsonObject],
+        trace_id: str,
+    ) -> JsonObject:
+        started, sent, reason = time.perf_counter(), b"", None
         try:
             sent = encoded(arguments, self.settings.limit)
             body = answer(call)
@@ -91,7 +124,7 @@ class Hub:
             body = _failed(tool, call, MESSAGES.error("internal_error", trace_id=trace_id))
         codes = _codes(body)
         logged = call_log.LoggedCall(
-            user=door.caller.user.name,
+            user=call.caller.user.name,
             tool=tool.name if tool else "unknown",
             trace_id=trace_id,
             session=call.session,
@@ -107,7 +140,7 @@ class Hub:
             call_log.keep(self.engine.store, call.caller, logged)
         except HubError as error:
             body = _failed(tool, call, error)
-        return Answer(_within_size(tool, body), _is_error(tool, body))
+        return body
 
     def close(self) -> None:
         self.engine.connectors.close()

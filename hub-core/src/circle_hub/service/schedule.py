@@ -20,7 +20,7 @@ from apscheduler.triggers.interval import IntervalTrigger  # type: ignore[import
 
 from circle_hub_contracts import HubError, JsonObject
 
-from ..records import OPERATOR, pointers, timestamp
+from ..records import OPERATOR, database_errors, pointers, timestamp
 from ..runs import Caller, Engine
 from ..wording import MESSAGES
 from .people import admin_action, hold_to_admin
@@ -107,6 +107,16 @@ class _SharedJobs(SQLAlchemyJobStore):  # type: ignore[misc]
         """The connections are the Hub's."""
 
 
+class _Enduring(BackgroundScheduler):  # type: ignore[misc]
+    def _process_jobs(self) -> Any:
+        """APScheduler's thread would end, for good, with the first failure of the database."""
+        try:
+            return super()._process_jobs()
+        except Exception:
+            log.exception("The schedule could not be read or written")
+            return _LOOK_SECONDS
+
+
 class _Claiming(BaseExecutor):  # type: ignore[misc]
     """APScheduler alone would run a job once in every Hub."""
 
@@ -146,7 +156,8 @@ class _Claiming(BaseExecutor):  # type: ignore[misc]
                 else MESSAGES.error("internal_error", trace_id=job.id)
             )
             problem = known.problems[0].message.model_dump()
-        with engine.store.write() as connection:
+        # Where the database is what failed, the log alone has it.
+        with suppress(HubError), engine.store.write() as connection:
             pointers.put(connection, f"job/problem/{job.id}", problem)
 
 
@@ -154,19 +165,21 @@ class _Claiming(BaseExecutor):  # type: ignore[misc]
 def _scheduler(engine: Engine, actions: Mapping[str, Action]) -> Iterator[Any]:
     with engine.store.read() as connection:
         shared = _SharedJobs(engine=connection.engine, tablename="jobs")
-    scheduler = BackgroundScheduler(
+    scheduler = _Enduring(
         jobstores={"default": shared, "local": MemoryJobStore()},
         executors={"default": _Claiming(engine, actions)},
         job_defaults={"coalesce": True, "misfire_grace_time": None},
         timezone=UTC,
     )
-    scheduler.start(paused=True)
+    with database_errors():
+        scheduler.start(paused=True)
     try:
-        for name, action in actions.items():
-            if action.default and scheduler.get_job(name) is None:
-                with suppress(ConflictingIdError):
-                    _add(scheduler, name, action.default, name, {})
-        yield scheduler
+        with database_errors():
+            for name, action in actions.items():
+                if action.default and scheduler.get_job(name) is None:
+                    with suppress(ConflictingIdError):
+                        _add(scheduler, name, action.default, name, {})
+            yield scheduler
     finally:
         # Its thread looks for due jobs once more as it ends, and would mark them as run.
         scheduler.remove_jobstore("default")

@@ -80,6 +80,7 @@ def ticket_for(engine: Engine, secret: str) -> Ticket:
 
 
 def redeem(call: Call, ticket: Ticket, data: bytes) -> JsonObject:
+    call.engine.store.objects.put(data)  # First, so that a full disk does not spend the URL.
     with call.engine.store.write() as connection:
         if not pointers.swap(connection, ticket.pointer, ticket.value, None):
             raise unavailable("the upload URL was used")

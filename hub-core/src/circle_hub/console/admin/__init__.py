@@ -6,7 +6,7 @@ from circle_hub_contracts import HubError
 
 from ...wording import MESSAGES
 from ..visit import Visit, go_to
-from . import activity, builds, packs, people, systems
+from . import activity, backups, builds, packs, people, systems
 from .sections import Section
 
 SECTIONS = {
@@ -14,6 +14,7 @@ SECTIONS = {
     "packs": packs.SECTION,
     "systems": systems.SECTION,
     "knowledge": builds.SECTION,
+    "backups": backups.SECTION,
     "activity": activity.SECTION,
 }
 

@@ -2,38 +2,72 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
+from typing import Any
 
-from sqlalchemy import URL, Column, ColumnElement, Connection, Table, create_engine, event, make_url
+from sqlalchemy import (
+    URL,
+    Column,
+    ColumnElement,
+    Connection,
+    Executable,
+    Table,
+    create_engine,
+    event,
+    make_url,
+)
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import ArgumentError, DatabaseError, IntegrityError, InterfaceError
+from sqlalchemy.exc import (
+    ArgumentError,
+    DatabaseError,
+    IntegrityError,
+    InterfaceError,
+    InvalidatePoolError,
+)
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from ..settings import Settings
 from ..wording import MESSAGES
 
 _WAIT_SECONDS = 60
-_CONNECTIONS = 16
+_CONNECTIONS = 32
+"""All of them stay open: PostgreSQL starts a process for each new one."""
+_TRUSTED_SECONDS = 1
+"""A connection that has been idle for longer is tested before it is used."""
+_PATIENCE = {
+    "connect_timeout": 10,
+    "keepalives_idle": 15,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 30_000,
+}
+"""A machine that vanishes closes no connection, and TCP by itself would wait for hours."""
 
 
 class Database:
     def __init__(self, settings: Settings) -> None:
         url = _url(settings)
         self.is_sqlite = url.get_backend_name() == "sqlite"
+        patience = {name: value for name, value in _PATIENCE.items() if name not in url.query}
         # Transactions are begun by hand: a read then costs one round trip, not three.
         self._engine = create_engine(
             url,
             isolation_level="AUTOCOMMIT",
             pool_size=_CONNECTIONS,
-            max_overflow=-1 if self.is_sqlite else _CONNECTIONS,
+            max_overflow=-1 if self.is_sqlite else 0,
             pool_use_lifo=True,
-            pool_pre_ping=not self.is_sqlite,
             hide_parameters=True,
-            connect_args={"timeout": _WAIT_SECONDS} if self.is_sqlite else {"connect_timeout": 10},
+            connect_args={"timeout": _WAIT_SECONDS} if self.is_sqlite else patience,
         )
         if self.is_sqlite:
             event.listen(self._engine, "connect", _make_durable)
+        else:
+            event.listen(self._engine, "checkin", _note_use)
+            event.listen(self._engine, "checkout", _test_if_idle)
         # SQLite's own wait for the write lock polls; threads queue here instead.
         self._one_writer = threading.Lock() if self.is_sqlite else nullcontext()
 
@@ -49,6 +83,10 @@ class Database:
             connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
             yield connection  # On an error the pool rolls the connection back.
             connection.exec_driver_sql("COMMIT")
+
+    def write_once(self) -> AbstractContextManager[Connection]:
+        """For a single statement, which spares PostgreSQL two round trips."""
+        return self.write() if self.is_sqlite else self.read()
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
@@ -75,13 +113,11 @@ def database_errors() -> Iterator[None]:
 
 def insert_new(connection: Connection, table: Table, **row: object) -> bool:
     """Insert a row unless one has its key, and say whether it was inserted."""
-    statement = _insert(connection, table).values(row).on_conflict_do_nothing()
-    return connection.execute(statement.returning(*table.primary_key)).first() is not None
+    return connection.execute(_inserting(connection.dialect.name, table), row).first() is not None
 
 
 def upsert(connection: Connection, table: Table, row: Mapping[str, object]) -> None:
-    statement = _insert(connection, table).values(row)
-    connection.execute(statement.on_conflict_do_update(index_elements=table.primary_key, set_=row))
+    connection.execute(_upserting(connection.dialect.name, table, tuple(row)), row)
 
 
 def has_prefix(digest: Column[str], prefix: str) -> ColumnElement[bool]:
@@ -89,8 +125,23 @@ def has_prefix(digest: Column[str], prefix: str) -> ColumnElement[bool]:
     return digest.between(prefix.ljust(64, "0"), prefix.ljust(64, "f"))
 
 
-def _insert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
-    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+# Building a statement costs more than running it, so each is built once.
+
+
+@cache
+def _inserting(dialect: str, table: Table) -> Executable:
+    return _insert(dialect, table).on_conflict_do_nothing().returning(*table.primary_key)
+
+
+@cache
+def _upserting(dialect: str, table: Table, columns: tuple[str, ...]) -> Executable:
+    statement = _insert(dialect, table)
+    changes = {name: statement.excluded[name] for name in columns}
+    return statement.on_conflict_do_update(index_elements=table.primary_key, set_=changes)
+
+
+def _insert(dialect: str, table: Table) -> sqlite.Insert | postgresql.Insert:
+    return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
 
 
 def _url(settings: Settings) -> URL:
@@ -110,3 +161,17 @@ def _url(settings: Settings) -> URL:
 def _make_durable(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA journal_mode=WAL")
     connection.execute("PRAGMA synchronous=FULL")
+
+
+def _note_use(_: object, entry: ConnectionPoolEntry) -> None:
+    entry.info["used"] = time.monotonic()
+
+
+def _test_if_idle(connection: Any, entry: ConnectionPoolEntry, _: object) -> None:
+    """Testing every time would double the round trips. The pool replaces one that fails."""
+    now = time.monotonic()
+    if now - entry.info.get("used", now) > _TRUSTED_SECONDS:
+        try:
+            connection.execute("SELECT 1")
+        except Exception as error:
+            raise InvalidatePoolError from error

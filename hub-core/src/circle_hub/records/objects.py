@@ -30,7 +30,7 @@ class Objects:
         self.place = place
 
     def has(self, digest: str) -> bool:
-        return self.place.has(digest) or self.place.has(digest + _PACKED)
+        return self.place.has(digest + _PACKED) or self.place.has(digest)
 
     def put(self, data: bytes, *, packed: bool = False, base: str | None = None) -> str:
         """Store bytes. With a `base` that is much like them, little but the difference is kept."""

@@ -3,15 +3,17 @@
 import json
 from typing import Any
 
-from sqlalchemy import Connection, delete, func, select, update
+from sqlalchemy import Connection, bindparam, delete, func, select, update
 
 from .database import insert_new, upsert
 from .tables import pointers
 
+_VALUE = select(pointers.c.value).where(pointers.c.name == bindparam("name"))
+
 
 def get(connection: Connection, name: str) -> Any:
     """The value, or `None`."""
-    value = connection.scalar(select(pointers.c.value).where(pointers.c.name == name))
+    value = connection.scalar(_VALUE, {"name": name})
     return None if value is None else json.loads(value)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from filelock import FileLock
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, bindparam, insert, select
 
 from circle_hub_contracts import Shape
 
@@ -11,7 +11,7 @@ from ..settings import Settings
 from ..wording import MESSAGES
 from .bucket import Bucket
 from .canonical import Clock, canonical, new_id, sha256, system_clock, timestamp
-from .database import Database, has_prefix
+from .database import Database
 from .folder import Folder
 from .marks import hold_together
 from .objects import Objects
@@ -20,6 +20,18 @@ from .schema import migrate
 from .tables import records
 
 _APPEND = insert(records).returning(records.c.seq)
+_BY_DIGEST = (
+    select(records)
+    .where(records.c.digest.between(bindparam("least"), bindparam("most")))
+    .order_by(records.c.seq)
+    .limit(1)
+)
+_ABOUT = (
+    select(records)
+    .where(records.c.kind == bindparam("kind"), records.c.subject == bindparam("subject"))
+    .order_by(records.c.seq.desc())
+)
+_OF_KIND = select(records).where(records.c.kind == bindparam("kind")).order_by(records.c.seq.desc())
 
 
 class Store:
@@ -80,9 +92,9 @@ class Store:
         return Record(seq, record_id, kind, schema, digest, provenance, created_at, plain)
 
     def record(self, digest_prefix: str) -> Record | None:
+        bounds = {"least": digest_prefix.ljust(64, "0"), "most": digest_prefix.ljust(64, "f")}
         with self.read() as connection:
-            found = select(records).where(has_prefix(records.c.digest, digest_prefix))
-            row = connection.execute(found.order_by(records.c.seq).limit(1)).first()
+            row = connection.execute(_BY_DIGEST, bounds).first()
         return Record.from_row(row) if row else None
 
     def require(self, digest: str) -> Record:
@@ -94,11 +106,10 @@ class Store:
 
     def find(self, kind: Kind, subject: str | None = None, last: int | None = None) -> list[Record]:
         """Records of a kind, oldest first; with `last`, only that many of the newest."""
-        found = select(records).where(records.c.kind == kind.value)
-        if subject is not None:
-            found = found.where(records.c.subject == subject)
+        found = _OF_KIND if subject is None else _ABOUT
+        found = found if last is None else found.limit(last)
         with self.read() as connection:
-            rows = connection.execute(found.order_by(records.c.seq.desc()).limit(last)).all()
+            rows = connection.execute(found, {"kind": kind.value, "subject": subject}).all()
         return [Record.from_row(row) for row in reversed(rows)]
 
     def close(self) -> None:

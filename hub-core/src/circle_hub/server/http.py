@@ -1,5 +1,6 @@
 """The HTTP server: `/mcp`, one-time uploads, `/healthz` and the console."""
 
+import gc
 import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -151,6 +152,7 @@ def serve_http(hub: Hub, listener: socket.socket, on_ready: Callable[[], None]) 
         timeout_keep_alive=75,
         timeout_graceful_shutdown=10,
     )
+    gc.freeze()  # What the imports made stays anyway, and every full collection would walk it.
     on_ready()
     uvicorn.Server(config).run([listener])
 

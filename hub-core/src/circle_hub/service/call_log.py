@@ -38,7 +38,7 @@ def trace_id(traceparent: str | None) -> str:
 
 
 def keep(store: Store, caller: Caller, call: LoggedCall) -> None:
-    with store.write() as connection:
+    with store.write() if call.served else store.database.write_once() as connection:
         record = store.append(connection, Kind.CALL_LOG, call, caller.stamp(call.run, call.session))
         if call.served:
             add_served(connection, call.served)

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
@@ -39,6 +39,10 @@ class _ObservedConnectors(Connectors):
         resource = self.resources.named(external_id.strip().partition(":")[0])
         with telemetry.RESOURCE_READ.observed(resource.name):
             return super().fetch(external_id)
+
+    def texts(self, name: str, wanted: Sequence[str]) -> dict[str, str]:
+        with telemetry.RESOURCE_READ.observed(self.resources.named(name).name):
+            return super().texts(name, wanted)
 
 
 class Hub:

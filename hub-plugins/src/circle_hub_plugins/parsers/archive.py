@@ -7,7 +7,7 @@ from circle_hub_contracts import Code, Document, HubError, Text
 
 from ..wording import MESSAGES
 from .formats import ZIP, media_type_of, parse
-from .original import Original
+from .original import PIECES_TO_A_NODE, Original
 from .packages import Package
 
 _UTF8_NAME = 0x800
@@ -57,4 +57,7 @@ def _name_of(entry: ZipInfo) -> str:
 
 
 def _node_count(document: Document) -> int:
-    return document.table.row_count if document.table else len(document.outline or ())
+    if document.table:
+        return document.table.row_count
+    lines = document.prose.text.count("\n") if document.prose else 0
+    return max(len(document.outline or ()), lines // PIECES_TO_A_NODE)

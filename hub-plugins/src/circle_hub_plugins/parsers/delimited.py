@@ -25,6 +25,7 @@ def read(original: Original) -> Document:
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = max(_SEPARATORS, key=lambda each: _fit(text[: 1 << 18], each))
+    original.hold_pieces(text.count(separator), 40)
     rows: list[list[str]] = []
     # A closing line that is a row of its own shows that no quotation mark was left open.
     reader = csv.reader(

@@ -6,6 +6,9 @@ from circle_hub_contracts import HubError, Limits
 
 from ..wording import MESSAGES
 
+PIECES_TO_A_NODE = 10
+_HARMLESS = 1 << 20
+
 
 @dataclass(frozen=True, slots=True)
 class Original:
@@ -17,3 +20,8 @@ class Original:
     def failed(self, key: str, /, **values: object) -> HubError:
         """The `PARSE_FAILED` error with that message, naming this file."""
         return MESSAGES.error(key, None, name=self.name, **values)
+
+    def hold_pieces(self, count: int, to_a_node: int = PIECES_TO_A_NODE) -> None:
+        """Lines, tags or brackets, counted before a library fills the memory with them."""
+        if count > _HARMLESS:
+            self.limits.hold("nodes", count // to_a_node)

@@ -47,9 +47,9 @@ def _hold_extents(original: Original) -> None:
     """Before the library fills a sheet's whole rectangle, which one far cell can make huge."""
     package = Package(original)
     for name, entry in package.entries.items():
-        if name.startswith("xl/worksheets/") and (
-            cells := _CELL_PLACE.findall(package.unpack(entry))
-        ):
+        markup = package.unpack(entry) if name.startswith("xl/worksheets/") else b""
+        original.hold_pieces(markup.count(b"</row>"), 2)
+        if cells := _CELL_PLACE.findall(markup):
             letters = max({column for column, _ in cells}, key=lambda each: (len(each), each))
             columns = sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
             _hold(original, max(int(row) for _, row in cells), columns)

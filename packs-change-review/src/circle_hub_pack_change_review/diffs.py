@@ -96,7 +96,7 @@ def _stretches(lines: Sequence[str]) -> Iterator[tuple[int, int]]:
 def _patched(lines: Sequence[str], offset: int) -> list[tuple[str, tuple[Hunk, ...]]]:
     try:
         files = PatchSet(f"{line}\n" for line in lines)
-    except UnidiffParseError as error:
+    except (UnidiffParseError, ValueError) as error:
         raise MESSAGES.error("diff_damaged", line=offset + 1, cause=str(error)[:200]) from None
     found = []
     for file in files:

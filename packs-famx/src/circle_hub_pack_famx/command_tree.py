@@ -32,6 +32,7 @@ SYNTAX = LineSyntax(
     abbreviations=True,
     prompt_endings="#>",
 )
+_MOST_WORDS = 32
 _ENCODINGS = ["utf_8", "utf_16", "gb18030"]
 _DECLARATION = re.compile(r"\A[\s\ufeff]*<\?xml[^>]*\?>")
 
@@ -50,6 +51,10 @@ def read_command_tree(file: BuildFile, settings: PackSettings) -> Produced:
     commands: dict[tuple[str, ...], _Found] = {}
     is_complete = True
     for path, item in _items(root, ()):
+        if len(path) > _MOST_WORDS:
+            raise MESSAGES.error(
+                "tree_path_too_long", file=file.name, line=item.sourceline, most=_MOST_WORDS
+            )
         if _words(item):
             _add(commands.setdefault(path, _Found()), item, settings)
         else:

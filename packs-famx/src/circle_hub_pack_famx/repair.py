@@ -15,7 +15,7 @@ DOUBTFUL = "hub-doubtful"
 _MEANINGFUL = ("name", "type", "length", "limit", "optional", "default_value")
 _LONGEST_TAG = 20_000
 
-_ENTITY = r"&(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);"
+_ENTITY = r"&(?:amp|lt|gt|quot|apos|#[0-9]{1,20}|#x[0-9a-fA-F]{1,20});"
 _MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:]]>|\Z)|<([A-Za-z_][\w.-]*)", re.DOTALL)
 _SOUND_ATTRIBUTE = re.compile(
     rf"""\s++([A-Za-z_][\w.-]*+)\s*+=\s*+(?:"(?:[^"<&]|{_ENTITY})*+"|'(?:[^'<&]|{_ENTITY})*+')"""

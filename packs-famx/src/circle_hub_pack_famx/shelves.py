@@ -9,7 +9,7 @@ Numbers = tuple[int, ...]
 DOCUMENTS = (".md", ".markdown", ".txt", ".docx", ".html", ".htm")
 MANUALS = {"cli": "cli_cn.md", "app": "app_cn.md"}
 
-_MANUAL_FOLDER = re.compile(r"rel_fam[xy]_(\d+(?:[_.]\d+)*)", re.IGNORECASE | re.ASCII)
+_MANUAL_FOLDER = re.compile(r"rel_fam[xy]_(\d{1,9}(?:[_.]\d{1,9})*)", re.IGNORECASE | re.ASCII)
 _LINE = re.compile(r"(?<!\d)(?<!\d[._])(\d{1,3})[._](\d{1,3})(?!\d)", re.ASCII)
 _DEEPEST = 12
 

@@ -10,6 +10,7 @@ from circle_hub_contracts import BuildFile
 
 from .wording import MESSAGES
 
+_NAME = re.compile(r"[!-{}~]+(\|[!-{}~]+)?")
 _STARTS_AS_ARITIES = re.compile(r"\s*\[\s*\[")
 _STARTS_AS_DOCS = re.compile(r'\s*(\{|\[\s*")')
 
@@ -68,7 +69,7 @@ def read_docs(file: BuildFile) -> dict[str, Doc]:
     except (ValidationError, ValueError):
         docs = {}
     every = docs | {name: sub for doc in docs.values() for name, sub in doc.subcommands.items()}
-    if not docs or not all(re.fullmatch(r"[!-{}~]+(\|[!-{}~]+)?", name) for name in every):
+    if not docs or not all(map(_NAME.fullmatch, every)):
         raise MESSAGES.error("dump_foreign", file=file.name)
     return {name.lower(): doc for name, doc in every.items()}
 
@@ -82,7 +83,7 @@ def read_arities(file: BuildFile) -> dict[str, int]:
     except (TypeError, LookupError, AttributeError):
         arities = {}
     if not arities or not all(
-        isinstance(arity, int) and 0 < abs(arity) < 100 and re.fullmatch("[!-~]+", name)
+        isinstance(arity, int) and 0 < abs(arity) < 100 and _NAME.fullmatch(name)
         for name, arity in arities.items()
     ):
         raise MESSAGES.error("dump_foreign", file=file.name)
@@ -91,7 +92,9 @@ def read_arities(file: BuildFile) -> dict[str, int]:
 
 def _loaded(file: BuildFile) -> Any:
     try:
-        return json.loads(file.data)
+        value = json.loads(file.data)
+        json.dumps(value, ensure_ascii=False).encode()  # No server prints half a character.
+        return value
     except UnicodeDecodeError as error:
         raise MESSAGES.error(
             "dump_cut_off", file=file.name, place=error.start, cause=error.reason
@@ -100,5 +103,5 @@ def _loaded(file: BuildFile) -> Any:
         raise MESSAGES.error(
             "dump_cut_off", file=file.name, place=error.pos, cause=error.msg
         ) from None
-    except RecursionError:
+    except (RecursionError, ValueError):
         raise MESSAGES.error("dump_foreign", file=file.name) from None

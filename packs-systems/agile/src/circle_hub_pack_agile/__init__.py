@@ -142,5 +142,5 @@ def _page(reply: Reply) -> RootPage:
 
 
 def _by_id(path: str, key: str) -> Read:
-    value: JsonValue = int(key) if key.isascii() and key.isdigit() else key
+    value: JsonValue = int(key) if key.isascii() and key.isdigit() and len(key) < 20 else key
     return Read(method="POST", path=path, body={"id": value})

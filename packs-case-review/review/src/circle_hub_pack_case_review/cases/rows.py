@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from circle_hub_contracts import HubError, Sheet, Table
+from circle_hub_contracts import HubError, Limits, Sheet, Table
 
 from ..vocabulary import CaseRule, Column
 from ..wording import MESSAGES
@@ -14,6 +14,7 @@ from .numbering import split_list
 from .spelling import folded, listed_tags, spaceless
 
 _PATH_SEPARATOR = re.compile(r"\s+>\s+")
+_DEEPEST = Limits().depth
 _TELLS_A_CASE = (Column.AUTOID, Column.PATH, Column.PRIORITY)
 
 
@@ -89,6 +90,8 @@ class _SheetReader:
         self._top = (self._sheet.name.strip(),) if names_sheet else ()
         self._title = Column.TITLE if Column.TITLE in header.columns else Column.AUTOID
         self._branch = Branch()
+        self._seen: dict[int, tuple[list[str], set[str]]] = {}
+        """By identity, each of the current case's lists of results, with its texts made plain."""
 
     def read(self) -> None:
         reading = self._reading
@@ -133,6 +136,7 @@ class _SheetReader:
 
     def _begin(self, row: _Row) -> Case:
         values, position = row.merged | row.own, self._position(row)
+        self._seen.clear()
         case = Case(
             key=f"@{self._index + 1}.{row.number + 1}",
             selector=self._table.selector(position),
@@ -151,6 +155,9 @@ class _SheetReader:
         # A slash separates modules only in a path that begins with one: `TCP/IP` is one module.
         names = module.split("/") if module.startswith("/") else _PATH_SEPARATOR.split(module)
         path = tuple(name for each in (*self._top, *names) if (name := each.strip()))
+        if len(path) > _DEEPEST:
+            row = self._table.sheet_and_row(position)[1] + 1
+            raise MESSAGES.error("path_too_deep", row=row, depth=_DEEPEST)
         if path != self._branch.path:
             above = self._branch
             starts = tuple(
@@ -177,8 +184,10 @@ class _SheetReader:
                 results = numbered[number].expected if number in numbered else unpaired
                 # Results with numbers of their own may well be alike: `1. OK`, `2. OK`.
                 is_paired = results is case.expected and number is not None and bool(steps)
-                if not is_paired and spaceless(text) in map(spaceless, results):
+                seen = self._seen.setdefault(id(results), (results, set()))[1]
+                if not is_paired and spaceless(text) in seen:
                     case.repeated_results += (Place(self._table.selector(case.last), text),)
+                seen.add(spaceless(text))
                 results.append(text)
                 case.size += 1
         case.steps += [step for step in steps if step.text or step.expected]

@@ -13,7 +13,7 @@ from hub_knowledge import add_files
 from hub_reviews import LEVEL, MANUAL, cite, draft, finding, plain_map
 from hub_systems import Admin
 
-from circle_hub.service import Door, custody
+from circle_hub.service import Door, Request, computing, custody
 from circle_hub.service.paging import LONGEST_ANSWER, as_text
 from circle_hub.settings import Settings
 from circle_hub_contracts import HubError, Language, Problem, Text
@@ -168,6 +168,7 @@ def _bundles():
 @contextmanager
 def _backups():
     with _scene() as scene:
+        scene.do(computing.plan, Request(task="traceability.matrix"), "a job", "1d")
         scene.do(custody.back_up, file := scene.folder / "backup.zip")
 
         def restore(data):

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import lzma
 import os
 import re
 import tempfile
@@ -13,7 +14,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, LargeBinary, MetaData, Table, inspect, select, text
+from sqlalchemy import Column, Connection, LargeBinary, MetaData, Table, inspect, select, text
+from sqlalchemy.exc import StatementError
 
 from ..records import (
     SEAL_FILE,
@@ -40,6 +42,8 @@ _MADE_AGAIN = ("passages", "indexed_documents", "alembic_version")
 _OBJECT = re.compile(r"objects/([0-9a-f]{64}(?:\.zst)?)")
 _AT_A_TIME = 2_000
 _IN_FLIGHT = 8
+_DAMAGED = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+_MISSHAPEN = (KeyError, ValueError, TypeError, AttributeError, OverflowError, StatementError)
 
 
 def back_up(store: Store, path: Path) -> dict[str, int]:
@@ -120,8 +124,9 @@ def restore(settings: Settings, path: Path) -> None:
                 raise MESSAGES.error("objects_of_another")
             _read_objects(archive, bucket or Folder(settings.data / "objects"))
             _read(archive, manifest, database, settings.data)
-    except (OSError, KeyError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise MESSAGES.error("archive_unreadable", path=path, cause=error) from None
+    except (*_DAMAGED, *_MISSHAPEN) as error:
+        cause = ascii(str(error).partition("\n")[0][:200])[1:-1]
+        raise MESSAGES.error("archive_unreadable", path=path, cause=cause) from None
     finally:
         database.close()
 
@@ -166,7 +171,17 @@ def _as_text(value: bytes) -> str:
     return base64.b64encode(value).decode()
 
 
+def _kinds_of(column: Column[Any]) -> tuple[type, ...]:
+    """As JSON has them. SQLite would store any value in any column."""
+    own = column.type.python_type
+    kind = {bytes: str, bool: int}.get(own, own)
+    return (kind, type(None)) if column.nullable else (kind,)
+
+
 def _decoded(table: Table, lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
     binary = [column.name for column in table.c if isinstance(column.type, LargeBinary)]
+    kinds = {column.name: _kinds_of(column) for column in table.c}
     for row in map(json.loads, lines):
+        if row.keys() != kinds.keys() or not all(isinstance(row[n], kinds[n]) for n in kinds):
+            raise ValueError(f"a row of {table.name} does not fit its columns")
         yield row | {name: base64.b64decode(row[name]) for name in binary}

@@ -16,6 +16,13 @@ class Code(Term):
     RUN_CLOSED = "RUN_CLOSED", "运行已结束", "The run takes no more submissions"
     RESULT_NOT_READY = "RESULT_NOT_READY", "结果未就绪", "The result's run is not completed"
     LEASE_HELD = "LEASE_HELD", "租约被占用", "Another lineage holds the lease"
+    BED_BLOCKED = "BED_BLOCKED", "试验台已封锁", "An admin must free the bed first"
+    AUTHORIZATION_REQUIRED = (
+        "AUTHORIZATION_REQUIRED",
+        "缺少授权",
+        "No admin has authorized you for this bed and class",
+    )
+    COMMAND_NOT_ALLOWED = "COMMAND_NOT_ALLOWED", "命令不被允许", "The line may not be sent"
     PACK_FAILED = "PACK_FAILED", "插件包出错", "A pack crashed, hung or gave a wrong shape"
     PACK_REFUSED = (
         "PACK_REFUSED",
@@ -54,3 +61,18 @@ class Reason(Term):
     CATALOG_UNDECIDED = "catalog_undecided", "命令目录无法判定", "The catalog can't tell"
     SHAPE_NOT_RULED = "shape_not_ruled", "判定形状未裁定", "Nobody has ruled on this value"
     UNSTABLE = "unstable", "不稳定", "The attempts disagree"
+    NOT_SENT = "not_sent", "未发送", "It was not sent, or not often enough"
+    NO_REPLY = "no_reply", "没有应答", "It was sent, and no whole reply is on record"
+    NOT_JUDGED = (
+        "not_judged",
+        "无法判定",
+        "The pack failed on the reply, or it held the password",
+    )
+    BED_UNREACHABLE = "bed_unreachable", "试验台无法连接", "The bed could not be reached"
+    LOGIN_REFUSED = "login_refused", "登录被拒绝", "The bed refused the login"
+    WRONG_DEVICE = "wrong_device", "设备不符", "The host key, identity or build is not the bed's"
+    NOT_ALLOWED = "not_allowed", "不被允许", "The bed or the authorization no longer allows a line"
+    SETUP_FAILED = "setup_failed", "准备失败", "A line of the setup failed"
+    CLEANUP_FAILED = "cleanup_failed", "清理失败", "A cleanup failed, which blocks the bed"
+    INTERRUPTED = "interrupted", "被中断", "The Hub stopped, or lost the lease"
+    CANCELLED = "cancelled", "已取消", "The run was cancelled"

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from .devices import Output
 from .runs import CommandAnswer
 from .shape import JsonObject, Shape
 
@@ -16,9 +17,10 @@ class ExampleStep(Shape):
     """One run. Each step after the first has the result of the one before as its target."""
 
     task: str
-    """Without the pack's prefix."""
+    """Without the pack's prefix; another pack's task has its full name."""
     result: JsonObject | None = None
-    """None for a task with no model. In a `ref`, a file's name stands for its reference."""
+    """None for a task with no model. In a `ref`, a file's name stands for its reference, and in
+    an item's id for its document's."""
     parameters: JsonObject = Field(default_factory=dict)
     reads: bool = True
     """Whether the items are read before the result is submitted."""
@@ -34,6 +36,8 @@ class Example(Shape):
     sources: tuple[ExampleFile, ...] = ()
     catalog: tuple[CommandAnswer, ...] = ()
     """What a build would say of each command line that the example holds."""
+    device: dict[str, tuple[Output, ...]] = Field(default_factory=dict)
+    """For the bed `example`: each line that it allows, with its outputs in turn."""
     steps: tuple[ExampleStep, ...] = Field(min_length=1)
 
 

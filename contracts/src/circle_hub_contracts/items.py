@@ -137,3 +137,5 @@ class Projection(Shape):
     """What code finds in the subject, in the same pass."""
     linked_ids: tuple[str, ...] = ()
     """Ids of defects or requirements that the document names."""
+    commands: tuple[str, ...] = ()
+    """The commands of the locked build that the document names."""

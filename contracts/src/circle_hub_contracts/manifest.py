@@ -5,7 +5,9 @@ from typing import Literal
 from pydantic import Field
 
 from .criteria import CriterionChange, Ruling
+from .devices import Device, Executor
 from .documents import Format
+from .execution import Repetition
 from .shape import JsonObject, Shape
 from .systems import System
 from .text import Text
@@ -32,6 +34,8 @@ class Requirement(Shape):
     """The field of a claim whose value needs a ruling; with none, the state is unknown."""
     informs: bool = False
     """It only informs, and is never violated. Conformance then asks for no bad example."""
+    repetition: Repetition | None = None
+    """With one, it belongs to the dynamic layer: its task sends `hub_script`'s lines to a bed."""
 
 
 class Group(Shape):
@@ -49,6 +53,8 @@ class Group(Shape):
     """False where its sources change no item's judgment, so that other ones prevent no reuse."""
     linked: bool = False
     """The defects and requirements that the target names are read, and bound here."""
+    observed: bool = False
+    """What executions have shown of the target's commands is bound here."""
 
 
 class Task(Shape):
@@ -76,6 +82,8 @@ class Task(Shape):
     """An item's id as the target stands for its document."""
     after_new_build: str | None = None
     """A parameter. When a sync moves a line, the task is run with the former build in it."""
+    on_bed: bool = False
+    """Its parameter `bed` names a bed, and the run locks the build that the bed has."""
     rounds: int = Field(default=3, ge=1)
     requirements: tuple[Requirement, ...] = ()
     groups: tuple[Group, ...] = ()
@@ -84,6 +92,11 @@ class Task(Shape):
     example: JsonObject = Field(default_factory=dict)
     worst_first: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """Fields of the outcome with their values, worst first. A block's outcome gains `overall`."""
+
+    @property
+    def repetition(self) -> Repetition | None:
+        """A task that has one executes. It needs no model, and is `on_bed`."""
+        return next((each.repetition for each in self.requirements if each.repetition), None)
 
 
 class Refutation(Shape):
@@ -105,6 +118,8 @@ class Product(Shape):
     """How its builds are named, for whoever gives another name."""
     files: Text
     """Which files it takes, for whoever imports another."""
+    device: Device | None = None
+    """Without one, none of its commands can be executed."""
 
 
 class Manifest(Shape):
@@ -131,3 +146,5 @@ class Manifest(Shape):
     """Every pack of the kind `product` has one."""
     system: System | None = None
     """Every pack of the kind `system` that reads a server or a directory has one."""
+    executors: tuple[Executor, ...] = ()
+    """A pack of the kind `system` may offer these instead."""

@@ -37,6 +37,11 @@ class QueryKind(Term):
         "业务系统的文档",
         "`{}`: each document that a system has `Listed`, by its full id",
     )
+    REFUSALS = (
+        "refusals",
+        "试验台的拒绝",
+        "`{lines}`: for each, the `Problem` for which the run's bed would refuse it, or null",
+    )
     LINKED = "linked", "关联文档", "`{ids}`: a `Linked` for each, which may lack resource and kind"
 
 

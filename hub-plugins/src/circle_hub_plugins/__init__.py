@@ -9,8 +9,10 @@ from .projections import text_items
 from .results import (
     JUDGES,
     MARK,
+    BedParameters,
     ClaimId,
     CommandClaim,
+    ExecutionParameters,
     FactId,
     Location,
     Model,
@@ -21,16 +23,18 @@ from .results import (
     schema_of,
 )
 from .sections import section_entries
-from .tabulating import tabulated
+from .tabulating import markdown_table, tabulated
 
 __all__ = [
     "COVERAGE_CHECK",
     "JUDGES",
     "MARK",
+    "BedParameters",
     "Categories",
     "ClaimId",
     "CommandClaim",
     "Coverage",
+    "ExecutionParameters",
     "FactId",
     "Grounding",
     "Location",
@@ -44,6 +48,7 @@ __all__ = [
     "grounding_of",
     "hookimpl",
     "judges",
+    "markdown_table",
     "marked",
     "schema_of",
     "section_entries",

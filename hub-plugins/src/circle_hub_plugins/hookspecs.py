@@ -10,8 +10,11 @@ from circle_hub_contracts import (
     Checked,
     Document,
     Examples,
+    Execution,
     Fact,
     Filing,
+    Frame,
+    Identity,
     IndexLayer,
     Items,
     JsonObject,
@@ -21,6 +24,7 @@ from circle_hub_contracts import (
     Listings,
     Manifest,
     Needs,
+    Output,
     PackSettings,
     Planted,
     Produced,
@@ -30,6 +34,7 @@ from circle_hub_contracts import (
     Result,
     Role,
     RunContext,
+    Script,
     Source,
     Standing,
     Step,
@@ -83,14 +88,26 @@ def hub_check(
     facts: tuple[Fact, ...],
     submission: Submission | None,
     lineage: tuple[Result, ...],
+    execution: Execution | None,
     answers: Answers,
 ) -> Checked | Needs | None:
     """Apply the pack's own rules to a submission, and sum it up as the outcome.
 
     The core has checked the schema, references, quotations and commands. A task that needs no
     model is checked once, at its start, with no submission. `lineage` has the results of the
-    lineage's completed runs, oldest first.
+    lineage's completed runs, oldest first. A task that executes is checked at its end, with the
+    `execution`.
     """
+
+
+@hookspec(firstresult=True)
+def hub_script(run: RunContext, items: Items, handed_over: Result | None) -> Script | None:
+    """Say which lines a task with a dynamic requirement sends, for each of its items."""
+
+
+@hookspec(firstresult=True)
+def hub_expect(expectation: JsonObject, output: Output) -> bool | None:
+    """Say whether a device's output is what a line of the script expected."""
 
 
 @hookspec(firstresult=True)
@@ -170,4 +187,22 @@ def hub_plan_sync(
     """Ask for more listings, or say which builds there are and which files each is made of.
 
     `resources` has each resource's name with its pack's.
+    """
+
+
+@hookspec(firstresult=True)
+def hub_identify(outputs: tuple[str, ...]) -> Identity | None:
+    """Read a device's build and names from its output for each of the product's `probes`."""
+
+
+@hookspec(firstresult=True)
+def hub_encode(executor: str, line: str) -> Frame | None:
+    """Turn a line that the core has allowed into the bytes of that one command, for TCP."""
+
+
+@hookspec(firstresult=True)
+def hub_decode(executor: str, data: bytes) -> Output | None:
+    """Read all that has come over TCP since a line was sent; give `None` while more must come.
+
+    Raise a `HubError` with the code `PARSE_FAILED` for anything but one reply.
     """

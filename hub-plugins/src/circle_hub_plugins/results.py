@@ -63,6 +63,29 @@ class Parameters(Model):
     )
 
 
+class BedParameters(Parameters):
+    """For a task that is `on_bed`."""
+
+    bed: str | None = Field(
+        default=None, description="One of the task's `beds`. By default, the earlier run's."
+    )
+
+
+class ExecutionParameters(BedParameters):
+    """What the core reads for a task that executes."""
+
+    times: int | None = Field(default=None, ge=1, le=100, description="Attempts for each item.")
+    agree: int | None = Field(
+        default=None, ge=1, le=100, description="How many must give a result; by default all."
+    )
+    wait: float = Field(
+        default=10, ge=0, le=50, description="Seconds that start_run waits for the end."
+    )
+    hold: int = Field(
+        default=0, ge=0, le=3_600, description="Seconds that this lineage keeps the bed afterwards."
+    )
+
+
 def judges(requirement: str, **field: Any) -> Any:
     """Mark a top-level field of a result: it, or each element of it, is one claim.
 

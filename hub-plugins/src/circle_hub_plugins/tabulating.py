@@ -33,7 +33,7 @@ def tabulated(
             made.append(ReportTable(title=name, columns=tuple(columns), rows=rows))
     summary = "\n\n".join(escaped(each.message.to(language)) for each in facts if each.cross_item)
     sections = [Section(title=title.to(language), text=summary)] if summary else []
-    sections += (Section(title=table.title, text=_markdown(table)) for table in made)
+    sections += (Section(title=table.title, text=markdown_table(table)) for table in made)
     return Report(title=title.to(language), sections=tuple(sections), tables=tuple(made))
 
 
@@ -41,7 +41,8 @@ def _cell(value: JsonValue) -> JsonValue:
     return ", ".join(map(str, value)) if isinstance(value, list) else value
 
 
-def _markdown(table: ReportTable) -> str:
+def markdown_table(table: ReportTable) -> str:
+    """Its first rows, with a line that says how many more the spreadsheet has."""
     head, *rows = (
         "| " + " | ".join("" if cell is None else escaped(cell) for cell in row) + " |"
         for row in (table.columns, *table.rows[:_ROWS_IN_TEXT])

@@ -99,9 +99,11 @@ def test_a_roots_files_are_found_by_their_digests(knowledge, root):
     assert knowledge.source("0" * 16) is None
 
 
-def test_a_placement_needs_a_true_quotation_and_is_shown_with_its_author(knowledge, root):
+def test_a_placement_needs_a_true_quotation_and_is_shown_with_its_author(store, knowledge, root):
     def place(key, command, quote):
-        knowledge.place(root.digest, key, command, quote, Author(model="m1"), Provenance())
+        with store.write() as connection:
+            author = Author(model="m1")
+            knowledge.place(connection, root.digest, key, command, quote, author, Provenance())
 
     key = below(root)["Saving"]["key"]
     for wrong, code in (

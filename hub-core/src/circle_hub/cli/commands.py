@@ -15,6 +15,8 @@ COMMANDS = {
     "gate": ("gate:gate", "Pass only if a file has a result with some outcome."),
     "console": ("console:console", "Print a one-time sign-in link."),
     "resource": ("resources:app", "Connect and test the business systems."),
+    "bed": ("beds:app", "Add, test, list and free the devices that tasks execute on."),
+    "authorize": ("beds:authorize", "Let a user execute some classes of commands on a bed."),
     "var": ("resources:variables", "Manage the variables that settings name."),
     "secret": ("resources:secrets", "Enter and list secrets. No value is ever shown."),
     "schedule": ("schedule:app", "List and time the jobs that serve runs."),

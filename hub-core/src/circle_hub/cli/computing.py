@@ -7,8 +7,9 @@ import typer
 
 from circle_hub_contracts import ReportTable
 
+from ..runs import Run, again, cancel, progress
 from ..service import Request, computing
-from .shell import AsJson, Assignments, AsUser, assignments, opened
+from .shell import AsJson, Assignments, AsUser, Shell, assignments, opened
 
 _ROWS_SHOWN = 100
 
@@ -17,7 +18,8 @@ def start(
     context: typer.Context,
     task: Annotated[str, typer.Argument(help="A task that needs no model.")],
     target: Annotated[
-        str | None, typer.Option(metavar="FILE_OR_ID", help="A file, reference or external id.")
+        str | None,
+        typer.Option(metavar="FILE_OR_ID", help="A file, run, reference or external id."),
     ] = None,
     product: Annotated[str | None, typer.Option(help="Any of the product's names.")] = None,
     build: Annotated[str | None, typer.Option(help="A build, an alias or a line.")] = None,
@@ -41,6 +43,8 @@ def start(
             shell.done(job, "job_saved")
             return
         run = computing.compute(shell.engine, shell.caller, request)
+        if run.is_executing:
+            run = _awaited(shell, run)
         if as_json:
             shell.json(computing.whole(run, shell.caller))
         else:
@@ -52,6 +56,17 @@ def start(
             shell.say("computed", run=run.id, rows=_ROWS_SHOWN)
         code = int(computing.found_a_fault(run))
     raise typer.Exit(code)
+
+
+def _awaited(shell: Shell, run: Run) -> Run:
+    """Ctrl-C cancels the execution, whose cleanup still runs."""
+    try:
+        for _ in shell.progress(computing.followed(run), "executing", progress(run)[1]):
+            pass
+    except KeyboardInterrupt:
+        cancel(run, shell.caller)
+        shell.engine.background.finish()
+    return again(run)
 
 
 def _print(table: ReportTable) -> None:

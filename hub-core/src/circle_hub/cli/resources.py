@@ -39,7 +39,7 @@ def add(
     """Set a system pack up for one server. External ids begin with NAME."""
     with opened(context, as_json) as shell:
         added = resources.add_resource(
-            shell.engine, shell.caller, name, pack, _settings(pairs, more)
+            shell.engine, shell.caller, name, pack, settings_in(pairs, more)
         )
         shell.done(added, "resource_wants_secret" if added["secret"] else "resource_saved")
 
@@ -55,7 +55,7 @@ def change(
     """Change some settings. An empty value goes back to the default."""
     with opened(context, as_json) as shell:
         changed = resources.change_resource(
-            shell.engine, shell.caller, name, _settings(pairs, more)
+            shell.engine, shell.caller, name, settings_in(pairs, more)
         )
         shell.done(changed, "resource_saved")
 
@@ -180,7 +180,7 @@ def _text(file: Path) -> str:
         raise MESSAGES.error("import_unreadable", path=file, cause=error.strerror) from None
 
 
-def _settings(*given: list[str] | None) -> dict[str, str]:
+def settings_in(*given: list[str] | None) -> dict[str, str]:
     parts = [pair.partition("=") for pairs in given for pair in pairs or ()]
     if not all(key.strip() and sign for key, sign, _ in parts):
         raise MESSAGES.error("assignment_wrong", text="--set")

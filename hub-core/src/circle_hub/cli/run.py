@@ -8,7 +8,7 @@ import typer
 
 from circle_hub_contracts import JsonObject, RunState
 
-from ..service import custody, downloads, history
+from ..service import custody, history
 from ..wording import MESSAGES
 from .computing import start
 from .shell import AsJson, AsUser, Shell, opened
@@ -56,7 +56,7 @@ def report(
 ) -> None:
     """Print a run's report, or write it to a file."""
     with opened(context, as_json, user) as shell:
-        made = downloads.download(shell.engine, shell.caller, run, kind)
+        made = history.report_file(shell.engine, shell.caller, run, kind)
         about: JsonObject = {"run": run, "format": made.format.value}
         if output is not None:
             _save(output, made.data)

@@ -28,6 +28,7 @@ def serve(
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt), schedule.running(hub.engine, jobs.ACTIONS):
             serve_http(hub, listener, lambda: shell.say("serving", url=url))
+        hub.engine.background.finish(early=True)
         custody.seal(hub.engine)
 
 

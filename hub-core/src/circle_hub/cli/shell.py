@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from operator import length_hint
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
@@ -107,14 +108,15 @@ class Shell:
             table.add_row(*(Text(_CONTROL.sub("\ufffd", _cell(cell))) for cell in row))
         Console(width=None if sys.stdout.isatty() else 240).print(table)
 
-    def progress(self, values: Sequence[T], key: str) -> Iterable[T]:
-        if len(values) < 2 or not sys.stderr.isatty():
+    def progress(self, values: Iterable[T], key: str, total: int | None = None) -> Iterable[T]:
+        total = total or length_hint(values)
+        if total < 2 or not sys.stderr.isatty():
             return values
         from rich.console import Console
         from rich.progress import track
 
         title = MESSAGES.say(self.language, key)
-        return track(values, title, console=Console(stderr=True), transient=True)
+        return track(values, title, total, console=Console(stderr=True), transient=True)
 
     def errors(self, errors: Any) -> None:
         """Errors in their JSON form, for a person."""

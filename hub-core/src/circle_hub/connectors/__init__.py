@@ -1,7 +1,7 @@
 """Reading the business systems. Packs describe requests; only this package sends them."""
 
 from .connectors import Connectors, Fetched, Health, explained
-from .resources import Resource, Resources, hold_to_name, settings_of
+from .resources import Resource, Resources, hold_to_name, settings_of, value_of
 from .vault import Vault
 
 __all__ = [
@@ -14,4 +14,5 @@ __all__ = [
     "explained",
     "hold_to_name",
     "settings_of",
+    "value_of",
 ]

@@ -137,7 +137,7 @@ class Resources:
         ]
         values, variables = {}, self.variables()
         for key, setting in declared.items():
-            value = _value(resource, setting, variables)
+            value = value_of(resource, setting, variables)
             if isinstance(value, Problem):
                 problems.append(value)
             elif key != _CREDENTIAL:
@@ -156,7 +156,8 @@ class Resources:
         return lender
 
 
-def _value(resource: Resource, setting: Setting, variables: Mapping[str, str]) -> str | Problem:
+def value_of(resource: Resource, setting: Setting, variables: Mapping[str, str]) -> str | Problem:
+    """With its default or variable filled in, or what is wrong with it."""
     key, value = setting.name, resource.settings.get(setting.name) or setting.default
     if value is None:
         return MESSAGES.problem("resource_setting_missing", key=key, title=setting.title)

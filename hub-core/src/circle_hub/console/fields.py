@@ -6,6 +6,9 @@ from contextlib import suppress
 from circle_hub_contracts import JsonObject
 
 from ..wording import MESSAGES
+from .visit import Visit
+
+_SETTING = "setting."
 
 
 def pairs(text: str) -> dict[str, str]:
@@ -27,3 +30,13 @@ def json_pairs(text: str) -> JsonObject:
         with suppress(ValueError, RecursionError):
             values[key] = json.loads(value)
     return values
+
+
+def settings_of(visit: Visit) -> dict[str, str]:
+    names = (name for name in visit.form if name.startswith(_SETTING))
+    return {name.removeprefix(_SETTING): visit.sent(name) for name in names}
+
+
+def typed_settings(visit: Visit) -> dict[str, str]:
+    """A refused form comes back filled in, but never with what may be a password in clear."""
+    return {name: value for name, value in settings_of(visit).items() if name != "password"}

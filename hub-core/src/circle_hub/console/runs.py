@@ -7,8 +7,8 @@ from starlette.responses import JSONResponse, Response
 
 from circle_hub_contracts import Citation, HubError, RunState
 
-from ..exports import Branches
-from ..service import downloads, excerpts, history, offers, run_record, run_search
+from ..exports import Branches, formats_for
+from ..service import excerpts, history, offers, run_record, run_search
 from ..service.run_record import Opened
 from ..wording import MESSAGES
 from .visit import Visit, go_to
@@ -101,7 +101,7 @@ def source(visit: Visit) -> Response:
 
 
 def download(visit: Visit) -> Response:
-    made = downloads.download(visit.engine, visit.caller, visit.part("run"), visit.part("format"))
+    made = history.report_file(visit.engine, visit.caller, visit.part("run"), visit.part("format"))
     disposition = f"attachment; filename*=UTF-8''{quote(made.name, '', errors='replace')}"
     return Response(made.data, 200, {"Content-Disposition": disposition}, made.media_type)
 
@@ -134,7 +134,7 @@ def _frame(opened: Opened) -> dict[str, object]:
         "run": opened.run,
         "dossier": opened.dossier,
         "heading": run_record.heading_of(opened),
-        "formats": downloads.formats(opened.dossier),
+        "formats": formats_for(opened.dossier),
     }
 
 

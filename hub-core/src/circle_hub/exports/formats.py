@@ -1,12 +1,13 @@
 """The formats of a report, and which of them a target allows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from circle_hub_contracts import Term
+from circle_hub_contracts import Document, Term
 from circle_hub_plugins import escaped
 
 from ..wording import MESSAGES
+from .chart import chart_of
 from .dossier import Dossier
 from .junit import junit
 from .maps import kityminder, xmind
@@ -62,7 +63,7 @@ _MAPS = (ReportFormat.KITYMINDER, ReportFormat.XMIND)
 
 
 def formats_for(dossier: Dossier) -> list[ReportFormat]:
-    is_outline = bool(dossier.document and dossier.document.outline)
+    is_outline = bool(dossier.report.outline or (dossier.document and dossier.document.outline))
     return [each for each in ReportFormat if is_outline or each not in _MAPS]
 
 
@@ -73,5 +74,16 @@ def export(dossier: Dossier, name: str) -> Export:
         raise MESSAGES.error(key, format=name[:40], known=", ".join(possible))
     kind = ReportFormat(wanted)
     write, suffix, media_type = _WRITERS[kind]
+    if kind in _MAPS:
+        dossier = _as_made(dossier)
     stem = PurePosixPath(dossier.name).stem[:80]
     return Export(kind, f"{stem}-report.{suffix}", media_type, write(dossier))
+
+
+def _as_made(dossier: Dossier) -> Dossier:
+    """The map that the run made, where it made one, in place of its target."""
+    if dossier.report.outline is None:
+        return dossier
+    document = Document(media_type="", outline=dossier.report.outline)
+    chart = chart_of(dossier.name, document, dossier.items)
+    return replace(dossier, document=document, chart=chart, notes=())

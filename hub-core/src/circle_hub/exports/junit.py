@@ -15,12 +15,15 @@ def junit(dossier: Dossier) -> bytes:
     items, chart = dossier.items, dossier.chart
     on_items: dict[int, list[Note]] = {}
     elsewhere: dict[int, list[Note]] = {}
+    remarks: dict[int | None, str] = {}
     for note in dossier.notes:
         item = None if note.position is None else items.holding(note.position)
         if note.is_fault and item is not None and item in dossier.partitions:
             on_items.setdefault(item, []).append(note)
         elif note.is_fault:
             elsewhere.setdefault(note.node, []).append(note)
+        else:
+            remarks.setdefault(item, f": {note.annotation.text}")
     suites = Element("testsuites", name=dossier.task)
     suite = SubElement(suites, "testsuite", name=dossier.report.title)
     properties = SubElement(suite, "properties")
@@ -30,7 +33,8 @@ def junit(dossier: Dossier) -> bytes:
         name = item_title(items, item) or items.ids[item]
         entry = _entry(suite, dossier, chart.node_at(items.firsts[item]), name, on_items.get(item))
         if item not in on_items and partition is not Partition.DELIVERED:
-            SubElement(entry, "skipped", message=partition.label.to(dossier.language))
+            why = partition.label.to(dossier.language) + remarks.get(item, "")
+            SubElement(entry, "skipped", message=why)
     for node, notes in sorted(elsewhere.items()):
         _entry(suite, dossier, node, chart.outline.texts[node], notes)
     counts = {

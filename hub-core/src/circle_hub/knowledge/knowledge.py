@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from sqlalchemy import Connection
+
 from circle_hub_contracts import (
     Author,
     BuildDifference,
@@ -80,6 +82,17 @@ class Knowledge:
     def resolve(self, lock: Lock, lines: Sequence[str]) -> list[CommandAnswer]:
         self._limits.hold("command", max(map(len, lines), default=0))
         return self._catalogs.resolve(lock.root, lines)
+
+    def may_run(self, lock: Lock, line: str) -> list[str]:
+        catalog = self._catalogs.of(lock.root)
+        return catalog.may_run(line) if catalog else []
+
+    def is_same_build(self, product: str, one: str, other: str) -> bool:
+        """By any of their names and aliases."""
+        pack = self._products.named(product)
+        found = [self._products.find(pack, name) for name in (one, other)]
+        keys = [self._builds.owner(pack.name, build).key for build in found if build]
+        return len(keys) == 2 and keys[0] == keys[1]
 
     def diff(self, old: Lock, new: Lock) -> Difference:
         layers = []
@@ -169,11 +182,18 @@ class Knowledge:
         return self._reader.held(original) if original else None
 
     def place(
-        self, root: str, key: str, command: str, quote: str, author: Author, by: Provenance
+        self,
+        connection: Connection,
+        root: str,
+        key: str,
+        command: str,
+        quote: str,
+        author: Author,
+        by: Provenance,
     ) -> None:
         """File an entry under a command, as its author's judgment. The quotation must hold."""
         self._limits.hold("quotation", len(quote))
-        self._reader.place(root, key, command, quote, author, by)
+        self._reader.place(connection, root, key, command, quote, author, by)
 
     def add(self, product: str, build: str, files: Iterable[Incoming], by: Provenance) -> Imported:
         """Add files to a build. An alias that is given files becomes a build of its own."""

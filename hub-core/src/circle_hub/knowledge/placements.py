@@ -1,5 +1,7 @@
 """Judgments that file an entry under a command, where code found none. Each keeps its author."""
 
+from sqlalchemy import Connection
+
 from circle_hub_contracts import Author, Shape
 
 from ..records import Kind, Provenance, Store
@@ -18,10 +20,11 @@ class Placements:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def add(self, product: str, placement: Placement, by: Provenance) -> None:
+    def add(
+        self, connection: Connection, product: str, placement: Placement, by: Provenance
+    ) -> None:
         about = by.model_copy(update={"subject": _subject(product)})
-        with self._store.write() as connection:
-            self._store.append(connection, Kind.CLAIM, placement, about, "placement@1")
+        self._store.append(connection, Kind.CLAIM, placement, about, "placement@1")
 
     def of(self, product: str) -> list[Placement]:
         records = self._store.find(Kind.CLAIM, _subject(product))

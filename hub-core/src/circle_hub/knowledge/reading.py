@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from sqlalchemy import Connection
+
 from circle_hub_contracts import Author, Entry, Scheme, short_ref
 
 from ..records import Provenance, Recent, Store, digest_of
@@ -67,7 +69,14 @@ class Reader:
         return self._documents.parse(file.digest, f"{file.name}.txt")
 
     def place(
-        self, digest: str, key: str, command: str, quote: str, author: Author, by: Provenance
+        self,
+        connection: Connection,
+        digest: str,
+        key: str,
+        command: str,
+        quote: str,
+        author: Author,
+        by: Provenance,
     ) -> None:
         held, catalog = self.open(digest), self._catalogs.of(digest)
         root = Place.whole(held)
@@ -81,7 +90,7 @@ class Reader:
         placement = Placement(
             layer=filed.layer, key=filed.entry.key, command=name, quote=quote, author=author
         )
-        self._placements.add(held.name, placement, by)
+        self._placements.add(connection, held.name, placement, by)
 
     def _entries(self, layer: str) -> Iterator[Entry]:
         return map(Entry.model_validate_json, self._trees.entries(layer).values())

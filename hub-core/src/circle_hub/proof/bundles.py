@@ -23,7 +23,7 @@ from .envelopes import opened_statement, signed_statement
 from .keys import signing_key
 
 STATEMENT = "statement.dsse.json"
-_KINDS = (Kind.RUN, Kind.SUBMISSION, Kind.CLAIM, Kind.VALIDATION_RESULT)
+_KINDS = (Kind.RUN, Kind.SUBMISSION, Kind.CLAIM, Kind.VALIDATION_RESULT, Kind.ACTION, Kind.EFFECT)
 _LARGEST = 1 << 30
 
 
@@ -57,7 +57,7 @@ def _add(run: Run, files: dict[str, bytes], places: dict[str, object]) -> None:
     wanted = records.c.kind.in_([kind.value for kind in _KINDS]) & (records.c.subject == run.id)
     with store.read() as connection:
         rows = connection.execute(select(records).where(wanted).order_by(records.c.seq)).all()
-    originals = {run.locked.target.digest} if run.locked.target else set()
+    originals = {each.digest for each in filter(None, (run.locked.target, *run.turn.made))}
     documents: dict[str, str] = {}
     for row in rows:
         files[f"records/{row.digest}.json"] = row.canonical

@@ -1,14 +1,15 @@
 """The run engine. It knows items, sources, requirements and claims, and no kind of work."""
 
 from .answers import resolve_commands
+from .background import Background
 from .blocks import has_overall, overall
 from .caller import Caller, unavailable
 from .engine import Engine
+from .executing import Sending, cancel, progress, sendings, settled
 from .grants import share, waive
 from .independence import authors_to_differ_from, may_judge
 from .index import IS_COMPLETED, IS_UNFINISHED, RunRow, concerns, is_waiting, visible_to
 from .judging import Attempt, Decision, assessment_at
-from .locking import Request, defaults_pointer
 from .lookup import again, count, opened, result_for, rows, run_for
 from .material import item_range
 from .offers import (
@@ -23,14 +24,16 @@ from .offers import (
 from .partitions import blocking, partitions
 from .reading import Served, Spot, add_served, characters_served
 from .reporting import follower, report, standing
+from .request import Request, defaults_pointer
 from .run import Run
 from .schemas import violations_of
 from .shelf import Shelf
 from .sources import keep_upload, original, whole_original
 from .starting import start
-from .states import BY_LETTER
+from .states import BY_LETTER, worst
 from .stored import Artifact, Assessment, Judged, Turn
-from .submitting import Submitted, counted_reading, decision_of, submit
+from .submitting import Submitted, counted_reading, submit
+from .turns import decision_of
 
 __all__ = [
     "BY_LETTER",
@@ -39,6 +42,7 @@ __all__ = [
     "Artifact",
     "Assessment",
     "Attempt",
+    "Background",
     "Caller",
     "Decision",
     "Engine",
@@ -47,6 +51,7 @@ __all__ = [
     "Request",
     "Run",
     "RunRow",
+    "Sending",
     "Served",
     "Shelf",
     "Spot",
@@ -57,6 +62,7 @@ __all__ = [
     "assessment_at",
     "authors_to_differ_from",
     "blocking",
+    "cancel",
     "characters_served",
     "concerns",
     "count",
@@ -77,12 +83,15 @@ __all__ = [
     "original",
     "overall",
     "partitions",
+    "progress",
     "reads_knowledge",
     "report",
     "resolve_commands",
     "result_for",
     "rows",
     "run_for",
+    "sendings",
+    "settled",
     "share",
     "standing",
     "start",
@@ -93,4 +102,5 @@ __all__ = [
     "visible_to",
     "waive",
     "whole_original",
+    "worst",
 ]

@@ -14,6 +14,7 @@ from circle_hub_contracts import (
     QueryKind,
 )
 
+from ..devices import Guard
 from ..knowledge import Lock
 from ..packs import Answerer
 from ..references import Citable
@@ -38,7 +39,11 @@ def resolve_commands(
 
 
 def answerer(
-    engine: Engine, owner: str, lock: Lock | None, citable: Callable[[], Citable]
+    engine: Engine,
+    owner: str,
+    lock: Lock | None,
+    citable: Callable[[], Citable],
+    bed: str | None = None,
 ) -> Answerer:
     """`owner` is the id of the user whose rights apply."""
 
@@ -51,6 +56,9 @@ def answerer(
                 return [each.model_dump(mode="json", exclude_defaults=True) for each in answers]
             case QueryKind.NAMED, {"lines": list(lines)} if lock:
                 return [*map(engine.knowledge.naming(lock).of, _texts(lines))]
+            case QueryKind.REFUSALS, {"lines": list(lines)} if lock and bed:
+                guard = engine.lab.station(engine.lab.bed(bed), lock).guard
+                return [_refusal(guard, line) for line in _texts(lines)]
         user = next(each for each in engine.accounts.all() if each.id == owner)
         if not may_read_knowledge(engine, user):
             raise unavailable("no workflow pack is assigned")
@@ -91,6 +99,14 @@ def _beyond_the_run(engine: Engine, lock: Lock | None, query: Query) -> object:
         case QueryKind.SAME, {"kind": str(), "digests": list(digests)}:
             return index.same(_texts(digests))
     raise MESSAGES.error("query_malformed", kind=query.kind.value)
+
+
+def _refusal(guard: Guard, line: str) -> JsonValue:
+    try:
+        guard.clear(line)
+    except HubError as error:
+        return error.problems[0].model_dump(mode="json")
+    return None
 
 
 def _texts(values: Sequence[JsonValue]) -> list[str]:

@@ -1,14 +1,16 @@
 """The parts that every step of a run works with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from circle_hub_contracts import Limits
 
 from ..connectors import Connectors
+from ..devices import Lab
 from ..knowledge import Knowledge
 from ..packs import Packs
 from ..records import Accounts, Store
 from ..references import Documents, Search
+from .background import Background
 from .shelf import Shelf
 
 
@@ -22,6 +24,8 @@ class Engine:
     knowledge: Knowledge
     connectors: Connectors
     shelf: Shelf
+    lab: Lab
+    background: Background = field(default_factory=Background)
 
     @property
     def limits(self) -> Limits:

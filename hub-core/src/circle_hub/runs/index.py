@@ -1,6 +1,7 @@
 """The rows that make runs and sources quick to find. Each follows from a record alone."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Row, exists, insert, select, t
 from circle_hub_contracts import JsonObject, RunState
 
 from ..records import Record, User, insert_new, tables, upsert
-from .stored import Artifact, Locked, Share, Turn
+from .stored import Artifact, Bound, Locked, Share, Turn
 
 runs, shares = tables.runs, tables.shares
 IS_COMPLETED = runs.c.state == RunState.COMPLETED.value
@@ -104,7 +105,7 @@ def add_run(connection: Connection, record: Record) -> bool:
     )
     for reader in locked.readers:
         _grant(connection, locked, reader)
-    _grant_sources(connection, locked, locked.owner)
+    _grant_sources(connection, (locked.target, *locked.sources), locked.owner)
     return True
 
 
@@ -124,16 +125,25 @@ def add_turn(connection: Connection, record: Record) -> bool:
     return connection.execute(changed).rowcount == 1
 
 
-def add_share(connection: Connection, record: Record, locked: Locked) -> None:
-    _grant(connection, locked, Share.model_validate(record.body).user)
+def add_share(connection: Connection, record: Record, locked: Locked, turn: Turn) -> None:
+    user_id = Share.model_validate(record.body).user
+    _grant(connection, locked, user_id)
+    _grant_sources(connection, turn.made, user_id)
+
+
+def add_made(connection: Connection, locked: Locked, made: Sequence[Bound]) -> None:
+    """Whoever may read a run may read the documents that it leaves."""
+    readers = connection.scalars(select(shares.c.user_id).where(shares.c.run == locked.run)).all()
+    for user_id in (locked.owner, *readers):
+        _grant_sources(connection, made, user_id)
 
 
 def _grant(connection: Connection, locked: Locked, user_id: str) -> None:
     insert_new(connection, shares, user_id=user_id, run=locked.run)
-    _grant_sources(connection, locked, user_id)
+    _grant_sources(connection, (locked.target, *locked.sources), user_id)
 
 
-def _grant_sources(connection: Connection, locked: Locked, user_id: str) -> None:
-    for bound in filter(None, (locked.target, *locked.sources)):
+def _grant_sources(connection: Connection, sources: Sequence[Bound | None], user_id: str) -> None:
+    for bound in filter(None, sources):
         row = bound.source.model_dump(include={"name", "origin", "document_id"}, mode="json")
         insert_new(connection, tables.sources, user_id=user_id, digest=bound.digest, **row)

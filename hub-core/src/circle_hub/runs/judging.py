@@ -7,6 +7,7 @@ from pydantic import JsonValue
 from circle_hub_contracts import (
     Author,
     Checked,
+    Execution,
     HubError,
     JsonObject,
     Mode,
@@ -16,12 +17,13 @@ from circle_hub_contracts import (
 )
 
 from ..wording import MESSAGES
-from . import placing, referrals, rulings
+from . import rulings
 from .blocks import overall
 from .gate import Gate
 from .independence import distinct, may_judge
 from .lookup import results_of_lineage
 from .material import numbered
+from .own_rules import rules_of
 from .partitions import after_final, blocking, is_undecided
 from .reading import Reading
 from .run import Run
@@ -61,9 +63,9 @@ def judge(run: Run, attempt: Attempt, reading: Reading) -> Decision:
     return replace(decision, turn=decision.turn.model_copy(update=changes))
 
 
-def compute(run: Run) -> Decision:
-    """A task that needs no model is checked once, at its start."""
-    checked = _ask_pack(run, None)
+def compute(run: Run, execution: Execution | None = None) -> Decision:
+    """A task that needs no model is checked once: at its start, or when it has executed."""
+    checked = _ask_pack(run, None, execution)
     if checked.refusals:
         raise HubError(*checked.refusals)
     situation = Situation(run.task.requirements, run.items, run.subject_facts, checked=checked)
@@ -179,18 +181,19 @@ def _next(run: Run, mode: Mode, *authors: Author, **changes: object) -> Turn:
     )
 
 
-def _ask_pack(run: Run, submission: Submission | None) -> Checked:
+def _ask_pack(
+    run: Run, submission: Submission | None, execution: Execution | None = None
+) -> Checked:
     arguments = {
         "run": lambda: run.context,
         "items": lambda: run.items,
         "facts": lambda: run.subject_facts,
         "submission": lambda: submission,
         "lineage": lambda: results_of_lineage(run),
+        "execution": lambda: execution,
     }
-    if run.locked.task == placing.TASK:
-        return placing.check(run, submission)
-    if run.locked.task == referrals.TASK:
-        return referrals.check(run)
+    if own_check := rules_of(run.locked.task).check:
+        return own_check(run, submission)
     checked = run.engine.packs.call(run.pack, "hub_check", Checked, arguments, run.answer)
     if checked is None:
         return Checked()

@@ -76,6 +76,11 @@ def result_of(run: Run) -> Result | None:
     )
 
 
+def handed_result(run: Run) -> Result | None:
+    earlier = run.handed_over and latest(run.engine, runs.c.id == run.handed_over.run)
+    return result_of(earlier) if earlier else None
+
+
 def results_of_lineage(run: Run) -> tuple[Result, ...]:
     """Those of its completed runs, oldest first."""
     found = reversed(rows(run.engine, runs.c.lineage == run.locked.lineage, IS_COMPLETED))

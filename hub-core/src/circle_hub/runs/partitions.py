@@ -71,7 +71,6 @@ def partitions(
 
 
 def _deciding(requirements: Sequence[Requirement]) -> list[Requirement]:
-    """An unknown fact blocks nothing; only a blocking judgment does."""
-    return [
-        r for r in requirements if r.kind is RequirementKind.JUDGMENT and r.tier is Tier.BLOCKING
-    ]
+    """An unknown fact blocks nothing; a blocking judgment does, or what is to be executed."""
+    blocking = (each for each in requirements if each.tier is Tier.BLOCKING)
+    return [each for each in blocking if each.kind is RequirementKind.JUDGMENT or each.repetition]

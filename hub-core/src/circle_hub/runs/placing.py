@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from sqlalchemy import Connection
+
 from circle_hub_contracts import (
     Checked,
     Claim,
@@ -32,11 +34,13 @@ def check(run: Run, submission: Submission | None) -> Checked:
     )
 
 
-def file(run: Run, claims: Sequence[Claim], stamp: Provenance) -> None:
+def file(connection: Connection, run: Run, claims: Sequence[Claim], stamp: Provenance) -> None:
     for claim in claims:
         each, root = Placement.model_validate(claim.value), _lock(run).root
         quote = each.evidence.quote
-        run.engine.knowledge.place(root, each.entry, each.command, quote, claim.author, stamp)
+        run.engine.knowledge.place(
+            connection, root, each.entry, each.command, quote, claim.author, stamp
+        )
 
 
 def _faults(run: Run, claim: Claim) -> list[Problem]:

@@ -8,7 +8,7 @@ from ..packs import PackVersion
 from .blocks import overall
 from .index import IS_COMPLETED, runs
 from .judging import assessment_at
-from .lookup import latest, result_of
+from .lookup import handed_result, latest, result_of
 from .partitions import partitions
 from .plain_report import plain_report
 from .run import Run
@@ -29,7 +29,6 @@ def report(run: Run, language: Language) -> Report:
 
 def standing(run: Run) -> Standing:
     later = follower(run)
-    earlier = run.handed_over and latest(run.engine, runs.c.id == run.handed_over.run)
     assessment = assessment_at(run, run.turn)
     placed = partitions(run.task.requirements, run.items, assessment, run.turn.rounds_left)
     return Standing(
@@ -41,7 +40,7 @@ def standing(run: Run) -> Standing:
         partitions=Counter(placed),
         gaps=run.locked.gaps,
         facts=run.facts,
-        earlier=result_of(earlier) if earlier else None,
+        earlier=handed_result(run),
         own=result_of(run),
         later=result_of(later) if later else None,
         overall=overall(later or run),

@@ -10,9 +10,11 @@ from circle_hub_contracts import (
     Items,
     Origin,
     Projection,
+    Repetition,
     Role,
     RunContext,
     RunState,
+    Script,
     Source,
     Task,
 )
@@ -47,6 +49,26 @@ class Run:
     def state(self) -> RunState:
         return self.row.state if self.row else RunState.OPEN
 
+    @property
+    def is_executing(self) -> bool:
+        return self.locked.script is not None and self.state is RunState.OPEN
+
+    @property
+    def script(self) -> Script:
+        digest = self.locked.script
+        return self.engine.shelf.get(Script, digest) if digest else Script(routines=())
+
+    @cached_property
+    def repetition(self) -> Repetition:
+        """The requirement's, unless the parameters say otherwise. `times` alone means all."""
+        declared, given = (
+            self.task.repetition or Repetition(times=1, agree=1),
+            self.locked.parameters,
+        )
+        times, agree = given.get("times"), given.get("agree")
+        changes = {"times": times or declared.times, "agree": agree or times or declared.agree}
+        return declared.model_copy(update=changes)
+
     @cached_property
     def task(self) -> Task:
         return self.engine.shelf.get(Task, self.locked.definition)
@@ -74,6 +96,8 @@ class Run:
     @cached_property
     def subject_facts(self) -> tuple[Fact, ...]:
         """What code found in the target, less what its author has waived since."""
+        if self.locked.bed and self.locked.handed_over:
+            return ()  # A typo that the review found must not fail an item on the device.
         store, target = self.engine.store, self.locked.target
         facts, digest = self.material.facts, target.digest if target else ""
         return with_waivers(store, self.locked.waiver_of, facts, self.items, digest)
@@ -126,7 +150,7 @@ class Run:
         pairs = [
             *(self._opened(bound) for bound in ([target] if target else [])),
             *knowledge_sources(self.engine, self.task, self.locked.lock),
-            *(self._opened(bound) for bound in self.locked.sources),
+            *(self._opened(bound) for bound in (*self.locked.sources, *self.turn.made)),
         ]
         return list({pair[0].ref: pair for pair in reversed(pairs)}.values())[::-1]
 
@@ -154,7 +178,8 @@ class Run:
 
     @property
     def answer(self) -> Answerer:
-        return answerer(self.engine, self.locked.owner, self.locked.lock, self.citable)
+        locked = self.locked
+        return answerer(self.engine, locked.owner, locked.lock, self.citable, locked.bed)
 
     def session_of(self, caller: Caller) -> str | None:
         return caller.session or self.locked.session or caller.transport_session

@@ -4,49 +4,55 @@ from datetime import datetime, timedelta
 
 from ..records import Kind, digest_of, pointers
 from ..wording import MESSAGES
-from . import index, placing
+from . import index
 from .caller import Caller, unavailable
 from .engine import Engine
+from .executing import launch, scripted, settled, take_lease
 from .judging import compute
-from .locking import Locker, Request
+from .locking import Locker
 from .lookup import run_for
 from .offers import may_read_knowledge, offer_named
+from .own_rules import rules_of
+from .request import Request
 from .run import Run
-from .submitting import keep_turn, shelved
-
-
-class _OvertakenError(Exception):
-    """Another call took the client key, or continued the predecessor, first."""
+from .turns import OvertakenError, keep_turn, shelved
 
 
 def start(engine: Engine, caller: Caller, request: Request) -> Run:
     offer = offer_named(engine, caller.user, request.task)
     if offer.task.needs_model and not (caller.session or caller.transport_session):
         raise MESSAGES.error("session_required", "/session")
-    if offer.name == placing.TASK and not (request.product or request.build or request.predecessor):
+    is_placed = request.product or request.build or request.predecessor
+    if rules_of(offer.name).needs_build and not is_placed:
         raise MESSAGES.error("one_required", "/build", names="product, build")
     if (request.product or request.build) and not may_read_knowledge(engine, caller.user):
         raise unavailable("no workflow pack is assigned", "/product")
     while True:
         key = _ClientKey(engine, caller, request)
         if earlier := key.run():
-            return run_for(engine, caller.user, earlier)
+            return settled(run_for(engine, caller.user, earlier))
         run = Run(engine, Locker(engine, caller, offer, request).lock())
+        if run.task.repetition:
+            run = scripted(run)
         try:
             _keep(run, caller, key)
-        except _OvertakenError:
+        except OvertakenError:
             continue
+        if run.is_executing:
+            launch(run)
         return run_for(engine, caller.user, run.id)
 
 
 def _keep(run: Run, caller: Caller, key: "_ClientKey") -> None:
     store, stamp = run.engine.store, caller.stamp(run.id, run.locked.session)
-    computed = None if run.task.needs_model else shelved(run, compute(run))
+    computed = None if run.task.needs_model or run.is_executing else shelved(run, compute(run))
     with store.write() as connection:
         if key.name and not pointers.swap(connection, key.name, key.held, key.taken_by(run)):
-            raise _OvertakenError
+            raise OvertakenError
         if not index.add_run(connection, store.append(connection, Kind.RUN, run.locked, stamp)):
-            raise _OvertakenError
+            raise OvertakenError
+        if run.is_executing:
+            take_lease(connection, run)
         if computed:
             keep_turn(connection, run, computed, stamp)
 

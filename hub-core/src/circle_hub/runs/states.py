@@ -26,6 +26,12 @@ BY_LETTER = {state[0]: state for state in State}
 _WORST_LAST = [State.NOT_APPLICABLE, State.SATISFIED, State.UNKNOWN, State.VIOLATED]
 
 
+def worst(letters: str) -> State:
+    return max(
+        map(BY_LETTER.__getitem__, set(letters)), key=_WORST_LAST.index, default=_WORST_LAST[0]
+    )
+
+
 @dataclass(frozen=True, slots=True)
 class Situation:
     """All that decides the states."""
@@ -89,6 +95,9 @@ def _signals(
     if requirement.check == CATALOG_CHECK:
         for claim in situation.claims:
             yield from (_Signal(claim.item, c.state, unknown_reason(c)) for c in claim.commands)
+    if requirement.repetition and not situation.submitted:
+        for item in situation.items.ids if requirement.scope is Scope.ITEM else [None]:
+            yield _Signal(item, State.UNKNOWN, Reason.NOT_SENT.value)
     if requirement.kind is RequirementKind.JUDGMENT:
         yield from _doubts(requirement, situation)
         for claim in situation.unruled:
@@ -121,8 +130,8 @@ def _row(
         for signal in signals
         if not per_item or signal.item in items.index
     ]
-    worst = {at: s.state for at, s in sorted(placed, key=lambda p: _WORST_LAST.index(p[1].state))}
-    row = [worst.get(at, requirement.when_silent) for at in range(len(items) if per_item else 1)]
+    said = {at: s.state for at, s in sorted(placed, key=lambda p: _WORST_LAST.index(p[1].state))}
+    row = [said.get(at, requirement.when_silent) for at in range(len(items) if per_item else 1)]
     reasons = {s.reason for at, s in placed if s.reason and s.state is row[at] is State.UNKNOWN}
     return row, tuple(sorted(reasons))
 

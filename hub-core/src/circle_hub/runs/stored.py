@@ -96,6 +96,9 @@ class Locked(Shape):
     """The same for block runs that belong together."""
     inherited: str | None = None
     rounds: int
+    bed: str | None = None
+    script: str | None = None
+    """An object, for a task that executes."""
 
 
 class Judged(Shape):
@@ -163,6 +166,8 @@ class Turn(Shape):
     unruled: tuple[tuple[str, str], ...] = ()
     """Each requirement and value that waits for a ruling."""
     sandboxed: bool = True
+    made: tuple[Bound, ...] = ()
+    """The documents that an execution left, which are sources of its run."""
 
 
 class Share(Shape):

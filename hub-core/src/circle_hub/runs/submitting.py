@@ -3,21 +3,21 @@
 import json
 from dataclasses import dataclass
 
-from sqlalchemy import Connection
-
 from circle_hub_contracts import HubError, Mode, RunState
 
 from ..records import Kind, Provenance, sha256
 from ..wording import MESSAGES
-from . import index, placing, rulings
+from . import rulings
 from .caller import Caller
 from .grants import hold_to_owner
 from .independence import authors_to_differ_from
 from .judging import Attempt, Decision, judge
 from .lookup import again
+from .own_rules import rules_of
 from .reading import Reading, reading_of
 from .run import Run
-from .stored import Refusal, Turn
+from .stored import Turn
+from .turns import OvertakenError, decision_of, keep_turn, shelved
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,10 +25,6 @@ class Submitted:
     run: Run
     decision: Decision
     replayed: bool = False
-
-
-class _OvertakenError(Exception):
-    """Another submission, or a successor, was stored first."""
 
 
 def submit(run: Run, caller: Caller, attempt: Attempt) -> Submitted:
@@ -49,12 +45,13 @@ def submit(run: Run, caller: Caller, attempt: Attempt) -> Submitted:
             return Submitted(run, judge(run, attempt, reading))
         submission = submission or _keep_verbatim(run, attempt, verbatim, stamp)
         decision = shelved(run, judge(run, attempt, reading), submission=submission, replay_key=key)
-        if run.locked.task == placing.TASK and decision.turn.state is RunState.COMPLETED:
-            placing.file(run, decision.judged.claims if decision.judged else (), stamp)
+        on_completion = rules_of(run.locked.task).on_completion
         try:
             with run.engine.store.write() as connection:
                 turn = keep_turn(connection, run, decision, stamp)
-        except _OvertakenError:
+                if on_completion and decision.judged and turn.state is RunState.COMPLETED:
+                    on_completion(connection, run, decision.judged.claims, stamp)
+        except OvertakenError:
             run = again(run)
         else:
             return Submitted(run, decision_of(run, turn))
@@ -70,36 +67,6 @@ def closed(run: Run, at: str) -> HubError:
         return MESSAGES.error("run_continued", at, run=run.id, successor=run.row.successor)
     key = "run_handed_off" if run.state is RunState.HANDED_OFF else "run_closed"
     return MESSAGES.error(key, at, run=run.id, state=run.state)
-
-
-def decision_of(run: Run, turn: Turn) -> Decision:
-    return Decision(
-        turn, run.engine.shelf.get(Refusal, turn.refusal).errors if turn.refusal else ()
-    )
-
-
-def shelved(run: Run, decision: Decision, **changes: str) -> Decision:
-    """Objects are on disk before the record that names them."""
-    if decision.errors:
-        changes["refusal"] = run.engine.shelf.put(Refusal(errors=decision.errors))
-    if decision.assessment:
-        changes["assessment"] = run.engine.shelf.put(decision.assessment)
-    return Decision(decision.turn.model_copy(update=changes), judged=decision.judged)
-
-
-def keep_turn(connection: Connection, run: Run, decision: Decision, stamp: Provenance) -> Turn:
-    store, turn = run.engine.store, decision.turn
-    if decision.judged:
-        digest = store.append(connection, Kind.CLAIM, decision.judged, stamp).digest
-        is_final = turn.mode is Mode.FINAL
-        turn = turn.model_copy(
-            update={"result": digest, "checkpoint": None} if is_final else {"checkpoint": digest}
-        )
-    if not index.add_turn(
-        connection, store.append(connection, Kind.VALIDATION_RESULT, turn, stamp)
-    ):
-        raise _OvertakenError
-    return turn
 
 
 def _verbatim(attempt: Attempt) -> bytes:

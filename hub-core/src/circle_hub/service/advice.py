@@ -33,6 +33,8 @@ _BUILDS_NAMED = 10
 def on_start(run: Run, language: Language, judge: Author) -> str:
     if run.state is not RunState.OPEN:
         return _on_end(run, language, run.state, run.turn.result)
+    if run.is_executing:
+        return MESSAGES.say(language, "next_executing", run=run.id)
     advice = []
     # Packs and systems are asked only for an agent, never for a person who looks at the run.
     if judge.user and (builds := candidate_builds(run)):
@@ -56,6 +58,8 @@ def on_receipt(run: Run, decision: Decision, assessment: Assessment, language: L
     turn = decision.turn
     if turn.state is not RunState.OPEN:
         return _on_end(run, language, turn.state, turn.result)
+    if run.is_executing:
+        return MESSAGES.say(language, "next_executing", run=run.id)
     if turn.mode is Mode.CHECKPOINT and turn.accepted:
         return MESSAGES.say(language, "next_checkpointed")
     reasons = {reason for each in assessment.reasons.values() for reason in each}
@@ -102,7 +106,8 @@ def _on_end(run: Run, language: Language, state: RunState, result: str | None) -
         return MESSAGES.say(language, "next_successor", run=run.row.successor)
     if state is RunState.COMPLETED and run.task.next_task and result:
         ref = short_ref(Scheme.RECORD, result)
-        return MESSAGES.say(language, "next_task", task=run.task.next_task, result=ref)
+        key = "next_task_on_bed" if run.locked.bed else "next_task"
+        return MESSAGES.say(language, key, task=run.task.next_task, result=ref)
     return MESSAGES.say(language, f"next_{state}", run=run.id, task=run.locked.task)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from circle_hub_contracts import JsonObject, Language, Problem
 
-from ..runs import Caller, Engine, Run, Served, run_for
+from ..runs import Caller, Engine, Run, Served, run_for, settled
 from ..wording import MESSAGES
 
 
@@ -49,7 +49,7 @@ class Call:
 
     def open_run(self) -> Run | None:
         if "run" in self.arguments:
-            self.run = run_for(self.engine, self.caller.user, self.arguments["run"])
+            self.run = settled(run_for(self.engine, self.caller.user, self.arguments["run"]))
         return self.run
 
     def say(self, key: str, /, **values: object) -> str:

@@ -1,14 +1,26 @@
 """Tasks that need no model: from the shell, on a schedule, and after a new build."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from circle_hub_contracts import HubError, JsonObject, ReportTable, State
 
 from ..knowledge import Index
-from ..runs import Caller, Engine, Request, Run, offer_named, offers, report, start
+from ..runs import (
+    Caller,
+    Engine,
+    Request,
+    Run,
+    again,
+    offer_named,
+    offers,
+    progress,
+    report,
+    settled,
+    start,
+)
 from . import schedule
 from .checking import check_task
 from .starting import described
@@ -16,6 +28,7 @@ from .uploading import printable, read_local, uploaded
 from .views import View, view_of
 
 ACTION = "run.start"
+_LOOK_SECONDS = 0.5
 
 log = logging.getLogger(__name__)
 
@@ -24,10 +37,22 @@ def compute(engine: Engine, caller: Caller, request: Request) -> Run:
     """The target may also be the path of a file."""
     check_task(engine, caller, request.task)
     target = request.target
-    if target and (":" not in target or Path(target[:1000]).is_file()):
+    is_named = target and (":" in target or target.startswith("run_"))
+    if target and (not is_named or Path(target[:1000]).is_file()):
         data = read_local(Path(target), engine.limits)
         target = str(uploaded(engine, caller, printable(Path(target).name), data)["ref"])
     return start(engine, caller, request.model_copy(update={"target": target}))
+
+
+def followed(run: Run) -> Iterator[int]:
+    """The number of each attempt of an execution, as it ends."""
+    shown = 0
+    while run.is_executing:
+        run.engine.background.wait(run.id, _LOOK_SECONDS)
+        run = settled(again(run))
+        done = progress(run)[0]
+        yield from range(shown, done)
+        shown = max(shown, done)
 
 
 def as_declared(

@@ -4,7 +4,7 @@ from circle_hub_contracts import JsonObject, RunState, Scheme, short_ref
 
 from ..exports import Export, dossier_of, export
 from ..records import tables
-from ..runs import Caller, Engine, Request, rows, run_for, share, start, visible_to, waive
+from ..runs import Caller, Engine, Request, rows, run_for, settled, share, start, visible_to, waive
 from .starting import described
 from .uploading import printable, uploaded
 
@@ -45,11 +45,11 @@ def start_on_file(engine: Engine, caller: Caller, name: str, data: bytes, reques
 
 
 def show_run(engine: Engine, caller: Caller, run_id: str) -> JsonObject:
-    return described(run_for(engine, caller.user, run_id, None), caller.language)
+    return described(settled(run_for(engine, caller.user, run_id, None)), caller.language)
 
 
 def report_file(engine: Engine, caller: Caller, run_id: str, kind: str) -> Export:
-    run = run_for(engine, caller.user, run_id, None)
+    run = settled(run_for(engine, caller.user, run_id, None))
     return export(dossier_of(run, caller.language), kind)
 
 

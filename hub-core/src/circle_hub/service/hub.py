@@ -11,6 +11,7 @@ from circle_hub_contracts import Code, HubError, JsonObject, Language
 
 from .. import telemetry
 from ..connectors import Connectors, Fetched
+from ..devices import Lab
 from ..knowledge import Knowledge
 from ..packs import Packs
 from ..records import OPERATOR, Accounts, Clock, Store, sha256, system_clock
@@ -56,14 +57,16 @@ class Hub:
             hold_to_shared_keys(store, connectors.vault)
         if settings.otlp_url:
             telemetry.export_to(settings.otlp_url)
+        accounts, knowledge = Accounts(store), Knowledge(store, packs, documents, settings)
         self.engine = Engine(
             store=store,
-            accounts=Accounts(store),
+            accounts=accounts,
             packs=packs,
             documents=documents,
             search=Search(store),
-            knowledge=Knowledge(store, packs, documents, settings),
+            knowledge=knowledge,
             connectors=connectors,
+            lab=Lab(store, accounts, packs, knowledge, connectors),
             shelf=Shelf(store),
         )
 
@@ -147,6 +150,7 @@ class Hub:
         return body
 
     def close(self) -> None:
+        self.engine.background.finish()
         self.engine.connectors.close()
         self.engine.packs.close()
         self.engine.store.close()

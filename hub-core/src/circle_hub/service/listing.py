@@ -16,6 +16,7 @@ from ..runs import (
     rows,
     usable_packs,
 )
+from . import beds
 from .calls import Call
 from .paging import page
 
@@ -26,7 +27,11 @@ def list_task_packs(call: Call) -> JsonObject:
     engine, user, wanted = call.engine, call.caller.user, call.arguments.get("task")
     packs = usable_packs(engine, user)
     if wanted:
-        tasks = [in_full(offer_named(engine, user, wanted), call.language)]
+        offer = offer_named(engine, user, wanted)
+        on_beds: JsonObject = (
+            {"beds": [*beds.offered(engine, call.caller)]} if offer.task.on_bed else {}
+        )
+        tasks = [in_full(offer, call.language) | on_beds]
     else:
         tasks = [in_brief(offer, call.language) for offer in offers_of(user, packs)]
     products = engine.knowledge.products() if reads_knowledge(user, packs) else []

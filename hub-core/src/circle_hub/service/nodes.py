@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Sequence
 
-from circle_hub_contracts import JsonObject, Reference, Role, RunState, Scheme
+from circle_hub_contracts import Author, JsonObject, Reference, Role, RunState, Scheme
 
 from ..references import Held, Place, SearchHit, children, path_to
-from ..runs import Engine, Served, result_for
+from ..runs import Engine, Run, Served, result_for
 from ..wording import MESSAGES
 from . import advice
 from .calls import Call
 from .paging import Page, page
 from .reaching import names_a_record, reach
+from .starting import progress_of
 from .views import Nodes, View, claim_node, view_of
 
 _HITS_ON_A_PAGE = 10
@@ -37,7 +38,7 @@ def get_nodes(call: Call) -> JsonObject:
         "nodes": [*found.nodes],
         "total": nodes.count - len(nodes.skip),
         "next_cursor": found.next_cursor,
-        **_account(call, found, are_items),
+        **(_progress(call, run) if run and run.locked.script else _account(call, found, are_items)),
     }
 
 
@@ -54,6 +55,10 @@ def search_nodes(
             **path_to(hit.place()),
         },
     )
+
+
+def _progress(call: Call, run: Run) -> JsonObject:
+    return {"progress": progress_of(run), "next": advice.on_start(run, call.language, Author())}
 
 
 def _account(call: Call, found: Page, are_items: bool) -> JsonObject:

@@ -12,6 +12,7 @@ from circle_hub_contracts import (
     Language,
     Mode,
     Partition,
+    Requirement,
     RunState,
     Scheme,
     State,
@@ -26,9 +27,12 @@ from ..runs import (
     Run,
     Turn,
     assessment_at,
+    cancel,
+    decision_of,
     has_overall,
     partitions,
     submit,
+    worst,
 )
 from ..wording import MESSAGES
 from . import advice
@@ -46,6 +50,8 @@ def submit_result(call: Call) -> JsonObject:
     run, arguments = call.open_run(), call.arguments
     assert run is not None
     mode = Mode(arguments.get("mode", Mode.FINAL))
+    if run.is_executing:
+        return _cancelled(call, run, mode)
     if "result" not in arguments and mode in (Mode.FINAL, Mode.CHECK):
         raise MESSAGES.error("result_missing", "/result")
     result, note = dict(arguments.get("result", {})), arguments.get("note")
@@ -55,6 +61,13 @@ def submit_result(call: Call) -> JsonObject:
     author = Author(user=call.caller.user.name, session=call.session, model=arguments["model"])
     submitted = submit(run, call.caller, Attempt(mode, result, author, note))
     return receipt(run, submitted.decision, call.language) | {"replayed": submitted.replayed}
+
+
+def _cancelled(call: Call, run: Run, mode: Mode) -> JsonObject:
+    if mode is not Mode.CANCEL:
+        raise MESSAGES.error("execution_takes_no_result", "/mode", run=run.id)
+    run = cancel(run, call.caller)
+    return receipt(run, decision_of(run, run.turn), call.language) | {"accepted": True}
 
 
 def no_receipt(call: Call) -> JsonObject:
@@ -97,7 +110,7 @@ def receipt(run: Run, decision: Decision, language: Language) -> JsonObject:
         "state": turn.state.value,
         "result": short_ref(Scheme.RECORD, result) if result else None,
         "rounds_left": turn.rounds_left,
-        "requirements": [_counts(each.id, each.tier, assessment) for each in requirements],
+        "requirements": [_counts(each, assessment) for each in requirements],
         "partitions": {each.value: placed[each] for each in Partition},
         "violations": [*shown],
         **({"violations_total": total} if total > len(shown) else {}),
@@ -143,13 +156,14 @@ def _faults(run: Run, assessment: Assessment) -> list[Fact]:
     return [f for f in (*run.subject_facts, *assessment.facts) if f.state is State.VIOLATED]
 
 
-def _counts(requirement: str, tier: Tier, assessment: Assessment) -> JsonObject:
+def _counts(requirement: Requirement, assessment: Assessment) -> JsonObject:
+    states = assessment.states[requirement.id]
     return {
-        "id": requirement,
-        "tier": tier.value,
-        **{state.value: assessment.states[requirement].count(state[0]) for state in State},
-        "reasons": list(assessment.reasons[requirement]),
-        "dynamic": State.NOT_APPLICABLE.value,
+        "id": requirement.id,
+        "tier": requirement.tier.value,
+        **{state.value: states.count(state[0]) for state in State},
+        "reasons": list(assessment.reasons[requirement.id]),
+        "dynamic": worst(states if requirement.repetition else "").value,
     }
 
 

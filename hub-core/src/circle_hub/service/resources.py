@@ -8,6 +8,7 @@ from dotenv.parser import parse_stream
 from circle_hub_contracts import Code, JsonObject, Term
 
 from ..connectors import Health, Resource, hold_to_name, settings_of
+from ..devices import Bed
 from ..runs import Caller, Engine
 from ..wording import MESSAGES
 from .calls import problem_json
@@ -71,6 +72,8 @@ def add_resource(
     hold_to_name(name)
     if engine.connectors.resources.get(name):
         raise MESSAGES.error("resource_exists", name=name)
+    if engine.lab.beds.get(name):
+        raise MESSAGES.error("bed_name_taken", name=name)
     return _save(engine, caller, "resource.add", name, pack, settings)
 
 
@@ -135,16 +138,20 @@ def set_secrets(
 ) -> list[JsonObject]:
     """All or none. With no `consumers`, each is for the resources whose settings name it now."""
     hold_to_admin(caller)
-    resources, origins = engine.connectors.resources, {}
+    resources, beds, origins = engine.connectors.resources, engine.lab.beds, {}
+
+    def origin(of: Resource) -> str:
+        return (beds.wiring(of) if isinstance(of, Bed) else resources.configured(of)).origin
+
     for name, value in values.items():
         hold_to_name(name)
         _fit(name, value)
-        users = [*map(resources.named, consumers)] or [
-            r for r in resources.all() if r.secret == name
+        users = [beds.get(each) or resources.named(each) for each in consumers] or [
+            each for each in (*resources.all(), *beds.all()) if each.secret == name
         ]
         if not users:
             raise MESSAGES.error("secret_unused", name=name)
-        origins[name] = {each.name: resources.configured(each).origin for each in users}
+        origins[name] = {each.name: origin(each) for each in users}
     with admin_action(engine, caller, "secret.set", secrets=origins) as connection:
         vault = engine.connectors.vault
         entered = [vault.enter(connection, name, values[name], origins[name]) for name in values]
@@ -164,12 +171,15 @@ def secrets_in(text: str) -> dict[str, str]:
     return values
 
 
+def given_settings(settings: Mapping[str, str]) -> dict[str, str]:
+    return {key: _fit(key, value.strip()) for key, value in settings.items() if value.strip()}
+
+
 def _save(
     engine: Engine, caller: Caller, action: str, name: str, pack: str, settings: Mapping[str, str]
 ) -> JsonObject:
-    given = {key: _fit(key, value.strip()) for key, value in settings.items() if value.strip()}
     resource, resources = (
-        Resource(name=name, pack=pack, settings=given),
+        Resource(name=name, pack=pack, settings=given_settings(settings)),
         engine.connectors.resources,
     )
     resources.lender(resources.configured(resource))

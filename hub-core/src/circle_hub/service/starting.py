@@ -2,7 +2,7 @@
 
 from circle_hub_contracts import Author, JsonObject, Language, Origin, Scheme, short_ref
 
-from ..runs import Request, Run, decision_of, item_range, overall, start
+from ..runs import Request, Run, decision_of, item_range, overall, progress, start
 from . import advice
 from .calls import Call
 from .paging import as_text
@@ -47,6 +47,8 @@ def described(run: Run, language: Language, judge: Author | None = None) -> Json
         "block": locked.block.id if locked.block else None,
         "handed_over": locked.handed_over and short_ref(Scheme.RECORD, locked.handed_over),
         "predecessor": locked.predecessor,
+        "bed": locked.bed,
+        "progress": progress_of(run),
         "successor": run.row.successor if run.row else None,
     }
     return {
@@ -76,6 +78,14 @@ def described(run: Run, language: Language, judge: Author | None = None) -> Json
         "next": advice.on_start(run, language, judge or Author()),
         "errors": [],
     }
+
+
+def progress_of(run: Run) -> JsonObject | None:
+    """Of an execution, in attempts."""
+    if run.locked.script is None:
+        return None
+    done, total = progress(run)
+    return {"state": run.state.value, "done": done, "total": total}
 
 
 def projection(run: Run) -> JsonObject:

@@ -138,7 +138,8 @@ TOOLS = {
                 view={
                     "type": "string",
                     "description": "Of a run: items (default); facts that code found; sources; "
-                    "claims handed over or made; violations of the last submission; report.",
+                    "claims handed over or made; violations of the last submission; report; "
+                    "progress of an execution.",
                     "enum": [view.value for view in View],
                 },
                 query=_text("Words to search for, in Chinese or English."),

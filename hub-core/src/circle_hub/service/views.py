@@ -19,7 +19,7 @@ from circle_hub_contracts import (
 )
 from circle_hub_plugins import escaped
 
-from ..runs import BY_LETTER, Run, assessment_at, decision_of, partitions, report
+from ..runs import BY_LETTER, Run, Sending, assessment_at, decision_of, partitions, report, sendings
 from . import receipts, starting
 from .calls import problem_json
 
@@ -38,6 +38,7 @@ class View(Term):
     BLOCKS = "blocks", "分块", "the target's blocks"
     PROJECTION = "projection", "读取方式", "what was ignored, inferred or left outside"
     CROSS_ITEM = "cross_item", "跨条目", "the facts and judgments across items"
+    PROGRESS = "progress", "执行进度", "each line that an execution has sent so far, with its reply"
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +84,8 @@ def view_of(run: Run, view: View, language: Language) -> Nodes:
             return Nodes.of(remarks, lambda pair: pair[1].model_dump() | {"kind": pair[0]})
         case View.CROSS_ITEM:
             return Nodes.of(receipts.cross_item(assessment_at(run, run.turn)), on_target)
+        case View.PROGRESS:
+            return Nodes.of(sendings(run.engine.store, run.id), lambda s: on_target(_sending(s)))
 
 
 def markdown_sections(run: Run, language: Language) -> list[tuple[str, str]]:
@@ -150,6 +153,17 @@ def _fact(run: Run, fact: Fact, language: Language) -> JsonObject:
         "ref": fact.ref or item_ref(run, fact.item),
         "message": fact.message.to(language),
         "data": fact.data,
+    }
+
+
+def _sending(sending: Sending) -> JsonObject:
+    intent, effect = sending.intent, sending.effect
+    return {
+        **intent.model_dump(include={"item", "attempt", "number"}),
+        "command": intent.text,
+        "at": sending.at,
+        **effect.model_dump(mode="json", include={"state", "reason"}, exclude_none=True),
+        **({"text": effect.output.text} if effect.output else {}),
     }
 
 

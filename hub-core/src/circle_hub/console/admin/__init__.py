@@ -6,13 +6,14 @@ from circle_hub_contracts import HubError
 
 from ...wording import MESSAGES
 from ..visit import Visit, go_to
-from . import activity, backups, builds, packs, people, systems
+from . import activity, backups, beds, builds, packs, people, systems
 from .sections import Section
 
 SECTIONS = {
     "people": people.SECTION,
     "packs": packs.SECTION,
     "systems": systems.SECTION,
+    "beds": beds.SECTION,
     "knowledge": builds.SECTION,
     "backups": backups.SECTION,
     "activity": activity.SECTION,

@@ -91,6 +91,26 @@ class Catalog:
         )
         return answer.model_copy(update={"signatures": fitted or answer.signatures})
 
+    def may_run(self, text: str) -> list[str]:
+        """Each command that a device might take the line for; none unless it is spelt in full.
+
+        Nothing is unquoted or stripped here: the device gets the text as it is.
+        """
+        words = text.split()
+        walked, named = self.paths.walk(words), self.paths.longest(words)
+        if named is None:
+            return []
+        following = "".join(words[len(walked) : len(walked) + 1]).lower()
+        is_disguised = any(each in following for each in self.syntax.quotes + self.syntax.escape)
+        longer = (
+            name
+            for word, branch in walked[-1].children.items()
+            if is_disguised
+            or (self.syntax.abbreviations and following and word.lower().startswith(following))
+            for name in branch.below()
+        )
+        return [named, *longer]
+
     def definition(self, name: str) -> Definition:
         return Definition(ref=entry_ref(self._root_ref, name), usages=self._load(name).usages)
 

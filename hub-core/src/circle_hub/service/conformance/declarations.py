@@ -29,7 +29,7 @@ _CHINESE = re.compile("[\u3400-\u9fff]")
 _HOOKS_OF_A_KIND = {
     PackKind.WORKFLOW: (),
     PackKind.PRODUCT: ("hub_name_build", "hub_file_under", "hub_produce"),
-    PackKind.SYSTEM: ("hub_connect",),
+    PackKind.SYSTEM: (),
 }
 
 
@@ -41,9 +41,7 @@ def faults_of_manifest(pack: PackVersion) -> Iterator[Problem]:
     manifest = pack.manifest
     if pack.distribution != f"circle-hub-pack-{pack.name}":
         yield fault("distribution", name=pack.name, distribution=pack.distribution)
-    yield from (
-        fault("hook", hook=hook) for hook in _HOOKS_OF_A_KIND[manifest.kind] if not pack.has(hook)
-    )
+    yield from (fault("hook", hook=hook) for hook in _hooks_needed(manifest) if not pack.has(hook))
     if (manifest.kind is PackKind.WORKFLOW) != bool(manifest.tasks):
         yield fault("tasks")
     yield from (
@@ -64,6 +62,18 @@ def faults_of_manifest(pack: PackVersion) -> Iterator[Problem]:
             yield fault("unknown", what=f"rulings: {ruling.task}, {ruling.requirement}")
     for task in manifest.tasks:
         yield from _task(pack, task)
+
+
+def _hooks_needed(manifest: Manifest) -> Iterator[str]:
+    yield from _HOOKS_OF_A_KIND[manifest.kind]
+    if manifest.kind is PackKind.SYSTEM and (manifest.system or not manifest.executors):
+        yield "hub_connect"
+    if any(each.transport == "tcp" for each in manifest.executors):
+        yield from ("hub_encode", "hub_decode")
+    if manifest.product and manifest.product.device:
+        yield "hub_identify"
+    if any(task.repetition for task in manifest.tasks):
+        yield from ("hub_script", "hub_expect")
 
 
 def _labels(value: object, where: str) -> Iterator[Problem]:
@@ -99,6 +109,8 @@ def _task(pack: PackVersion, task: Task) -> Iterator[Problem]:
         return
     if task.target is TargetKind.DOCUMENT and not pack.has("hub_project"):
         yield fault("hook", hook="hub_project")
+    if task.repetition and (task.needs_model or not task.on_bed):
+        yield fault("executes", task=task.name)
     if task.needs_model:
         if not task.procedure.strip():
             yield fault("procedure", task=task.name)

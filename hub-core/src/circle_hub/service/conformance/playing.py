@@ -1,19 +1,15 @@
 """Playing a pack's examples as real runs, each twice."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, NoReturn, cast
+from functools import partial, reduce
+from typing import Any
 
 from pydantic import JsonValue
 
 from circle_hub_contracts import (
     Author,
-    CommandAnswer,
-    CommandReason,
-    CommandStatus,
-    Document,
     Example,
     ExampleCall,
     Examples,
@@ -25,9 +21,7 @@ from circle_hub_contracts import (
 )
 from circle_hub_plugins.worker import HOOKS, adapter
 
-from ...knowledge import Knowledge, Lock
 from ...packs import PackVersion
-from ...references import Content, Held
 from ...runs import (
     Attempt,
     Caller,
@@ -41,14 +35,12 @@ from ...runs import (
     start,
     submit,
 )
-from ...wording import MESSAGES
 from ..hub import Hub
 from ..receipts import receipt
 from ..uploading import uploaded
 from ..views import View, view_of
 from .declarations import fault
-
-_NO_ROOT = "0" * 64
+from .stand_ins import standing_in
 
 
 def faults_of_examples(hub: Hub, pack: PackVersion, examples: Examples) -> Iterator[Problem]:
@@ -69,17 +61,21 @@ def faults_of_examples(hub: Hub, pack: PackVersion, examples: Examples) -> Itera
 
 
 def _faults_of_run(hub: Hub, pack: PackVersion, example: Example, number: int) -> Iterator[Problem]:
-    engine = replace(hub.engine, knowledge=cast(Knowledge, _Catalog(example.catalog)))
+    lent = {step.task.partition(".")[0] for step in example.steps if "." in step.task}
+    others = [each for each in hub.engine.packs.active() if each.name in lent]
     where = {"number": number, "requirement": example.requirement}
     try:
-        first, second = (_play(engine, hub.local_caller(), pack, example) for _ in range(2))
+        first, second = (
+            _play(standing_in(hub.engine, example), hub.local_caller(), pack, example)
+            for _ in range(2)
+        )
     except HubError as error:
         yield fault("not_played", **where, cause=error.problems[0].message)
         return
     if first != second:
         yield fault("unsteady", what=f"{example.requirement} #{number}")
     for code in first.codes:
-        if "." in code and code not in pack.manifest.codes:
+        if "." in code and not any(code in each.manifest.codes for each in (pack, *others)):
             yield fault("code", code=code, name=pack.name)
     if first.failures is None:
         yield fault("unknown", what=f"{example.steps[-1].task}: {example.requirement}")
@@ -111,11 +107,16 @@ def _play(engine: Engine, caller: Caller, pack: PackVersion, example: Example) -
     for step in example.steps:
         author += not step.same_author
         acting = replace(caller, session=f"example-{author}")
-        changes = {"task": f"{pack.name}.{step.task}", "parameters": step.parameters}
+        task = step.task if "." in step.task else f"{pack.name}.{step.task}"
+        changes = {"task": task, "parameters": step.parameters}
         run = start(engine, acting, request.model_copy(update=changes))
+        engine.background.finish()
+        run = again(run)
         answer: Any = _step(run, acting, step, refs)
         request = Request(task="", target=answer["result"])
     rows = [each for each in answer["requirements"] if each["id"] == example.requirement]
+    # A transcript has times in it, and so no two have one reference.
+    made = [each.source.ref for each in again(run).turn.made]
     facts = again(run).facts
     violations = [
         each for each in answer["violations"] if each["requirement"] == example.requirement
@@ -129,15 +130,16 @@ def _play(engine: Engine, caller: Caller, pack: PackVersion, example: Example) -
     }
     items = view_of(run, View.ALL_ITEMS, caller.language).all()
     view_of(run, View.REPORT, caller.language)
+    output = json.dumps(
+        [steady, items, [fact.model_dump(mode="json") for fact in facts]], sort_keys=True
+    )
     return _Played(
         tuple(failures) if rows else None,
         (
             *(fact.code for fact in facts),
             *(each["code"] for each in (*answer["errors"], *answer["violations"])),
         ),
-        json.dumps(
-            [steady, items, [fact.model_dump(mode="json") for fact in facts]], sort_keys=True
-        ),
+        reduce(lambda text, ref: text.replace(ref, ""), made, output),
     )
 
 
@@ -161,6 +163,13 @@ def _step(run: Run, caller: Caller, step: ExampleStep, refs: dict[str, str]) -> 
 def _with_refs(value: JsonValue, refs: dict[str, str], is_ref: bool = False) -> JsonValue:
     if isinstance(value, dict):
         return {name: _with_refs(each, refs, name == "ref") for name, each in value.items()}
+    if (
+        isinstance(value, str)
+        and not is_ref
+        and ":" in value
+        and (name := value.partition(":")[0]) in refs
+    ):
+        return refs[name].partition(":")[2] + value.removeprefix(name)
     if isinstance(value, list):
         return [_with_refs(each, refs) for each in value]
     if is_ref and isinstance(value, str):
@@ -183,28 +192,3 @@ def _argument(call: ExampleCall, name: str) -> object:
     if annotation is bytes:
         return str(value).encode()
     return adapter(annotation).validate_json(json.dumps(value))
-
-
-@dataclass(frozen=True, slots=True)
-class _Catalog:
-    """Stands in for a product: a workflow's example brings the answers that it needs."""
-
-    answers: Sequence[CommandAnswer]
-
-    def lock(self, product: str | None, build: str | None) -> Lock:
-        return Lock(product="example", build="example", root=_NO_ROOT)
-
-    def resolve(self, lock: Lock, lines: Sequence[str]) -> list[CommandAnswer]:
-        known = {answer.text: answer for answer in self.answers}
-        absent = {"status": CommandStatus.INVALID, "reason": CommandReason.NO_SUCH_COMMAND}
-        return [known.get(line) or CommandAnswer(text=line, **absent) for line in lines]
-
-    def __getattr__(self, name: str) -> NoReturn:
-        raise MESSAGES.error("conform_no_knowledge")
-
-    def documents(self, root: str) -> list[tuple[str, Held]]:
-        return []
-
-    def open(self, root: str) -> Held:
-        content = Content(Document(media_type="text/plain"))
-        return Held(f"tree:{root[:16]}", root, "example", root, lambda: content)

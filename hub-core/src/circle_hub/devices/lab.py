@@ -1,0 +1,122 @@
+"""A bed, with what it takes to use it: its guard, its password, and the check of its identity."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from circle_hub_contracts import CommandClass, Device, Executor, HubError, Identity, Reason
+
+from ..connectors import Connectors
+from ..knowledge import Knowledge, Lock
+from ..packs import Packs
+from ..records import Accounts, Provenance, Store
+from ..wording import MESSAGES
+from . import authorizations
+from .beds import Bed, Beds
+from .guard import Guard, with_settings
+from .link import DeviceError, Link
+from .tcp import TcpLink
+
+
+@dataclass(frozen=True, slots=True)
+class Station:
+    """A bed as it was set up at one moment."""
+
+    bed: Bed
+    executor: Executor
+    origin: str
+    identity: str
+    seconds: float
+    probes: tuple[str, ...]
+    guard: Guard
+
+
+@dataclass(frozen=True)
+class Lab:
+    store: Store
+    accounts: Accounts
+    packs: Packs
+    knowledge: Knowledge
+    connectors: Connectors
+
+    @property
+    def beds(self) -> Beds:
+        return Beds(self.store, self.packs, self.connectors.resources)
+
+    def bed(self, name: str) -> Bed:
+        return self.beds.named(name)
+
+    def device(self, product: str) -> Device:
+        pack = self.packs.named(product)
+        if not (pack and pack.manifest.product and pack.manifest.product.device):
+            raise MESSAGES.error("product_has_no_device", product=product)
+        device = pack.manifest.product.device
+        settings = self.knowledge.configure(product, {}, Provenance())
+        return device.model_copy(update={"classes": with_settings(device.classes, settings)})
+
+    def commands(self, lock: Lock, line: str) -> list[str]:
+        return self.knowledge.may_run(lock, line)
+
+    def station(self, bed: Bed, lock: Lock) -> Station:
+        wiring, device = self.beds.wiring(bed), self.device(bed.product)
+        guard = Guard(
+            bed.name,
+            device.classes,
+            bed.classes,
+            partial(self.commands, lock),
+            self.store.settings.limit,
+            wiring.settings["separators"],
+            wiring.settings.get("encoding", "utf-8"),
+        )
+        identity = wiring.settings["identity"]
+        return Station(
+            bed, wiring.executor, wiring.origin, identity, wiring.seconds, device.probes, guard
+        )
+
+    def authorization(self, user_id: str, station: Station, of: Sequence[CommandClass]) -> str:
+        """The digest of the record that lets the user send commands of these classes."""
+        user, bed = next(each for each in self.accounts.all() if each.id == user_id), station.bed
+        digest, given = authorizations.latest(self.store, bed.name).get(user_id, ("", None))
+        stands = given and given.stands(station.origin, self.store.clock()) and not user.disabled
+        needed = sorted({each.id for each in of})
+        if not (given and stands and set(needed) <= set(given.classes)):
+            values = {"user": user.name, "bed": bed.name, "classes": ",".join(needed)}
+            raise MESSAGES.error("authorization_required", "/parameters/bed", **values)
+        return digest
+
+    def connect(self, station: Station) -> Link:
+        try:
+            wiring, password = self.beds.wiring(station.bed), self._password(station)
+        except HubError as error:
+            cause = error.problems[0]
+            raise DeviceError(
+                Reason.BED_UNREACHABLE, "bed_misconfigured", cause=cause.message, fix=cause.fix
+            ) from None
+        if wiring.executor.transport == "tcp":
+            return TcpLink(self.packs, wiring, password)
+        from .ssh import SshLink  # Netmiko takes half a second to import.
+
+        return SshLink(wiring, password)
+
+    def identify(self, station: Station, outputs: Sequence[str]) -> Identity:
+        pack, arguments = self.packs.named(station.bed.product), {"outputs": lambda: tuple(outputs)}
+        return (pack and self.packs.call(pack, "hub_identify", Identity, arguments)) or Identity()
+
+    def hold_to_identity(self, station: Station, found: Identity) -> None:
+        bed = station.bed
+        if station.identity not in found.names:
+            shown = ", ".join(found.names)[:400] or "-"
+            raise DeviceError(
+                Reason.WRONG_DEVICE, "identity_differs", found=shown, wanted=station.identity or "-"
+            )
+        if not (found.build and self.knowledge.is_same_build(bed.product, found.build, bed.build)):
+            shown = (found.build or "-")[:200]
+            raise DeviceError(Reason.WRONG_DEVICE, "build_differs", found=shown, wanted=bed.build)
+
+    def _password(self, station: Station) -> str:
+        bed, vault = station.bed, self.connectors.vault
+        if bed.secret is None:
+            return ""
+        if (secret := vault.get(bed.secret)) is None:
+            raise MESSAGES.error("bed_secret_missing", name=bed.secret, bed=bed.name)
+        return vault.reveal(secret, bed.name, station.origin)

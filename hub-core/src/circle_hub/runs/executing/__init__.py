@@ -1,0 +1,16 @@
+"""The dynamic layer: a pack's script is sent to a bed, a line at a time, and all is recorded."""
+
+from .concluding import settled
+from .journal import Sending, sendings
+from .launching import cancel, launch, progress, scripted, take_lease
+
+__all__ = [
+    "Sending",
+    "cancel",
+    "launch",
+    "progress",
+    "scripted",
+    "sendings",
+    "settled",
+    "take_lease",
+]

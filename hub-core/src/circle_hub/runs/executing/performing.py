@@ -1,0 +1,83 @@
+"""A script from its first line to its last: attempts, cleanups, and when to stop."""
+
+import logging
+
+from circle_hub_contracts import Phase, Reason, Routine, State
+
+from ...devices import DeviceError, Station
+from ...records import Kind
+from ..run import Run
+from .journal import END, End
+from .sending import LeaseLostError, Sender
+
+log = logging.getLogger(__name__)
+
+
+class Performer:
+    def __init__(self, run: Run, station: Station) -> None:
+        self._run = run
+        self._sender = Sender(run, station)
+        self._done = 0
+
+    def perform(self) -> End | None:
+        """None if the lease was lost, and with it the right to say how it ended."""
+        end = End()
+        try:
+            for routine in self._run.script.routines:
+                self._repeat(routine)
+        except DeviceError as error:
+            blocks = error.reason in (Reason.CLEANUP_FAILED, Reason.LOGIN_REFUSED)
+            end = End(reason=error.reason, detail=error.detail, is_bed_blocked=blocks)
+        except LeaseLostError:
+            log.warning("%s lost its lease", self._run.id)
+            return None
+        finally:
+            self._sender.close()
+        self._sender.note(Kind.EFFECT, end, END)
+        return end
+
+    def _repeat(self, routine: Routine) -> None:
+        times = self._run.repetition.times
+        for attempt in range(1, times + 1):
+            self._sender.begin(routine.item, attempt)
+            try:
+                is_known = self._steps(routine)
+            except DeviceError:
+                self._clean_up(routine)
+                raise
+            self._clean_up(routine)
+            self._done += 1 if is_known else times - attempt + 1
+            if not is_known:  # What may have arrived is never sent again unasked.
+                return
+
+    def _steps(self, routine: Routine) -> bool:
+        for number, line in enumerate(routine.lines):
+            if line.phase is not Phase.CLEANUP:
+                self._heed()
+                state = self._sender.send(number, line.text, line.expectation).state
+                if state is not State.SATISFIED:
+                    return state is State.VIOLATED
+        return True
+
+    def _clean_up(self, routine: Routine) -> None:
+        """Every line of it is tried, even after one has failed."""
+        if not self._sender.has_sent:
+            return
+        failed = []
+        for number, line in enumerate(routine.lines):
+            if line.phase is Phase.CLEANUP:
+                try:
+                    state = self._sender.send(number, line.text, line.expectation).state
+                except DeviceError as error:
+                    values = {"line": line.text[:200], "cause": error.detail}
+                    raise DeviceError(Reason.CLEANUP_FAILED, "block_unsent", **values) from None
+                failed += [] if state is State.SATISFIED else [line.text]
+        if failed:
+            raise DeviceError(Reason.CLEANUP_FAILED, "block_cleanup", line=failed[0][:200])
+        self._sender.renew(is_dirty=False)
+
+    def _heed(self) -> None:
+        if self._sender.renew(done=self._done).is_cancelled:
+            raise DeviceError(Reason.CANCELLED, "execution_cancelled")
+        if self._run.engine.background.stopping.is_set():
+            raise DeviceError(Reason.INTERRUPTED, "execution_stopped")

@@ -1,0 +1,62 @@
+"""The two documents of an execution: all that was said, and what was shown to hold.
+
+Both are Markdown with each exchange as code, where nothing that a device printed is markup.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, takewhile
+
+from circle_hub_contracts import LineResult, Output, Phase, Script, State
+
+from .journal import Sending
+
+_LONGEST_OUTPUT = 20_000
+
+
+def transcript(title: str, script: Script, sent: Sequence[Sending]) -> tuple[str, list[str]]:
+    """The text, and the selector of each sending in it."""
+    routines = {routine.item: routine for routine in script.routines}
+    lines, places = [f"# {title}"], []
+    for (item, attempt), some in groupby(sent, lambda s: (s.intent.item, s.intent.attempt)):
+        lines += ["", f"## {_heading(routines[item].title)} ({attempt})", ""]
+        for each in some:
+            number, effect, first = each.intent.number, each.effect, len(lines) + 1
+            phase = "hub" if number is None else routines[item].lines[number].phase.value
+            lines += _exchange(phase, each.intent.text, effect.output)
+            if effect.state is not State.NOT_APPLICABLE:
+                said = filter(None, (effect.state, effect.reason, each.at, each.ref))
+                lines.append(f"    = {' '.join(said)}")
+            places.append(f"lines={first}-{len(lines)}")
+    return "\n".join([*lines, ""]), places
+
+
+def shown_to_hold(results: Sequence[LineResult]) -> list[LineResult]:
+    """The steps that passed, each with the lines before it, without which it would mean little."""
+    kept = []
+    for _, of_item in groupby(results, lambda each: each.item):
+        before_cleanup = (each for each in of_item if each.line.phase is not Phase.CLEANUP)
+        passed = list(takewhile(lambda each: each.state is State.SATISFIED, before_cleanup))
+        kept += passed if any(each.line.phase is Phase.STEP for each in passed) else []
+    return kept
+
+
+def footprint(title: str, script: Script, passed: Sequence[LineResult]) -> str:
+    titles = {routine.item: routine.title for routine in script.routines}
+    lines = [f"# {title}"]
+    for item, results in groupby(passed, lambda each: each.item):
+        lines += ["", f"## {_heading(titles[item])}", ""]
+        for result in results:
+            for output in dict.fromkeys(trial.output for trial in result.trials if trial.output):
+                lines += _exchange(result.line.phase.value, result.line.text, output)
+    return "\n".join([*lines, ""])
+
+
+def _exchange(phase: str, line: str, output: Output | None) -> Iterator[str]:
+    yield f"    {phase}> {line}"
+    if output:
+        text = output.text[:_LONGEST_OUTPUT] + ("…" if output.text[_LONGEST_OUTPUT:] else "")
+        yield from (f"        {each}" for each in text.splitlines())
+
+
+def _heading(title: str) -> str:
+    return " ".join(title.split())[:200] or "-"

@@ -6,6 +6,7 @@ from circle_hub_contracts import (
     BuildFile,
     BuildName,
     Filing,
+    Identity,
     Listings,
     Manifest,
     PackKind,
@@ -17,6 +18,7 @@ from circle_hub_contracts import (
 from circle_hub_plugins import hookimpl, section_entries
 
 from .build_names import read_build_name
+from .device import device, identity_in
 from .shelves import DOCUMENTS, MANUALS
 from .sync_plan import plan
 from .wording import MESSAGES
@@ -25,7 +27,10 @@ from .wording import MESSAGES
 @hookimpl
 def hub_manifest() -> Manifest:
     product = Product(
-        names=("FAMX", "FAMY"), builds=MESSAGES.text("builds"), files=MESSAGES.text("files")
+        names=("FAMX", "FAMY"),
+        builds=MESSAGES.text("builds"),
+        files=MESSAGES.text("files"),
+        device=device(),
     )
     return Manifest(
         name="famx", kind=PackKind.PRODUCT, title=MESSAGES.text("title"), product=product
@@ -65,3 +70,8 @@ def hub_plan_sync(
     resources: dict[str, str], settings: PackSettings, listings: Listings
 ) -> SyncPlan:
     return plan(resources, settings, listings)
+
+
+@hookimpl
+def hub_identify(outputs: tuple[str, ...]) -> Identity:
+    return identity_in(outputs[0])

@@ -7,6 +7,7 @@ from circle_hub_contracts import (
     BuildFile,
     BuildName,
     Filing,
+    Identity,
     Manifest,
     PackKind,
     Produced,
@@ -15,6 +16,7 @@ from circle_hub_contracts import (
 from circle_hub_plugins import hookimpl, section_entries
 
 from .commands import catalog_of
+from .device import device, identity_in
 from .dumps import read_arities, read_docs, slot_of
 from .wording import MESSAGES
 
@@ -26,7 +28,10 @@ _VERSION = re.compile(
 @hookimpl
 def hub_manifest() -> Manifest:
     product = Product(
-        names=("Valkey", "Redis"), builds=MESSAGES.text("builds"), files=MESSAGES.text("files")
+        names=("Valkey", "Redis"),
+        builds=MESSAGES.text("builds"),
+        files=MESSAGES.text("files"),
+        device=device(),
     )
     return Manifest(
         name="valkey", kind=PackKind.PRODUCT, title=MESSAGES.text("title"), product=product
@@ -62,3 +67,8 @@ def hub_produce(files: tuple[BuildFile, ...]) -> Produced:
     by_slot = {file.slot: file for file in files}
     docs = read_docs(by_slot["docs"]) if "docs" in by_slot else {}
     return catalog_of(docs, read_arities(by_slot["arity"]) if "arity" in by_slot else {})
+
+
+@hookimpl
+def hub_identify(outputs: tuple[str, ...]) -> Identity:
+    return identity_in(outputs[0])

@@ -191,6 +191,9 @@ def _groups() -> tuple[Group, ...]:
             from_knowledge=group is EvidenceGroup.MANUAL,
             producer="design" if group is EvidenceGroup.DESIGN else None,
             linked=group is EvidenceGroup.DEFECT,
+            observed=group is EvidenceGroup.FOOTPRINT,
+            # An execution between two reviews must not have every case judged again.
+            bears_on_items=group is not EvidenceGroup.FOOTPRINT,
         )
         for group, role in _ROLES.items()
     )

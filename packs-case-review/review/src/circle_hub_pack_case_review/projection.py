@@ -63,12 +63,15 @@ def project(
         scanned = [fact for case in cases for fact in command_facts(case, by_line, target)]
 
     named: dict[str, str | None] = {}
-    if has_build and parameters.coverage_by_command:
+    if has_build:
         lines = list(dict.fromkeys(line for case in cases for line in command_lines(case)))
         if QueryKind.NAMED not in answers:
             return asking(QueryKind.NAMED, lines=lines)
         named = dict(zip(lines, answered(answers, QueryKind.NAMED, list[str | None]), strict=True))
-    gaps = coverage_facts(cases, Categories(parameters.coverage_table or TEMPLATE), named, target)
+    categories = Categories(parameters.coverage_table or TEMPLATE)
+    gaps = coverage_facts(
+        cases, categories, named if parameters.coverage_by_command else {}, target
+    )
 
     def remarks(places: Iterable[Place]) -> tuple[Remark, ...]:
         return tuple(
@@ -85,6 +88,7 @@ def project(
         blocks=blocks.split(cases, *_extent(document), parameters.block_size),
         facts=(summary_fact(cases, reading.rule), *literal_facts(reading, target), *scanned, *gaps),
         linked_ids=linked_ids(parameters.linked_ids, document.title or source.title),
+        commands=tuple(sorted(set(filter(None, named.values())))),
     )
 
 

@@ -1,6 +1,7 @@
 """The six tools and the procedures, on the MCP SDK. The same for HTTP and stdio."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Any
 
@@ -10,7 +11,7 @@ from mcp.server import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
 
-from circle_hub_contracts import HubError
+from circle_hub_contracts import Code, HubError, Language
 
 from ..service import INSTRUCTIONS, TOOLS, Door, Hub, as_text, offer_named, offers
 
@@ -46,7 +47,8 @@ def mcp_server(hub: Hub, door_of: Callable[[Context], Door]) -> Server[Any]:
 
     async def list_prompts(context: Context, _: object) -> types.ListPromptsResult:
         caller = door_of(context).caller
-        found = await to_thread.run_sync(offers, hub.engine, caller.user)
+        with _as_protocol_errors(caller.language):
+            found = await to_thread.run_sync(offers, hub.engine, caller.user)
         return types.ListPromptsResult(
             prompts=[
                 types.Prompt(
@@ -63,11 +65,8 @@ def mcp_server(hub: Hub, door_of: Callable[[Context], Door]) -> Server[Any]:
         context: Context, params: types.GetPromptRequestParams
     ) -> types.GetPromptResult:
         caller = door_of(context).caller
-        try:
+        with _as_protocol_errors(caller.language):
             offer = await to_thread.run_sync(offer_named, hub.engine, caller.user, params.name)
-        except HubError as error:
-            message = f"{error.code}: {error.problems[0].message.to(caller.language)}"
-            raise MCPError(types.INVALID_PARAMS, message) from None
         text = types.TextContent(text=offer.task.procedure)
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=text)])
 
@@ -84,6 +83,15 @@ def mcp_server(hub: Hub, door_of: Callable[[Context], Door]) -> Server[Any]:
     # The SDK's own spans would export whatever a client sends as a name, and exceptions' messages.
     server.middleware.clear()
     return server
+
+
+@contextmanager
+def _as_protocol_errors(language: Language) -> Iterator[None]:
+    try:
+        yield
+    except HubError as error:
+        code = types.INTERNAL_ERROR if error.code == Code.STORAGE_FAILED else types.INVALID_PARAMS
+        raise MCPError(code, f"{error.code}: {error.problems[0].message.to(language)}") from None
 
 
 def traceparent_of(context: Context) -> str | None:

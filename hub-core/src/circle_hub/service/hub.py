@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
 
@@ -158,7 +158,11 @@ class Hub:
 
 def _failed(tool: Tool | None, call: Call, error: HubError) -> JsonObject:
     errors = [problem_json(problem, call.language) for problem in error.problems]
-    return (tool.empty(call) if tool else {}) | {"errors": [*errors]}
+    try:
+        empty = tool.empty(call) if tool else {}
+    except HubError:  # Saying how the run stands needs the storage, which may be what failed.
+        empty = tool.empty(replace(call, run=None)) if tool else {}
+    return empty | {"errors": [*errors]}
 
 
 def _within_size(tool: Tool | None, body: JsonObject) -> JsonObject:

@@ -104,6 +104,7 @@ def test_an_admin_moves_commands_to_another_class():
     "printed",
     [
         "one\r\ntwo",
+        "one\r\n--More--\r\x1b[Ktwo",
         "\x1b[1;32mone\x1b[0m\r\r\n\x1b[Ktwo\0",
         "one\r\n--More--\r        \rtwo",
         "one\r\n--More--" + "\b" * 8 + " " * 8 + "\b" * 8 + "two",

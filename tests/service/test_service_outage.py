@@ -1,6 +1,5 @@
 """The database goes away at each point of a call in turn."""
 
-import itertools
 import sqlite3
 from contextlib import closing
 
@@ -24,7 +23,7 @@ class Unlucky(Agent):
         arguments |= {"client_key": self.model} if tool == "start_run" else {}
         with self.hub.engine.store.read() as connection:
             database = connection.engine
-        for allowed in itertools.count():
+        for allowed in range(200):
             self._left = allowed
             event.listen(database, "do_execute", self._count_down)
             answer = self.hub.call(tool, arguments, self._door).body
@@ -33,6 +32,7 @@ class Unlucky(Agent):
                 return answer
             assert [each["code"] for each in answer["errors"]] == ["STORAGE_FAILED"], tool
             self.failures += 1
+        raise AssertionError(f"{tool} never got through")
 
     def _count_down(self, *_):
         self._left -= 1

@@ -13,6 +13,7 @@ import circle_hub_pack_valkey as valkey
 from circle_hub_contracts import BuildFile, HubError, Limits, Listed
 from circle_hub_pack_case_review.hooks import hub_project
 from circle_hub_pack_famx.shelves import Store
+from circle_hub_pack_famx.site_listings import builds_on
 from circle_hub_plugins.parsers import hub_parse, media_type_of
 
 ENDLESS = "9" * 5_000
@@ -44,6 +45,20 @@ def test_a_repeated_result_is_found_among_many_rows_of_one_case():
     assert [each.data for each in facts if each.state == "violated"] == [{"text": "Result 7"}]
 
 
+def test_long_runs_take_no_quadratic_time():
+    """At this size each would take minutes."""
+    run = 200_000
+    with pytest.raises(HubError, match="PARSE_FAILED"):
+        parsed("a.xlsx", zipped({"xl/worksheets/a.xml": "<c " * run + '<c r="A1"' * run}))
+    name = f"Rel_FAMX-a{'_1' * run}x"
+    assert famx.hub_name_build(name, {}) is None
+    page = [Listed(text=f"{name} Rel_FAMX-a_1_2 (build on")]
+    assert [each.name for each in builds_on("s", page)] == ["Rel_FAMX-a_1_2"]
+    wide = f"Module,{'Title,' * 30_000}\n" + f"a{' ' * run}b > c,,A\n" + "x\n" * 30_000
+    (case,) = hub_project(RUN, parsed("a.csv", wide), {}).items.each()
+    assert (case.fields["title"], case.fields["path"][1:]) == ("A", ["c"])
+
+
 def test_a_number_of_thousands_of_digits_is_no_number():
     with pytest.raises(HubError, match="PARSE_FAILED"):
         changes.hub_parse(f"--- a\n+++ b\n@@ -1 +{ENDLESS} @@\n".encode(), "text/x-diff", Limits())
@@ -67,6 +82,13 @@ def test_a_dump_that_no_server_prints_is_refused(dump):
     file = BuildFile(name="a.json", slot=valkey.slot_of(dump.encode()), data=dump.encode())
     with pytest.raises(HubError, match="CATALOG_REFUSED"):
         valkey.hub_produce((file,))
+
+
+@pytest.mark.parametrize("start", ['<?xml version="1.0" encoding="GBK">', '\0<?xml encoding="a"?>'])
+def test_a_damaged_declaration_is_refused(start):
+    data = f'{start}<commands><item name="a"/></commands>'.encode()
+    with pytest.raises(HubError, match="CATALOG_REFUSED"):
+        famx.hub_produce((BuildFile(name="a.xml", data=data),), {})
 
 
 def test_a_commands_name_has_at_most_32_words():

@@ -5,7 +5,7 @@ import re
 from circle_hub_contracts import BuildName, PackSettings
 
 _NAME = re.compile(
-    r"(?P<channel>[a-z]+)_(?P<name>fam[xy])(?P<platform>-[a-z0-9][\w.-]*?)?_(?P<numbers>\d{1,9}(?:_\d{1,9})+)",
+    r"(?P<channel>[a-z]+)_(?P<name>fam[xy])(?P<platform>-[a-z0-9][\w.-]{0,99}?)?_(?P<numbers>\d{1,9}(?:_\d{1,9}){1,19})",
     re.ASCII,
 )
 

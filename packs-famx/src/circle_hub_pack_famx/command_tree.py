@@ -83,17 +83,19 @@ def _parse(file: BuildFile) -> tuple[Element, list[Text]]:
     text = _DECLARATION.sub(lambda match: "\n" * match[0].count("\n"), str(decoded))
     if "<commands" not in text:
         raise MESSAGES.error("tree_foreign", file=file.name)
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
+    parser = etree.XMLParser(
+        encoding="utf-8", resolve_entities=False, no_network=True, remove_comments=True
+    )
     notes = []
     try:
-        root = etree.fromstring(text, parser)
+        root = etree.fromstring(text.encode(), parser)
     except etree.XMLSyntaxError:
         text, repairs = repaired(text)
         notes = [
             MESSAGES.text("tag_repaired", file=file.name, **each._asdict()) for each in repairs
         ]
         try:
-            root = etree.fromstring(text, parser)
+            root = etree.fromstring(text.encode(), parser)
         except etree.XMLSyntaxError as error:
             key = "tree_damaged" if re.search(r"</commands\s*>", text) else "tree_cut_off"
             raise MESSAGES.error(key, file=file.name, line=error.lineno, cause=error.msg) from None

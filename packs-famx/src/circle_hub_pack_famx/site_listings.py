@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from circle_hub_contracts import Listed, Listings
 
-_BUILD = r"[A-Za-z]+_FAM[XY](?:-[\w.-]+?)?(?:_\d+)+"
+_BUILD = r"[A-Za-z]+_FAM[XY](?:-[\w.-]{1,100}?)?(?:_\d+){1,20}"
 _HEADING = re.compile(rf"(?<!\w)({_BUILD})\s*\(\s*build\s+on", re.IGNORECASE | re.ASCII)
 _BASE = re.compile(rf"based\s+on\s*({_BUILD})", re.IGNORECASE | re.ASCII)
 _RELEASED = re.compile(r"(?<![a-z])released\s+on", re.IGNORECASE)

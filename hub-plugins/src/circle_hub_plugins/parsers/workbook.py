@@ -13,7 +13,7 @@ from .original import Original
 from .packages import Package
 
 _CELLS_PER_NODE = 40
-_CELL_PLACE = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
+_CELL_PLACE = re.compile(rb'<(?:\w+:)?c (?>[^<>]*?\br="([A-Z]{1,3})(\d{1,9})")[^<>]*+(?<!/)>')
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 
 

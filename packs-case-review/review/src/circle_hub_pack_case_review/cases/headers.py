@@ -97,10 +97,16 @@ def _loosely(name: str) -> Column | None:
 
 def _best(rivals: list[tuple[bool, bool, int]], rows: list[list[str]]) -> int:
     """The chosen column; else the fullest of the whole names; else the fullest of the rest."""
+    if len(rivals) == 1:
+        return rivals[0][2]
+    filled: dict[int, list[int]] = {at: [] for _, _, at in rivals}
+    for cells in rows:
+        for at, cell in enumerate(cells):
+            if at in filled and (text := cell.strip()):
+                filled[at].append(len(text))
 
     def rank(rival: tuple[bool, bool, int]) -> tuple[bool, bool, bool, int, int]:
         is_chosen, is_whole, at = rival
-        filled = [text for cells in rows if at < len(cells) and (text := cells[at].strip())]
-        return is_chosen, bool(filled), is_whole, len(filled), sum(map(len, filled))
+        return is_chosen, bool(filled[at]), is_whole, len(filled[at]), sum(filled[at])
 
-    return max(rivals, key=rank)[2] if len(rivals) > 1 else rivals[0][2]
+    return max(rivals, key=rank)[2]

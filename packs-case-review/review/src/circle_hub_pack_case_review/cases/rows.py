@@ -13,7 +13,7 @@ from .headers import HEADER_ROWS, Header, find_header
 from .numbering import split_list
 from .spelling import folded, listed_tags, spaceless
 
-_PATH_SEPARATOR = re.compile(r"\s+>\s+")
+_PATH_SEPARATOR = re.compile(r"\s>\s")
 _DEEPEST = Limits().depth
 _TELLS_A_CASE = (Column.AUTOID, Column.PATH, Column.PRIORITY)
 
@@ -90,6 +90,7 @@ class _SheetReader:
         self._top = (self._sheet.name.strip(),) if names_sheet else ()
         self._title = Column.TITLE if Column.TITLE in header.columns else Column.AUTOID
         self._branch = Branch()
+        self._tags: set[str] = set()
         self._seen: dict[int, tuple[list[str], set[str]]] = {}
         """By identity, each of the current case's lists of results, with its texts made plain."""
 
@@ -137,6 +138,7 @@ class _SheetReader:
     def _begin(self, row: _Row) -> Case:
         values, position = row.merged | row.own, self._position(row)
         self._seen.clear()
+        self._tags.clear()
         case = Case(
             key=f"@{self._index + 1}.{row.number + 1}",
             selector=self._table.selector(position),
@@ -173,7 +175,9 @@ class _SheetReader:
         case.last = self._position(row)
         case.precondition = _added(case.precondition, values.get(Column.PRECONDITION, ""))
         case.data = _added(case.data, values.get(Column.DATA, ""))
-        case.tags = tuple(dict.fromkeys((*case.tags, *listed_tags(values.get(Column.TAGS, "")))))
+        tags = dict.fromkeys(listed_tags(values.get(Column.TAGS, "")))
+        case.tags += tuple(tag for tag in tags if tag not in self._tags)
+        self._tags.update(tags)
         entries = split_list(values.get(Column.STEPS, ""))
         steps = [Step(text, [], number) for number, text in entries]
         numbered = {step.number: step for step in steps if step.number is not None}

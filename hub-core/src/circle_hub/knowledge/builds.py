@@ -44,6 +44,11 @@ class Builds:
             values = pointers.under(connection, _build_pointer(product, ""))
         return sorted(map(Build.model_validate, values.values()), key=lambda b: (b.order, b.key))
 
+    def state(self, product: str) -> str:
+        """A digest that changes whenever one of the product's builds does."""
+        with self._store.read() as connection:
+            return pointers.digest_under(connection, _build_pointer(product, ""))
+
     def lines(self, product: str) -> dict[str, str]:
         """Each line with the key of its current build."""
         with self._store.read() as connection:

@@ -34,6 +34,7 @@ class Catalogs:
         self._builds = builds
         self._open: Recent[Catalog] = Recent(_COMMANDS_KEPT_OPEN)
         self._lacking: Recent[frozenset[str]] = Recent(_COMMANDS_KEPT_OPEN)
+        self._elsewhere: Recent[_Others] = Recent(_COMMANDS_KEPT_OPEN)
 
     def of(self, root: str) -> Catalog | None:
         branch = self._trees.get(Root, root).catalog
@@ -101,13 +102,17 @@ class Catalogs:
 
     def _others(self, root: str, syntax: LineSyntax) -> _Others:
         own = self._trees.get(Root, root)
-        assert own.catalog is not None
-        having: dict[str, list[str]] = {}
-        for build in self._builds.all(own.product):
-            if build.tree and (other := self._trees.get(Root, build.tree.root).catalog):
-                for name in self._lacks(own.catalog.layer, other.layer):
-                    having.setdefault(name, []).append(build.name)
-        return Paths(having, syntax.case_counts), having
+
+        def load() -> tuple[_Others, int]:
+            assert own.catalog is not None
+            having: dict[str, list[str]] = {}
+            for build in self._builds.all(own.product):
+                if build.tree and (other := self._trees.get(Root, build.tree.root).catalog):
+                    for name in self._lacks(own.catalog.layer, other.layer):
+                        having.setdefault(name, []).append(build.name)
+            return (Paths(having, syntax.case_counts), having), len(having) + 1
+
+        return self._elsewhere.get(f"{root}/{self._builds.state(own.product)}", load)
 
     def _lacks(self, layer: str, other: str) -> frozenset[str]:
         def load() -> tuple[frozenset[str], int]:

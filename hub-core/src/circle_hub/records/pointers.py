@@ -1,14 +1,20 @@
 """Names whose JSON values may change, safely among several processes."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, func, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 
+from .canonical import sha256
 from .database import insert_new, upsert
 from .tables import pointers
 
 _VALUE = select(pointers.c.value).where(pointers.c.name == bindparam("name"))
+_BETWEEN = {
+    dialect: select(pointers).where(name >= bindparam("first"), name < bindparam("beyond"))
+    for dialect, name in (("sqlite", pointers.c.name), ("postgresql", pointers.c.name.collate("C")))
+}
 
 
 def get(connection: Connection, name: str) -> Any:
@@ -19,8 +25,12 @@ def get(connection: Connection, name: str) -> Any:
 
 def under(connection: Connection, prefix: str) -> dict[str, Any]:
     """The values whose names begin so, by the rest of their names."""
-    found = select(pointers).where(func.substr(pointers.c.name, 1, len(prefix)) == prefix)
-    return {row.name[len(prefix) :]: json.loads(row.value) for row in connection.execute(found)}
+    return {name[len(prefix) :]: json.loads(value) for name, value in _rows(connection, prefix)}
+
+
+def digest_under(connection: Connection, prefix: str) -> str:
+    """For a cache's key: quicker than reading the values."""
+    return sha256("".join(sorted(map("".join, _rows(connection, prefix)))).encode())
 
 
 def put(connection: Connection, name: str, value: object) -> None:
@@ -38,6 +48,11 @@ def swap(connection: Connection, name: str, old: object, new: object) -> bool:
     change = delete(pointers) if new is None else update(pointers).values(value=_encoded(new))
     unchanged = change.where(pointers.c.name == name, pointers.c.value == _encoded(old))
     return connection.execute(unchanged).rowcount == 1
+
+
+def _rows(connection: Connection, prefix: str) -> Sequence[Any]:
+    bounds = {"first": prefix, "beyond": prefix[:-1] + chr(ord(prefix[-1]) + 1)}
+    return connection.execute(_BETWEEN[connection.dialect.name], bounds).all()
 
 
 def _encoded(value: object) -> str:

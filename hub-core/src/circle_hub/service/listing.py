@@ -1,14 +1,11 @@
 """`list_task_packs`: what the caller may run, and what waits for them."""
 
-from functools import cache
-
 from circle_hub_contracts import JsonObject, Language, RunState, Scheme, short_ref
 
 from ..runs import (
     Offer,
     RunRow,
     concerns,
-    count,
     is_waiting,
     offer_named,
     offers_of,
@@ -18,9 +15,9 @@ from ..runs import (
 )
 from . import beds
 from .calls import Call
-from .paging import page
+from .paging import page, spot_of
 
-_WINDOW = 200
+_MORE_THAN_A_PAGE = 150
 
 
 def list_task_packs(call: Call) -> JsonObject:
@@ -35,26 +32,25 @@ def list_task_packs(call: Call) -> JsonObject:
     else:
         tasks = [in_brief(offer, call.language) for offer in offers_of(user, packs)]
     products = engine.knowledge.products() if reads_knowledge(user, packs) else []
-    listed, waiting = [*tasks, *products], (concerns(user), is_waiting())
-
-    @cache
-    def window(number: int) -> list[RunRow]:
-        return rows(engine, *waiting, limit=_WINDOW, offset=number * _WINDOW)
+    listed, cursor = [*tasks, *products], call.arguments.get("cursor")
+    # The waiting runs are never counted: only those that this page could hold are read.
+    passed = max(spot_of(cursor)[0] - len(listed), 0)
+    waiting = rows(engine, concerns(user), is_waiting(), limit=_MORE_THAN_A_PAGE, offset=passed)
 
     def node_at(index: int) -> JsonObject:
-        if index < len(listed):
-            return listed[index]
-        number, within = divmod(index - len(listed), _WINDOW)
-        # A run may stop waiting between the count and the look-up.
-        return _waiting(window(number)[within]) if within < len(window(number)) else {}
+        return (
+            listed[index]
+            if index < len(listed)
+            else _waiting(waiting[index - len(listed) - passed])
+        )
 
-    found = page(len(listed) + count(engine, *waiting), node_at, call.arguments.get("cursor"))
+    found = page(len(listed) + passed + len(waiting), node_at, cursor)
     placed = list(zip(found.indexes, found.nodes, strict=True))
     advice = "next_start" if wanted else "next_choose" if packs else _why_no_tasks(call)
     return {
         "tasks": [node for index, node in placed if index < len(tasks)],
         "products": [node for index, node in placed if len(tasks) <= index < len(listed)],
-        "waiting": [node for index, node in placed if index >= len(listed) and node],
+        "waiting": [node for index, node in placed if index >= len(listed)],
         "next_cursor": found.next_cursor,
         "next": call.say(advice, user=user.name),
     }

@@ -45,7 +45,9 @@ def page(
     skip: Container[int] = (),
 ) -> Page:
     """The nodes from a cursor on that fit. One that is too long goes on over several pages."""
-    start = _spot(cursor, count)
+    start = spot_of(cursor)
+    if start[0] > count:
+        raise MESSAGES.error("cursor_wrong", "/cursor")
     nodes: list[JsonObject] = []
     indexes: list[int] = []
     used = 0
@@ -67,9 +69,9 @@ def page(
     return Page(nodes, indexes, start, (count, 0), None, used)
 
 
-def _spot(cursor: str | None, count: int) -> Spot:
+def spot_of(cursor: str | None) -> Spot:
     match = _CURSOR.fullmatch(cursor or "0")
-    if not match or int(match[1]) > count:
+    if not match:
         raise MESSAGES.error("cursor_wrong", "/cursor")
     return int(match[1]), int(match[2] or 0)
 

@@ -1,0 +1,119 @@
+"""What each release stored opens, whole: in place on either database, and from its backup."""
+
+import json
+import tarfile
+from contextlib import closing, redirect_stdout
+from io import StringIO
+from pathlib import Path
+
+import pytest
+from sqlalchemy import MetaData, insert, select, text
+
+from circle_hub.cli import main
+from circle_hub.records import Database, migrate, revision_of
+from circle_hub.service import Door, Hub, custody, history
+from circle_hub.settings import Settings
+from circle_hub_contracts import Language
+
+RELEASES = sorted(Path(__file__).parent.glob("*.tar.xz"))
+WORDING = {"next", "url", "fix"}
+"""Made anew for each answer, and free to change."""
+
+
+@pytest.fixture(params=RELEASES, ids=lambda path: path.name)
+def stored(request, tmp_path):
+    with tarfile.open(request.param) as archive:
+        archive.extractall(tmp_path, filter="tar")
+    return tmp_path
+
+
+def lost(then, now, at=""):
+    """Where an answer lacks or changes what it had. It may have gained fields."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        kept = then.keys() - WORDING
+        return [each for key in kept for each in lost(then[key], now.get(key, ...), f"{at}/{key}")]
+    if isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+        return [
+            each
+            for n, pair in enumerate(zip(then, now, strict=True))
+            for each in lost(*pair, f"{at}/{n}")
+        ]
+    return [] if then == now else [at]
+
+
+def copy_unmigrated(data, database_url):
+    """The same rows in PostgreSQL, at the format that their release had."""
+    old, new = (
+        Database(Settings(data=data)),
+        Database(Settings(data=data, database_url=database_url)),
+    )
+    with closing(old), closing(new), old.read() as source:
+        migrate(new, revision_of(source))
+        with new.write() as target:
+            (tables := MetaData()).reflect(target)
+            for name, table in tables.tables.items():
+                rows = (
+                    source.execute(select(table)).mappings().all() if name not in NOT_COPIED else []
+                )
+                if rows:
+                    target.execute(insert(table), [*map(dict, rows)])
+            target.execute(text("SELECT setval('records_seq_seq', max(seq)) FROM records"))
+
+
+NOT_COPIED = ("alembic_version", "passages", "indexed_documents")
+
+
+def hold_to_what_was_known(settings, stored, monkeypatch):
+    known = json.loads((stored / "known.json").read_text())
+    monkeypatch.setenv("CIRCLE_HUB_DATABASE_URL", settings.database_url or "")
+    for words, then in known["commands"]:
+        monkeypatch.setattr(
+            "sys.argv",
+            ["circle-hub", "--data", str(settings.data), "--lang", "en", *words, "--json"],
+        )
+        with redirect_stdout(printed := Printed()), pytest.raises(SystemExit) as ended:
+            main()
+        assert not ended.value.code and lost(then, json.loads(printed.getvalue())) == [], words
+    with closing(Hub(settings)) as hub:
+        caller = hub.local_caller(known["user"])
+        assert hub.engine.accounts.holder(known["token"])[0] == caller.user
+        for arguments, then in known["nodes"]:
+            now = hub.call("get_nodes", arguments, Door(caller)).body
+            assert lost(then, now["nodes"]) == [], arguments
+        runs = {arguments["run"] for arguments, _ in known["nodes"]}
+        reports = [history.report_file(hub.engine, caller, run, "md").data.decode() for run in runs]
+        assert any("from 1 to 3600 seconds" in each for each in reports)
+        # A run that was open goes on, on the pack that the admin had installed.
+        ending = {"run": known["open"], "result": {"comments": []}, "model": "m"}
+        assert hub.call("submit_result", ending, Door(caller)).body["state"] == "completed"
+        assert custody.verify_records(hub.engine, hub.local_caller())["ok"]
+
+
+class Printed(StringIO):
+    """Commands print bytes."""
+
+    def write(self, data):
+        return super().write(data.decode() if isinstance(data, bytes) else data)
+
+
+def test_there_is_a_release_and_a_loss_would_be_seen():
+    assert RELEASES
+    assert lost({"a": [1, {"b": 2}], "next": 1}, {"a": [1, {"b": 2, "c": 3}]}) == []
+    assert sorted(lost({"a": [1, {"b": 2}], "d": None}, {"a": [1, {"b": 3}]})) == ["/a/1/b", "/d"]
+
+
+def test_the_data_directory_opens(stored, new_database, monkeypatch):
+    settings = Settings(data=stored / "data", database_url=new_database(), lang="en")
+    if settings.database_url:
+        copy_unmigrated(settings.data, settings.database_url)
+    hold_to_what_was_known(settings, stored, monkeypatch)
+    with closing(Hub(settings)) as hub:
+        vault, key = hub.engine.connectors.vault, custody.public_key(hub.engine)
+        assert vault.reveal(vault.get("login"), "agile", "http://192.0.2.8") == "fixture-pass-3306"
+    assert custody.verify_bundle(stored / "run.zip", key.encode(), Language.EN)["ok"]
+
+
+def test_the_backup_restores(stored, monkeypatch):
+    settings = Settings(data=stored / "restored", lang="en")
+    custody.restore(settings, stored / "backup.zip")
+    hold_to_what_was_known(settings, stored, monkeypatch)

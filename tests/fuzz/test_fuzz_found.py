@@ -12,6 +12,7 @@ import circle_hub_pack_famx as famx
 import circle_hub_pack_valkey as valkey
 from circle_hub_contracts import BuildFile, HubError, Limits, Listed
 from circle_hub_pack_case_review.hooks import hub_project
+from circle_hub_pack_famx.device import identity_in
 from circle_hub_pack_famx.shelves import Store
 from circle_hub_pack_famx.site_listings import builds_on
 from circle_hub_plugins.parsers import hub_parse, media_type_of
@@ -54,6 +55,7 @@ def test_long_runs_take_no_quadratic_time():
     assert famx.hub_name_build(name, {}) is None
     page = [Listed(text=f"{name} Rel_FAMX-a_1_2 (build on")]
     assert [each.name for each in builds_on("s", page)] == ["Rel_FAMX-a_1_2"]
+    assert identity_in("\n" * run + "a\n Host name: bed-1").names == ("bed-1",)
     wide = f"Module,{'Title,' * 30_000}\n" + f"a{' ' * run}b > c,,A\n" + "x\n" * 30_000
     (case,) = hub_project(RUN, parsed("a.csv", wide), {}).items.each()
     assert (case.fields["title"], case.fields["path"][1:]) == ("A", ["c"])

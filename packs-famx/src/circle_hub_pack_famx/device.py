@@ -43,6 +43,8 @@ def device() -> Device:
 def identity_in(version: str) -> Identity:
     words = re.findall(r"[\w.-]+", version)
     build = next((each for each in words if "_" in each and read_build_name(each, {})), None)
-    labelled = (rf"(?im)^\s*{label}\s*:\s*(\S+)" for label in (r"serial\s*number", r"host\s*name"))
+    labelled = (
+        rf"(?im)^[^\S\n]*{label}\s*:\s*(\S+)" for label in (r"serial\s*number", r"host\s*name")
+    )
     names = (name for pattern in labelled for name in re.findall(pattern, version))
     return Identity(build=build, names=tuple(names))

@@ -147,7 +147,9 @@ def main():
 
         def anonymous(member):
             is_cache = "__pycache__" in member.name
-            return None if is_cache else member.replace(uid=0, gid=0, uname="", gname="", deep=False)
+            return (
+                None if is_cache else member.replace(uid=0, gid=0, uname="", gname="", deep=False)
+            )
 
         with tarfile.open(target, "w:xz") as archive:
             for name in ("data", "known.json", "backup.zip", "run.zip"):

@@ -1,6 +1,6 @@
 import pytest
 from hub_knowledge import add_files
-from hub_reviews import MANUAL, codes
+from hub_reviews import MANUAL, codes, partitions
 from hub_systems import write_files
 from hub_test_base import map_of_lines
 
@@ -10,7 +10,7 @@ BUG = "# 900123 连接断开\n\nFixed: connections stay open. 配置生效\n"
 
 
 @pytest.fixture
-def drafting(base, tmp_path):
+def drafting(base, tmp_path, request):
     files = {"tree.xml": samples.command_tree(samples.invent(1, 30)), "cli_cn.md": MANUAL}
     add_files(base.engine.knowledge, "famx", "Rel_FAMX_10_6_0_1", files)
     base.index(
@@ -35,7 +35,7 @@ def drafting(base, tmp_path):
         product="famx",
         target=bug,
         sources=[{"ref": hint}],
-        parameters={"cases": 2},
+        parameters=getattr(request, "param", {}),
     )
     manual = next(each["ref"] for each in run["sources"] if each["title"] == "cli_cn.md")
     refs = {"bug": bug, "hint": hint, "manual": manual}
@@ -61,9 +61,21 @@ def test_a_faulty_case_goes_to_repair_alone(drafting, bad, code):
     assert (receipt["partitions"]["delivered"], receipt["partitions"]["repair"]) == (1, 1)
 
 
+@pytest.mark.parametrize("drafting", [{"cases": 2}], indirect=True)
 def test_an_invented_result_or_another_count_is_not_accepted(drafting):
     assert codes(drafting(GOOD, ("slb timeout 5", {"quote": "it is fine"}))) == ["QUOTE_MISMATCH"]
     assert codes(drafting(GOOD)) == ["case-drafting.count"]
+
+
+def test_a_draft_has_any_number_of_cases_and_only_they_are_counted(base, drafting):
+    many = [(f"slb timeout {n}", {}) for n in range(1, 52)]
+    assert codes(drafting(*many)) == ["case-drafting.count"]
+    receipt = drafting(*many[:49], ("slb timeout 0", {}))
+    assert receipt["partitions"] == partitions(delivered=49, repair=1)
+    receipt = drafting(*many[:4])
+    assert (receipt["state"], receipt["partitions"]) == ("completed", partitions(delivered=4))
+    assert [each["satisfied"] for each in receipt["requirements"]] == [4] * 4
+    assert base.call("get_nodes", run=receipt["run"], view="states")["total"] == 4
 
 
 def test_a_clean_draft_passes_and_its_exports_read_back_as_the_same_cases(base, drafting, tmp_path):

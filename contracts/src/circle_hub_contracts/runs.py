@@ -144,6 +144,8 @@ class Checked(Shape):
     """What `cross_item` shows for a requirement, where that is not its one claim's `value`."""
     authors: tuple[Author, ...] = ()
     """More authors of this result, such as advisers."""
+    filled: int | None = Field(default=None, ge=1)
+    """Where items are places for what a result brings: how many it fills. No other is counted."""
     outcome: JsonObject = Field(default_factory=dict)
 
 

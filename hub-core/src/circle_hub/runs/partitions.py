@@ -66,7 +66,7 @@ def partitions(
     undecided = {at for row in rows for at, state in enumerate(row) if state == _UNKNOWN}
     return [
         partition(blamed=item in blamed, undecided=at in undecided, rounds_left=rounds_left)
-        for at, item in enumerate(items.ids)
+        for at, item in enumerate(items.ids[: assessment.filled])
     ]
 
 

@@ -36,7 +36,7 @@ def standing(run: Run) -> Standing:
         state=run.state,
         pack_version=run.locked.pack.version,
         rule=run.material.projection.rule,
-        item_count=len(run.items),
+        item_count=len(placed),
         partitions=Counter(placed),
         gaps=run.locked.gaps,
         facts=run.facts,

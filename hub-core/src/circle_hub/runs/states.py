@@ -69,7 +69,7 @@ def assess(situation: Situation) -> Assessment:
     for requirement in situation.requirements:
         signals = list(_signals(requirement, situation, facts, violations))
         row, reasons[requirement.id] = _row(requirement, situation.items, signals)
-        states[requirement.id] = "".join(state[0] for state in row)
+        states[requirement.id] = "".join(state[0] for state in row[: situation.checked.filled])
         cross_item += _across_items(requirement, situation, row, signals)
     return Assessment(
         states=states,
@@ -77,6 +77,7 @@ def assess(situation: Situation) -> Assessment:
         cross_item=tuple(cross_item),
         violations=tuple(violations),
         facts=situation.checked.facts,
+        filled=situation.checked.filled,
     )
 
 

@@ -130,6 +130,8 @@ class Assessment(Shape):
     cross_item: tuple[CrossItem, ...] = ()
     violations: tuple[Violation, ...] = ()
     """Those of the submission. The subject's are its violated facts."""
+    filled: int | None = None
+    """Only so many of the first items have states."""
     facts: tuple[Fact, ...] = ()
     """Those that the pack's check added to the projection's."""
 

@@ -194,7 +194,7 @@ def _states(run: Run) -> Nodes:
             "requirements": {name: BY_LETTER[row[index]].value for name, row in rows.items()},
         }
 
-    return Nodes(len(run.items), node)
+    return Nodes(len(placed), node)
 
 
 def _violations(run: Run, language: Language) -> list[JsonObject]:

@@ -4,6 +4,8 @@ from circle_hub_contracts import (
     Answers,
     Checked,
     CommandAnswer,
+    CriterionChange,
+    Direction,
     Examples,
     Group,
     IndexedEntry,
@@ -31,14 +33,15 @@ from circle_hub_plugins import answered, asking, hookimpl, schema_of
 from . import examples
 from .checks import Drafted, command_facts, violations
 from .report import render
-from .results import Draft, DraftParameters
+from .results import PLACES, Draft, DraftParameters
 from .wording import MESSAGES
 
 _PROCEDURE = """Draft regression cases for the defect that is the run's target.
 
 1. Read the defect with `get_nodes` and its `ref`. Search the manual for the commands in it.
-2. Draft exactly as many cases as the parameter `cases` says; each fills one item, in order. For
-   another number, start a new run. Reproduce the defect first, then try what lies near it.
+2. Draft as many cases as the defect needs, or exactly the parameter `cases` if it was given. Each
+   fills one item, in order; the other items don't count. Reproduce the defect first, then
+   try what lies near it.
 3. Put each command in backticks, with real values. It must be valid in the locked build, unless
    its step has `expects_error`. A case with such a step has the type Negative.
 4. Each step's `expected` is a verbatim quotation of the defect's fix, or of the manual.
@@ -83,8 +86,16 @@ def hub_manifest() -> Manifest:
     )
     names = ("command_invalid", "command_unknown", "shape", "duplicate", "count")
     codes = {f"case-drafting.{name}": MESSAGES.text(f"code_{name}") for name in names}
+    change = CriterionChange(
+        version="1.1.0", direction=Direction.LOOSER, what=MESSAGES.text("any_number", most=PLACES)
+    )
     return Manifest(
-        name="case-drafting", kind=PackKind.WORKFLOW, title=title, tasks=(task,), codes=codes
+        name="case-drafting",
+        kind=PackKind.WORKFLOW,
+        title=title,
+        tasks=(task,),
+        codes=codes,
+        criterion_changes=(change,),
     )
 
 
@@ -98,17 +109,21 @@ def hub_project(run: RunContext) -> Projection:
     assert run.target is not None
     places = (
         Item(f"{run.target.document_id}:case-{n}", "", at, at, f"{run.target.ref}/{n}", {"case": n})
-        for n in range(1, DraftParameters.model_validate(run.parameters).cases + 1)
+        for n in range(1, (DraftParameters.model_validate(run.parameters).cases or PLACES) + 1)
         for at in [_PAST_ANY_DOCUMENT + n]
     )
     return Projection(items=Items.of(places))
 
 
 @hookimpl
-def hub_check(items: Items, submission: Submission, answers: Answers) -> Checked | Needs:
+def hub_check(
+    run: RunContext, items: Items, submission: Submission, answers: Answers
+) -> Checked | Needs:
     cases = Draft.model_validate(submission.result).cases
-    if len(cases) != len(items):
-        problem = MESSAGES.problem("count", "/result/cases", wanted=len(items), given=len(cases))
+    is_exact = DraftParameters.model_validate(run.parameters).cases is not None
+    if len(cases) > len(items) or (is_exact and len(cases) < len(items)):
+        key = "count" if is_exact else "too_many"
+        problem = MESSAGES.problem(key, "/result/cases", wanted=len(items), given=len(cases))
         return Checked(refusals=(problem,))
     lines = sorted({line for case in cases for step in case.steps for line in step.commands})
     if QueryKind.COMMANDS not in answers:
@@ -123,7 +138,12 @@ def hub_check(items: Items, submission: Submission, answers: Answers) -> Checked
         faults += [*violations(drafted, said, earlier)]
         facts += [*command_facts(drafted, said)]
         earlier.setdefault(drafted.case.digest, drafted.case.title)
-    return Checked(violations=tuple(faults), facts=tuple(facts), outcome={"cases": len(cases)})
+    return Checked(
+        violations=tuple(faults),
+        facts=tuple(facts),
+        filled=len(cases),
+        outcome={"cases": len(cases)},
+    )
 
 
 @hookimpl

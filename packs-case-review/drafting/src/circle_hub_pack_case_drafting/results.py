@@ -9,11 +9,17 @@ from circle_hub_pack_case_review import fingerprint
 from circle_hub_plugins import Model, Parameters, Quotation, judges
 
 Line = Annotated[str, StringConstraints(pattern=r"^[^\r\n]*\S[^\r\n]*$", max_length=2_000)]
+PLACES = 50
 _CODE = re.compile(r"`([^`]+)`")
 
 
 class DraftParameters(Parameters):
-    cases: int = Field(default=3, ge=1, le=200, description="How many cases are to be drafted.")
+    cases: int | None = Field(
+        default=None,
+        ge=1,
+        le=200,
+        description=f"Exactly so many cases are wanted. Without it, any number up to {PLACES}.",
+    )
 
 
 class DraftStep(Model):

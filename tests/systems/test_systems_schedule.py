@@ -1,10 +1,14 @@
+import pickle
 import time
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from hub_serving import Served
 from hub_systems import Admin
+from sqlalchemy import update
 
+from circle_hub.records import tables
 from circle_hub.service import jobs, schedule, syncing
 from circle_hub_contracts import HubError
 from circle_hub_demo.simulators import BuildSite, Listing, SiteBuild
@@ -70,3 +74,19 @@ def test_serve_syncs_when_asked_and_on_its_schedule(tmp_path):
         listing.builds.append(SiteBuild("Rel_FAMX_10_6_0_2"))
         hub.command("schedule", "set", "knowledge.sync", "1s")
         until(lambda: hub.engine.knowledge.lock("famx", "10.6").build.endswith("_2"))
+
+
+def test_a_stored_job_that_is_code_is_dropped_and_not_run(admin, tmp_path):
+    class Touches:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "ran",)
+
+    for name, when in (("edited", "1d"), ("kept", "*/5 3-6 last jan-mar mon-fri")):
+        admin.do(schedule.set_job, name, when, "seal")
+    with admin.engine.store.write() as connection:
+        row = update(tables.jobs).where(tables.jobs.c.id == "edited")
+        connection.execute(row.values(job_state=pickle.dumps(Touches())))
+    names = {each["name"] for each in admin.do(schedule.list_jobs)}
+    admin.do(schedule.remove_job, "kept")
+    assert names & {"edited", "kept"} == {"kept"}
+    assert not (tmp_path / "ran").exists()

@@ -1,6 +1,8 @@
 """Jobs on a schedule. APScheduler keeps them in the database; one Hub claims each due time."""
 
+import io
 import logging
+import pickle
 import re
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -17,6 +19,7 @@ from apscheduler.schedulers.background import BackgroundScheduler  # type: ignor
 from apscheduler.triggers.cron import CronTrigger  # type: ignore[import-untyped]
 from apscheduler.triggers.date import DateTrigger  # type: ignore[import-untyped]
 from apscheduler.triggers.interval import IntervalTrigger  # type: ignore[import-untyped]
+from apscheduler.util import obj_to_ref  # type: ignore[import-untyped]
 
 from circle_hub_contracts import HubError, JsonObject
 
@@ -28,6 +31,9 @@ from .people import admin_action, hold_to_admin
 NOW, OFF = "now", "off"
 _INTERVAL = re.compile(r"([1-9]\d{0,4})\s*([smhd])", re.ASCII)
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+_PARTS_OF_A_JOB = re.compile(
+    r"datetime:(datetime|timedelta|timezone)|apscheduler\.triggers\.[a-z.]+:\w+(Trigger|Field|Expression)"
+)
 _LOOK_SECONDS = 2
 """How soon a Hub sees a job that another process has changed."""
 
@@ -94,7 +100,20 @@ def remove_job(engine: Engine, caller: Caller, name: str) -> None:
         pass
 
 
+class _OnlyTimes(pickle.Unpickler):
+    """APScheduler pickles a job, and a row may come from a backup that anyone could have edited."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if not _PARTS_OF_A_JOB.fullmatch(f"{module}:{name}"):
+            raise pickle.UnpicklingError(f"{module}:{name} is no part of a job")
+        return super().find_class(module, name)
+
+
 class _SharedJobs(SQLAlchemyJobStore):  # type: ignore[misc]
+    def _reconstitute_job(self, job_state: bytes) -> Any:
+        state = _OnlyTimes(io.BytesIO(job_state)).load() | {"func": obj_to_ref(_stand_in)}
+        return super()._reconstitute_job(pickle.dumps(state))
+
     def remove_job(self, job_id: str) -> None:
         with suppress(JobLookupError):  # Another Hub was first.
             super().remove_job(job_id)

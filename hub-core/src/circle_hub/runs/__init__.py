@@ -4,6 +4,7 @@ from .answers import resolve_commands
 from .background import Background
 from .blocks import has_overall, overall
 from .caller import Caller, unavailable
+from .commentary import commentary_schema
 from .engine import Engine
 from .executing import Sending, cancel, progress, sendings, settled
 from .grants import share, waive
@@ -64,6 +65,7 @@ __all__ = [
     "blocking",
     "cancel",
     "characters_served",
+    "commentary_schema",
     "concerns",
     "count",
     "counted_reading",

@@ -40,15 +40,16 @@ class Gated:
 
 
 class Gate:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, schema: JsonObject | None = None) -> None:
         self._run = run
+        self._schema = schema or run.task.result_schema
         self._citable = run.citable()
         self._fact_ids = {fact.id for fact in run.facts}
         self._handed = {claim.id: claim for claim in run.handed_claims}
 
     def admit(self, result: JsonObject, author: Author, *, partial: bool = False) -> Gated:
         """Raises only for what is over a limit. A `partial` result may lack any of its fields."""
-        schema, value = self._run.task.result_schema, deepcopy(result)
+        schema, value = self._schema, deepcopy(result)
         found, judged = marks(schema, value), list(judgments(schema, value))
         _hold_limits(self._run.engine.limits, value, found)
         wanted = schema | {"required": []} if partial else schema

@@ -112,13 +112,15 @@ def add_run(connection: Connection, record: Record) -> bool:
 def add_turn(connection: Connection, record: Record) -> bool:
     """False when another submission or a successor came first."""
     turn = Turn.model_validate(record.body)
-    still_due = (runs.c.turn == turn.number - 1) & (runs.c.state == RunState.OPEN.value)
+    before = RunState.COMPLETED if turn.commentary else RunState.OPEN
+    still_due = (runs.c.turn == turn.number - 1) & (runs.c.state == before.value)
     change = update(runs).where(runs.c.id == turn.run, still_due)
     changed = change.values(
         turn=turn.number,
         state=turn.state.value,
         latest=record.digest,
-        changed=record.seq,
+        # A commentary must not make an old result look like the latest.
+        changed=runs.c.changed if turn.commentary else record.seq,
         result=turn.result,
         outcome=None if turn.outcome is None else json.dumps(turn.outcome),
     )

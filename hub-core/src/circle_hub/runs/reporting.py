@@ -5,6 +5,7 @@ from collections import Counter
 from circle_hub_contracts import HubError, Language, Report, Standing
 
 from ..packs import PackVersion
+from . import commentary
 from .blocks import overall
 from .index import IS_COMPLETED, runs
 from .judging import assessment_at
@@ -24,7 +25,9 @@ def report(run: Run, language: Language) -> Report:
     }
     pack = _renderer(run)
     laid_out = pack and run.engine.packs.call(pack, "hub_render", Report, arguments, run.answer)
-    return laid_out or plain_report(run.locked.title, now, language)
+    laid_out = laid_out or plain_report(run.locked.title, now, language)
+    remarks = commentary.sections(run, language)
+    return laid_out.model_copy(update={"sections": (*laid_out.sections, *remarks)})
 
 
 def standing(run: Run) -> Standing:

@@ -170,6 +170,8 @@ class Turn(Shape):
     sandboxed: bool = True
     made: tuple[Bound, ...] = ()
     """The documents that an execution left, which are sources of its run."""
+    commentary: str | None = None
+    """A `claim` record, on a run that needed no model."""
 
 
 class Share(Shape):

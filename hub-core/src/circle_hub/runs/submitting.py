@@ -7,7 +7,7 @@ from circle_hub_contracts import HubError, Mode, RunState
 
 from ..records import Kind, Provenance, sha256
 from ..wording import MESSAGES
-from . import rulings
+from . import commentary, rulings
 from .caller import Caller
 from .grants import hold_to_owner
 from .independence import authors_to_differ_from
@@ -39,12 +39,15 @@ def submit(run: Run, caller: Caller, attempt: Attempt) -> Submitted:
         key = _replay_key(attempt, reading)
         if attempt.mode is not Mode.CHECK and (earlier := _turn_with(run, key)):
             return Submitted(run, decision_of(run, earlier), replayed=True)
-        if run.state is not RunState.OPEN:
+        is_remark = commentary.is_commentary(run, attempt)
+        if run.state is not RunState.OPEN and not is_remark:
             raise closed(run, "/run")
-        if attempt.mode is Mode.CHECK:
-            return Submitted(run, judge(run, attempt, reading))
-        submission = submission or _keep_verbatim(run, attempt, verbatim, stamp)
-        decision = shelved(run, judge(run, attempt, reading), submission=submission, replay_key=key)
+        if attempt.mode is not Mode.CHECK:
+            submission = submission or _keep_verbatim(run, attempt, verbatim, stamp)
+        decision = commentary.comment(run, attempt) if is_remark else judge(run, attempt, reading)
+        if attempt.mode is Mode.CHECK or (is_remark and decision.errors):
+            return Submitted(run, decision)
+        decision = shelved(run, decision, submission=submission, replay_key=key)
         on_completion = rules_of(run.locked.task).on_completion
         try:
             with run.engine.store.write() as connection:

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection
 
-from circle_hub_contracts import Mode
+from circle_hub_contracts import Mode, RunState
 
 from ..records import Kind, Provenance
 from . import index
@@ -33,10 +33,12 @@ def keep_turn(connection: Connection, run: Run, decision: Decision, stamp: Prove
     store, turn = run.engine.store, decision.turn
     if decision.judged:
         digest = store.append(connection, Kind.CLAIM, decision.judged, stamp).digest
-        is_final = turn.mode is Mode.FINAL
-        turn = turn.model_copy(
-            update={"result": digest, "checkpoint": None} if is_final else {"checkpoint": digest}
-        )
+        changes: dict[str, str | None] = {"checkpoint": digest}
+        if run.state is RunState.COMPLETED:
+            changes = {"commentary": digest}
+        elif turn.mode is Mode.FINAL:
+            changes = {"result": digest, "checkpoint": None}
+        turn = turn.model_copy(update=changes)
     if not index.add_turn(
         connection, store.append(connection, Kind.VALIDATION_RESULT, turn, stamp)
     ):

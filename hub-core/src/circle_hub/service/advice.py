@@ -56,6 +56,8 @@ def on_start(run: Run, language: Language, judge: Author) -> str:
 
 def on_receipt(run: Run, decision: Decision, assessment: Assessment, language: Language) -> str:
     turn = decision.turn
+    if turn.state is RunState.COMPLETED and decision.errors:
+        return MESSAGES.say(language, "next_follow_fix")
     if turn.state is not RunState.OPEN:
         return _on_end(run, language, turn.state, turn.result)
     if run.is_executing:

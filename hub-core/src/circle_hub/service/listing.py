@@ -5,6 +5,7 @@ from circle_hub_contracts import JsonObject, Language, RunState, Scheme, short_r
 from ..runs import (
     Offer,
     RunRow,
+    commentary_schema,
     concerns,
     is_waiting,
     offer_named,
@@ -18,6 +19,9 @@ from .calls import Call
 from .paging import page, spot_of
 
 _MORE_THAN_A_PAGE = 150
+_A_COMMENTARY: JsonObject = {
+    "comments": [{"id": "C1", "text": "Look at this one first.", "rests_on": ["fact-1"]}]
+}
 
 
 def list_task_packs(call: Call) -> JsonObject:
@@ -81,8 +85,8 @@ def in_full(offer: Offer, language: Language) -> JsonObject:
             for each in task.groups
         ],
         "parameters_schema": task.parameters_schema,
-        "result_schema": task.result_schema,
-        "example": task.example,
+        "result_schema": task.result_schema if task.needs_model else commentary_schema(),
+        "example": task.example if task.needs_model else _A_COMMENTARY,
     }
 
 

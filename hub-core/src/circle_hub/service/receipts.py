@@ -109,6 +109,7 @@ def receipt(run: Run, decision: Decision, language: Language) -> JsonObject:
         "accepted": turn.accepted,
         "state": turn.state.value,
         "result": short_ref(Scheme.RECORD, result) if result else None,
+        **({"commentary": short_ref(Scheme.RECORD, turn.commentary)} if turn.commentary else {}),
         "rounds_left": turn.rounds_left,
         "requirements": [_counts(each, assessment) for each in requirements],
         "partitions": {each.value: placed[each] for each in Partition},

@@ -169,7 +169,7 @@ def _sending(sending: Sending) -> JsonObject:
 
 def _claims(run: Run) -> Nodes:
     """A result holds the carried claims too; a checkpoint, if it is the later, does not."""
-    own = run.turn.checkpoint or run.turn.result
+    own = run.turn.commentary or run.turn.checkpoint or run.turn.result
     kept = run.judged(own)
     claims = kept.claims if kept else ()
     carried = () if any(claim.carried for claim in claims) else run.inherited.claims

@@ -73,3 +73,34 @@ def test_every_term_has_both_labels():
     terms = [term for kind in Term.__subclasses__() for term in kind]
     assert len(terms) > 50
     assert [term for term in terms if not (term.label.zh and term.label.en)] == []
+
+
+MAY_CATCH_AN_OUTAGE = (
+    # They show the error itself.
+    *("cli/", "console/", "server/"),
+    *("service/hub.py", "service/checking.py", "service/doctor.py", "service/schedule.py"),
+    # One pack's damaged objects must not take the others down: it is listed with the cause.
+    "packs/roster.py",
+    # It tidies up after an error that is logged already.
+    "runs/executing/launching.py",
+)
+
+
+def swallows_every_hub_error(node):
+    match node:
+        case ast.ExceptHandler(type=ast.expr() as caught, body=[*_, last]):
+            return "HubError" in ast.unparse(caught) and not isinstance(last, ast.Raise)
+        case ast.Call(func=called):
+            return ast.unparse(called).endswith("suppress") and "HubError" in ast.unparse(node)
+    return False
+
+
+def test_only_a_door_catches_a_failure_of_the_storage():
+    """Elsewhere it would become a result. Catch `RecoverableError` instead."""
+    catching = {
+        path.relative_to(CORE[-1]).as_posix()
+        for path in CORE[-1].rglob("*.py")
+        if any(map(swallows_every_hub_error, ast.walk(ast.parse(path.read_text()))))
+    }
+    assert "service/hub.py" in catching
+    assert [name for name in catching if not name.startswith(MAY_CATCH_AN_OUTAGE)] == []

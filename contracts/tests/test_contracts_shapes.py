@@ -4,15 +4,19 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from circle_hub_contracts import (
+    Code,
     HubError,
     Item,
     Items,
     Language,
     Limits,
     Outline,
+    Problem,
+    RecoverableError,
     Reference,
     Role,
     Scheme,
+    Text,
 )
 
 DIGEST = "0123456789abcdef"
@@ -77,3 +81,13 @@ def test_a_limit_holds_at_its_value_and_names_its_setting_above_it():
 def test_a_term_is_its_value_and_has_both_labels():
     assert Role("hint") is Role.HINT
     assert (Role.HINT.label.to(Language.ZH), Role.HINT.label.to(Language.EN)) == ("线索", "hint")
+
+
+@pytest.mark.parametrize("code", Code)
+def test_every_error_is_recoverable_unless_the_storage_failed(code):
+    first, second = (
+        Problem(code=each, message=Text.plain("m"), fix=Text.plain("f"))
+        for each in (Code.INVALID_ARGUMENT, code)
+    )
+    for error in (HubError(second), HubError(first, second).placed("/ref")):
+        assert isinstance(error, RecoverableError) == (code is not Code.STORAGE_FAILED)

@@ -47,7 +47,7 @@ from .manifest import (
 from .needs import Answers, Needs, Query, QueryKind
 from .outline import FLOATING, IMAGE, LABELLED, MARKERS, PARAGRAPH, Outline, lines_selector
 from .planting import Planted, PlantedFault
-from .problems import HubError, Problem, pointer
+from .problems import HubError, Problem, RecoverableError, pointer
 from .references import SHORT_DIGEST, Reference, Scheme, at_place, selector, short_ref
 from .reports import Annotation, Report, ReportTable, Section, Standing
 from .runs import (
@@ -198,6 +198,7 @@ __all__ = [
     "QueryKind",
     "Read",
     "Reason",
+    "RecoverableError",
     "Redefinition",
     "Reference",
     "Refutation",

@@ -2,6 +2,7 @@
 
 from typing import Self
 
+from .codes import Code
 from .shape import Shape
 from .text import Text
 
@@ -20,6 +21,11 @@ class Problem(Shape):
 class HubError(Exception):
     """The one error type. The edge turns its problems into text in the caller's language."""
 
+    def __new__(cls, *problems: Problem, reason: str | None = None) -> "HubError":
+        # As `OSError` does, it becomes the subclass that its code stands for.
+        is_outage = any(each.code == Code.STORAGE_FAILED for each in problems)
+        return super().__new__(RecoverableError if cls is HubError and not is_outage else cls)
+
     def __init__(self, *problems: Problem, reason: str | None = None) -> None:
         super().__init__("; ".join(f"{each.code}: {each.message.en}" for each in problems))
         self.problems = problems
@@ -34,6 +40,13 @@ class HubError(Exception):
         """The same error, with `at` on each problem that names no place yet."""
         placed = (each if each.at else each.placed(at) for each in self.problems)
         return HubError(*placed, reason=self.reason)
+
+
+class RecoverableError(HubError):
+    """Every `HubError` but a failure of the Hub's own storage.
+
+    Catch this to make a result of an error, such as a gap or a refusal: an outage must be none.
+    """
 
 
 def pointer(*parts: str | int) -> str:

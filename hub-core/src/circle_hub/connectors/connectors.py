@@ -17,6 +17,7 @@ from circle_hub_contracts import (
     Listed,
     Problem,
     Read,
+    RecoverableError,
     Reply,
     Shape,
     Step,
@@ -128,7 +129,7 @@ class Connectors:
     def probe(self, resource: Resource) -> Health:
         try:
             self.fetch(f"{resource.name}:{self.resources.configured(resource).system.probe}")
-        except HubError as error:
+        except RecoverableError as error:
             self._note(resource.name, error.problems)
         return self.health(resource)
 
@@ -137,7 +138,7 @@ class Connectors:
             health = Health.model_validate(pointers.get(connection, _health(resource.name)) or {})
         try:
             owner = self.resources.lender(self.resources.configured(resource))
-        except HubError as error:
+        except RecoverableError as error:
             return Health(problems=error.problems)
         if stop := self.logins.stop_of(owner.resource):
             return Health(since=health.since, problems=stop.problems)
@@ -156,7 +157,7 @@ class Connectors:
         """Notes what a read says of its resource's health."""
         try:
             yield
-        except HubError as error:
+        except RecoverableError as error:
             log.warning("%s:%s could not be read: %s", name, wanted, explained(error))
             if error.code not in _OF_ONE_DOCUMENT:
                 self._note(name, error.problems)
@@ -204,7 +205,7 @@ class Connectors:
         }
         try:
             step = self._packs.call(to.pack, hook, shape, arguments)
-        except HubError as error:
+        except RecoverableError as error:
             raise HubError(*map(_in_the_cores_terms, error.problems)) from None
         if step is None:
             raise MESSAGES.error("connect_endless", pack=to.pack.name)

@@ -4,7 +4,7 @@ import time
 
 from sqlalchemy import Connection
 
-from circle_hub_contracts import HubError, Problem, Shape
+from circle_hub_contracts import HubError, Problem, RecoverableError, Shape
 
 from ..records import Kind, Provenance, Store, pointers
 from ..wording import MESSAGES
@@ -103,7 +103,7 @@ class Logins:
         except UntriedError:
             self._swap(name, held, before)
             raise
-        except HubError as error:
+        except RecoverableError as error:
             self._swap(name, held, _State(secret=trying.secret, stop=error.problems[0]))
             raise _stopped(name, error.problems[0]) from None
         # An end in the past means that the clocks disagree: every read would log in.

@@ -12,7 +12,7 @@ from urllib.parse import quote
 import httpx2
 from pydantic import JsonValue
 
-from circle_hub_contracts import Envelope, HubError, Limits
+from circle_hub_contracts import Envelope, HubError, Limits, RecoverableError
 
 from ..wording import MESSAGES
 
@@ -73,7 +73,7 @@ class Answer:
         )
 
 
-class UntriedError(HubError):
+class UntriedError(RecoverableError):
     """The request never got as far as the check of a password."""
 
 

@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from circle_hub_contracts import CommandClass, Device, Executor, HubError, Identity, Reason
+from circle_hub_contracts import (
+    CommandClass,
+    Device,
+    Executor,
+    Identity,
+    Reason,
+    RecoverableError,
+)
 
 from ..connectors import Connectors
 from ..knowledge import Knowledge, Lock
@@ -87,7 +94,7 @@ class Lab:
     def connect(self, station: Station) -> Link:
         try:
             wiring, password = self.beds.wiring(station.bed), self._password(station)
-        except HubError as error:
+        except RecoverableError as error:
             cause = error.problems[0]
             raise DeviceError(
                 Reason.BED_UNREACHABLE, "bed_misconfigured", cause=cause.message, fix=cause.fix

@@ -3,7 +3,7 @@
 import socket
 import time
 
-from circle_hub_contracts import Frame, HubError, Output, Reason
+from circle_hub_contracts import Frame, Output, Reason, RecoverableError
 
 from ..packs import Packs
 from .beds import Wiring
@@ -51,7 +51,7 @@ class TcpLink:
                     output := self._decode(shown)
                 ):
                     return Heard(output, shown != received)
-        except (OSError, HubError) as error:
+        except (OSError, RecoverableError) as error:
             raise DeviceError(Reason.NO_REPLY, "bed_silent", cause=error) from None
         raise DeviceError(Reason.NO_REPLY, "bed_reply_too_long", limit=LONGEST_REPLY)
 

@@ -10,10 +10,10 @@ from circle_hub_contracts import (
     Claim,
     Document,
     Fact,
-    HubError,
     Items,
     Language,
     Partition,
+    RecoverableError,
     Report,
     Severity,
     Standing,
@@ -203,7 +203,7 @@ def _item_ref(run: Run, fact: Fact) -> str:
 def _position(citable: Citable, ref: str) -> int | None:
     try:
         place = citable.place(ref)
-    except HubError:
+    except RecoverableError:
         return None
     is_inside = citable.target and place.base == citable.target.ref and place.selector
     return place.first if is_inside else None

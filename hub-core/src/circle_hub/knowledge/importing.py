@@ -3,7 +3,15 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from circle_hub_contracts import BuildFile, Code, Filing, HubError, Limits, Produced, Text
+from circle_hub_contracts import (
+    BuildFile,
+    Code,
+    Filing,
+    Limits,
+    Produced,
+    RecoverableError,
+    Text,
+)
 
 from ..packs import Packs, PackVersion
 from ..records import Kind, Provenance, Store
@@ -74,7 +82,7 @@ class Importer:
         for file in files:
             try:
                 filing, original = self._take(pack, file, similar)
-            except HubError as error:
+            except RecoverableError as error:
                 if not file.is_optional or error.code not in (
                     Code.PARSE_FAILED,
                     Code.CATALOG_REFUSED,

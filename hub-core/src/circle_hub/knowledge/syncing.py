@@ -5,11 +5,11 @@ from contextlib import suppress
 from typing import Any
 
 from circle_hub_contracts import (
-    Code,
     HubError,
     Listings,
     PlannedBuild,
     PlannedFile,
+    RecoverableError,
     SyncPlan,
     SyncStatus,
     Text,
@@ -57,7 +57,7 @@ class Sync:
         for file in self._progress(files):
             try:
                 self._digests[file] = self._files.digest(file)
-            except HubError as error:
+            except RecoverableError as error:
                 self._gap(file.id, error)
         due = [each for each in plan.builds if each.is_released or not each.skipped]
         names = {
@@ -68,8 +68,8 @@ class Sync:
         for each in self._progress(due):
             try:
                 done[each.name] = self._one(plan, each, names[each.name], done, refetch)
-            except HubError as error:
-                reason = _cause(error)
+            except RecoverableError as error:
+                reason = error.problems[0].message
                 done[each.name] = SyncedBuild(
                     build=each.name, status=SyncStatus.FAILED, reason=reason
                 )
@@ -103,7 +103,7 @@ class Sync:
             for wanted in self._progress(plan.to_list):
                 try:
                     listings[wanted] = self._connectors.fetch(wanted).listed
-                except HubError as error:
+                except RecoverableError as error:
                     listings[wanted] = ()
                     self._gap(wanted, error)
         raise MESSAGES.error("sync_endless", pack=self._pack.name)
@@ -161,7 +161,7 @@ class Sync:
                 self._prepared[file] = self._importer.prepare(
                     self._pack, self._files.incoming(file)
                 )
-            except HubError as error:
+            except RecoverableError as error:
                 self._prepared[file] = None
                 self._gap(file.id, error)
         return self._prepared[file]
@@ -191,14 +191,8 @@ class Sync:
                 return
 
     def _gap(self, wanted: str, error: HubError) -> None:
-        self._gaps.append(MESSAGES.text("sync_unread", id=wanted, cause=_cause(error)))
-
-
-def _cause(error: HubError) -> Text:
-    """A fault of the Hub's own storage is no fault of one file: it ends the sync."""
-    if error.code == Code.STORAGE_FAILED:
-        raise error
-    return error.problems[0].message
+        cause = error.problems[0].message
+        self._gaps.append(MESSAGES.text("sync_unread", id=wanted, cause=cause))
 
 
 def _skipped(

@@ -9,7 +9,14 @@ from typing import TypeVar
 from pydantic import JsonValue
 from pydantic_core import PydanticSerializationError, to_json
 
-from circle_hub_contracts import Document, HubError, PackKind, Projection, Query, RunContext
+from circle_hub_contracts import (
+    Document,
+    PackKind,
+    Projection,
+    Query,
+    RecoverableError,
+    RunContext,
+)
 from circle_hub_plugins.host import (
     Files,
     Worker,
@@ -139,7 +146,7 @@ class Packs:
             try:
                 with self._pool(pack).worker():
                     pass
-            except (WorkerError, HubError) as error:
+            except (WorkerError, RecoverableError) as error:
                 log.warning("No worker could be started ahead of its first call: %s", error)
 
     def close(self) -> None:

@@ -12,6 +12,7 @@ from circle_hub_contracts import (
     HubError,
     Query,
     QueryKind,
+    RecoverableError,
 )
 
 from ..devices import Guard
@@ -83,7 +84,7 @@ def _beyond_the_run(engine: Engine, lock: Lock | None, query: Query) -> object:
     def other(build: str) -> Lock:
         try:
             return knowledge.lock(lock.product, build)
-        except HubError as error:
+        except RecoverableError as error:
             raise HubError(*(each.placed("/parameters") for each in error.problems)) from None
 
     match query.kind, query.arguments:
@@ -104,7 +105,7 @@ def _beyond_the_run(engine: Engine, lock: Lock | None, query: Query) -> object:
 def _refusal(guard: Guard, line: str) -> JsonValue:
     try:
         guard.clear(line)
-    except HubError as error:
+    except RecoverableError as error:
         return error.problems[0].model_dump(mode="json")
     return None
 

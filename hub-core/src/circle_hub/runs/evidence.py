@@ -7,6 +7,7 @@ from circle_hub_contracts import (
     Gap,
     HubError,
     Problem,
+    RecoverableError,
     Role,
     RunContext,
     Shape,
@@ -53,7 +54,7 @@ def bind_all(
             found = whole_original(engine, caller, each.ref, at)
             if found.source.ref not in present and found.digest not in bound:
                 bound[found.digest] = bind(engine, offer, context, found, role, each.group)
-        except HubError as error:
+        except RecoverableError as error:
             problems += error.placed(at).problems
             reasons += filter(None, [error.reason])
     if problems:

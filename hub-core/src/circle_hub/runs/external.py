@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
 
-from circle_hub_contracts import Code, HubError, Linked, Listed
+from circle_hub_contracts import Code, Linked, Listed, RecoverableError
 
 from ..connectors import Connectors
 from .engine import Engine
@@ -54,7 +54,7 @@ def _texts(engine: Engine, external_ids: Iterable[str], failing: set[str]) -> di
         try:
             for wanted, text in _read(engine.connectors, resource, [*map(_own_id, group)]):
                 texts[f"{resource}:{wanted}"] = text
-        except HubError:
+        except RecoverableError:
             failing.add(resource)
     return texts
 
@@ -74,7 +74,7 @@ def _read(connectors: Connectors, resource: str, ids: Sequence[str]) -> Iterator
 def _unless_refused() -> Iterator[None]:
     try:
         yield
-    except HubError as error:
+    except RecoverableError as error:
         if error.code != Code.READ_REFUSED:
             raise
 

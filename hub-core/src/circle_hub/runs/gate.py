@@ -16,6 +16,7 @@ from circle_hub_contracts import (
     JsonObject,
     Limits,
     Problem,
+    RecoverableError,
     pointer,
 )
 
@@ -83,9 +84,7 @@ class Gate:
             hit = citable.check(place, quote)
             if mark.kind == "location":
                 self._hold_to_block(hit.place)
-        except HubError as error:
-            if error.code == Code.STORAGE_FAILED:
-                raise
+        except RecoverableError as error:
             errors += error.placed(at).problems
             return cited
         mark.value["ref"] = hit.place.ref

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from circle_hub_contracts import Code, Gap, HubError, Listed, RunContext, System
+from circle_hub_contracts import Code, Gap, Listed, RecoverableError, RunContext, System
 
 from ..wording import MESSAGES
 from .caller import Caller
@@ -40,9 +40,7 @@ def bind_linked(
                     bound.append(bind(engine, offer, context, found, group.role, group.id))
                     present.add(found.source.ref)
                 break
-            except HubError as error:
-                if error.code == Code.STORAGE_FAILED:
-                    raise
+            except RecoverableError as error:
                 # Only "no such id" may lead on to the next kind, whose numbers are its own.
                 if not (error.reason or "").startswith(Code.READ_REFUSED):
                     failing.add(resource)
@@ -73,7 +71,7 @@ def refuse_linked_as_target(engine: Engine, offer: Offer, target: str) -> None:
 
 
 def listed_documents(engine: Engine, resource: str, system: System) -> tuple[Listed, ...]:
-    with suppress(HubError):
+    with suppress(RecoverableError):
         if system.index:
             return engine.connectors.fetch(f"{resource}:{system.index}").listed
     return ()

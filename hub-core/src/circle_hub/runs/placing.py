@@ -7,8 +7,8 @@ from sqlalchemy import Connection
 from circle_hub_contracts import (
     Checked,
     Claim,
-    HubError,
     Problem,
+    RecoverableError,
     Scheme,
     Submission,
     at_place,
@@ -54,7 +54,7 @@ def _faults(run: Run, claim: Claim) -> list[Problem]:
         section = citable.place(
             at_place(short_ref(Scheme.TREE, lock.root), selector("entry", each.entry))
         )
-    except HubError:
+    except RecoverableError:
         section = None
     if section is None or not section.selector or not section.document.prose:
         at = f"{claim.at}/entry"

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from circle_hub_contracts import HubError, Language, Report, Standing
+from circle_hub_contracts import Language, RecoverableError, Report, Standing
 
 from ..packs import PackVersion
 from . import commentary
@@ -60,5 +60,5 @@ def _renderer(run: Run) -> PackVersion | None:
     """A report must open for years, so a later version of the pack may lay it out."""
     try:
         return run.pack
-    except HubError:
+    except RecoverableError:
         return run.engine.packs.named(run.locked.pack.name)

@@ -9,6 +9,7 @@ from circle_hub_contracts import (
     HubError,
     JsonObject,
     Projection,
+    RecoverableError,
     Reference,
     RunState,
     Scheme,
@@ -81,7 +82,7 @@ class Asked:
                 lock = engine.knowledge.lock(product, build)
             else:
                 return None
-        except HubError as error:
+        except RecoverableError as error:
             raise error.placed("/build" if build else "/product") from None
         if not reads_index:
             return lock
@@ -97,7 +98,7 @@ class Asked:
             raise MESSAGES.error("bed_required", "/parameters/bed", known=known)
         try:
             bed = engine.lab.bed(name.strip())
-        except HubError as error:
+        except RecoverableError as error:
             raise error.placed("/parameters/bed") from None
         lock = self.knowledge() if self.request.build else inherited
         lock = lock or engine.knowledge.lock(bed.product, bed.build)
@@ -111,14 +112,14 @@ class Asked:
     def document(self, ref: str) -> Original:
         try:
             return whole_original(self.engine, self.caller, ref, "/target")
-        except HubError:
+        except RecoverableError:
             if not self.offer.task.takes_item_id:
                 raise
             # An item's id is its document's, a colon, and a key that may hold colons too.
             parts = ref.strip().split(":", _MOST_ID_PARTS)
             documents = [":".join(parts[:count]) for count in range(len(parts) - 1, 1, -1)]
             for document in (f"{Scheme.SOURCE}:{parts[0]}", *documents):
-                with suppress(HubError):
+                with suppress(RecoverableError):
                     return whole_original(self.engine, self.caller, document, "/target")
             raise
 

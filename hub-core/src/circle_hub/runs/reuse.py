@@ -8,7 +8,15 @@ from functools import cached_property, reduce
 from operator import getitem
 from typing import Any
 
-from circle_hub_contracts import Claim, HubError, Items, JsonObject, Outline, Scope, at_place
+from circle_hub_contracts import (
+    Claim,
+    Items,
+    JsonObject,
+    Outline,
+    RecoverableError,
+    Scope,
+    at_place,
+)
 
 from ..references import Place
 from .gate import Gate
@@ -121,7 +129,7 @@ class _Mover:
         for place in self._likely_places(old):
             try:
                 return self._to.check(place, quote).place.ref
-            except HubError:
+            except RecoverableError:
                 continue
         return ""
 

@@ -8,9 +8,8 @@ from sqlalchemy import select
 
 from circle_hub_contracts import (
     SHORT_DIGEST,
-    Code,
-    HubError,
     Origin,
+    RecoverableError,
     Reference,
     Scheme,
     Source,
@@ -99,9 +98,7 @@ def _external(engine: Engine, caller: Caller, external_id: str, at: str) -> Orig
         raise unavailable("no resource serves this external id", at)
     try:
         fetched = engine.connectors.fetch(external_id)
-    except HubError as error:
-        if error.code == Code.STORAGE_FAILED:
-            raise
+    except RecoverableError as error:
         raise unavailable(explained(error), at) from None
     digest = engine.connectors.keep(fetched, caller.stamp(None))
     _grant(engine, caller, digest, fetched.name, len(fetched.data), fetched.id)
@@ -125,6 +122,6 @@ def own_documents(engine: Engine, user: User) -> list[Held]:
         rows = connection.execute(own).all()
     documents = []
     for row in rows:
-        with suppress(HubError):
+        with suppress(RecoverableError):
             documents.append(engine.documents.parse(row.digest, row.name))
     return documents

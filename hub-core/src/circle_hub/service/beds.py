@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from datetime import timedelta
 
-from circle_hub_contracts import HubError, Identity, JsonObject, Reason, Term
+from circle_hub_contracts import Identity, JsonObject, Reason, RecoverableError, Term
 
 from ..connectors import hold_to_name
 from ..devices import Bed, DeviceError, Lease, Station, authorizations, leases, settings_of_executor
@@ -34,7 +34,7 @@ def offered(engine: Engine, caller: Caller) -> list[JsonObject]:
     """The beds as an agent sees them: with no address, and with its own authorization alone."""
     found: list[JsonObject] = []
     for bed in engine.lab.beds.all():
-        with suppress(HubError):
+        with suppress(RecoverableError):
             wiring, classes = engine.lab.beds.wiring(bed), engine.lab.device(bed.product).classes
             own = _standing(engine, bed).get(caller.user.id)
             found.append(
@@ -257,7 +257,7 @@ def _status(engine: Engine, lease: Lease) -> BedStatus:
 def _standing(engine: Engine, bed: Bed) -> dict[str, authorizations.Authorization]:
     try:
         origin, now = engine.lab.beds.wiring(bed).origin, engine.store.clock()
-    except HubError:
+    except RecoverableError:
         return {}
     found = authorizations.latest(engine.store, bed.name).items()
     return {user: given for user, (_, given) in found if given.stands(origin, now)}

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from circle_hub_contracts import HubError, JsonObject, ReportTable, State
+from circle_hub_contracts import JsonObject, RecoverableError, ReportTable, State
 
 from ..knowledge import Index
 from ..runs import (
@@ -119,6 +119,6 @@ def after_sync(
             )
             try:
                 runs.append(compute(engine, caller, asked).id)
-            except HubError:
+            except RecoverableError:
                 log.exception("%s could not be run for %s", offer.name, new)
     return runs

@@ -4,7 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from circle_hub_contracts import Code, Document, HubError, IndexLayer, JsonObject, Source, Text
+from circle_hub_contracts import (
+    Code,
+    Document,
+    IndexLayer,
+    JsonObject,
+    RecoverableError,
+    Source,
+    Text,
+)
 
 from ..knowledge import Incoming, Index, Indexed, KeptLayer
 from ..packs import PackVersion
@@ -15,7 +23,7 @@ from .knowledge import files_at
 from .people import hold_to_admin
 from .uploading import printable, uploaded
 
-_NO_FAULT_OF_THE_DOCUMENT = (Code.STORAGE_FAILED, Code.SANDBOX_UNAVAILABLE, Code.INVALID_ARGUMENT)
+_NO_FAULT_OF_THE_DOCUMENT = (Code.SANDBOX_UNAVAILABLE, Code.INVALID_ARGUMENT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,8 +74,8 @@ def index(
             indexed, count = _indexed(engine, caller, each, settings)
             tree.put(each.place, indexed, caller.stamp(None))
             cause = indexed.problem
-        except HubError as error:
-            if error.code == Code.STORAGE_FAILED or error.problems[0].at == "/parameters":
+        except RecoverableError as error:
+            if error.problems[0].at == "/parameters":
                 raise
             cause = error.problems[0].message
             # While a system is down, what was indexed of it stays.
@@ -108,7 +116,7 @@ def _indexed(
             title = parsed.document.title.strip()[:200] or title
             source = original.source.model_copy(update={"title": title})
             layer = _layer(engine, pack, source, parsed.document, parameters)
-        except HubError as error:
+        except RecoverableError as error:
             if error.code in _NO_FAULT_OF_THE_DOCUMENT:
                 raise
             problem = problem or error.problems[0].message

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import select
 
-from circle_hub_contracts import Code, HubError, JsonObject, PackKind, Text
+from circle_hub_contracts import Code, HubError, JsonObject, PackKind, RecoverableError, Text
 
 from ..packs import BrokenPack, Installer, PackVersion, Wanted
 from ..records import Kind, pointers, tables
@@ -86,7 +86,7 @@ def install(
     wanted = Wanted(source, find_links, engine.accounts.named(owner).id if owner else None)
     try:
         installed = _installer(engine, caller).install(wanted)
-    except HubError as error:
+    except RecoverableError as error:
         # Only the last part: a URL may hold a password.
         name = source.rstrip("/").rpartition("/")[2].rpartition("@")[2]
         body = {

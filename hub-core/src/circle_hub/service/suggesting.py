@@ -2,7 +2,7 @@
 
 import logging
 
-from circle_hub_contracts import HubError, KnownBuild, Origin, PackKind
+from circle_hub_contracts import KnownBuild, Origin, PackKind, RecoverableError
 
 from ..runs import Run
 
@@ -28,7 +28,7 @@ def candidate_builds(run: Run) -> list[KnownBuild]:
             arguments = {"source": lambda: source}
             said = engine.packs.call(pack, _HOOK, tuple[KnownBuild, ...], arguments, run.answer)
             suggested.update(said or ())
-        except HubError as error:
+        except RecoverableError as error:
             log.warning("%s suggested no build for %s: %s", pack.name, run.id, error)
     # The Hub's own list decides, so no pack can put words of its own into `next`.
     known = engine.knowledge.known_builds() if suggested else []

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from sqlalchemy import Connection
 
-from circle_hub_contracts import CommandClass, HubError, Problem, Reason, Script
+from circle_hub_contracts import CommandClass, HubError, Problem, Reason, RecoverableError, Script
 
 from ...devices import Lease, Station, leases
 from ...records import Kind
@@ -90,7 +90,7 @@ def _classes(station: Station, script: Script) -> list[CommandClass]:
     for text, is_probe in (*((probe, True) for probe in station.probes), *lines.items()):
         try:
             classes += station.guard.clear(text, is_probe=is_probe)
-        except HubError as error:
+        except RecoverableError as error:
             problems += error.placed("/target").problems
     if problems:
         raise HubError(*problems[:_MOST_REFUSALS])

@@ -13,6 +13,7 @@ from circle_hub_contracts import (
     JsonObject,
     Output,
     Reason,
+    RecoverableError,
     Shape,
     State,
 )
@@ -85,7 +86,7 @@ class Sender:
         try:
             self._station = station_of(self._run)
             classes = self._station.guard.clear(text, is_probe=is_probe)
-        except HubError as error:
+        except RecoverableError as error:
             raise _refused(error) from None
         self._authorization(classes)
         return classes
@@ -95,7 +96,7 @@ class Sender:
             return self._run.engine.lab.authorization(
                 self._run.locked.owner, self._station, classes
             )
-        except HubError as error:
+        except RecoverableError as error:
             raise _refused(error) from None
 
     def _connect(self) -> Link:
@@ -142,7 +143,7 @@ class Sender:
         store = self._run.engine.store
         try:
             data = link.encode(text)
-        except HubError as error:
+        except RecoverableError as error:
             raise _refused(error) from None
         intent = Intent(
             run=self._run.id,
@@ -180,7 +181,7 @@ class Sender:
         arguments = {"expectation": lambda: expectation, "output": lambda: heard.output}
         try:
             holds = self._run.engine.packs.call(self._run.pack, "hub_expect", bool, arguments)
-        except HubError as error:
+        except RecoverableError as error:
             log.warning("%s: %s", self._run.id, error)
             holds = None
         if holds is None:

@@ -6,7 +6,14 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from circle_hub_contracts import Examples, HubError, JsonObject, Language, Problem
+from circle_hub_contracts import (
+    Code,
+    Examples,
+    JsonObject,
+    Language,
+    Problem,
+    RecoverableError,
+)
 
 from ...packs import PackVersion
 from ...settings import Settings
@@ -39,8 +46,8 @@ def check_source(settings: Settings, source: str, find_links: Sequence[Path] = (
     with scratch_hub(settings) as hub:
         try:
             name = pack_admin.install(hub.engine, hub.local_caller(), source, find_links)["name"]
-        except HubError as error:
-            if error.code != "PACK_REFUSED":
+        except RecoverableError as error:
+            if error.code != Code.PACK_REFUSED:
                 raise
             return Conformance(None, None, 0, error.problems)
         pack = hub.engine.packs.named(str(name))
@@ -52,7 +59,7 @@ def check(hub: Hub, pack: PackVersion) -> Conformance:
     problems = list(faults_of_manifest(pack))
     try:
         examples = hub.engine.packs.call(pack, "hub_examples", Examples, {}) or Examples()
-    except HubError as error:
+    except RecoverableError as error:
         return Conformance(pack.name, pack.version, 0, (*problems, *error.problems))
     if not problems:  # Runs of a task that is wrongly declared would only repeat its faults.
         problems += faults_of_examples(hub, pack, examples)

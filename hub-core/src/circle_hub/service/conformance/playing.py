@@ -14,9 +14,9 @@ from circle_hub_contracts import (
     ExampleCall,
     Examples,
     ExampleStep,
-    HubError,
     Mode,
     Problem,
+    RecoverableError,
     State,
 )
 from circle_hub_plugins.worker import HOOKS, adapter
@@ -56,7 +56,7 @@ def faults_of_examples(hub: Hub, pack: PackVersion, examples: Examples) -> Itera
         try:
             if len({_called(hub.engine, pack, call) for _ in range(2)}) > 1:
                 yield fault("unsteady", what=call.hook)
-        except (HubError, KeyError, ValueError) as error:
+        except (RecoverableError, KeyError, ValueError) as error:
             yield fault("call", hook=call.hook, cause=error)
 
 
@@ -69,7 +69,7 @@ def _faults_of_run(hub: Hub, pack: PackVersion, example: Example, number: int) -
             _play(standing_in(hub.engine, example), hub.local_caller(), pack, example)
             for _ in range(2)
         )
-    except HubError as error:
+    except RecoverableError as error:
         yield fault("not_played", **where, cause=error.problems[0].message)
         return
     if first != second:

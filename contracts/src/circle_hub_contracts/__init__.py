@@ -1,5 +1,6 @@
 """The vocabulary, codes, shapes and references that the Hub and its packs share."""
 
+from .caching import cached_property
 from .codes import Code, Reason
 from .criteria import CriterionChange, Direction, Ruling
 from .devices import CommandClass, Device, DeviceMode, Executor, Frame, Identity, Output
@@ -248,6 +249,7 @@ __all__ = [
     "ValueType",
     "Violation",
     "at_place",
+    "cached_property",
     "lines_selector",
     "pointer",
     "selector",

@@ -1,11 +1,11 @@
 """What a parser makes of bytes. Everything after the parser sees only these shapes."""
 
 from bisect import bisect_right
-from functools import cached_property
 from itertools import accumulate
 
 from pydantic import Field
 
+from .caching import cached_property
 from .outline import Outline
 from .shape import Shape
 from .text import Text

@@ -4,11 +4,11 @@ import json
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self
 
 from pydantic import Field, model_validator
 
+from .caching import cached_property
 from .shape import JsonObject, Shape
 from .text import Text
 from .vocabulary import State

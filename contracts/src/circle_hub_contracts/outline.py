@@ -1,11 +1,11 @@
 """A tree of nodes as flat arrays: nested models would take ten times the memory."""
 
 from collections import Counter
-from functools import cached_property
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from .caching import cached_property
 from .references import selector
 from .shape import Shape
 

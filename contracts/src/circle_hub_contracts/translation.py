@@ -2,9 +2,9 @@
 
 import tomllib
 from collections.abc import Mapping
-from functools import cached_property
 from importlib.resources import files
 
+from .caching import cached_property
 from .problems import HubError, Problem
 from .text import Language, Term, Text
 

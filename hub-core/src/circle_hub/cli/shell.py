@@ -7,13 +7,12 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from operator import length_hint
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from circle_hub_contracts import Code, HubError, JsonObject, Language
+from circle_hub_contracts import Code, HubError, JsonObject, Language, cached_property
 
 from ..settings import Settings, load_settings
 from ..wording import MESSAGES

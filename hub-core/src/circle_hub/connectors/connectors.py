@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,6 +20,7 @@ from circle_hub_contracts import (
     Reply,
     Shape,
     Step,
+    cached_property,
 )
 
 from ..packs import Packs

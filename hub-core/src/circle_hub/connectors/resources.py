@@ -3,13 +3,12 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from httpx2 import URL
 from sqlalchemy import Connection
 
-from circle_hub_contracts import HubError, Problem, Scheme, Setting, Shape, System
+from circle_hub_contracts import HubError, Problem, Scheme, Setting, Shape, System, cached_property
 
 from ..packs import Packs, PackVersion
 from ..records import Store, pointers

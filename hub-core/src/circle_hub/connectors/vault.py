@@ -3,14 +3,13 @@
 import base64
 import os
 from collections.abc import Mapping
-from functools import cached_property
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from filelock import FileLock
 from sqlalchemy import Connection
 
-from circle_hub_contracts import Shape
+from circle_hub_contracts import Shape, cached_property
 
 from ..records import Store, canonical, pointers, write_durably
 from ..wording import MESSAGES

@@ -4,7 +4,6 @@ import json
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from html import escape
 from typing import Self
 from urllib.parse import quote
@@ -12,7 +11,7 @@ from urllib.parse import quote
 import httpx2
 from pydantic import JsonValue
 
-from circle_hub_contracts import Envelope, HubError, Limits, RecoverableError
+from circle_hub_contracts import Envelope, HubError, Limits, RecoverableError, cached_property
 
 from ..wording import MESSAGES
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
-from circle_hub_contracts import CommandClass, Limits
+from circle_hub_contracts import CommandClass, Limits, cached_property
 
 from ..wording import MESSAGES
 

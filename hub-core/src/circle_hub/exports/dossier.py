@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 from circle_hub_contracts import (
     Annotation,
@@ -20,6 +19,7 @@ from circle_hub_contracts import (
     State,
     Text,
     at_place,
+    cached_property,
 )
 
 from ..references import Citable

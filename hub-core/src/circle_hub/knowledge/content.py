@@ -6,9 +6,9 @@ sources of their own, and they are indexed once, however many roots name them.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
-from circle_hub_contracts import Document, Entry, JsonObject, at_place, selector
+from circle_hub_contracts import Document, Entry, JsonObject, at_place, cached_property, selector
 
 from ..references import Held, LazyNode, Linking, Place, children, text_at, title_of
 from .catalog import Catalog

@@ -6,10 +6,9 @@ buckets, and two builds are compared by reading only the buckets that they don't
 
 import zlib
 from collections.abc import Iterable
-from functools import cached_property
 from typing import TypeVar
 
-from circle_hub_contracts import MIB, Entry, LineSyntax, Produced, Shape
+from circle_hub_contracts import MIB, Entry, LineSyntax, Produced, Shape, cached_property
 
 from ..records import Objects, Recent
 

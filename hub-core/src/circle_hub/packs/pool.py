@@ -4,9 +4,8 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cached_property
 
-from circle_hub_contracts import HubError
+from circle_hub_contracts import HubError, cached_property
 from circle_hub_plugins.host import Files, Worker, WorkerError, plan_for
 from circle_hub_plugins.worker import Plan, Request
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
-from circle_hub_contracts import MIB, Document, Scheme, short_ref
+from circle_hub_contracts import MIB, Document, Scheme, cached_property, short_ref
 from circle_hub_plugins.parsers import media_type_of
 
 from ..packs import Packs, PackVersion, Parsed

@@ -4,10 +4,10 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import accumulate
 
-from circle_hub_contracts import Document
+from circle_hub_contracts import Document, cached_property
 
 WALL = "\0"
 """Stands between nodes and between cells. No document holds it, so no quotation spans it."""

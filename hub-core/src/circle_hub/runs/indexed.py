@@ -2,11 +2,17 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 from sqlalchemy import select
 
-from circle_hub_contracts import Filed, IndexedDocument, IndexedEntry, IndexLayer, at_place
+from circle_hub_contracts import (
+    Filed,
+    IndexedDocument,
+    IndexedEntry,
+    IndexLayer,
+    at_place,
+    cached_property,
+)
 
 from ..knowledge import Index, Indexed, Lock, Snapshot
 from ..records import User, tables

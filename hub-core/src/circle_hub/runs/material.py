@@ -3,9 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
-from circle_hub_contracts import Block, Fact, Items, Projection
+from circle_hub_contracts import Block, Fact, Items, Projection, cached_property
 
 
 @dataclass(frozen=True)

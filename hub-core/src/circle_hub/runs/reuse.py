@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import reduce
 from operator import getitem
 from typing import Any
 
@@ -16,6 +16,7 @@ from circle_hub_contracts import (
     RecoverableError,
     Scope,
     at_place,
+    cached_property,
 )
 
 from ..references import Place

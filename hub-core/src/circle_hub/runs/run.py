@@ -1,7 +1,6 @@
 """A run as it stood when it was looked up, with everything that it locked."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from circle_hub_contracts import (
     SHORT_DIGEST,
@@ -17,6 +16,7 @@ from circle_hub_contracts import (
     Script,
     Source,
     Task,
+    cached_property,
 )
 
 from ..knowledge import Lock

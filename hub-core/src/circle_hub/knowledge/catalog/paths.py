@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from rapidfuzz import fuzz, process
+
+from circle_hub_contracts import cached_property
 
 _NEAREST = 5
 _LEAST_LIKENESS = 60

@@ -100,6 +100,17 @@ def test_an_admin_moves_commands_to_another_class():
     assert found == ["risky", "risky", "read", "read"]
 
 
+@pytest.mark.parametrize("listed", ["tune; look", "tune、look", "tune\nlook"])
+def test_a_setting_moves_commands_however_it_is_typed(listed):
+    moved = guard(classes=with_settings(CLASSES, {"Class.Risky": listed}))
+    assert [moved.class_of(name).id for name in ("tune", "look")] == ["risky", "risky"]
+
+
+def test_a_misspelt_class_is_refused_and_frees_no_command():
+    with pytest.raises(HubError, match=r"class\.riksy names no class"):
+        with_settings(CLASSES, {"class.riksy": "wipe"})
+
+
 @pytest.mark.parametrize(
     "printed",
     [

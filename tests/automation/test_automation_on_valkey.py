@@ -34,7 +34,9 @@ from junitparser import Failure, JUnitXml, Skipped
 
 from circle_hub.proof import verify
 from circle_hub.records import Kind, system_clock
-from circle_hub.service import Hub, beds, history
+from circle_hub.service import Door, Hub, beds, history, resources
+from circle_hub.wording import MESSAGES
+from circle_hub_contracts import Limits
 
 on_sqlite = pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
 
@@ -335,6 +337,100 @@ def test_a_revocation_holds_from_the_next_line_on(hub, tester, build, bed, serve
     ended(agent, run)
     assert not {"SET after 1", "DEL before after"} & set(sent(server))
     assert bed_state(hub, bed)["status"] == "blocked"
+
+
+@on_sqlite
+def test_a_bed_that_is_moved_during_an_execution_is_sent_no_more(hub, tester, build, bed, server):
+    agent, workbook = compiled(tester, build, bed, BLOCKS)
+    run = execute(agent, workbook, wait=0)["run"]
+    until(lambda: is_waiting(server))
+    with Valkey() as other:
+        beds.change_bed(hub.engine, hub.operator, bed, settings={"port": str(other.port)})
+        resources.set_secrets(hub.engine, hub.operator, {bed: other.password}, [bed])
+        assert beds.try_bed(hub.engine, hub.operator, bed, pin=True)["problem"] is None
+        authorize(tester, bed, "read,write")
+        other.forget()
+        server.ask("RPUSH", "gate", "go")
+        ended(agent, run)
+        assert other.arrived() == []
+    assert "SET after 1" not in sent(server)
+    assert bed_state(hub, bed)["status"] == "blocked"
+
+
+def executed_here(hub, member, workbook, **parameters):
+    """In the test's own process, where a fault can be planted."""
+    given = {"task": "automation.execute", "target": workbook}
+    door = Door(hub.local_caller(member.name))
+    return hub.call("start_run", given | {"parameters": {"wait": 50, **parameters}}, door).body
+
+
+@on_sqlite
+@pytest.mark.parametrize(
+    ("lasts", "arrived", "status"),
+    [(False, ["SET k hello", "DEL k"], "free"), (True, ["SET k hello"], "blocked")],
+)
+@pytest.mark.parametrize("failing", ["append", "find"])
+def test_an_outage_of_the_storage_sends_no_unrecorded_line_and_is_no_refusal(
+    hub, tester, build, bed, server, monkeypatch, failing, lasts, arrived, status
+):
+    store, failures = hub.engine.store, []
+    working = getattr(store, failing)
+
+    def unreliable(*arguments, **named):
+        is_due = (Kind.ACTION if failing == "append" else Kind.AUTHORIZATION) in arguments
+        if is_due and server.ask("EXISTS", "k") == "1" and (lasts or not failures):
+            failures.append(MESSAGES.error("database_failed", cause="planted"))
+            raise failures[-1]
+        return working(*arguments, **named)
+
+    _, workbook = compiled(tester, build, bed, KEEPS)
+    monkeypatch.setattr(store, failing, unreliable)
+    executed_here(hub.admin, tester, workbook)
+    monkeypatch.undo()
+    (listed,) = history.list_runs(hub.engine, hub.operator, limit=1)
+    receipt = history.show_run(hub.engine, hub.operator, listed["run"])["receipt"]
+    assert [line for line in sent(server) if not line.startswith("EXISTS")] == arrived
+    assert counts(receipt, "execution")["reasons"] == ["interrupted"]
+    assert receipt["cross_item"][-1]["value"]["bed_blocked"] is lasts
+    assert bed_state(hub, bed)["status"] == status
+
+
+@on_sqlite
+def test_an_execution_ends_although_its_pack_cannot_sum_it_up(hub, tester, build, bed, monkeypatch):
+    call = hub.engine.packs.call
+
+    def crashing(pack, hook, *more):
+        if hook == "hub_check":
+            raise MESSAGES.error("pack_failed", pack=pack.name, hook=hook, cause="planted")
+        return call(pack, hook, *more)
+
+    agent, workbook = compiled(tester, build, bed, KEEPS)
+    monkeypatch.setattr(hub.engine.packs, "call", crashing)
+    shown = executed_here(hub.admin, tester, workbook, times=1)
+    assert (shown["state"], shown["receipt"]["first_cause"]["code"]) == ("failed", "PACK_FAILED")
+    assert counts(shown["receipt"], "execution")["unknown"] == 1
+    assert "transcript" in {each["group"] for each in shown["sources"]}
+    assert agent.nodes(run=shown["run"], view="progress")[-1]["command"] == "DEL k"
+    assert bed_state(hub, bed)["status"] == "free"
+
+
+@on_sqlite
+def test_long_replies_leave_a_transcript_within_the_limits(hub, tester, build, bed, server):
+    server.ask("RPUSH", "long", *map(str, range(900)))
+    plan = Plan("A long list", [("LRANGE long 0 -1", "contains", "899")])
+    agent, workbook = compiled(tester, build, bed, plan)
+    small = hub.admin.settings.model_copy(update={"limit": Limits(nodes=2_000)})
+    with closing(Hub(small)) as admin:
+        shown = executed_here(admin, tester, workbook)
+    assert shown["receipt"]["outcome"]["result"] == "passed"
+    assert agent.nodes(run=shown["run"], view="progress")[-1]["text"].endswith("899")
+
+
+@on_sqlite
+def test_whole_numbers_may_be_written_with_a_point(hub, tester, build, bed, server):
+    started = execute(*compiled(tester, build, bed, KEEPS), times=2.0, hold=600.0)
+    assert started["receipt"]["outcome"]["result"] == "passed"
+    assert (sent(server).count("GET k"), bed_state(hub, bed)["status"]) == (2, "held")
 
 
 @on_sqlite

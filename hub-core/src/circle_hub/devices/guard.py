@@ -1,5 +1,6 @@
 """Whether one line may be sent to a bed. Nothing here reads or writes."""
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,19 +9,21 @@ from circle_hub_contracts import CommandClass, Limits, cached_property
 from ..wording import MESSAGES
 
 _SETTING = "class."
+_COMMAS = re.compile(r"[,，;；、\n]")
 
 
 def with_settings(
     classes: Sequence[CommandClass], settings: Mapping[str, str]
 ) -> tuple[CommandClass, ...]:
     """The product's setting `class.ID` moves commands, separated by commas, into that class."""
-    moved = {
-        " ".join(name.lower().split()): key.removeprefix(_SETTING)
-        for key, value in settings.items()
-        if key.startswith(_SETTING)
-        for name in value.replace("，", ",").split(",")
-        if name.strip()
-    }
+    known, moved = [each.id for each in classes], dict[str, str]()
+    for key, value in settings.items():
+        if key.lower().startswith(_SETTING):
+            # Its commands would leave their class, and fall to one that takes any word.
+            if (target := key.lower().removeprefix(_SETTING)) not in known:
+                raise MESSAGES.error("class_setting_unknown", key=key, known=", ".join(known))
+            names = filter(None, map(str.split, _COMMAS.split(value.lower())))
+            moved |= {" ".join(words): target for words in names}
 
     def commands(of: CommandClass) -> tuple[str, ...]:
         kept = (name for name in of.commands if name.lower() not in moved)

@@ -16,7 +16,7 @@ from circle_hub_contracts import (
 from ..connectors import Connectors
 from ..knowledge import Knowledge, Lock
 from ..packs import Packs
-from ..records import Accounts, Provenance, Store
+from ..records import Accounts, Store
 from ..wording import MESSAGES
 from . import authorizations
 from .beds import Bed, Beds
@@ -36,6 +36,11 @@ class Station:
     seconds: float
     probes: tuple[str, ...]
     guard: Guard
+
+    @property
+    def device(self) -> tuple[str, str, str]:
+        """With any of these changed, the bed stands for another device."""
+        return self.origin, self.identity, self.bed.build
 
 
 @dataclass(frozen=True)
@@ -58,7 +63,7 @@ class Lab:
         if not (pack and pack.manifest.product and pack.manifest.product.device):
             raise MESSAGES.error("product_has_no_device", product=product)
         device = pack.manifest.product.device
-        settings = self.knowledge.configure(product, {}, Provenance())
+        settings = self.knowledge.settings(product)
         return device.model_copy(update={"classes": with_settings(device.classes, settings)})
 
     def commands(self, lock: Lock, line: str) -> list[str]:

@@ -267,12 +267,12 @@ class Knowledge:
 
     def configure(self, product: str, changes: PackSettings, by: Provenance) -> PackSettings:
         """Extend a product's tables. Builds that are imported afterwards follow them."""
-        pack = self._products.named(product)
-        return (
-            self._products.configure(pack, changes, by)
-            if changes
-            else self._products.settings(pack)
-        )
+        if not changes:
+            return self.settings(product)
+        return self._products.configure(self._products.named(product), changes, by)
+
+    def settings(self, product: str) -> PackSettings:
+        return self._products.settings(self._products.named(product))
 
     def _product_of(self, build: str | None) -> PackVersion:
         packs = self._products.all()

@@ -74,6 +74,12 @@ def compute(run: Run, execution: Execution | None = None) -> Decision:
     return Decision(turn, judged=judged, assessment=assess(situation))
 
 
+def failed(run: Run, errors: tuple[Problem, ...]) -> Decision:
+    """The end of an execution that its pack could not sum up. Every state stays unknown."""
+    turn = _next(run, Mode.FINAL, accepted=False, state=RunState.FAILED, first_cause=errors[0])
+    return Decision(turn, errors)
+
+
 def assessment_at(run: Run, turn: Turn) -> Assessment:
     """The last accepted states stand; before any, every judgment is unknown."""
     if turn.assessment:

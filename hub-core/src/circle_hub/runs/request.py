@@ -1,5 +1,6 @@
 """The arguments of `start_run`, and what they name: parameters, knowledge, a bed, a target."""
 
+import json
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -17,7 +18,7 @@ from circle_hub_contracts import (
 )
 
 from ..knowledge import Lock
-from ..records import pointers
+from ..records import canonical, pointers
 from ..wording import MESSAGES
 from .caller import Caller, unavailable
 from .engine import Engine
@@ -68,7 +69,9 @@ class Asked:
         parameters = with_defaults(schema, team | (self.request.parameters or {}))
         if problems := violations_of(schema, parameters, Code.INVALID_ARGUMENT, "/parameters"):
             raise HubError(*problems)
-        return parameters
+        # As the run's record will have them: a schema takes 2.0 for an integer, but code does not.
+        stored: JsonObject = json.loads(canonical(parameters))
+        return stored
 
     def knowledge(self) -> Lock | None:
         product, build = self.request.product, self.request.build

@@ -110,6 +110,8 @@ def _on_end(run: Run, language: Language, state: RunState, result: str | None) -
         ref = short_ref(Scheme.RECORD, result)
         key = "next_task_on_bed" if run.locked.bed else "next_task"
         return MESSAGES.say(language, key, task=run.task.next_task, result=ref)
+    if state is RunState.FAILED and run.locked.script:
+        return MESSAGES.say(language, "next_execution_failed")
     return MESSAGES.say(language, f"next_{state}", run=run.id, task=run.locked.task)
 
 

@@ -66,7 +66,8 @@ def of_execution(target: Source, items: Items, standing: Standing, language: Lan
                     code=fact.code,
                 )
             )
-    lead = lead or MESSAGES.say(language, "still_executing")
+    if standing.state is RunState.OPEN:
+        lead = MESSAGES.say(language, "still_executing")
     report = _report("execution", target, lead, tuple(rows), language)
     return report.model_copy(update={"annotations": tuple(annotations)})
 

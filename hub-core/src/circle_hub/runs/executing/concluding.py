@@ -1,7 +1,6 @@
 """An execution's result, from its records alone. So any process can conclude one that died."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 
@@ -14,6 +13,7 @@ from circle_hub_contracts import (
     Origin,
     Phase,
     Reason,
+    RecoverableError,
     Role,
     RunState,
     Source,
@@ -22,15 +22,15 @@ from circle_hub_contracts import (
 )
 
 from ...devices import Lease, leases
-from ...records import Provenance, timestamp
+from ...records import timestamp
 from .. import footprints, index
-from ..judging import compute
+from ..judging import compute, failed
 from ..lookup import again
 from ..run import Run
 from ..stored import Bound
 from ..turns import OvertakenError, keep_turn, shelved
 from . import transcripts
-from .journal import End, end_of, sendings
+from .journal import End, end_of, sendings, stamp_of
 from .repetition import line_results
 
 _TOLD_TO_THE_PACK = 2_000
@@ -51,10 +51,9 @@ def settled(run: Run) -> Run:
 
 
 def conclude(run: Run) -> None:
-    store, locked, lease = run.engine.store, run.locked, lease_of(run)
+    store, locked, stamp = run.engine.store, run.locked, stamp_of(run)
     assert locked.bed and locked.lock
-    was_dirty = lease.run == run.id and lease.is_dirty
-    end = end_of(store, run.id) or End(reason=Reason.INTERRUPTED, is_bed_blocked=was_dirty)
+    end = end_of(store, run.id) or interrupted(run)
     title = f"{locked.lock.product} {locked.lock.build} · {locked.bed} · {run.id}"
     results, transcript = _results(run, end, title)
     execution = Execution(
@@ -67,21 +66,34 @@ def conclude(run: Run) -> None:
     made, passed = [transcript], transcripts.shown_to_hold(results)
     if passed:
         made.append(
-            _kept(run, "footprint", title, transcripts.footprint(title, run.script, passed))
+            _kept(
+                run,
+                "footprint",
+                title,
+                transcripts.footprint(title, run.script, passed, run.engine.limits),
+            )
         )
     changes: dict[str, object] = {"made": tuple(made)}
     if end.reason is Reason.CANCELLED:
         changes |= {"state": RunState.CANCELLED, "outcome": None}
-    decision = shelved(run, compute(run, execution), **changes)
+    try:
+        decision = compute(run, execution)
+    except RecoverableError as error:  # Else it would stay open for good, its transcript unread.
+        decision = failed(run, error.problems)
+    decision = shelved(run, decision, **changes)
     steps = {each.line.text for each in passed if each.line.phase is Phase.STEP}
     commands = {name for line in steps for name in run.engine.lab.commands(locked.lock, line)[:1]}
-    stamp = Provenance(user=locked.owner, session=locked.session, subject=run.id)
     with suppress(OvertakenError), store.write() as connection:
         keep_turn(connection, run, decision, stamp)
         index.add_made(connection, locked, made)
         if passed:
             footprints.file(connection, run, made[1], commands, stamp)
         release(connection, run, end)
+
+
+def interrupted(run: Run) -> End:
+    lease = lease_of(run)
+    return End(reason=Reason.INTERRUPTED, is_bed_blocked=lease.run == run.id and lease.is_dirty)
 
 
 def release(connection: Connection, run: Run, end: End) -> None:
@@ -98,7 +110,7 @@ def release(connection: Connection, run: Run, end: End) -> None:
 
 def _results(run: Run, end: End, title: str) -> tuple[list[LineResult], Bound]:
     sent = sendings(run.engine.store, run.id)
-    text, places = transcripts.transcript(title, run.script, sent)
+    text, places = transcripts.transcript(title, run.script, sent, run.engine.limits)
     transcript = _kept(run, "transcript", title, text)
     trials = defaultdict(list)
     for each, place in zip(sent, places, strict=True):
@@ -124,8 +136,7 @@ def _abridged(result: LineResult) -> LineResult:
         )
         return trial.model_copy(update={"output": output})
 
-    trials: Sequence[Trial] = tuple(map(cut, result.trials))
-    return result.model_copy(update={"trials": trials})
+    return result.model_copy(update={"trials": tuple(map(cut, result.trials))})
 
 
 def _kept(run: Run, kind: str, title: str, text: str) -> Bound:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from circle_hub_contracts import Output, Reason, Shape, State, Text
 
-from ...records import Kind, Store
+from ...records import Kind, Provenance, Store
+from ..run import Run
 
 INTENT, EFFECT, END = "intent@1", "effect@1", "end@1"
 
@@ -47,6 +48,10 @@ class Sending:
     at: str
     ref: str
     """Of its latest record."""
+
+
+def stamp_of(run: Run) -> Provenance:
+    return Provenance(user=run.locked.owner, session=run.locked.session, subject=run.id)
 
 
 def sendings(store: Store, run: str) -> list[Sending]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from sqlalchemy import Connection
 
-from circle_hub_contracts import CommandClass, HubError, Problem, Reason, RecoverableError, Script
+from circle_hub_contracts import CommandClass, HubError, Problem, RecoverableError, Script
 
 from ...devices import Lease, Station, leases
 from ...records import Kind
@@ -15,8 +15,8 @@ from ..caller import Caller
 from ..grants import hold_to_owner
 from ..lookup import again, handed_result
 from ..run import Run
-from .concluding import conclude, lease_of, release, settled
-from .journal import End, end_of
+from .concluding import conclude, interrupted, lease_of, release, settled
+from .journal import END, end_of, stamp_of
 from .performing import Performer
 from .sending import lease_end, station_of
 
@@ -98,7 +98,6 @@ def _classes(station: Station, script: Script) -> list[CommandClass]:
 
 
 def _execute(run: Run) -> None:
-    store = run.engine.store
     try:
         Performer(run, station_of(run)).perform()
         conclude(run)
@@ -106,6 +105,13 @@ def _execute(run: Run) -> None:
         log.exception("The execution %s failed", run.id)
         # Whoever looks at the run next concludes it. Failing this too, the lease runs out.
         with suppress(HubError):
-            end = end_of(store, run.id) or End(reason=Reason.INTERRUPTED)
-            with store.write() as connection:
-                release(connection, run, end)
+            _give_up(run)
+
+
+def _give_up(run: Run) -> None:
+    store, recorded = run.engine.store, end_of(run.engine.store, run.id)
+    end = recorded or interrupted(run)
+    with store.write() as connection:
+        if not recorded:  # Once the bed is released, nothing else says that this run blocked it.
+            store.append(connection, Kind.EFFECT, end, stamp_of(run), END)
+        release(connection, run, end)

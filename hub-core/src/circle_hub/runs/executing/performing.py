@@ -19,8 +19,8 @@ class Performer:
         self._sender = Sender(run, station)
         self._done = 0
 
-    def perform(self) -> End | None:
-        """None if the lease was lost, and with it the right to say how it ended."""
+    def perform(self) -> None:
+        """Records how it ended, unless the lease was lost, and with it the right to say so."""
         end = End()
         try:
             for routine in self._run.script.routines:
@@ -30,11 +30,10 @@ class Performer:
             end = End(reason=error.reason, detail=error.detail, is_bed_blocked=blocks)
         except LeaseLostError:
             log.warning("%s lost its lease", self._run.id)
-            return None
+            return
         finally:
             self._sender.close()
         self._sender.note(Kind.EFFECT, end, END)
-        return end
 
     def _repeat(self, routine: Routine) -> None:
         times = self._run.repetition.times
@@ -42,7 +41,9 @@ class Performer:
             self._sender.begin(routine.item, attempt)
             try:
                 is_known = self._steps(routine)
-            except DeviceError:
+            except LeaseLostError:
+                raise
+            except Exception:  # The Hub's own faults too: its storage may be back by now.
                 self._clean_up(routine)
                 raise
             self._clean_up(routine)

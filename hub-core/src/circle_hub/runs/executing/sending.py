@@ -19,9 +19,9 @@ from circle_hub_contracts import (
 )
 
 from ...devices import DeviceError, Heard, Lease, Link, Station, is_in, leases
-from ...records import Kind, Provenance, timestamp
+from ...records import Kind, timestamp
 from ..run import Run
-from .journal import EFFECT, INTENT, Effect, Intent
+from .journal import EFFECT, INTENT, Effect, Intent, stamp_of
 
 _SPARE_SECONDS = 5
 _WAITS_TO_CONNECT = 4
@@ -52,7 +52,7 @@ class Sender:
         self._station = station
         self._link: Link | None = None
         self._mode_of: CommandClass | None = None
-        self._stamp = Provenance(user=run.locked.owner, session=run.locked.session, subject=run.id)
+        self._stamp = stamp_of(run)
         self._about: dict[str, Any] = {}
         self.has_sent = False
         """Whether a line of this attempt's routine has gone out."""
@@ -84,10 +84,13 @@ class Sender:
     def _cleared(self, text: str, is_probe: bool = False) -> list[CommandClass]:
         """The bed is read again, so that what an admin changes holds from the next line on."""
         try:
-            self._station = station_of(self._run)
-            classes = self._station.guard.clear(text, is_probe=is_probe)
+            station = station_of(self._run)
+            classes = station.guard.clear(text, is_probe=is_probe)
         except RecoverableError as error:
             raise _refused(error) from None
+        if station.device != self._station.device:
+            raise DeviceError(Reason.WRONG_DEVICE, "bed_moved")
+        self._station = station
         self._authorization(classes)
         return classes
 

@@ -23,12 +23,14 @@ from .results import (
     schema_of,
 )
 from .sections import section_entries
+from .structuring import STRUCTURE_CHECK, FieldRule, Flaw, Structure
 from .tabulating import markdown_table, tabulated
 
 __all__ = [
     "COVERAGE_CHECK",
     "JUDGES",
     "MARK",
+    "STRUCTURE_CHECK",
     "BedParameters",
     "Categories",
     "ClaimId",
@@ -36,12 +38,15 @@ __all__ = [
     "Coverage",
     "ExecutionParameters",
     "FactId",
+    "FieldRule",
+    "Flaw",
     "Grounding",
     "Location",
     "Model",
     "Parameters",
     "Quotation",
     "Statement",
+    "Structure",
     "answered",
     "asking",
     "escaped",

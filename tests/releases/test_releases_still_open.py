@@ -1,12 +1,14 @@
 """What each release stored opens, whole: in place on either database, and from its backup."""
 
 import json
+import sqlite3
 import tarfile
 from contextlib import closing, redirect_stdout
 from io import StringIO
 from pathlib import Path
 
 import pytest
+from hub_databases import comparable
 from sqlalchemy import MetaData, insert, select, text
 
 from circle_hub.cli import main
@@ -117,3 +119,25 @@ def test_the_backup_restores(stored, monkeypatch):
     settings = Settings(data=stored / "restored", lang="en")
     custody.restore(settings, stored / "backup.zip")
     hold_to_what_was_known(settings, stored, monkeypatch)
+
+
+def test_the_indexes_follow_from_its_records_unless_one_was_changed(stored, monkeypatch):
+    def rows(*statements):
+        with closing(sqlite3.connect(stored / "data" / "hub.sqlite3")) as database, database:
+            return [comparable(database.execute(each)) for each in statements]
+
+    def rebuild():
+        monkeypatch.setattr("sys.argv", ["circle-hub", "--data", str(stored / "data"), "rebuild"])
+        with redirect_stdout(Printed()), pytest.raises(SystemExit) as ended:
+            main()
+        return ended.value.code
+
+    names = ("sources", "runs", "shares", "reads")
+    listings = [f"SELECT * FROM {name}" for name in names]
+    before = rows(*listings)
+    rows(*(f"DELETE FROM {name}" for name in names))
+    assert not rebuild() and all(before) and rows(*listings) == before
+
+    rows("DROP TRIGGER records_refuse_update")
+    rows("UPDATE records SET canonical = x'00' WHERE kind = 'validation_result'")
+    assert rebuild() and rows(*listings) == before

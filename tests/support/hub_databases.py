@@ -1,5 +1,6 @@
 """SQLite, and a PostgreSQL that the tests start for themselves."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -85,3 +86,12 @@ def store(hub_settings):
     opened = Store(hub_settings)
     yield opened
     opened.close()
+
+
+def comparable(rows):
+    """In no order of rows, nor of the keys of a JSON object in one."""
+
+    def plain(cell):
+        return json.loads(cell) if str(cell).startswith('{"') else cell
+
+    return sorted(json.dumps([*map(plain, row)], sort_keys=True) for row in rows)

@@ -24,6 +24,7 @@ COMMANDS = {
     "key": ("custody:keys", "Show the Hub's public key."),
     "backup": ("custody:backup", "Write a backup."),
     "restore": ("custody:restore", "Fill an empty Hub from a backup."),
+    "rebuild": ("custody:rebuild", "Make the indexes again from the records."),
     "doctor": ("custody:doctor", "Check the installation, and say what to mend."),
     "service": ("unit:service", "Print a unit file for systemd or launchd."),
     "user": ("people:users", "Manage users and their packs."),

@@ -1,4 +1,4 @@
-"""`circle-hub verify`, `key`, `backup`, `restore` and `doctor`."""
+"""`circle-hub verify`, `key`, `backup`, `restore`, `rebuild` and `doctor`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -64,6 +64,12 @@ def restore(context: typer.Context, file: Path, as_json: AsJson = False) -> None
         if restored["secrets"] and not as_json:
             shell.say("secrets_to_enter", names=", ".join(restored["secrets"]))
         _conclude(shell, restored, "records_sound")
+
+
+def rebuild(context: typer.Context, as_json: AsJson = False) -> None:
+    """Make the indexes of runs, sources and search again from the records. Writers wait for it."""
+    with opened(context, as_json) as shell:
+        shell.done(custody.rebuild(shell.engine, shell.caller), "rebuilt")
 
 
 def doctor(context: typer.Context, as_json: AsJson = False) -> None:

@@ -24,6 +24,7 @@ from .offers import (
 )
 from .partitions import blocking, partitions
 from .reading import Served, Spot, add_served, characters_served
+from .rebuilding import rebuild_indexes
 from .reporting import follower, report, standing
 from .request import Request, defaults_pointer
 from .run import Run
@@ -87,6 +88,7 @@ __all__ = [
     "partitions",
     "progress",
     "reads_knowledge",
+    "rebuild_indexes",
     "report",
     "resolve_commands",
     "result_for",

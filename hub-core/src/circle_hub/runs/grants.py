@@ -15,7 +15,7 @@ def share(run: Run, caller: Caller, user: User) -> None:
     store, body = run.engine.store, Share(run=run.id, user=user.id)
     with store.write() as connection:
         record = store.append(connection, Kind.AUTHORIZATION, body, caller.stamp(run.id), "share@1")
-        index.add_share(connection, record, run.locked, run.turn)
+        index.add_share(connection, record, run.locked, run.turn.made)
 
 
 def waive(run: Run, caller: Caller, fact_id: str, reason: str) -> None:

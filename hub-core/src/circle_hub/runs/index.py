@@ -127,10 +127,12 @@ def add_turn(connection: Connection, record: Record) -> bool:
     return connection.execute(changed).rowcount == 1
 
 
-def add_share(connection: Connection, record: Record, locked: Locked, turn: Turn) -> None:
+def add_share(
+    connection: Connection, record: Record, locked: Locked, made: Sequence[Bound]
+) -> None:
     user_id = Share.model_validate(record.body).user
     _grant(connection, locked, user_id)
-    _grant_sources(connection, turn.made, user_id)
+    _grant_sources(connection, made, user_id)
 
 
 def add_made(connection: Connection, locked: Locked, made: Sequence[Bound]) -> None:

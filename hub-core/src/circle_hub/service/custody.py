@@ -14,7 +14,7 @@ from circle_hub_contracts import JsonObject, Language, Problem
 
 from .. import proof
 from ..records import Kind, disk_errors, tables
-from ..runs import Caller, Engine, opened, rows, run_for, visible_to
+from ..runs import Caller, Engine, count, opened, rebuild_indexes, rows, run_for, visible_to
 from ..settings import Settings
 from . import call_log
 from .calls import problem_json
@@ -120,6 +120,12 @@ def restore(settings: Settings, path: Path) -> JsonObject:
     with closing(Hub(settings)) as hub:
         secrets = [secret.name for secret in hub.engine.connectors.vault.all()]
         return verify_records(hub.engine, hub.local_caller()) | {"secrets": [*secrets]}
+
+
+def rebuild(engine: Engine, caller: Caller) -> JsonObject:
+    with admin_action(engine, caller, "rebuild") as connection:
+        rebuild_indexes(connection)
+    return {"runs": count(engine)}
 
 
 def seal(engine: Engine, *_: object) -> None:

@@ -1,0 +1,68 @@
+"""Making the indexes again, from the records alone."""
+
+from collections.abc import Iterator
+
+from sqlalchemy import ColumnElement, Connection, delete, select
+
+from ..records import Kind, Record, sha256, tables
+from ..wording import MESSAGES
+from . import index
+from .reading import Served, add_served
+from .stored import Locked, Turn
+
+_AT_A_TIME = 2_000
+_PASSED_OVER = (Kind.SUBMISSION.value, Kind.CLAIM.value, Kind.VALIDATION_RESULT.value)
+"""They are large, and no row follows from them but through their run."""
+
+records = tables.records
+
+
+def rebuild_indexes(connection: Connection) -> None:
+    """In one transaction, for which every other writer waits."""
+    if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql("LOCK TABLE records, indexed_documents IN EXCLUSIVE MODE")
+    for table in (tables.sources, tables.runs, tables.shares, tables.reads):
+        connection.execute(delete(table))
+    # A document is indexed when it is next searched.
+    connection.execute(delete(tables.indexed_documents))
+    connection.exec_driver_sql("DELETE FROM passages")
+    for record in _records(connection, records.c.kind.not_in(_PASSED_OVER)):
+        if record.kind is Kind.SOURCE_ARTIFACT:
+            index.add_source(connection, record)
+        elif record.kind is Kind.RUN:
+            _add_run(connection, record)
+        elif record.schema == "share@1":
+            _add_share(connection, record)
+        elif record.kind is Kind.CALL_LOG and record.body.get("served"):
+            add_served(connection, Served.model_validate(record.body["served"]))
+
+
+def _add_run(connection: Connection, record: Record) -> None:
+    """With all its turns: a successor may have drawn its number before the last of them did."""
+    locked = Locked.model_validate(record.body)
+    index.add_run(connection, record)
+    for turn in _about(connection, Kind.VALIDATION_RESULT, locked.run):
+        index.add_turn(connection, turn)
+        index.add_made(connection, locked, Turn.model_validate(turn.body).made)
+
+
+def _add_share(connection: Connection, record: Record) -> None:
+    for run in _about(connection, Kind.RUN, record.body["run"]):
+        locked = Locked.model_validate(run.body)
+        turns = _about(connection, Kind.VALIDATION_RESULT, locked.run)
+        made = [each for turn in turns for each in Turn.model_validate(turn.body).made]
+        index.add_share(connection, record, locked, made)
+
+
+def _about(connection: Connection, kind: Kind, run_id: str) -> Iterator[Record]:
+    return _records(connection, (records.c.kind == kind.value) & (records.c.subject == run_id))
+
+
+def _records(connection: Connection, which: ColumnElement[bool]) -> Iterator[Record]:
+    after, some = 0, select(records).where(which).order_by(records.c.seq).limit(_AT_A_TIME)
+    while rows := connection.execute(some.where(records.c.seq > after)).all():
+        for row in rows:
+            if sha256(row.canonical) != row.digest:
+                raise MESSAGES.error("record_changed", id=row.id)
+            yield Record.from_row(row)
+        after = rows[-1].seq

@@ -67,6 +67,8 @@ def score(
         if not as_json:
             rows = scored["kinds"] | {"Σ": scored["recall"]}
             shell.table("eval_columns", (_row(kind, each) for kind, each in rows.items()))
+            if scored["mixed_versions"]:
+                shell.say("ui_mixed_versions", versions=", ".join(scored["mixed_versions"]))
         shell.done(scored, "eval_scored", **scored["other_findings"])
 
 

@@ -12,6 +12,7 @@ from ..knowledge import Lock
 from ..records import sha256
 from ..runs import Caller, Engine, Run, may_read_knowledge, run_for, unavailable, usable_packs
 from ..wording import MESSAGES
+from .mixed_versions import mixed_versions
 from .shares import share_of
 
 
@@ -113,6 +114,7 @@ def score(engine: Engine, caller: Caller, run_ids: Sequence[str], key_data: byte
         "recall": recall(*planted),
         "kinds": {kind: recall(kind) for kind in sorted(planted)},
         "other_findings": share_of(others, findings).model_dump(),
+        "mixed_versions": [*mixed_versions(runs.values())],
     }
 
 

@@ -11,6 +11,7 @@ from ..exports import dossier_of
 from ..records import Kind, tables
 from ..runs import Caller, Engine, Offer, Run, Turn, decision_of, offers, opened, rows, visible_to
 from ..runs.marks import marks
+from .mixed_versions import mixed_versions
 from .shares import Share, share_of
 
 LATEST_RUNS = 500
@@ -30,6 +31,7 @@ class Overview:
     report: Report
     trends: list[tuple[Text, list[int]]]
     """Each count of the outcome, over the latest runs, oldest first."""
+    mixed_versions: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,7 @@ class ModelRecord:
     model: str
     failed_quotations: Share
     refuted_claims: Share
+    mixed_versions: list[str]
 
 
 def overview_tasks(engine: Engine, caller: Caller) -> list[Offer]:
@@ -65,7 +68,8 @@ def overviews(engine: Engine, caller: Caller) -> Iterator[Overview]:
                 if isinstance(now, int)
             ]
             report = dossier_of(latest, caller.language).report
-            yield Overview(offer, product, latest.id, latest.row.created_at, report, trends)
+            mixed = mixed_versions(series[:_POINTS])
+            yield Overview(offer, product, latest.id, latest.row.created_at, report, trends, mixed)
 
 
 def model_records(engine: Engine, caller: Caller) -> list[ModelRecord]:
@@ -77,13 +81,18 @@ def model_records(engine: Engine, caller: Caller) -> list[ModelRecord]:
     ]
     wanted = (visible_to(caller.user), tables.runs.c.task.in_(judged), tables.runs.c.turn > 0)
     total = Tally()
+    runs_of: dict[str, dict[str, Run]] = {}
     for row in rows(engine, *wanted, limit=LATEST_RUNS):
-        total += _tally(opened(engine, row))
+        tally = _tally(run := opened(engine, row))
+        total += tally
+        for model, _ in tally:
+            runs_of.setdefault(model, {})[row.pack_digest] = run
     return [
         ModelRecord(
             model,
             share_of(total[model, "failed"], total[model, "quoted"]),
             share_of(total[model, "refuted"], total[model, "tested"]),
+            mixed_versions(runs_of[model].values()),
         )
         for model in sorted({model for model, _ in total})
     ]

@@ -1,3 +1,4 @@
+import json
 import plistlib
 import shlex
 from contextlib import closing
@@ -5,6 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from circle_hub.cli import main
 from circle_hub.service import Hub, custody
 from circle_hub.service.doctor import examine
 from circle_hub.settings import Settings
@@ -56,3 +58,15 @@ def test_a_file_that_is_no_backup_restores_nothing(tmp_path):
     (tmp_path / "x.zip").write_text("no zip")
     done = ScratchHub(tmp_path / "data").run("restore", tmp_path / "x.zip")
     assert (done.returncode, done.stderr.partition(":")[0]) == (2, "PARSE_FAILED")
+
+
+@pytest.mark.parametrize("on_a_terminal", [True, False])
+def test_long_work_shows_a_bar_only_on_a_terminal(hub, capsys, monkeypatch, on_a_terminal):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: on_a_terminal)
+    monkeypatch.setenv("TERM", "xterm")
+    words = ["--data", str(hub.settings.data), "--lang", "en", "verify", "--json"]
+    monkeypatch.setattr("sys.argv", ["circle-hub", *words])
+    with pytest.raises(SystemExit):
+        main()
+    printed = capsys.readouterr()
+    assert json.loads(printed.out)["ok"] and ("Working" in printed.err) == on_a_terminal

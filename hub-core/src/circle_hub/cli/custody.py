@@ -31,7 +31,8 @@ def verify(
     """
     with opened(context, as_json) as shell:
         if bundle is None:
-            found = custody.verify_records(shell.engine, shell.caller)
+            with shell.working():
+                found = custody.verify_records(shell.engine, shell.caller)
         else:
             pem = key or custody.public_key(shell.engine)
             given = (
@@ -54,13 +55,16 @@ def show(context: typer.Context, as_json: AsJson = False) -> None:
 def backup(context: typer.Context, file: Path, as_json: AsJson = False) -> None:
     """Write the database and every object to one file, also while the Hub is writing. No key."""
     with opened(context, as_json) as shell:
-        shell.done(custody.back_up(shell.engine, shell.caller, file), "backed_up")
+        with shell.working():
+            made = custody.back_up(shell.engine, shell.caller, file)
+        shell.done(made, "backed_up")
 
 
 def restore(context: typer.Context, file: Path, as_json: AsJson = False) -> None:
     """Fill an empty data directory and database, of either kind, from a backup, and verify it."""
     with opened(context, as_json) as shell:
-        restored: Any = custody.restore(shell.settings, file)
+        with shell.working():
+            restored: Any = custody.restore(shell.settings, file)
         if restored["secrets"] and not as_json:
             shell.say("secrets_to_enter", names=", ".join(restored["secrets"]))
         _conclude(shell, restored, "records_sound")
@@ -69,7 +73,9 @@ def restore(context: typer.Context, file: Path, as_json: AsJson = False) -> None
 def rebuild(context: typer.Context, as_json: AsJson = False) -> None:
     """Make the indexes of runs, sources and search again from the records. Writers wait for it."""
     with opened(context, as_json) as shell:
-        shell.done(custody.rebuild(shell.engine, shell.caller), "rebuilt")
+        with shell.working():
+            made = custody.rebuild(shell.engine, shell.caller)
+        shell.done(made, "rebuilt")
 
 
 def doctor(context: typer.Context, as_json: AsJson = False) -> None:

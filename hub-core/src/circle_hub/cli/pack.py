@@ -55,7 +55,10 @@ def install(
     A folder or git URL is built first, which runs its build code unconfined.
     """
     with opened(context, as_json, user) as shell:
-        installed = pack_admin.install(shell.engine, shell.caller, source, find_links or (), owner)
+        with shell.working():
+            installed = pack_admin.install(
+                shell.engine, shell.caller, source, find_links or (), owner
+            )
         is_for_a_team = installed["kind"] == PackKind.WORKFLOW and not owner
         shell.done(installed, "pack_installed_for_team" if is_for_a_team else "pack_active")
 
@@ -123,7 +126,8 @@ def check(
 ) -> None:
     """Test a pack's conformance in a scratch Hub. Exit 1 if it does not conform."""
     with opened(context, as_json) as shell:
-        report = conformance.check_source(shell.settings, path, find_links or ())
+        with shell.working():
+            report = conformance.check_source(shell.settings, path, find_links or ())
         shown = report.shown(shell.language)
         shell.errors(() if as_json else shown["errors"])
         shell.done(shown, "pack_fails" if report.problems else "pack_conforms")

@@ -117,6 +117,20 @@ class Shell:
         title = MESSAGES.say(self.language, key)
         return track(values, title, total, console=Console(stderr=True), transient=True)
 
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """A moving bar with the time so far, for long work of no known length."""
+        if not sys.stderr.isatty():
+            yield
+            return
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TimeElapsedColumn
+
+        columns = (MESSAGES.say(self.language, "working"), BarColumn(), TimeElapsedColumn())
+        with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+            bar.add_task("", total=None)
+            yield
+
     def errors(self, errors: Any) -> None:
         """Errors in their JSON form, for a person."""
         for error in errors:

@@ -54,7 +54,7 @@ def start(
                 shell.write(f"\n{table.title} ({len(table.rows)})")
                 _print(table)
             shell.say("computed", run=run.id, rows=_ROWS_SHOWN)
-        code = int(computing.found_a_fault(run))
+        code = int(run.has_a_fault)
     raise typer.Exit(code)
 
 

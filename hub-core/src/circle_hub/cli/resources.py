@@ -177,7 +177,7 @@ def _text(file: Path) -> str:
         with sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream:
             return stream.read(_MOST_INPUT).decode("utf-8-sig", errors="surrogateescape")
     except OSError as error:
-        raise MESSAGES.error("import_unreadable", path=file, cause=error.strerror) from None
+        raise MESSAGES.error("file_unreadable", path=file, cause=error.strerror) from None
 
 
 def settings_in(*given: list[str] | None) -> dict[str, str]:

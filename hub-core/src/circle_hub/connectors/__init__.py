@@ -1,6 +1,6 @@
 """Reading the business systems. Packs describe requests; only this package sends them."""
 
-from .connectors import Connectors, Fetched, Health, explained
+from .connectors import Connectors, Fetched, Health
 from .resources import Resource, Resources, hold_to_name, settings_of, value_of
 from .vault import Vault
 
@@ -11,7 +11,6 @@ __all__ = [
     "Resource",
     "Resources",
     "Vault",
-    "explained",
     "hold_to_name",
     "settings_of",
     "value_of",

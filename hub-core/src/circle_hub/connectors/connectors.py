@@ -62,11 +62,6 @@ class Health(Shape):
     problems: tuple[Problem, ...] = ()
 
 
-def explained(error: HubError) -> str:
-    """The true cause, for the admin's log."""
-    return "; ".join(f"{each.code}: {each.message.en}" for each in error.problems)
-
-
 class Connectors:
     """Its errors name the true cause, and are for admins only."""
 
@@ -158,7 +153,7 @@ class Connectors:
         try:
             yield
         except RecoverableError as error:
-            log.warning("%s:%s could not be read: %s", name, wanted, explained(error))
+            log.warning("%s:%s could not be read: %s", name, wanted, error)
             if error.code not in _OF_ONE_DOCUMENT:
                 self._note(name, error.problems)
             raise

@@ -15,7 +15,7 @@ from starlette.routing import Route
 
 from circle_hub_contracts import MIB, Code, HubError, Language
 
-from ..service import Hub, people, sessions
+from ..service import Hub, hold_to_admin, sessions
 from ..wording import MESSAGES
 from .visit import Visit, go_to
 
@@ -88,7 +88,7 @@ class Gate:
             query = f"?{request.url.query}" if request.url.query else ""
             return go_to(sessions.LINK_ROUTE, next=request.url.path + query)
         if access is Access.ADMIN:
-            people.hold_to_admin(visit.caller)
+            hold_to_admin(visit.caller)
         if is_post:
             visit.form = await self._form(request, is_known=visit.session is not None)
         if is_post and visit.session and access is not Access.ANYONE:

@@ -87,7 +87,7 @@ class Lab:
 
     def authorization(self, user_id: str, station: Station, of: Sequence[CommandClass]) -> str:
         """The digest of the record that lets the user send commands of these classes."""
-        user, bed = next(each for each in self.accounts.all() if each.id == user_id), station.bed
+        user, bed = self.accounts.with_id(user_id), station.bed
         digest, given = authorizations.latest(self.store, bed.name).get(user_id, ("", None))
         stands = given and given.stands(station.origin, self.store.clock()) and not user.disabled
         needed = sorted({each.id for each in of})

@@ -18,7 +18,6 @@ from circle_hub_contracts import (
     Standing,
     State,
     Text,
-    at_place,
     cached_property,
 )
 
@@ -163,11 +162,7 @@ def _gathered(run: Run, language: Language, labels: Mapping[str, Text]) -> Dossi
 
 
 def _grounds(run: Run, now: Standing) -> dict[str, Ground]:
-    titles = {
-        f"{pack.name}.{task.name}": task.title
-        for pack in run.engine.packs.active()
-        for task in pack.manifest.tasks
-    }
+    titles = {name: task.title for name, task in run.engine.packs.tasks().items()}
     return {
         f"{claim.run}/{claim.id}": Ground(claim, titles.get(result.task, Text.plain(result.task)))
         for result in filter(None, (now.earlier, now.own, now.later))
@@ -182,7 +177,8 @@ def _with_faults(
     faults: dict[tuple[str, str], list[Fact]] = {}
     for fact in run.subject_facts:
         if fact.state is State.VIOLATED:
-            faults.setdefault((fact.code, fact.ref or _item_ref(run, fact)), []).append(fact)
+            ref = fact.ref or run.item_ref(fact.item) or ""
+            faults.setdefault((fact.code, ref), []).append(fact)
     for annotation in laid_out.annotations:
         shown = None if annotation.claims else faults.get((annotation.code, annotation.ref))
         yield annotation, shown.pop(0).id if shown else None
@@ -192,12 +188,6 @@ def _with_faults(
             text = fact.message.to(language)
             drawn = Annotation(ref=ref, label=label, severity=Severity.MINOR, text=text, code=code)
             yield drawn, fact.id
-
-
-def _item_ref(run: Run, fact: Fact) -> str:
-    items, target = run.items, run.locked.target
-    place = items.selectors[items.index[fact.item]] if fact.item in items.index else ""
-    return at_place(target.source.ref, place) if target else ""
 
 
 def _position(citable: Citable, ref: str) -> int | None:

@@ -4,9 +4,11 @@ from circle_hub_plugins.host import Files
 
 from .hooks import Answerer, Packs, Parsed, Reading
 from .installing import Installer, Wanted
+from .roster import PACKS_SEEN
 from .versions import BrokenPack, PackVersion
 
 __all__ = [
+    "PACKS_SEEN",
     "Answerer",
     "BrokenPack",
     "Files",

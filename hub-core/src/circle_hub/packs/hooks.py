@@ -16,6 +16,7 @@ from circle_hub_contracts import (
     Query,
     RecoverableError,
     RunContext,
+    Task,
 )
 from circle_hub_plugins.host import (
     Files,
@@ -79,6 +80,10 @@ class Packs:
 
     def active(self) -> list[PackVersion]:
         return list(self._roster.listing().active.values())
+
+    def tasks(self) -> dict[str, Task]:
+        """Those of the active packs, by their full names."""
+        return {f"{p.name}.{task.name}": task for p in self.active() for task in p.manifest.tasks}
 
     def broken(self) -> list[BrokenPack]:
         return list(self._roster.listing().broken)

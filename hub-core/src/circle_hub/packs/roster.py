@@ -13,7 +13,8 @@ from .pool import Pools
 from .shelved import Installed, Shelved
 from .versions import BrokenPack, PackVersion
 
-_SEEN = "pack-seen/"
+PACKS_SEEN = "pack-seen/"
+"""Pointers: by name, the version that was last seen beside a Hub."""
 
 
 class Roster:
@@ -39,7 +40,7 @@ class Roster:
     def _merged(self, beside: Listing) -> Listing:
         active, broken, inactive = {}, list(beside.broken), []
         with self.shelved.store.read() as connection:
-            seen = pointers.under(connection, _SEEN)
+            seen = pointers.under(connection, PACKS_SEEN)
         for name, pack in beside.active.items():
             if problem := self._admit(pack, seen.get(name)):
                 broken.append(BrokenPack(name, pack.version, problem))
@@ -81,7 +82,7 @@ class Roster:
         }
         store = self.shelved.store
         with store.write() as connection:
-            if pointers.swap(connection, _SEEN + pack.name, seen, now):
+            if pointers.swap(connection, PACKS_SEEN + pack.name, seen, now):
                 body = now | {"name": pack.name, "distribution": pack.distribution}
                 store.append(
                     connection, Kind.PACK_VERSION, body, Provenance(subject=pack.name), "beside@1"

@@ -53,6 +53,15 @@ class Accounts:
             raise MESSAGES.error("user_unknown", name=name)
         return user
 
+    def with_id(self, user_id: str) -> User:
+        """For an id that a record holds: no user is ever removed."""
+        with self._store.read() as connection:
+            return _user(connection.execute(select(users).where(users.c.id == user_id)).one())
+
+    def names(self) -> dict[str, str]:
+        """By id."""
+        return {user.id: user.name for user in self.all()}
+
     def all(self) -> list[User]:
         with self._store.read() as connection:
             return [_user(row) for row in connection.execute(select(users).order_by(users.c.name))]

@@ -50,6 +50,13 @@ def swap(connection: Connection, name: str, old: object, new: object) -> bool:
     return connection.execute(unchanged).rowcount == 1
 
 
+def remove_expired(connection: Connection, prefix: str, now: str) -> None:
+    """Of values that have an `expires_at`."""
+    for name, value in under(connection, prefix).items():
+        if value["expires_at"] < now:
+            put(connection, prefix + name, None)
+
+
 def _rows(connection: Connection, prefix: str) -> Sequence[Any]:
     bounds = {"first": prefix, "beyond": prefix[:-1] + chr(ord(prefix[-1]) + 1)}
     return connection.execute(_BETWEEN[connection.dialect.name], bounds).all()

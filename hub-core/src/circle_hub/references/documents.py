@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from circle_hub_contracts import MIB, Document, Scheme, cached_property, short_ref
 from circle_hub_plugins.parsers import media_type_of
+from circle_hub_plugins.worker import format_of
 
 from ..packs import Packs, PackVersion, Parsed
 from ..records import Recent, Store, pointers
@@ -55,7 +56,7 @@ class Documents:
 
         `like` is the key of a document that is much like it, against which it is compressed.
         """
-        own = pack and any(name.lower().endswith(each.suffixes) for each in pack.manifest.formats)
+        own = pack and format_of(pack.manifest.formats, name)
         parser = pack.digest if pack and own else self._packs.parsers_digest
         kind = name.rpartition(".")[2].lower() if own else media_type_of(name)
         memo = f"parsed/{parser[:16]}/{kind}/{digest}"

@@ -1,5 +1,6 @@
 """The run engine. It knows items, sources, requirements and claims, and no kind of work."""
 
+from . import referrals, rulings
 from .answers import resolve_commands
 from .background import Background
 from .blocks import has_overall, overall
@@ -12,9 +13,11 @@ from .independence import authors_to_differ_from, may_judge
 from .index import IS_COMPLETED, IS_UNFINISHED, RunRow, concerns, is_waiting, visible_to
 from .judging import Attempt, Decision, assessment_at
 from .lookup import again, count, opened, result_for, rows, run_for
+from .marks import marks
 from .material import item_range
 from .offers import (
     Offer,
+    hold_to_knowledge_reader,
     may_read_knowledge,
     offer_named,
     offers,
@@ -26,7 +29,7 @@ from .partitions import blocking, partitions
 from .reading import Served, Spot, add_served, characters_served
 from .rebuilding import rebuild_indexes
 from .reporting import follower, report, standing
-from .request import Request, defaults_pointer
+from .request import Request, defaults_pointer, saved_defaults
 from .run import Run
 from .schemas import violations_of
 from .shelf import Shelf
@@ -74,9 +77,11 @@ __all__ = [
     "defaults_pointer",
     "follower",
     "has_overall",
+    "hold_to_knowledge_reader",
     "is_waiting",
     "item_range",
     "keep_upload",
+    "marks",
     "may_judge",
     "may_read_knowledge",
     "offer_named",
@@ -89,11 +94,14 @@ __all__ = [
     "progress",
     "reads_knowledge",
     "rebuild_indexes",
+    "referrals",
     "report",
     "resolve_commands",
     "result_for",
     "rows",
+    "rulings",
     "run_for",
+    "saved_defaults",
     "sendings",
     "settled",
     "share",

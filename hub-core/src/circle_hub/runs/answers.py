@@ -21,10 +21,9 @@ from ..packs import Answerer
 from ..references import Citable
 from ..wording import MESSAGES
 from . import external
-from .caller import unavailable
 from .engine import Engine
 from .indexed import LockedIndex
-from .offers import may_read_knowledge
+from .offers import hold_to_knowledge_reader
 
 
 def resolve_commands(
@@ -60,9 +59,8 @@ def answerer(
             case QueryKind.REFUSALS, {"lines": list(lines)} if lock and bed:
                 guard = engine.lab.station(engine.lab.bed(bed), lock).guard
                 return [_refusal(guard, line) for line in _texts(lines)]
-        user = next(each for each in engine.accounts.all() if each.id == owner)
-        if not may_read_knowledge(engine, user):
-            raise unavailable("no workflow pack is assigned")
+        user = engine.accounts.with_id(owner)
+        hold_to_knowledge_reader(engine, user)
         answered: JsonValue = to_jsonable_python(_beyond_the_run(engine, lock, query))
         return answered
 

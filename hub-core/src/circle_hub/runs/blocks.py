@@ -24,10 +24,10 @@ def overall(run: Run, own: JsonObject | None = None) -> JsonObject | None:
     if own is not None:
         outcomes[run.locked.block.id] = own
     blocks = run.material.projection.blocks
-    return worst([outcomes.get(block.id) for block in blocks], run.task.worst_first)
+    return worst_outcome([outcomes.get(block.id) for block in blocks], run.task.worst_first)
 
 
-def worst(
+def worst_outcome(
     outcomes: Sequence[JsonObject | None], worst_first: Mapping[str, Sequence[str]]
 ) -> JsonObject | None:
     """None while any block has no outcome."""

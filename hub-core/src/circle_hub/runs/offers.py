@@ -47,6 +47,11 @@ def may_read_knowledge(engine: Engine, user: User) -> bool:
     return reads_knowledge(user, usable_packs(engine, user))
 
 
+def hold_to_knowledge_reader(engine: Engine, user: User, at: str | None = None) -> None:
+    if not may_read_knowledge(engine, user):
+        raise unavailable("no workflow pack is assigned", at)
+
+
 def reads_knowledge(user: User, usable: Sequence[PackVersion]) -> bool:
     """Products' knowledge and external ids come with any workflow pack."""
     return user.admin or bool(usable)

@@ -44,7 +44,7 @@ class Declared(Shape):
 
 def check(run: Run) -> Checked:
     engine, question = run.engine, str(run.locked.parameters["question"])
-    asker = next(user for user in engine.accounts.all() if user.id == run.locked.owner)
+    asker = engine.accounts.with_id(run.locked.owner)
     passages = list(islice(_passages(engine, asker, question), _SHOWN))
     referrals = [] if passages else _referrals(engine, asker, question)
     status = (

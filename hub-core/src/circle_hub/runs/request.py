@@ -20,12 +20,12 @@ from circle_hub_contracts import (
 from ..knowledge import Lock
 from ..records import canonical, pointers
 from ..wording import MESSAGES
-from .caller import Caller, unavailable
+from .caller import Caller
 from .engine import Engine
 from .evidence import Wanted
 from .indexed import snapshot_for
 from .lookup import result_for, run_for
-from .offers import Offer, may_read_knowledge
+from .offers import Offer, hold_to_knowledge_reader
 from .run import Run
 from .schemas import violations_of, with_defaults
 from .sources import Original, whole_original
@@ -51,6 +51,11 @@ def defaults_pointer(pack: str) -> str:
     return f"pack-defaults/{pack}"
 
 
+def saved_defaults(engine: Engine, pack: str) -> JsonObject:
+    with engine.store.read() as connection:
+        return pointers.get(connection, defaults_pointer(pack)) or {}
+
+
 @dataclass(frozen=True)
 class Asked:
     """A request, read with its caller's rights."""
@@ -62,8 +67,7 @@ class Asked:
 
     def parameters(self) -> JsonObject:
         schema = self.offer.task.parameters_schema or {"additionalProperties": False}
-        with self.engine.store.read() as connection:
-            saved = pointers.get(connection, defaults_pointer(self.offer.pack.name)) or {}
+        saved = saved_defaults(self.engine, self.offer.pack.name)
         fields = schema.get("properties")
         team = {k: v for k, v in saved.items() if isinstance(fields, dict) and k in fields}
         parameters = with_defaults(schema, team | (self.request.parameters or {}))
@@ -76,8 +80,8 @@ class Asked:
     def knowledge(self) -> Lock | None:
         product, build = self.request.product, self.request.build
         engine, reads_index = self.engine, self.offer.task.reads_index
-        if reads_index and not may_read_knowledge(engine, self.caller.user):
-            raise unavailable("no workflow pack is assigned", "/product")
+        if reads_index:
+            hold_to_knowledge_reader(engine, self.caller.user, "/product")
         try:
             if reads_index and not build:
                 lock = engine.knowledge.lock_product(product)

@@ -15,7 +15,9 @@ from circle_hub_contracts import (
     RunState,
     Script,
     Source,
+    State,
     Task,
+    at_place,
     cached_property,
 )
 
@@ -106,6 +108,10 @@ class Run:
     def facts(self) -> tuple[Fact, ...]:
         return self.subject_facts + (self.assessment.facts if self.assessment else ())
 
+    @property
+    def has_a_fault(self) -> bool:
+        return any(fact.state is State.VIOLATED for fact in self.facts)
+
     @cached_property
     def inherited(self) -> Inherited:
         digest = self.locked.inherited
@@ -180,6 +186,13 @@ class Run:
     def answer(self) -> Answerer:
         locked = self.locked
         return answerer(self.engine, locked.owner, locked.lock, self.citable, locked.bed)
+
+    def item_ref(self, item: str | None) -> str | None:
+        """The item's reference, else the target's."""
+        if self.locked.target is None:
+            return None
+        ref, items = self.locked.target.source.ref, self.items
+        return at_place(ref, items.selectors[items.index[item]]) if item in items.index else ref
 
     def session_of(self, caller: Caller) -> str | None:
         return caller.session or self.locked.session or caller.transport_session

@@ -17,14 +17,13 @@ from circle_hub_contracts import (
 )
 from circle_hub_plugins.parsers import media_type_of
 
-from ..connectors import explained
 from ..records import Kind, User, has_prefix, tables
 from ..references import Held
 from ..wording import MESSAGES
 from . import index
 from .caller import Caller, unavailable
 from .engine import Engine
-from .offers import may_read_knowledge
+from .offers import hold_to_knowledge_reader, may_read_knowledge
 from .stored import Artifact
 
 
@@ -92,14 +91,13 @@ def original(engine: Engine, caller: Caller, prefix: str, at: str) -> Original:
 
 
 def _external(engine: Engine, caller: Caller, external_id: str, at: str) -> Original:
-    if not may_read_knowledge(engine, caller.user):
-        raise unavailable("no workflow pack is assigned", at)
+    hold_to_knowledge_reader(engine, caller.user, at)
     if engine.connectors.resources.get(external_id.strip().partition(":")[0]) is None:
         raise unavailable("no resource serves this external id", at)
     try:
         fetched = engine.connectors.fetch(external_id)
     except RecoverableError as error:
-        raise unavailable(explained(error), at) from None
+        raise unavailable(str(error), at) from None
     digest = engine.connectors.keep(fetched, caller.stamp(None))
     _grant(engine, caller, digest, fetched.name, len(fetched.data), fetched.id)
     return original(engine, caller, digest, at)

@@ -5,13 +5,13 @@ from datetime import datetime, timedelta
 from ..records import Kind, digest_of, pointers
 from ..wording import MESSAGES
 from . import index
-from .caller import Caller, unavailable
+from .caller import Caller
 from .engine import Engine
 from .executing import launch, scripted, settled, take_lease
 from .judging import compute
 from .locking import Locker
 from .lookup import run_for
-from .offers import may_read_knowledge, offer_named
+from .offers import hold_to_knowledge_reader, offer_named
 from .own_rules import rules_of
 from .request import Request
 from .run import Run
@@ -25,8 +25,8 @@ def start(engine: Engine, caller: Caller, request: Request) -> Run:
     is_placed = request.product or request.build or request.predecessor
     if rules_of(offer.name).needs_build and not is_placed:
         raise MESSAGES.error("one_required", "/build", names="product, build")
-    if (request.product or request.build) and not may_read_knowledge(engine, caller.user):
-        raise unavailable("no workflow pack is assigned", "/product")
+    if request.product or request.build:
+        hold_to_knowledge_reader(engine, caller.user, "/product")
     while True:
         key = _ClientKey(engine, caller, request)
         if earlier := key.run():

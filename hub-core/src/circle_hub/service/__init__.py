@@ -2,6 +2,7 @@
 
 from ..runs import Caller, Engine, Request, offer_named, offers
 from . import checking, history, people, uploading
+from .actions import hold_to_admin
 from .calls import Door, problem_json
 from .hub import Answer, Hub
 from .paging import as_text
@@ -19,6 +20,7 @@ __all__ = [
     "as_text",
     "checking",
     "history",
+    "hold_to_admin",
     "offer_named",
     "offers",
     "people",

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from ..records import Kind, Record
 from ..runs import Caller, Engine
+from .actions import hold_to_admin
 from .call_log import LoggedCall
-from .people import hold_to_admin
 
 WINDOW = 2_000
 """The latest calls, over which the log is searched and usage is counted."""

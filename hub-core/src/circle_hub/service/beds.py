@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from datetime import timedelta
 
-from circle_hub_contracts import Identity, JsonObject, Reason, RecoverableError, Term
+from circle_hub_contracts import Identity, JsonObject, RecoverableError, Term
 
 from ..connectors import hold_to_name
 from ..devices import Bed, DeviceError, Lease, Station, authorizations, leases, settings_of_executor
 from ..records import tables, timestamp
 from ..runs import IS_UNFINISHED, Caller, Engine, opened, rows, settled
 from ..wording import MESSAGES
-from .people import admin_action, hold_to_admin
+from .actions import admin_action, hold_to_admin
 from .resources import given_settings
 
 _DURATION = re.compile(r"([1-9]\d{0,4})\s*([mhd])", re.ASCII | re.IGNORECASE)
@@ -140,8 +140,7 @@ def try_bed(engine: Engine, caller: Caller, name: str, pin: bool = False) -> Jso
             station = _station(engine, lab.bed(name))
         lab.hold_to_identity(station, found)
     except DeviceError as error:
-        reason = Reason(error.reason)
-        problem = {"reason": reason.value, "message": error.detail.to(caller.language)}
+        problem = {"reason": error.reason.value, "message": error.detail.to(caller.language)}
     return {"name": name, **found.model_dump(mode="json"), "problem": problem and {**problem}}
 
 
@@ -265,7 +264,7 @@ def _standing(engine: Engine, bed: Bed) -> dict[str, authorizations.Authorizatio
 
 def _described(engine: Engine, caller: Caller, bed: Bed) -> JsonObject:
     lease, now = _lease(engine, bed), engine.store.clock()
-    names = {user.id: user.name for user in engine.accounts.all()}
+    names = engine.accounts.names()
     held = lease.model_dump(include={"lineage", "run", "until"}) | {
         "user": names.get(lease.user or "")
     }

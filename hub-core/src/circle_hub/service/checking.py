@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from circle_hub_contracts import HubError, JsonObject, State
+from circle_hub_contracts import HubError, JsonObject
 
 from ..runs import Caller, Engine, Request, Run, offer_named, start, usable_packs
 from ..wording import MESSAGES
@@ -19,7 +19,7 @@ class FileCheck:
 
     @property
     def found_a_fault(self) -> bool:
-        return self.run is not None and any(f.state is State.VIOLATED for f in self.run.facts)
+        return self.run is not None and self.run.has_a_fault
 
 
 def check_task(engine: Engine, caller: Caller, task: str | None = None) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from circle_hub_contracts import JsonObject, RecoverableError, ReportTable, State
+from circle_hub_contracts import JsonObject, RecoverableError, ReportTable
 
 from ..knowledge import Index
 from ..runs import (
@@ -83,10 +83,6 @@ def tables(run: Run, caller: Caller) -> tuple[list[str], tuple[ReportTable, ...]
     """What is said across items, and the report's tables."""
     summary = [fact.message.to(caller.language) for fact in run.facts if fact.cross_item]
     return summary, report(run, caller.language).tables
-
-
-def found_a_fault(run: Run) -> bool:
-    return any(fact.state is State.VIOLATED for fact in run.facts)
 
 
 def plan(engine: Engine, caller: Caller, request: Request, name: str, when: str) -> JsonObject:

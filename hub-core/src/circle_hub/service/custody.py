@@ -17,9 +17,9 @@ from ..records import Kind, disk_errors, tables
 from ..runs import Caller, Engine, count, opened, rebuild_indexes, rows, run_for, visible_to
 from ..settings import Settings
 from . import call_log
+from .actions import admin_action, hold_to_admin, note_action
 from .calls import problem_json
 from .hub import Hub
-from .people import admin_action, hold_to_admin
 from .uploading import printable
 
 _SHOWN = 100
@@ -77,8 +77,7 @@ def back_up(engine: Engine, caller: Caller, path: Path) -> JsonObject:
     counts = proof.back_up(engine.store, path)
     made: JsonObject = {"records": counts["records"], "objects": counts["objects"]}
     where = {"file": printable(str(path.resolve())), "host": socket.gethostname()}
-    with admin_action(engine, caller, _BACKUP, **made, **where, bytes=path.stat().st_size):
-        pass
+    note_action(engine, caller, _BACKUP, **made, **where, bytes=path.stat().st_size)
     return {"file": str(path), **made}
 
 

@@ -6,12 +6,13 @@ from datetime import datetime, timedelta
 
 from circle_hub_contracts import MIB, HubError, JsonObject, Problem
 
+from ..packs import PACKS_SEEN
 from ..proof import LAST_BACKUP
 from ..records import pointers
 from ..runs import Caller, Engine
 from ..wording import MESSAGES
+from .actions import hold_to_admin
 from .calls import problem_json
-from .people import hold_to_admin
 
 _LEAST_FREE = 1024 * MIB
 _OLDEST_BACKUP = timedelta(days=7)
@@ -76,7 +77,7 @@ def _sharing(engine: Engine) -> Iterator[Problem]:
         return
     store.bucket.write_file("probe", b"The credentials may write.")
     with store.read() as connection:
-        seen = pointers.under(connection, "pack-seen/")
+        seen = pointers.under(connection, PACKS_SEEN)
     for pack in engine.packs.active():
         other = None if pack.files.folder else seen.get(pack.name)
         if other and other["digest"] != pack.digest:

@@ -10,7 +10,14 @@ from circle_hub_contracts import CommandReason, JsonObject, Planted, PlantedFaul
 
 from ..knowledge import Lock
 from ..records import sha256
-from ..runs import Caller, Engine, Run, may_read_knowledge, run_for, unavailable, usable_packs
+from ..runs import (
+    Caller,
+    Engine,
+    Run,
+    hold_to_knowledge_reader,
+    run_for,
+    usable_packs,
+)
 from ..wording import MESSAGES
 from .mixed_versions import mixed_versions
 from .shares import share_of
@@ -47,8 +54,8 @@ def plant(
     product: str | None = None,
     build: str | None = None,
 ) -> Copy:
-    if (product or build) and not may_read_knowledge(engine, caller.user):
-        raise unavailable("no workflow pack is assigned")
+    if product or build:
+        hold_to_knowledge_reader(engine, caller.user)
     lock = engine.knowledge.lock(product, build) if product or build else None
     able = [pack for pack in usable_packs(engine, caller.user) if pack.has("hub_plant")]
     chosen = [pack for pack in able if pack_name in (None, pack.name)]

@@ -20,7 +20,7 @@ def list_runs(
     """The most recently changed first."""
     wanted = {"state": state and state.value, "task": task}
     conditions = [tables.runs.c[name] == value for name, value in wanted.items() if value]
-    names = {user.id: user.name for user in engine.accounts.all()}
+    names = engine.accounts.names()
     return [
         {
             "run": row.id,

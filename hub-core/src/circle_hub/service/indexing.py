@@ -16,11 +16,10 @@ from circle_hub_contracts import (
 
 from ..knowledge import Incoming, Index, Indexed, KeptLayer
 from ..packs import PackVersion
-from ..records import pointers
-from ..runs import Caller, Engine, defaults_pointer, usable_packs, whole_original
+from ..runs import Caller, Engine, saved_defaults, usable_packs, whole_original
 from ..wording import MESSAGES
+from .actions import hold_to_admin
 from .knowledge import files_at
-from .people import hold_to_admin
 from .uploading import printable, uploaded
 
 _NO_FAULT_OF_THE_DOCUMENT = (Code.SANDBOX_UNAVAILABLE, Code.INVALID_ARGUMENT)
@@ -66,7 +65,7 @@ def index(
     if not packs:
         raise MESSAGES.error("index_no_pack")
     tree = Index(engine.store, engine.knowledge.product_id(product))
-    settings = [(pack, _defaults(engine, pack) | (parameters or {})) for pack in packs]
+    settings = [(pack, saved_defaults(engine, pack.name) | (parameters or {})) for pack in packs]
     rows: list[JsonObject] = []
     for each in documents:
         existed, count, cause = tree.has(each.place), 0, None
@@ -145,8 +144,3 @@ def _layer(
         "parameters": lambda: parameters,
     }
     return engine.packs.call(pack, "hub_index", IndexLayer, arguments)
-
-
-def _defaults(engine: Engine, pack: PackVersion) -> JsonObject:
-    with engine.store.read() as connection:
-        return pointers.get(connection, defaults_pointer(pack.name)) or {}

@@ -7,10 +7,10 @@ from pathlib import Path
 from circle_hub_contracts import JsonObject, Limits, PackSettings, Role
 
 from ..knowledge import Incoming, Lock
-from ..runs import Caller, Engine, may_read_knowledge, unavailable
-from ..wording import MESSAGES
+from ..runs import Caller, Engine, hold_to_knowledge_reader
+from .actions import hold_to_admin
 from .nodes import search_nodes
-from .people import hold_to_admin
+from .uploading import printable, read_local
 
 
 def files_at(paths: Sequence[Path], limits: Limits) -> list[Incoming]:
@@ -18,13 +18,13 @@ def files_at(paths: Sequence[Path], limits: Limits) -> list[Incoming]:
     files = []
     for path in paths:
         if not path.is_dir():
-            files.append(Incoming(_printable(path.name), partial(_read, path, limits)))
+            files.append(Incoming(_escaped(path.name), partial(read_local, path, limits)))
             continue
         for found in sorted(path.rglob("*")):
             below = found.relative_to(path)
             if found.is_file() and not any(part.startswith(".") for part in below.parts):
-                name = _printable(below.as_posix())
-                files.append(Incoming(name, partial(_read, found, limits), is_optional=True))
+                name = _escaped(below.as_posix())
+                files.append(Incoming(name, partial(read_local, found, limits), is_optional=True))
     return files
 
 
@@ -59,14 +59,14 @@ def configure(engine: Engine, caller: Caller, product: str, changes: PackSetting
 
 
 def list_builds(engine: Engine, caller: Caller, product: str | None) -> list[JsonObject]:
-    _hold_to_readers(engine, caller)
+    hold_to_knowledge_reader(engine, caller.user)
     return [build.model_dump() for build in engine.knowledge.builds(product)]
 
 
 def lines_in(engine: Engine, path: Path) -> list[str]:
     """The lines of a text file that are not blank."""
-    name = f"{_printable(path.name)}.txt"
-    prose = engine.packs.parse(None, name, _read(path, engine.limits)).document.prose
+    name = f"{_escaped(path.name)}.txt"
+    prose = engine.packs.parse(None, name, read_local(path, engine.limits)).document.prose
     return [line for line in (prose.lines if prose else ()) if line.strip()]
 
 
@@ -74,7 +74,7 @@ def resolve(
     engine: Engine, caller: Caller, product: str | None, build: str | None, lines: Sequence[str]
 ) -> list[JsonObject]:
     lock = _lock(engine, caller, product, build)
-    answers = engine.knowledge.resolve(lock, [_encodable(line) for line in lines])
+    answers = engine.knowledge.resolve(lock, [printable(line) for line in lines])
     return [answer.model_dump(mode="json") for answer in answers]
 
 
@@ -104,30 +104,10 @@ def search(
 
 
 def _lock(engine: Engine, caller: Caller, product: str | None, build: str | None) -> Lock:
-    _hold_to_readers(engine, caller)
+    hold_to_knowledge_reader(engine, caller.user)
     return engine.knowledge.lock(product, build)
 
 
-def _hold_to_readers(engine: Engine, caller: Caller) -> None:
-    if not may_read_knowledge(engine, caller.user):
-        raise unavailable("no workflow pack is assigned")
-
-
-def _read(path: Path, limits: Limits) -> bytes:
-    try:
-        with path.open("rb") as file:
-            data = file.read(limits.file + 1)
-    except OSError as error:
-        shown = _printable(str(path))
-        raise MESSAGES.error("import_unreadable", path=shown, cause=error.strerror) from None
-    limits.hold("file", len(data))
-    return data
-
-
-def _printable(name: str) -> str:
+def _escaped(name: str) -> str:
     """A file's name is bytes, and may be no text at all. Two such names stay apart."""
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in name)
-
-
-def _encodable(line: str) -> str:
-    return line.encode(errors="replace").decode()

@@ -11,9 +11,17 @@ from circle_hub_contracts import Code, HubError, JsonObject, PackKind, Recoverab
 
 from ..packs import BrokenPack, Installer, PackVersion, Wanted
 from ..records import Kind, pointers, tables
-from ..runs import IS_UNFINISHED, Caller, Engine, defaults_pointer, usable_packs, violations_of
+from ..runs import (
+    IS_UNFINISHED,
+    Caller,
+    Engine,
+    defaults_pointer,
+    saved_defaults,
+    usable_packs,
+    violations_of,
+)
 from ..wording import MESSAGES
-from .people import hold_to_admin
+from .actions import hold_to_admin, note_action, recorded
 
 _REFUSED = "pack.refused"
 _REFUSALS_SHOWN = 10
@@ -22,7 +30,7 @@ _REFUSALS_SHOWN = 10
 def list_packs(engine: Engine, caller: Caller) -> list[JsonObject]:
     """Every version for an admin; for a member, those of the packs that they may use."""
     listing = engine.packs.roster.listing(recheck=True)
-    owners = {user.id: user.name for user in engine.accounts.all()}
+    owners = engine.accounts.names()
 
     def working(pack: PackVersion) -> JsonObject:
         if pack.files.folder and not pack.files.have(pack.digest):
@@ -89,13 +97,8 @@ def install(
     except RecoverableError as error:
         # Only the last part: a URL may hold a password.
         name = source.rstrip("/").rpartition("/")[2].rpartition("@")[2]
-        body = {
-            "action": _REFUSED,
-            "source": name,
-            "problem": error.problems[0].message.model_dump(),
-        }
-        with engine.store.write() as connection:
-            engine.store.append(connection, Kind.ACTION, body, caller.stamp(_REFUSED), "admin@1")
+        problem = error.problems[0].message.model_dump()
+        note_action(engine, caller, _REFUSED, source=name, problem=problem)
         raise
     return _row(engine, caller, installed.name, installed.version) | {"wheel": installed.wheel}
 
@@ -124,22 +127,12 @@ def configure(engine: Engine, caller: Caller, name: str, changes: JsonObject) ->
         texts = {k: v if isinstance(v, str) else json.dumps(v) for k, v in changes.items()}
         tables_now = engine.knowledge.configure(name, texts, caller.stamp(name))
         return {"name": name, "settings": {**tables_now}}
-    with engine.store.read() as connection:
-        saved: JsonObject = pointers.get(connection, defaults_pointer(name)) or {}
+    saved = saved_defaults(engine, name)
     if changes:
         saved = {key: value for key, value in (saved | changes).items() if value is not None}
         _hold_to_schemas(pack, saved)
-        with engine.store.write() as connection:
+        with recorded(engine, caller, "pack.configure", pack=name, settings=saved) as connection:
             pointers.put(connection, defaults_pointer(name), saved)
-            body = {
-                "action": "pack.configure",
-                "by": caller.user.name,
-                "pack": name,
-                "settings": saved,
-            }
-            engine.store.append(
-                connection, Kind.ACTION, body, caller.stamp("pack.configure"), "admin@1"
-            )
     return {"name": name, "settings": saved}
 
 

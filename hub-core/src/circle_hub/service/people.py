@@ -1,33 +1,15 @@
 """Admin actions on users and tokens. Each is recorded with its change, in one transaction."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict
-
-from sqlalchemy import Connection
 
 from circle_hub_contracts import JsonObject, PackKind
 
-from ..records import Kind, User
+from ..records import User
 from ..runs import Caller, Engine
 from ..wording import MESSAGES
 from . import sessions
-
-
-def hold_to_admin(caller: Caller) -> None:
-    if not caller.user.admin:
-        raise MESSAGES.error("admin_only")
-
-
-@contextmanager
-def admin_action(
-    engine: Engine, caller: Caller, action: str, **about: object
-) -> Iterator[Connection]:
-    hold_to_admin(caller)
-    with engine.store.write() as connection:
-        yield connection
-        body = {"action": action, "by": caller.user.name, **about}
-        engine.store.append(connection, Kind.ACTION, body, caller.stamp(action), "admin@1")
+from .actions import admin_action, hold_to_admin
 
 
 def add_user(engine: Engine, caller: Caller, name: str, admin: bool) -> JsonObject:

@@ -9,8 +9,19 @@ from circle_hub_contracts import Code, Report, RunState, Text
 
 from ..exports import dossier_of
 from ..records import Kind, tables
-from ..runs import Caller, Engine, Offer, Run, Turn, decision_of, offers, opened, rows, visible_to
-from ..runs.marks import marks
+from ..runs import (
+    Caller,
+    Engine,
+    Offer,
+    Run,
+    Turn,
+    decision_of,
+    marks,
+    offers,
+    opened,
+    rows,
+    visible_to,
+)
 from .mixed_versions import mixed_versions
 from .shares import Share, share_of
 
@@ -73,12 +84,7 @@ def overviews(engine: Engine, caller: Caller) -> Iterator[Overview]:
 
 
 def model_records(engine: Engine, caller: Caller) -> list[ModelRecord]:
-    judged = [
-        f"{p.name}.{t.name}"
-        for p in engine.packs.active()
-        for t in p.manifest.tasks
-        if t.needs_model
-    ]
+    judged = [name for name, task in engine.packs.tasks().items() if task.needs_model]
     wanted = (visible_to(caller.user), tables.runs.c.task.in_(judged), tables.runs.c.turn > 0)
     total = Tally()
     runs_of: dict[str, dict[str, Run]] = {}

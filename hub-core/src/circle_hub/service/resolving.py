@@ -5,7 +5,11 @@ from itertools import islice
 from circle_hub_contracts import CommandAnswer, HubError, JsonObject, Reference
 
 from ..references import Place, nearest, path_to, text_at
-from ..runs import may_read_knowledge, resolve_commands, result_for, unavailable
+from ..runs import (
+    hold_to_knowledge_reader,
+    resolve_commands,
+    result_for,
+)
 from ..wording import MESSAGES
 from .calls import Call
 from .paging import as_text
@@ -65,8 +69,7 @@ def _command(call: Call, line: str) -> JsonObject:
     engine, arguments = call.engine, call.arguments
     engine.limits.hold("command", len(line), "/command")
     if "product" in arguments or "build" in arguments:
-        if not may_read_knowledge(engine, call.caller.user):
-            raise unavailable("no workflow pack is assigned", "/product")
+        hold_to_knowledge_reader(engine, call.caller.user, "/product")
         try:
             lock = engine.knowledge.lock(arguments.get("product"), arguments.get("build"))
         except HubError as error:

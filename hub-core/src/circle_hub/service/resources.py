@@ -11,8 +11,8 @@ from ..connectors import Health, Resource, hold_to_name, settings_of
 from ..devices import Bed
 from ..runs import Caller, Engine
 from ..wording import MESSAGES
+from .actions import admin_action, hold_to_admin
 from .calls import problem_json
-from .people import admin_action, hold_to_admin
 
 _LONGEST_VALUE = 4_000
 

@@ -5,7 +5,7 @@ from circle_hub_contracts import JsonObject, Language, RequirementKind, Ruling, 
 from ..records import Kind
 from ..runs import Caller, Engine, offer_named, offers, rulings, usable_packs
 from ..wording import MESSAGES
-from .people import hold_to_admin
+from .actions import hold_to_admin
 
 
 def list_rulings(engine: Engine, caller: Caller, task: str | None = None) -> list[JsonObject]:

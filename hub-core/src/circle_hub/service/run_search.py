@@ -112,7 +112,7 @@ def count_waiting(engine: Engine, caller: Caller) -> int:
 
 
 def listed(engine: Engine, found: list[RunRow]) -> list[Listed]:
-    glossary, names = Glossary(engine), {user.id: user.name for user in engine.accounts.all()}
+    glossary, names = Glossary(engine), engine.accounts.names()
     done = [row.id for row in found if row.state is RunState.COMPLETED]
     waiting = {row.id for row in rows(engine, _runs.c.id.in_(done), is_waiting())}
     return [

@@ -26,7 +26,7 @@ from circle_hub_contracts import HubError, JsonObject
 from ..records import OPERATOR, database_errors, pointers, timestamp
 from ..runs import Caller, Engine
 from ..wording import MESSAGES
-from .people import admin_action, hold_to_admin
+from .actions import hold_to_admin, note_action
 
 NOW, OFF = "now", "off"
 _INTERVAL = re.compile(r"([1-9]\d{0,4})\s*([smhd])", re.ASCII)
@@ -87,8 +87,7 @@ def set_job(
                 raise MESSAGES.error("job_unknown", name=ascii(name[:80]), known=known)
             action, arguments = before.kwargs["action"], before.kwargs["arguments"]
         job = _add(scheduler, name, when, str(action), arguments or {}, replace_existing=True)
-    with admin_action(engine, caller, "job.set", job=name, when=when, runs=action):
-        pass
+    note_action(engine, caller, "job.set", job=name, when=when, runs=action)
     return _described(engine, caller, job)
 
 
@@ -96,8 +95,7 @@ def remove_job(engine: Engine, caller: Caller, name: str) -> None:
     hold_to_admin(caller)
     with _scheduler(engine, {}) as scheduler, suppress(JobLookupError):
         scheduler.remove_job(name)
-    with admin_action(engine, caller, "job.remove", job=name):
-        pass
+    note_action(engine, caller, "job.remove", job=name)
 
 
 class _OnlyTimes(pickle.Unpickler):
@@ -226,7 +224,7 @@ def _trigger(when: str) -> Any:
 
 
 def _stand_in(**_: object) -> None:
-    """What a stored job names as its function. The executor runs the job's action instead."""
+    """Stored jobs name it, module and all, so it can't move. The executor runs their action."""
 
 
 def _described(engine: Engine, caller: Caller, job: Any) -> JsonObject:

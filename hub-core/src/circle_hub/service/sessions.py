@@ -8,9 +8,10 @@ from sqlalchemy import Connection
 
 from circle_hub_contracts import JsonObject, Shape
 
-from ..records import Kind, User, pointers, sha256, timestamp
+from ..records import User, pointers, sha256, timestamp
 from ..runs import Caller, Engine
 from ..wording import MESSAGES
+from .actions import recorded
 from .addresses import console_url
 
 LINK_ROUTE = "/sign-in"
@@ -37,10 +38,8 @@ class Session:
 
 def sign_in_link(engine: Engine, caller: Caller) -> JsonObject:
     """For whoever has the data directory: it signs the caller in, once."""
-    with engine.store.write() as connection:
+    with recorded(engine, caller, "console.link") as connection:
         secret, kept = _issue(engine, connection, "link", caller.user, _LINK_LIFE)
-        body = {"action": "console.link", "by": caller.user.name}
-        engine.store.append(connection, Kind.ACTION, body, caller.stamp("console.link"), "admin@1")
     url = f"{console_url(engine)}{LINK_ROUTE}/{secret}"
     return {"url": url, "user": kept.user, "expires_at": kept.expires_at}
 
@@ -88,9 +87,7 @@ def _issue(
     life: timedelta,
     token: str | None = None,
 ) -> tuple[str, _Pass]:
-    for name, value in pointers.under(connection, _PASSES).items():
-        if value["expires_at"] < engine.store.now():
-            pointers.put(connection, _PASSES + name, None)
+    pointers.remove_expired(connection, _PASSES, engine.store.now())
     secret = secrets.token_urlsafe(32)
     kept = _Pass(user=user.name, token=token, expires_at=timestamp(engine.store.clock() + life))
     pointers.put(connection, _name(kind, secret), kept.model_dump())

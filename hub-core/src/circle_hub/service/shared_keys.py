@@ -4,7 +4,7 @@ Another key would make seals that the others reject, and secrets that they can't
 """
 
 from .. import proof
-from ..connectors.vault import Vault
+from ..connectors import Vault
 from ..records import Kind, Provenance, Store, pointers, sha256
 from ..wording import MESSAGES
 

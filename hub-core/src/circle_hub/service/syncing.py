@@ -5,7 +5,7 @@ from circle_hub_contracts import JsonObject, Language, SyncStatus
 from ..knowledge import Progress, SyncReport
 from ..runs import Caller, Engine
 from . import computing, schedule
-from .people import hold_to_admin
+from .actions import hold_to_admin
 
 ACTION = "knowledge.sync"
 

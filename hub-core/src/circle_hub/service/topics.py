@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from circle_hub_contracts import JsonObject
 
-from ..records import Kind, pointers
+from ..records import pointers
 from ..runs import Caller, Engine, referrals
 from ..wording import MESSAGES
-from .people import hold_to_admin
+from .actions import hold_to_admin, recorded
 
 _MOST_TOPICS, _LONGEST = 30, 100
 
@@ -37,13 +37,6 @@ def declare_topics(
         ):
             raise MESSAGES.error("topics_wrong", most=_MOST_TOPICS, longest=_LONGEST)
         declared = {"topics": [], "contact": None} if clear else {"topics": named, "contact": reach}
-        with store.write() as connection:
+        with recorded(engine, caller, "user.topics", user=name, found=not clear) as connection:
             pointers.put(connection, referrals.TOPICS + user.id, None if clear else declared)
-            body = {
-                "action": "user.topics",
-                "by": caller.user.name,
-                "user": name,
-                "found": not clear,
-            }
-            store.append(connection, Kind.ACTION, body, caller.stamp("user.topics"), "admin@1")
     return {"user": name, **declared}

@@ -105,9 +105,7 @@ def _issue_ticket(call: Call, name: str) -> JsonObject:
     store, secret = call.engine.store, secrets.token_urlsafe(32)
     expires_at = timestamp(store.clock() + _TICKET_LIFE)
     with store.write() as connection:
-        for other, value in pointers.under(connection, _TICKETS).items():
-            if value["expires_at"] < store.now():
-                pointers.put(connection, _TICKETS + other, None)
+        pointers.remove_expired(connection, _TICKETS, store.now())
         value = {"user": call.caller.user.name, "name": name, "expires_at": expires_at}
         pointers.put(connection, _TICKETS + sha256(secret.encode()), value)
     url = f"{call.door.base_url or store.settings.base_url}{UPLOAD_ROUTE}/{secret}"

@@ -58,7 +58,7 @@ class Nodes:
 def view_of(run: Run, view: View, language: Language) -> Nodes:
     def on_target(node: JsonObject) -> JsonObject:
         item = node.get("item")
-        return {"ref": item_ref(run, item if isinstance(item, str) else None)} | node
+        return {"ref": run.item_ref(item if isinstance(item, str) else None)} | node
 
     match view:
         case View.ITEMS | View.ALL_ITEMS:
@@ -94,14 +94,6 @@ def markdown_sections(run: Run, language: Language) -> list[tuple[str, str]]:
     sections = [(s.title, f"## {s.title}\n\n{s.text.strip()}\n") for s in laid_out.sections]
     title, first = sections[0] if sections else (laid_out.title, "")
     return [(title, f"# {escaped(laid_out.title)}\n\n{first}"), *sections[1:]]
-
-
-def item_ref(run: Run, item: str | None) -> str | None:
-    """The item's reference, else the target's."""
-    if run.locked.target is None:
-        return None
-    ref, items = run.locked.target.source.ref, run.items
-    return at_place(ref, items.selectors[items.index[item]]) if item in items.index else ref
 
 
 def claim_node(claim: Claim, record: str | None, number: int) -> JsonObject:
@@ -150,7 +142,7 @@ def _fact(run: Run, fact: Fact, language: Language) -> JsonObject:
         "state": fact.state.value,
         **({"reason": fact.reason} if fact.reason else {}),
         "item": fact.item,
-        "ref": fact.ref or item_ref(run, fact.item),
+        "ref": fact.ref or run.item_ref(fact.item),
         "message": fact.message.to(language),
         "data": fact.data,
     }
@@ -188,7 +180,7 @@ def _states(run: Run) -> Nodes:
     def node(index: int) -> JsonObject:
         item = run.items.ids[index]
         return {
-            "ref": item_ref(run, item),
+            "ref": run.item_ref(item),
             "item": item,
             "partition": placed[index].value,
             "requirements": {name: BY_LETTER[row[index]].value for name, row in rows.items()},

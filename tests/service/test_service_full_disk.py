@@ -1,7 +1,12 @@
+from pathlib import Path
+
 import httpx2
+import pytest
 from hub_mishaps import full_disk, is_on_schedule, suffer
 from hub_reviews import plain_map
 from hub_team import Team, machines
+
+from circle_hub_demo.scratch import ScratchHub
 
 
 def test_a_full_disk_is_a_clear_error_that_loses_nothing(tmp_path, member_of):
@@ -18,3 +23,16 @@ def test_a_full_disk_is_a_clear_error_that_loses_nothing(tmp_path, member_of):
         assert "disk" in refused.json()["errors"][0]["fix"]
         assert http.put(url, content=plain_map()).status_code == 200
         assert (len(team.receipts), team.faults(), is_on_schedule(hub)) == (4, [], True)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="this system has no /dev/full")
+def test_a_command_prints_no_traceback_when_its_log_cannot_be_written(tmp_path):
+    hub = ScratchHub(tmp_path / "data", {"CIRCLE_HUB_LANG": "en"})
+    hub.command("resource", "add", "gone", "--pack", "folder", "--set", f"path={tmp_path}/gone")
+    log = hub.data / "logs" / "hub.log"
+    assert hub.run("resource", "test", "gone").returncode == 1
+    assert "could not be read" in log.read_text()
+    log.unlink()
+    log.symlink_to("/dev/full")
+    tried = hub.run("resource", "test", "gone")
+    assert (tried.returncode, "Traceback" in tried.stderr) == (1, False)

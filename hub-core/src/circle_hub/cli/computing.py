@@ -7,9 +7,10 @@ import typer
 
 from circle_hub_contracts import ReportTable
 
+from ..assignments import texts_of
 from ..runs import Run, again, cancel, progress
 from ..service import Request, computing
-from .shell import AsJson, Assignments, AsUser, Shell, assignments, opened
+from .shell import AsJson, Assignments, AsUser, Shell, opened
 
 _ROWS_SHOWN = 100
 
@@ -33,9 +34,7 @@ def start(
 ) -> None:
     """Run a task that needs no model, and print its tables. Exit 1 when a fault is found."""
     with opened(context, as_json, user) as shell:
-        given = computing.as_declared(
-            shell.engine, shell.caller, task, assignments(parameters), parameters or ()
-        )
+        given = computing.as_declared(shell.engine, shell.caller, task, texts_of(parameters or ()))
         request = Request(task=task, target=target, product=product, build=build, parameters=given)
         if schedule:
             name = "/".join(filter(None, (task, product, build, target)))

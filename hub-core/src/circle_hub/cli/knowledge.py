@@ -8,6 +8,7 @@ import typer
 
 from circle_hub_contracts import CommandReason, CommandStatus
 
+from ..assignments import texts_of
 from ..service import knowledge
 from ..wording import MESSAGES
 from .shell import AsJson, Assignments, AsUser, Shell, assignments, opened
@@ -220,12 +221,7 @@ def configure(
 ) -> None:
     """Show or extend a product's tables. Later imports follow them."""
     with opened(context, as_json) as shell:
-        changes = {}
-        for pair in pairs or ():
-            key, sign, value = pair.partition("=")
-            if not sign or not key.strip():
-                raise MESSAGES.error("assignment_wrong", text=pair)
-            changes[key.strip()] = value.strip()
+        changes = {key: text.strip() for key, text in texts_of(pairs or ()).items()}
         settings = knowledge.configure(shell.engine, shell.caller, product, changes)
         if as_json:
             shell.json({"settings": settings})

@@ -14,6 +14,7 @@ import typer
 
 from circle_hub_contracts import Code, HubError, JsonObject, Language, cached_property
 
+from ..assignments import texts_of, values_of
 from ..settings import Settings, load_settings
 from ..wording import MESSAGES
 
@@ -158,22 +159,14 @@ def opened(
 
 
 def assignments(pairs: Sequence[str] | None) -> JsonObject:
-    values: JsonObject = {}
-    for pair in pairs or ():
-        key, sign, text = pair.partition("=")
-        if not sign or not key.strip():
-            raise MESSAGES.error("assignment_wrong", text=pair)
-        values[key.strip()] = text
-        with suppress(ValueError, RecursionError):
-            values[key.strip()] = json.loads(text)
-    return values
+    return values_of(texts_of(pairs or ()))
 
 
 class _DataLog(logging.FileHandler):
     """Tracebacks, a pack's too, go to `logs/hub.log` and never to the user's screen."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        with suppress(OSError):
+        with suppress(OSError):  # `raiseExceptions` covers the writing, but not the opening.
             super().emit(record)
 
 
@@ -181,6 +174,7 @@ def _log_to(settings: Settings) -> None:
     handler = _DataLog(settings.data / "logs" / "hub.log", encoding="utf-8", delay=True)
     handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
     logging.getLogger().addHandler(handler)
+    logging.raiseExceptions = False  # Or a full disk prints a traceback for each line not logged.
 
 
 def _cell(value: object) -> str:

@@ -1,7 +1,6 @@
 """The HTTP server: `/mcp`, one-time uploads, `/healthz` and the console."""
 
 import gc
-import logging
 import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -153,7 +152,6 @@ def serve_http(hub: Hub, listener: socket.socket, on_ready: Callable[[], None]) 
         timeout_keep_alive=75,
         timeout_graceful_shutdown=10,
     )
-    logging.raiseExceptions = False  # Or a full disk prints a traceback for each line not logged.
     gc.freeze()  # What the imports made stays anyway, and every full collection would walk it.
     on_ready()
     uvicorn.Server(config).run([listener])

@@ -1,12 +1,13 @@
 """Tasks that need no model: from the shell, on a schedule, and after a new build."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from circle_hub_contracts import JsonObject, RecoverableError, ReportTable
 
+from ..assignments import values_of
 from ..knowledge import Index
 from ..runs import (
     Caller,
@@ -55,14 +56,11 @@ def followed(run: Run) -> Iterator[int]:
         shown = max(shown, done)
 
 
-def as_declared(
-    engine: Engine, caller: Caller, task: str, values: JsonObject, typed: Sequence[str]
-) -> JsonObject:
+def as_declared(engine: Engine, caller: Caller, task: str, texts: Mapping[str, str]) -> JsonObject:
     """`10.10` reads as a number, but stays as it was typed where the task wants text."""
     fields: Any = offer_named(engine, caller.user, task).task.parameters_schema.get(
         "properties", {}
     )
-    texts = {key.strip(): text for key, _, text in (each.partition("=") for each in typed)}
 
     def wants_text(name: str) -> bool:
         field = fields.get(name, {})
@@ -70,7 +68,7 @@ def as_declared(
 
     return {
         name: texts[name] if isinstance(value, int | float) and wants_text(name) else value
-        for name, value in values.items()
+        for name, value in values_of(texts).items()
     }
 
 

@@ -1,0 +1,29 @@
+"""`KEY=VALUE`, as people type it on a command line or into a form."""
+
+import json
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+
+from circle_hub_contracts import JsonObject
+
+from .wording import MESSAGES
+
+
+def texts_of(typed: Iterable[str], complaint: str = "assignment_wrong") -> dict[str, str]:
+    """`complaint` is the message for one that is no pair."""
+    found = {}
+    for each in typed:
+        key, sign, text = each.partition("=")
+        if not sign or not key.strip():
+            raise MESSAGES.error(complaint, text=each[:200])
+        found[key.strip()] = text
+    return found
+
+
+def values_of(texts: Mapping[str, str]) -> JsonObject:
+    """A text that is JSON is taken as such."""
+    values: JsonObject = {**texts}
+    for key, text in texts.items():
+        with suppress(ValueError, RecursionError):
+            values[key] = json.loads(text)
+    return values

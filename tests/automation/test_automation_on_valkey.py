@@ -34,7 +34,8 @@ from junitparser import Failure, JUnitXml, Skipped
 
 from circle_hub.proof import verify
 from circle_hub.records import Kind, system_clock
-from circle_hub.service import Door, Hub, beds, history, resources
+from circle_hub.runs import conclude_abandoned
+from circle_hub.service import Door, Hub, bed_admin, beds, history, resources
 from circle_hub.wording import MESSAGES
 from circle_hub_contracts import Limits
 
@@ -191,7 +192,7 @@ def test_a_device_with_another_build_is_sent_no_step(hub, tester, build, bed, se
         hub.engine.knowledge, "valkey", "7.0.1", {"d.json": server.ask("--json", "COMMAND", "DOCS")}
     )
     agent, workbook = compiled(tester, build, bed, KEEPS)
-    beds.change_bed(hub.engine, hub.operator, bed, build="7.0.1")
+    bed_admin.change_bed(hub.engine, hub.operator, bed, build="7.0.1")
     server.forget()
     refused = execute(agent, workbook)
     assert (codes(refused), refused["errors"][0]["at"]) == (["INVALID_ARGUMENT"], "/build")
@@ -303,7 +304,7 @@ def test_nothing_outside_the_allowed_classes_reaches_the_server(hub, tester, bui
     server.forget()
     authorize(tester, bed, "read")
     assert codes(execute(agent, harmless)) == ["AUTHORIZATION_REQUIRED"]
-    beds.change_bed(hub.engine, hub.operator, bed, classes=["read"])
+    bed_admin.change_bed(hub.engine, hub.operator, bed, classes=["read"])
     assert set(codes(execute(agent, harmless))) == {"COMMAND_NOT_ALLOWED"}
     assert server.arrived() == []
 
@@ -322,7 +323,7 @@ def test_executing_needs_a_standing_authorization(hub, member_of, build, bed, se
     with closing(Hub(hub.admin.settings, lambda: system_clock() + timedelta(hours=1))) as later:
         listed = beds.list_beds(later.engine, hub.operator)
     assert next(each["authorizations"] for each in listed if each["name"] == bed) == []
-    beds.change_bed(hub.engine, hub.operator, bed, settings={"port": str(free_port())})
+    bed_admin.change_bed(hub.engine, hub.operator, bed, settings={"port": str(free_port())})
     assert codes(execute(agent, workbook)) == ["AUTHORIZATION_REQUIRED"]
     assert server.arrived() == []
 
@@ -345,9 +346,9 @@ def test_a_bed_that_is_moved_during_an_execution_is_sent_no_more(hub, tester, bu
     run = execute(agent, workbook, wait=0)["run"]
     until(lambda: is_waiting(server))
     with Valkey() as other:
-        beds.change_bed(hub.engine, hub.operator, bed, settings={"port": str(other.port)})
+        bed_admin.change_bed(hub.engine, hub.operator, bed, settings={"port": str(other.port)})
         resources.set_secrets(hub.engine, hub.operator, {bed: other.password}, [bed])
-        assert beds.try_bed(hub.engine, hub.operator, bed, pin=True)["problem"] is None
+        assert bed_admin.try_bed(hub.engine, hub.operator, bed, pin=True)["problem"] is None
         authorize(tester, bed, "read,write")
         other.forget()
         server.ask("RPUSH", "gate", "go")
@@ -493,7 +494,7 @@ def test_a_failed_cleanup_blocks_the_bed_until_an_admin_frees_it(hub, tester, bu
 
 @on_sqlite
 def test_a_step_with_no_reply_is_unknown_and_is_not_repeated(hub, tester, build, bed, server):
-    beds.change_bed(hub.engine, hub.operator, bed, settings={"timeout": "2"})
+    bed_admin.change_bed(hub.engine, hub.operator, bed, settings={"timeout": "2"})
     agent, workbook = compiled(tester, build, bed, BLOCKS, KEEPS)
     started = execute(agent, workbook)
     reasons = [each.get("reason") for each in steps_of(agent, started["run"])]
@@ -524,7 +525,7 @@ def test_killed_between_intent_and_reply_the_step_is_unknown_and_not_sent_again(
     assert agent.call("start_run", parameters={"wait": 0}, **arguments)["run"] == run
     # Once the lease has run out, any process concludes the run from its records.
     with closing(Hub(hub.admin.settings, lambda: system_clock() + timedelta(seconds=40))) as later:
-        beds.conclude_abandoned(later.engine)
+        conclude_abandoned(later.engine)
     assert [(s["data"]["command"], s["state"], s.get("reason")) for s in steps_of(agent, run)] == [
         ("SET k hello", "satisfied", None),
         ("GET k", "satisfied", None),

@@ -26,7 +26,7 @@ from hub_lab import (
 from hub_reviews import codes, counts, partitions
 from hub_serving import Served
 
-from circle_hub.service import beds, history, resources
+from circle_hub.service import bed_admin, history, resources
 from circle_hub_contracts import HubError
 from circle_hub_demo.simulators.appliance import Appliance
 from circle_hub_pack_famx.samples import TIMEOUT, Arg, Sample, command_tree
@@ -149,17 +149,17 @@ def test_the_devices_log_shows_nothing_outside_the_allowed_classes(hub, tester, 
     assert receipt["partitions"] == partitions(repair=len(smuggled))
 
     # A workbook that was compiled for a laxer bed is stopped by the core.
-    beds.change_bed(hub.engine, hub.operator, bed, settings={"separators": "?"})
+    bed_admin.change_bed(hub.engine, hub.operator, bed, settings={"separators": "?"})
     chained = Plan("Chains", [('slb real "a;system reboot"', "equals", "")])
     agent, lax = compiled(tester, BUILD, bed, chained)
-    beds.change_bed(hub.engine, hub.operator, bed, settings={"separators": ""})
+    bed_admin.change_bed(hub.engine, hub.operator, bed, settings={"separators": ""})
     assert codes(execute(agent, lax)) == ["COMMAND_NOT_ALLOWED"]
     assert appliance.log == []
 
 
 def test_the_classes_are_checked_again_before_each_line(hub, tester, bed, appliance):
     def narrow():
-        beds.change_bed(hub.engine, hub.operator, bed, classes=["read"])
+        bed_admin.change_bed(hub.engine, hub.operator, bed, classes=["read"])
         return "up"
 
     appliance.scripted["show status"] = narrow
@@ -179,7 +179,7 @@ def test_another_host_key_is_sent_no_password(hub, tester, bed, new_bed, applian
     assert appliance.host_key.fingerprint in bed_state(hub, bed)["problem"]
 
     public = f"{appliance.host_key.get_name()} {appliance.host_key.get_base64()} root@lab"
-    beds.change_bed(hub.engine, hub.operator, bed, settings={"host_key": public})
+    bed_admin.change_bed(hub.engine, hub.operator, bed, settings={"host_key": public})
     assert execute(agent, workbook, times=1)["receipt"]["outcome"]["result"] == "passed"
 
 
@@ -208,8 +208,8 @@ def test_what_keeps_a_bed_from_use_gives_unknown(hub, tester, bed, new_bed, appl
 def test_a_password_does_not_follow_a_bed_to_another_address(hub, bed, appliance):
     with Appliance(BUILD["build"]) as other:
         moved = {"port": str(other.port), "host_key": other.host_key.fingerprint}
-        beds.change_bed(hub.engine, hub.operator, bed, settings=moved)
-        tried = beds.try_bed(hub.engine, hub.operator, bed)
+        bed_admin.change_bed(hub.engine, hub.operator, bed, settings=moved)
+        tried = bed_admin.try_bed(hub.engine, hub.operator, bed)
     assert f"secret set {bed} --for {bed}" in tried["problem"]["message"]
     assert other.passwords == []
 
@@ -303,7 +303,7 @@ def test_a_wrong_setting_is_named_and_not_saved(hub, changes, named):
         "host_key": "SHA256:" + "A" * 43,
     }
     with pytest.raises(HubError) as refused:
-        beds.add_bed(
+        bed_admin.add_bed(
             hub.engine, hub.operator, "wrong", "ssh", "famx", None, ["read"], good | changes
         )
     assert named in str(refused.value) and "in-clear" not in str(refused.value)

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from hub_programs import from_conda_forge
 from hub_reviews import begin, case, cite, draft, drafting, mind_map, module, verifying
 
-from circle_hub.service import beds, resources
+from circle_hub.service import bed_admin, beds, resources
 
 PACKS = ("case-review", "automation")
 _numbers = itertools.count(1)
@@ -80,15 +80,17 @@ def add_bed(hub, executor, knowledge, classes, password, pin=True, **settings):
     given = {"host": "127.0.0.1", "password": f"${{secret:{name}}}"} | settings
     given = {key: str(value) for key, value in given.items()}
     product, build = knowledge["product"], knowledge["build"]
-    beds.add_bed(hub.engine, hub.operator, name, executor, product, build, [classes], given)
+    bed_admin.add_bed(hub.engine, hub.operator, name, executor, product, build, [classes], given)
     resources.set_secrets(hub.engine, hub.operator, {name: password}, [name])
     if pin:
-        assert beds.try_bed(hub.engine, hub.operator, name, pin=True)["problem"] is None
+        assert bed_admin.try_bed(hub.engine, hub.operator, name, pin=True)["problem"] is None
     return name
 
 
 def authorize(member, bed, classes, duration=None):
-    beds.authorize(member.hub.engine, member.hub.operator, member.name, bed, [classes], duration)
+    bed_admin.authorize(
+        member.hub.engine, member.hub.operator, member.name, bed, [classes], duration
+    )
 
 
 def bed_state(hub, name):

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ..service import beds
+from ..service import bed_admin, beds
 from ..wording import MESSAGES
 from .resources import MorePairs, Pairs, settings_in
 from .shell import AsJson, opened
@@ -33,7 +33,7 @@ def add(
     """Add a device, and say which classes of commands may ever be sent to it."""
     with opened(context, as_json) as shell:
         settings = settings_in(pairs, more)
-        added = beds.add_bed(
+        added = bed_admin.add_bed(
             shell.engine, shell.caller, name, executor, product, build, classes or (), settings
         )
         shell.done(added, "bed_wants_secret" if added["secret"] else "bed_added")
@@ -52,7 +52,9 @@ def change(
     """Change its build, classes or settings. An empty value goes back to the default."""
     with opened(context, as_json) as shell:
         settings = settings_in(pairs, more)
-        changed = beds.change_bed(shell.engine, shell.caller, name, build, classes or (), settings)
+        changed = bed_admin.change_bed(
+            shell.engine, shell.caller, name, build, classes or (), settings
+        )
         shell.done(changed, "bed_saved")
 
 
@@ -78,7 +80,7 @@ def try_bed(
 ) -> None:
     """Log in, and ask the device what it is. Exit 1 unless it is the bed's."""
     with opened(context, as_json) as shell:
-        tried: Any = beds.try_bed(shell.engine, shell.caller, name, pin)
+        tried: Any = bed_admin.try_bed(shell.engine, shell.caller, name, pin)
         if problem := tried["problem"]:
             shell.done(tried, "bed_test_failed", message=problem["message"])
         else:
@@ -90,14 +92,14 @@ def try_bed(
 def free(context: typer.Context, name: str, as_json: AsJson = False) -> None:
     """Lift a block, once the device is in order. It also ends a lease, with no cleanup."""
     with opened(context, as_json) as shell:
-        shell.done(beds.free_bed(shell.engine, shell.caller, name), "bed_freed")
+        shell.done(bed_admin.free_bed(shell.engine, shell.caller, name), "bed_freed")
 
 
 @app.command()
 def remove(context: typer.Context, name: str, as_json: AsJson = False) -> None:
     """Remove a bed and its authorizations. Its runs stay."""
     with opened(context, as_json) as shell:
-        shell.done(beds.remove_bed(shell.engine, shell.caller, name), "bed_removed")
+        shell.done(bed_admin.remove_bed(shell.engine, shell.caller, name), "bed_removed")
 
 
 def authorize(
@@ -116,7 +118,7 @@ def authorize(
     with opened(context, as_json) as shell:
         if revoke == bool(classes):
             raise MESSAGES.error("allow_or_revoke")
-        given: Any = beds.authorize(
+        given: Any = bed_admin.authorize(
             shell.engine, shell.caller, user, bed, classes or (), duration, reason
         )
         key = "bed_authorized" if given["classes"] else "bed_authorization_revoked"

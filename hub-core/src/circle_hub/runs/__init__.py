@@ -7,7 +7,7 @@ from .blocks import has_overall, overall
 from .caller import Caller, unavailable
 from .commentary import commentary_schema
 from .engine import Engine
-from .executing import Sending, cancel, progress, sendings, settled
+from .executing import Sending, cancel, conclude_abandoned, progress, sendings, settled
 from .grants import share, waive
 from .independence import authors_to_differ_from, may_judge
 from .index import IS_COMPLETED, IS_UNFINISHED, RunRow, concerns, is_waiting, visible_to
@@ -71,6 +71,7 @@ __all__ = [
     "characters_served",
     "commentary_schema",
     "concerns",
+    "conclude_abandoned",
     "count",
     "counted_reading",
     "decision_of",

@@ -1,6 +1,7 @@
 """What can be scheduled."""
 
-from . import beds, computing, custody, syncing
+from ..runs import conclude_abandoned
+from . import computing, custody, syncing
 from .schedule import Action
 
 ACTIONS = {
@@ -8,7 +9,7 @@ ACTIONS = {
     "seal": Action(custody.seal, default="10m"),
     "backup": Action(custody.scheduled_backup, default="off"),
     "prune-logs": Action(custody.prune_logs, default="1d"),
-    "conclude-executions": Action(beds.conclude_abandoned, default="1m"),
+    "conclude-executions": Action(lambda engine, *_: conclude_abandoned(engine), default="1m"),
     computing.ACTION: Action(computing.scheduled),
 }
 """By name. One with a `default` time has a job of that name from the first start on."""

@@ -1,6 +1,6 @@
 """Beds, their leases, and who may execute on them."""
 
-from ...service import beds, knowledge, people
+from ...service import bed_admin, beds, knowledge, people
 from ..fields import settings_of, typed_settings
 from ..visit import Visit
 from .sections import Section
@@ -29,7 +29,7 @@ def _classes(visit: Visit) -> list[str]:
 def _add(visit: Visit) -> object:
     name, executor = visit.sent("name").strip(), visit.sent("executor")
     product, build = visit.sent("product"), visit.sent("build")
-    return beds.add_bed(
+    return bed_admin.add_bed(
         visit.engine,
         visit.caller,
         name,
@@ -44,7 +44,7 @@ def _add(visit: Visit) -> object:
 def _authorize(visit: Visit) -> object:
     """With no class ticked, it revokes."""
     user, bed, duration = visit.sent("user"), visit.sent("name"), visit.sent("for").strip()
-    return beds.authorize(
+    return bed_admin.authorize(
         visit.engine, visit.caller, user, bed, _classes(visit), duration, visit.sent("reason")
     )
 
@@ -53,12 +53,14 @@ SECTION = Section(
     _shown,
     {
         "add": _add,
-        "change": lambda v: beds.change_bed(
+        "change": lambda v: bed_admin.change_bed(
             v.engine, v.caller, v.sent("name"), v.sent("build"), _classes(v), settings_of(v)
         ),
-        "test": lambda v: beds.try_bed(v.engine, v.caller, v.sent("name"), bool(v.sent("pin"))),
-        "free": lambda v: beds.free_bed(v.engine, v.caller, v.sent("name")),
-        "remove": lambda v: beds.remove_bed(v.engine, v.caller, v.sent("name")),
+        "test": lambda v: bed_admin.try_bed(
+            v.engine, v.caller, v.sent("name"), bool(v.sent("pin"))
+        ),
+        "free": lambda v: bed_admin.free_bed(v.engine, v.caller, v.sent("name")),
+        "remove": lambda v: bed_admin.remove_bed(v.engine, v.caller, v.sent("name")),
         "authorize": _authorize,
         "secret": enter_secret,
     },

@@ -24,8 +24,9 @@ from circle_hub_contracts import (
 from ...devices import Lease, leases
 from ...records import timestamp
 from .. import footprints, index
+from ..engine import Engine
 from ..judging import compute, failed
-from ..lookup import again
+from ..lookup import again, opened, rows
 from ..run import Run
 from ..stored import Bound
 from ..turns import OvertakenError, keep_turn, shelved
@@ -48,6 +49,13 @@ def settled(run: Run) -> Run:
     if again(run).is_executing:
         conclude(run)
     return again(run)
+
+
+def conclude_abandoned(engine: Engine) -> None:
+    """The executions whose Hub died, and that nobody has looked at since."""
+    executing = [name for name, task in engine.packs.tasks().items() if task.repetition]
+    for row in rows(engine, index.IS_UNFINISHED, index.runs.c.task.in_(executing)):
+        settled(opened(engine, row))
 
 
 def conclude(run: Run) -> None:

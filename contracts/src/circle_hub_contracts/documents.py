@@ -70,6 +70,15 @@ class Document(Shape):
     unreadable: dict[str, Text] = Field(default_factory=dict)
     """The members of an archive that could not be read, each with the cause."""
 
+    @property
+    def extent(self) -> tuple[int, int]:
+        """Its first and last position."""
+        if self.prose:
+            return 1, len(self.prose.lines)
+        if self.table:
+            return 0, self.table.row_count - 1
+        return 0, len(self.outline or ()) - 1
+
 
 class Format(Shape):
     """What a parser declares."""

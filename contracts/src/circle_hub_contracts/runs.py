@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
+from .codes import Reason
 from .items import Fact
 from .problems import Problem
 from .shape import JsonObject, Shape
@@ -83,6 +84,17 @@ class CommandAnswer(Shape):
     builds: tuple[str, ...] = ()
     """For a missing command: other builds that have it."""
     ref: str | None = None
+
+    @property
+    def why_unknown(self) -> Reason:
+        """The reason to give for a state that this answer leaves unknown."""
+        has_none = self.reason is CommandReason.NO_CATALOG
+        return Reason.NO_CATALOG if has_none else Reason.CATALOG_UNDECIDED
+
+    @property
+    def alternatives(self) -> str:
+        """For the fix of a wrong line: the command's signatures, or else the nearest commands."""
+        return "; ".join(self.signatures or self.nearest)[:900] or "-"
 
 
 class CommandCheck(Shape):

@@ -40,7 +40,7 @@ class Place:
     @classmethod
     def whole(cls, held: Held, content: Content | None = None, base: str | None = None) -> Self:
         content = content or held.open()
-        return cls(held, content, base or held.ref, "", *_extent(content.document))
+        return cls(held, content, base or held.ref, "", *content.document.extent)
 
     @property
     def ref(self) -> str:
@@ -148,14 +148,6 @@ def _descend(outline: Outline, path: list[int]) -> int | None:
             return None
         node = children[step]
     return node
-
-
-def _extent(document: Document) -> tuple[int, int]:
-    if document.prose:
-        return 1, len(document.prose.lines)
-    if document.table:
-        return 0, document.table.row_count - 1
-    return 0, len(document.outline or ()) - 1
 
 
 def _no_such_place(place: Place, name: str, value: str) -> HubError:

@@ -6,10 +6,8 @@ from circle_hub_contracts import (
     Assertion,
     Claim,
     CommandAnswer,
-    CommandCheck,
     CommandReason,
     CommandStatus,
-    Reason,
     Requirement,
     State,
     Violation,
@@ -27,11 +25,6 @@ def state_of(assertion: Assertion, answer: CommandAnswer) -> State:
     return State.SATISFIED if claimed == truth else State.VIOLATED
 
 
-def unknown_reason(check: CommandCheck) -> str:
-    no_catalog = check.answer.reason is CommandReason.NO_CATALOG
-    return (Reason.NO_CATALOG if no_catalog else Reason.CATALOG_UNDECIDED).value
-
-
 def refutations(requirement: Requirement, claims: Sequence[Claim]) -> Iterator[Violation]:
     for claim in claims:
         for check in claim.commands:
@@ -47,7 +40,7 @@ def refutations(requirement: Requirement, claims: Sequence[Claim]) -> Iterator[V
                     reason=MESSAGES.text("in_brackets", text=answer.reason)
                     if answer.reason
                     else "",
-                    known="; ".join(answer.signatures or answer.nearest)[:900] or "-",
+                    known=answer.alternatives,
                 )
                 yield Violation(requirement=requirement.id, item=claim.item, problem=problem)
 

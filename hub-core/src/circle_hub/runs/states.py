@@ -19,7 +19,7 @@ from circle_hub_contracts import (
     Violation,
 )
 
-from .commands import refutations, unknown_reason
+from .commands import refutations
 from .stored import Assessment, CrossItem
 
 BY_LETTER = {state[0]: state for state in State}
@@ -95,7 +95,8 @@ def _signals(
             yield _Signal(violation.item, State.VIOLATED)
     if requirement.check == CATALOG_CHECK:
         for claim in situation.claims:
-            yield from (_Signal(claim.item, c.state, unknown_reason(c)) for c in claim.commands)
+            for check in claim.commands:
+                yield _Signal(claim.item, check.state, check.answer.why_unknown.value)
     if requirement.repetition and not situation.submitted:
         for item in situation.items.ids if requirement.scope is Scope.ITEM else [None]:
             yield _Signal(item, State.UNKNOWN, Reason.NOT_SENT.value)

@@ -14,7 +14,6 @@ from circle_hub_contracts import (
     Item,
     Items,
     Problem,
-    Reason,
     State,
     Violation,
 )
@@ -109,8 +108,7 @@ def _command_faults(compiled: Compiled, said: Said) -> Iterator[Violation]:
             answer.status is CommandStatus.INVALID or answer.reason is CommandReason.PLACEHOLDER
         )
         if is_wrong and not expects_error:
-            known = "; ".join(answer.signatures or answer.nearest)[:900] or "-"
-            values = {"line": line[:200], "reason": answer.reason, "known": known}
+            values = {"line": line[:200], "reason": answer.reason, "known": answer.alternatives}
             yield compiled.violation("commands", compiled.problem("command_invalid", at, **values))
         if refusal := said.refusals[line]:
             yield compiled.violation("allowed", refusal.placed(f"{compiled.claim.at}{at}"))
@@ -146,7 +144,7 @@ def _undecided(compiled: Compiled, said: Said) -> Iterator[Fact]:
                 code="automation.command_unknown",
                 requirement="commands",
                 state=State.UNKNOWN,
-                reason=Reason.CATALOG_UNDECIDED.value,
+                reason=answer.why_unknown.value,
                 item=compiled.item.id,
                 message=MESSAGES.text("command_unknown", line=line[:200], reason=answer.reason),
             )

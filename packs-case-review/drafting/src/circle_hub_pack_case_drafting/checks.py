@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from circle_hub_contracts import (
     Claim,
     CommandAnswer,
-    CommandReason,
     CommandStatus,
     Fact,
-    Reason,
     Role,
     State,
     Violation,
@@ -40,8 +38,11 @@ def violations(
     for number, step in enumerate(case.steps):
         for answer in (said[line] for line in step.commands):
             if answer.status is CommandStatus.INVALID and not step.expects_error:
-                known = "; ".join(answer.signatures or answer.nearest)[:900] or "-"
-                values = {"line": answer.text, "reason": answer.reason, "known": known}
+                values = {
+                    "line": answer.text,
+                    "reason": answer.reason,
+                    "known": answer.alternatives,
+                }
                 yield drafted.violation(
                     "commands", "command_invalid", f"/steps/{number}/text", **values
                 )
@@ -57,12 +58,11 @@ def violations(
 def command_facts(drafted: Drafted, said: Mapping[str, CommandAnswer]) -> Iterator[Fact]:
     for answer in (said[line] for step in drafted.case.steps for line in step.commands):
         if answer.status is CommandStatus.UNKNOWN:
-            has_none = answer.reason is CommandReason.NO_CATALOG
             yield Fact(
                 code=UNDECIDED,
                 requirement="commands",
                 state=State.UNKNOWN,
-                reason=(Reason.NO_CATALOG if has_none else Reason.CATALOG_UNDECIDED).value,
+                reason=answer.why_unknown.value,
                 item=drafted.item,
                 message=MESSAGES.text("command_unknown", line=answer.text, reason=answer.reason),
             )

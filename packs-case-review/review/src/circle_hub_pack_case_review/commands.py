@@ -5,12 +5,10 @@ from collections.abc import Iterator, Mapping
 
 from circle_hub_contracts import (
     CommandAnswer,
-    CommandReason,
     CommandStatus,
     Fact,
     JsonObject,
     Limits,
-    Reason,
     State,
 )
 
@@ -73,8 +71,7 @@ def command_facts(
         reason = None
         if answer.status is CommandStatus.UNKNOWN:
             code, state = PackCode.COMMAND_UNKNOWN, State.UNKNOWN
-            no_catalog = answer.reason is CommandReason.NO_CATALOG
-            reason = (Reason.NO_CATALOG if no_catalog else Reason.CATALOG_UNDECIDED).value
+            reason = answer.why_unknown.value
         elif case.negative:
             code, state = PackCode.REFUTED_AS_EXPECTED, State.SATISFIED
         else:

@@ -26,13 +26,13 @@ from .parameters import ReviewParameters
 from .results import Draft, Verification
 from .template import TEMPLATE, Category
 from .vocabulary import (
+    CODE_LABELS,
     CaseRule,
     DispositionValue,
     EvidenceGroup,
     FindingCode,
     FindingSeverity,
     Level,
-    PackCode,
     Verdict,
 )
 from .wording import MESSAGES
@@ -56,7 +56,7 @@ def manifest() -> Manifest:
         title=MESSAGES.text("pack_title"),
         tasks=(_draft(), _verify(), _check()),
         check_task="check",
-        codes={code.value: code.label for code in PackCode},
+        codes=CODE_LABELS,
         tables={COVERAGE_CHECK: {name: [*words] for name, words in TEMPLATE.items()}},
         refutations=(
             Refutation(

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from hashlib import sha256
 
-from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from circle_hub_contracts import (
@@ -14,7 +13,6 @@ from circle_hub_contracts import (
     Items,
     Needs,
     Projection,
-    Query,
     QueryKind,
     Remark,
     Source,
@@ -31,7 +29,6 @@ from .parameters import ReviewParameters
 from .summary import summary_fact
 from .template import TEMPLATE
 
-_COMMANDS = "commands"
 _DIGEST_LENGTH = 32
 _REMARK_LENGTH = 200
 _A_REQUIREMENT = ("story", "req", "需求")
@@ -55,10 +52,9 @@ def project(
     scanned = []
     if parameters.scan_commands:
         lines = list(dict.fromkeys(text for case in cases for text in candidates(case)))
-        if _COMMANDS not in answers:
-            query = Query(kind=QueryKind.COMMANDS, arguments={"lines": [*lines]})
-            return Needs(queries={_COMMANDS: query})
-        said = TypeAdapter(list[CommandAnswer]).validate_python(answers[_COMMANDS])
+        if QueryKind.COMMANDS not in answers:
+            return asking(QueryKind.COMMANDS, lines=lines)
+        said = answered(answers, QueryKind.COMMANDS, list[CommandAnswer])
         by_line = dict(zip(lines, said, strict=True))
         scanned = [fact for case in cases for fact in command_facts(case, by_line, target)]
 
@@ -85,7 +81,7 @@ def project(
         ignored=remarks(reading.ignored),
         inferred=remarks(Place(case.selector, case.title) for case in cases if case.inferred),
         outside=remarks(reading.outside),
-        blocks=blocks.split(cases, *_extent(document), parameters.block_size),
+        blocks=blocks.split(cases, *document.extent, parameters.block_size),
         facts=(summary_fact(cases, reading.rule), *literal_facts(reading, target), *scanned, *gaps),
         linked_ids=linked_ids(parameters.linked_ids, document.title or source.title),
         commands=tuple(sorted(set(filter(None, named.values())))),
@@ -134,15 +130,6 @@ def _content(case: Case) -> dict[str, object]:
         ("inferred", case.inferred),
     )
     return {name: value for name, value in fields if value}
-
-
-def _extent(document: Document) -> tuple[int, int]:
-    """The document's first and last position."""
-    if document.prose is not None:
-        return 1, len(document.prose.lines)
-    if document.table is not None:
-        return 0, document.table.row_count - 1
-    return 0, len(document.outline or ()) - 1
 
 
 def linked_ids(given: list[str], title: str) -> tuple[str, ...]:

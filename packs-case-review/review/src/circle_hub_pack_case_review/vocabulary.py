@@ -161,3 +161,6 @@ class PackCode(Term):
         "未经独立检查即通过",
         "PASS with no check of the target",
     )
+
+
+CODE_LABELS = {code.value: code.label for code in PackCode}

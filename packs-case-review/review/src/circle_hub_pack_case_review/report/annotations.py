@@ -10,11 +10,9 @@ from circle_hub_contracts import (
     State,
 )
 
-from ..vocabulary import PackCode
+from ..vocabulary import CODE_LABELS
 from ..wording import MESSAGES
 from .review import Entry, Review, Status
-
-_CODES = {code.value: code.label for code in PackCode}
 
 
 def tables(review: Review, standing: Standing, language: Language) -> tuple[ReportTable, ...]:
@@ -56,7 +54,7 @@ def annotations(review: Review, standing: Standing, language: Language) -> tuple
     faults = (
         Annotation(
             ref=fact.ref,
-            label=_CODES[fact.code].to(language) if fact.code in _CODES else fact.code,
+            label=CODE_LABELS[fact.code].to(language) if fact.code in CODE_LABELS else fact.code,
             severity=Severity.MINOR,
             text=fact.message.to(language),
             code=fact.code,

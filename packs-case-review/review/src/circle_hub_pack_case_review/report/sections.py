@@ -22,12 +22,11 @@ from circle_hub_contracts import (
 from circle_hub_plugins import escaped, marked
 
 from ..results import Probe
-from ..vocabulary import PackCode
+from ..vocabulary import CODE_LABELS, PackCode
 from ..wording import MESSAGES
 from .review import Entry, Review, Status, claims_in, grade_of
 
 _FACTS_SHOWN = 20
-_CODES = {code.value: code.label for code in PackCode}
 
 
 def _bullets(lines: Iterable[str]) -> str:
@@ -183,7 +182,7 @@ class Layout:
             yield self._say("no_faults")
         for code, facts in by_code.items():
             yield "### " + self._say(
-                "code", label=_CODES.get(code, ""), code=code, count=len(facts)
+                "code", label=CODE_LABELS.get(code, ""), code=code, count=len(facts)
             )
             yield _bullets(
                 f"{escaped(fact.message.to(self.language))} {escaped(fact.ref or '')}"

@@ -7,7 +7,7 @@ import sqlalchemy
 from hub_reviews import codes, counts, drafting
 from hub_wheels import finish, in_manifest, on_import, outcome, pack_wheel, review, wheel
 
-from circle_hub.service import Hub, pack_admin, rulings
+from circle_hub.service import Door, Hub, pack_admin, rulings
 from circle_hub.settings import Settings
 from circle_hub_contracts import HubError
 
@@ -125,6 +125,28 @@ def test_beside_the_hub_an_undeclared_change_is_listed_as_broken(tmp_path, monke
         "broken",
         "ok",
     ]
+
+
+def test_a_successor_is_told_at_once_when_the_pack_beside_the_hub_has_changed(
+    tmp_path, monkeypatch
+):
+    def call(tool, **arguments):
+        return hub.call(tool, arguments | {"session": "s"}, Door(hub.local_caller())).body
+
+    zipfile.ZipFile(pack_wheel(tmp_path, "moved")).extractall(tmp_path / "site")
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    with closing(Hub(Settings(data=tmp_path / "data", lang="en"))) as hub:
+        target = call("upload_file", name="a.txt", text="It is fast.")["ref"]
+        first = call("start_run", task="moved.review", target=target)
+        second = call("start_run", task="moved.review", predecessor=first["run"])
+        assert "You continue a run" in second["next"]
+        with (tmp_path / "site" / "circle_hub_pack_moved.py").open("a") as source:
+            source.write("# A later release.\n")
+        third = call("start_run", task="moved.review", predecessor=second["run"])
+        assert "its pack moved has changed" in third["next"]
+        ending = {"run": third["run"], "result": {"comments": []}, "model": "m"}
+        assert codes(call("submit_result", **ending)) == ["PACK_FAILED"]
+        assert call("submit_result", **ending, mode="cancel")["state"] == "cancelled"
 
 
 def test_a_pack_has_its_own_dependencies_and_the_hub_keeps_its(workshop, member_of, tmp_path):

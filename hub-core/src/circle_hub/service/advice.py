@@ -8,6 +8,7 @@ from circle_hub_contracts import (
     Language,
     Mode,
     Reason,
+    RecoverableError,
     RequirementKind,
     RunState,
     Scheme,
@@ -35,6 +36,8 @@ def on_start(run: Run, language: Language, judge: Author) -> str:
         return _on_end(run, language, run.state, run.turn.result)
     if run.is_executing:
         return MESSAGES.say(language, "next_executing", run=run.id)
+    if run.locked.continues and not _has_its_pack(run):
+        return MESSAGES.say(language, "next_pack_changed", pack=run.locked.pack.name)
     advice = []
     # Packs and systems are asked only for an agent, never for a person who looks at the run.
     if judge.user and (builds := candidate_builds(run)):
@@ -52,6 +55,13 @@ def on_start(run: Run, language: Language, judge: Author) -> str:
     key = "next_read_handed" if run.handed_over else "next_read"
     key = key if run.items and _must_read(run) else "next_procedure"
     return " ".join([*advice, MESSAGES.say(language, key, run=run.id, task=run.locked.task)])
+
+
+def _has_its_pack(run: Run) -> bool:
+    try:
+        return bool(run.pack)
+    except RecoverableError:
+        return False
 
 
 def on_receipt(run: Run, decision: Decision, assessment: Assessment, language: Language) -> str:

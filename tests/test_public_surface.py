@@ -64,6 +64,11 @@ def test_the_docs_link_to_pages_and_show_commands_that_exist(page):
     text, known = page.read_text(), dict(commands())
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", text)
     assert [link for link in links if not (page.parent / link).exists()] == []
+    for link, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", text):
+        headings = re.findall(
+            r"^#+ (.*)", (page.parent / (link or page.name)).read_text(), re.MULTILINE
+        )
+        assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
     for words in re.findall(r"(?:^|`|\| |\$\()circle-hub ([a-z][^`\n#)]*)", text, re.MULTILINE):
         first, second, *_ = [*words.split(), ""]
         command = known[f"circle-hub {first}"]

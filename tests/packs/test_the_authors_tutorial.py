@@ -13,7 +13,7 @@ import pytest
 from hub_programs import ROOT
 from hub_reviews import codes, counts, draft, drafting, finding
 from hub_serving import Served
-from hub_wheels import review
+from hub_wheels import finish, in_manifest, pack_wheel, review
 
 TUTORIAL = (ROOT / "docs" / "writing-packs.md").read_text()
 SHELL = re.findall(r"```sh\n(.*?)```", TUTORIAL, re.DOTALL)
@@ -68,6 +68,26 @@ def test_a_workflow(live, member_of, tmp_path):
 
     with_the_hub = "uv pip install -q --no-deps --target site dist/*.whl"
     assert "3 passed" in follow(live, tmp_path / "notes", f"{with_the_hub}\nPYTHONPATH=site pytest")
+
+
+def test_a_check_from_a_table(live, member_of, tmp_path):
+    example = re.findall(r"```python\n(.*?)```", TUTORIAL, re.DOTALL)[1].replace("notes.", "form.")
+    form = 'hub.Requirement(id="form", title=title, kind="fact", tier="advisory")'
+    edits = (
+        ("@hookimpl\ndef hub_project", "def replaced"),
+        ("@hookimpl\ndef hub_check", f"{example}\n@hookimpl\ndef hub_check"),
+        ("[every_line]", f"[every_line, {form}]"),
+        in_manifest('codes={"form.malformed": title}, tables={"form": FORM}'),
+    )
+    live.install(pack_wheel(tmp_path, "form", "1.0", *edits))
+    agent = member_of(live, packs=["form"]).agent()
+    started = review(agent, "form", "It is fast.\nIt is fast.\n很快。\nIt is small\n")
+    facts = agent.nodes(run=started["run"], view="facts")
+    assert [(each["ref"][-3:], each["data"]["rule"]) for each in facts] == [
+        ("2-2", "unique"),
+        ("4-4", "pattern"),
+    ]
+    assert counts(finish(agent, started), "form")["violated"] == 2
 
 
 def test_a_product(live, member_of, tmp_path):

@@ -51,6 +51,26 @@ def test_bad_arguments_are_all_named_with_the_nearest_known(drafter):
     assert "get_nodes" in drafter.call("get_node")["errors"][0]["message"]
 
 
+def test_one_start_names_every_fault_and_the_log_keeps_the_reasons(served, drafter, famx):
+    absent, manual = "src:" + "0" * 16, drafter.upload("a.txt", "Words")
+    answer = drafter.call(
+        "start_run",
+        task="case-review.draft",
+        target=absent,
+        product="famx",
+        build="9.9",
+        parameters={"case_rul": "tags"},
+        sources=[{"ref": manual, "group": "manual"}, {"ref": absent}],
+    )
+    assert [(each["at"], each["code"]) for each in answer["errors"]] == [
+        ("/parameters/case_rul", "INVALID_ARGUMENT"),
+        ("/build", "BUILD_UNKNOWN"),
+        ("/target", "SOURCE_UNAVAILABLE"),
+        ("/sources/1/ref", "SOURCE_UNAVAILABLE"),
+    ]
+    assert answer["run"] is None and served.log()[-1]["reason"]
+
+
 def test_objects_and_lists_may_come_as_json_strings(drafter):
     sources = json.dumps(
         [{"ref": drafter.upload("a.txt", "Words"), "group": "defect", "role": None}]

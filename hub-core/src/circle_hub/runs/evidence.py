@@ -5,9 +5,6 @@ from collections.abc import Sequence
 from circle_hub_contracts import (
     CATALOG_CHECK,
     Gap,
-    HubError,
-    Problem,
-    RecoverableError,
     Role,
     RunContext,
     Shape,
@@ -21,6 +18,7 @@ from ..references import Held
 from ..wording import MESSAGES
 from .caller import Caller
 from .engine import Engine
+from .faults import Faults
 from .offers import Offer
 from .sources import Original, whole_original
 from .stored import Bound
@@ -44,21 +42,17 @@ def bind_all(
 ) -> list[Bound]:
     """Every source that is not yet in the run. One error lists all that can't be bound."""
     bound: dict[str, Bound] = {}
-    problems: list[Problem] = []
-    reasons: list[str] = []
+    faults = Faults()
     present = {source.ref for source in context.sources}
     for number, each in enumerate(wanted):
         at = pointer("sources", number, "ref")
-        try:
+        with faults.noted(at):
             role = _role(offer.task, each, pointer("sources", number, "group"))
             found = whole_original(engine, caller, each.ref, at)
             if found.source.ref not in present and found.digest not in bound:
                 bound[found.digest] = bind(engine, offer, context, found, role, each.group)
-        except RecoverableError as error:
-            problems += error.placed(at).problems
-            reasons += filter(None, [error.reason])
-    if problems:
-        raise HubError(*problems, reason="; ".join(reasons) or None)
+    if faults:
+        raise faults.error()
     return list(bound.values())
 
 

@@ -19,6 +19,7 @@ from ..references import Citable
 from ..wording import MESSAGES
 from .answers import answerer
 from .evidence import as_target, bind_all, gaps
+from .faults import Faults
 from .footprints import bind_observed
 from .judging import contributors
 from .linking import bind_linked, refuse_linked_as_target
@@ -26,6 +27,8 @@ from .lookup import run_for
 from .request import Asked
 from .reuse import NO_BEARING, reuse
 from .run import Run
+from .schemas import with_defaults
+from .sources import Original
 from .stored import Bound, Locked, PackPin
 from .submitting import closed, counted_reading
 
@@ -51,9 +54,7 @@ class Locker(Asked):
 
     def _on_document(self, ref: str, before: Run | None) -> Locked:
         engine, offer = self.engine, self.offer
-        parameters, lock = self.parameters(), self.knowledge()
-        refuse_linked_as_target(engine, offer, ref)
-        original = self.document(ref)
+        parameters, lock, original = self._named(ref)
         source = as_target(offer.task, original.source)
         context = RunContext(
             task=offer.task.name,
@@ -90,6 +91,23 @@ class Locker(Asked):
         if before is None or not offer.task.needs_model:
             return locked
         return self._reusing(locked)
+
+    def _named(self, ref: str) -> tuple[JsonObject, Lock | None, Original]:
+        """If one of the three is wrong, the error also has the others' faults and the sources'."""
+        faults, parameters = Faults(), with_defaults(self.offer.task.parameters_schema, {})
+        with faults.noted("/parameters"):
+            parameters = self.parameters()
+        with faults.noted("/build"):
+            lock = self.knowledge()
+        with faults.noted("/target"):
+            refuse_linked_as_target(self.engine, self.offer, ref)
+            original = self.document(ref)
+        if not faults:
+            return parameters, lock, original
+        with faults.noted("/sources"):
+            context = RunContext(task=self.offer.task.name, parameters=parameters)
+            bind_all(self.engine, self.caller, self.offer, context, self.request.sources)
+        raise faults.error()
 
     def _on_result(self, ref: str) -> Locked:
         digest, earlier = self.result(ref)

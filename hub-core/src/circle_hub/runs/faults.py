@@ -1,0 +1,27 @@
+"""One answer lists every fault of a request, so that one retry is enough."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from circle_hub_contracts import HubError, RecoverableError
+
+
+class Faults:
+    def __init__(self) -> None:
+        self._errors: list[HubError] = []
+
+    def __bool__(self) -> bool:
+        return bool(self._errors)
+
+    @contextmanager
+    def noted(self, at: str) -> Iterator[None]:
+        """A step's error is kept, at `at` if it names no place, and the next step goes on."""
+        try:
+            yield
+        except RecoverableError as error:
+            self._errors.append(error.placed(at))
+
+    def error(self) -> HubError:
+        reasons = "; ".join(each.reason for each in self._errors if each.reason)
+        problems = (problem for each in self._errors for problem in each.problems)
+        return HubError(*problems, reason=reasons or None)

@@ -1,5 +1,7 @@
 """The command line. Only the command that was asked for is imported, so that help is instant."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -11,9 +13,13 @@ import typer
 from .commands import COMMANDS
 
 _OPTIONS_WITH_A_VALUE = ("--data", "--lang")
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main() -> None:
+    # A third of a command's time went to the collector: through the imports, and again at exit.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     application(sys.argv[1:])(prog_name="circle-hub")
 
 

@@ -4,6 +4,7 @@ Modules outside site-packages are found by name rather than through `sys.path`: 
 a pack, which may be a whole checkout, then needn't be readable.
 """
 
+import gc
 import json
 import sys
 from importlib.machinery import ModuleSpec
@@ -31,6 +32,7 @@ class NamedModules:
 
 
 def main(plan_json: str, reply_descriptor: str) -> None:
+    gc.disable()  # Imports leave no garbage. It is collected between calls.
     plan = json.loads(plan_json)
     sys.path.extend(plan["site_folders"])
     sys.meta_path.insert(0, NamedModules(plan["modules"]))

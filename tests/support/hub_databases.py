@@ -68,11 +68,15 @@ def postgres():
     server.remove()
 
 
+def _sqlite():
+    return None
+
+
 @pytest.fixture(scope="session", params=["sqlite", "postgresql"])
 def new_database(request):
     """Makes an empty database and gives its URL, which is `None` for SQLite."""
     if request.param == "sqlite":
-        return lambda: None
+        return _sqlite
     return request.getfixturevalue("postgres").new_database
 
 

@@ -3,6 +3,7 @@
 import itertools
 import json
 from contextlib import ExitStack
+from functools import cache
 
 import pytest
 from hub_knowledge import add_files
@@ -56,10 +57,25 @@ class Member:
 
 
 @pytest.fixture(scope="session")
-def served(new_database, tmp_path_factory):
-    """Tests share it, and keep apart by each having its own users."""
-    with Served(tmp_path_factory.mktemp("hub") / "data", new_database()) as hub:
+def lasting(tmp_path_factory):
+    """Gives a Hub that is started once for each name and database.
+
+    pytest itself would stop a fixture's Hub whenever the next test is on the other database.
+    """
+    with ExitStack() as stack:
+
+        @cache
+        def hub(name, new_database, **environment):
+            data = tmp_path_factory.mktemp(name) / "data"
+            return stack.enter_context(Served(data, new_database(), **environment))
+
         yield hub
+
+
+@pytest.fixture(scope="session")
+def served(lasting, new_database):
+    """Tests share it, and keep apart by each having its own users."""
+    return lasting("hub", new_database)
 
 
 @pytest.fixture
@@ -96,9 +112,6 @@ def famx(served):
 
 
 @pytest.fixture(scope="session")
-def workshop(new_database, tmp_path_factory):
+def workshop(lasting, new_database):
     """A Hub of its own for tests that install packs, each under names of its own."""
-    with Served(
-        tmp_path_factory.mktemp("packs") / "data", new_database(), limit_pack_seconds=8
-    ) as hub:
-        yield hub
+    return lasting("packs", new_database, limit_pack_seconds=8)

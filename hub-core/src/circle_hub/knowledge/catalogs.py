@@ -81,8 +81,7 @@ class Catalogs:
         return Naming(own, self._others(root, catalog.syntax)[1], catalog.syntax)
 
     def difference(self, old_layer: str, new_layer: str) -> Difference:
-        old = self._trees.entries_apart(old_layer, new_layer)
-        new = self._trees.entries_apart(new_layer, old_layer)
+        old, new = self._trees.entries_apart(old_layer, new_layer)
         changed = [
             Change(
                 command=name,
@@ -116,8 +115,8 @@ class Catalogs:
 
     def _lacks(self, layer: str, other: str) -> frozenset[str]:
         def load() -> tuple[frozenset[str], int]:
-            theirs = _commands(self._trees.entries_apart(other, layer))
-            names = frozenset(theirs - self._trees.entries_apart(layer, other).keys())
+            ours, theirs = self._trees.entries_apart(layer, other)
+            names = frozenset(_commands(theirs) - ours.keys())
             return names, len(names) + 1
 
         return self._lacking.get(layer + other, load)

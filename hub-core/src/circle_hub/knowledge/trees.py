@@ -5,7 +5,6 @@ buckets, and two builds are compared by reading only the buckets that they don't
 """
 
 import zlib
-from collections.abc import Iterable
 from typing import TypeVar
 
 from circle_hub_contracts import MIB, Entry, LineSyntax, Produced, Shape, cached_property
@@ -102,26 +101,31 @@ class Trees:
         )
 
     def entries(self, layer: str) -> Bucket:
-        return self._merged(self.get(Layer, layer).buckets)
-
-    def entries_apart(self, layer: str, other: str) -> Bucket:
-        """Those entries of a layer that may be missing from the other, or differ there."""
-        shared = set(self.get(Layer, other).buckets)
-        return self._merged(each for each in self.get(Layer, layer).buckets if each not in shared)
-
-    def _merged(self, digests: Iterable[str]) -> Bucket:
         merged: Bucket = {}
-        for digest in digests:
+        for digest in self.get(Layer, layer).buckets:
             merged |= self._bucket(digest)
         return merged
 
+    def entries_apart(self, one: str, other: str) -> tuple[Bucket, Bucket]:
+        """Of each of two layers, the entries that the other lacks or has otherwise."""
+        first, second = (set(self.get(Layer, each).buckets) for each in (one, other))
+        ours, theirs = (
+            set(b"\n".join(map(self._objects.get, digests)).split(b"\n"))
+            for digests in (first - second, second - first)
+        )
+        return _parsed(b"\n".join(ours - theirs)), _parsed(b"\n".join(theirs - ours))
+
     def _bucket(self, digest: str) -> Bucket:
         def load() -> tuple[Bucket, int]:
-            text = self._objects.get(digest).decode()
-            pairs = (line.partition("\t") for line in text.split("\n") if line)
-            return {key: entry for key, _, entry in pairs}, len(text)
+            data = self._objects.get(digest)
+            return _parsed(data), len(data)
 
         return self._buckets.get(digest, load)
+
+
+def _parsed(lines: bytes) -> Bucket:
+    pairs = (line.partition("\t") for line in lines.decode().split("\n") if line)
+    return {key: entry for key, _, entry in pairs}
 
 
 def defines_a_command(entry_json: str) -> bool:

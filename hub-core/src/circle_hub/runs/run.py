@@ -13,12 +13,14 @@ from circle_hub_contracts import (
     Role,
     RunContext,
     RunState,
+    Scheme,
     Script,
     Source,
     State,
     Task,
     at_place,
     cached_property,
+    short_ref,
 )
 
 from ..knowledge import Lock
@@ -188,9 +190,11 @@ class Run:
         return answerer(self.engine, locked.owner, locked.lock, self.citable, locked.bed)
 
     def item_ref(self, item: str | None) -> str | None:
-        """The item's reference, else the target's."""
+        """The item's reference, else the target's; with no target, the root's or the result's."""
+        if self.locked.target is None and self.locked.lock:
+            return short_ref(Scheme.TREE, self.locked.lock.root)
         if self.locked.target is None:
-            return None
+            return self.turn.result and short_ref(Scheme.RECORD, self.turn.result)
         ref, items = self.locked.target.source.ref, self.items
         return at_place(ref, items.selectors[items.index[item]]) if item in items.index else ref
 

@@ -111,7 +111,7 @@ def peak_of(pid):
 def records(member):
     """Real reviews of their own maps, each left waiting for its verification."""
     large, small = testers = member("large"), member("small")
-    for tester, count in zip(testers, (2_000, 200), strict=True):
+    for tester, count in zip(testers, (1_000, 100), strict=True):
         caller = replace(tester.hub.admin.local_caller(tester.name), session="filling")
 
         def call(tool, hub=tester.hub.admin, door=Door(caller), **arguments):  # noqa: B008
@@ -125,7 +125,7 @@ def records(member):
             call("submit_result", run=run, result=draft(), model="m")
         custody.seal(tester.hub.engine)
     jobs = (lambda _, each=each: verify(each.hub.engine.store) for each in testers)
-    yield Measured("`verify` after 2,000 reviews", "After 200", *medians(*jobs, range(4)), "s", JOB)
+    yield Measured("`verify` after 1,000 reviews", "After 100", *medians(*jobs, range(4)), "s", JOB)
 
     agents, numbers = (large.agent(), small.agent()), iter(range(10**6))
 
@@ -133,18 +133,18 @@ def records(member):
         content = plain_map().replace("Session", f"Another {next(numbers)}")
         return drafting(agent, content, sources=[]).complete(draft())
 
-    yield each_call("The four calls of a small draft, after 2,000", "After 200", review, *agents)
+    yield each_call("The four calls of a small draft, after 1,000", "After 100", review, *agents)
     yield each_call(
-        "`list_task_packs` with 2,000 runs waiting",
-        "With 200",
+        "`list_task_packs` with 1,000 runs waiting",
+        "With 100",
         lambda agent: agent.call("list_task_packs"),
         *agents,
     )
-    assert len(history.list_runs(large.hub.engine, large.hub.operator)) > 2_000
+    assert len(history.list_runs(large.hub.engine, large.hub.operator)) > 1_000
 
 
 def builds(member):
-    commands, trees = samples.invent(seed=1), []
+    commands, trees = samples.invent(seed=1, count=400), []
     for number in range(100):
         trees.append(samples.command_tree(commands))
         commands = samples.evolve(commands, seed=number)
@@ -161,7 +161,7 @@ def builds(member):
     for repeat in range(4):
         testers |= {(count, repeat): member(f"{count}-{repeat}") for count in (100, 10)}
     times = medians(importing(100), importing(10), range(4))
-    yield Measured("Import 100 builds", "Import 10", *times, "s", JOB)
+    yield Measured("Import 100 builds of 400 commands", "Import 10", *times, "s", JOB)
     agents = [testers[count, 0].agent() for count in (100, 10)]
     for what, line in (("a valid line", "slb timeout 60"), ("a missing command", "slb timout 60")):
         yield each_call(

@@ -6,6 +6,7 @@ import zipfile
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
+from hub_forking import ForkedHub
 from hub_reviews import cite, codes, draft, drafted, drafting, finding, verifying
 from hub_serving import Served
 from securesystemslib.dsse import Envelope
@@ -17,7 +18,6 @@ from circle_hub.proof.envelopes import signed_statement
 from circle_hub.proof.merkle import Tree
 from circle_hub.records import Kind, Provenance
 from circle_hub.service import custody
-from circle_hub_demo import ScratchHub
 
 
 def unguarded(store, *statements, **values):
@@ -122,7 +122,7 @@ def exported(served, drafter, verifier, famx, tmp_path):
 def test_a_bundle_verifies_with_no_hub_and_a_changed_one_does_not(served, exported, tmp_path):
     pem = served.run("key", "show").stdout
     (tmp_path / "key.pem").write_text(pem)
-    elsewhere = ScratchHub(tmp_path / "no-data")
+    elsewhere = ForkedHub(tmp_path / "no-data")
     found = elsewhere.command("verify", tmp_path / "run.zip", "--key", tmp_path / "key.pem")
     assert (found["quotations"], elsewhere.data.exists()) == (5, False)
     envelope = Envelope.from_dict(json.loads(exported["statement.dsse.json"]))

@@ -3,13 +3,14 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 from hub_crashing import lost, review_until_cut_off
+from hub_forking import ForkedHub
 from hub_knowledge import add_files
 from hub_reviews import drafted, verifying
 from hub_serving import Served
 from hub_wheels import pack_wheel
 
 from circle_hub.service import custody, history, resources
-from circle_hub_demo import ScratchHub, connect
+from circle_hub_demo import connect
 from circle_hub_pack_famx import samples
 
 BUILD = {"product": "famx", "build": "Rel_FAMX_10_6_0_1"}
@@ -59,7 +60,7 @@ def test_a_backup_while_writing_restores_on_the_other_database(
         assert len(keys) == 2 and not any(
             key in archive.read(name) for key in keys for name in archive.namelist()
         )
-    empty = ScratchHub(tmp_path / "second", {"CIRCLE_HUB_DATABASE_URL": other_url or ""})
+    empty = ForkedHub(tmp_path / "second", {"CIRCLE_HUB_DATABASE_URL": other_url or ""})
     assert empty.command("restore", file)["secrets"] == ["word"]
     assert empty.run("restore", file).returncode == 2
 

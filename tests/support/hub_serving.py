@@ -6,17 +6,18 @@ from contextlib import ExitStack
 from functools import cache
 
 import pytest
+from hub_forking import ForkedHub
 from hub_knowledge import add_files
 
 from circle_hub.service import Hub, pack_admin, people
 from circle_hub.settings import Settings
-from circle_hub_demo import ScratchHub, connect
+from circle_hub_demo import connect
 from circle_hub_pack_famx import samples
 
 _numbers = itertools.count(1)
 
 
-class Served(ScratchHub):
+class Served(ForkedHub):
     """`admin` opens the same data in the test's process, where a command would take a second."""
 
     def __init__(self, data, database_url=None, **environment):

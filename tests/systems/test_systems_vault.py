@@ -2,13 +2,13 @@ import json
 import stat
 
 import pytest
+from hub_forking import ForkedHub
 from hub_systems import LOGIN, PASSWORD, platform_with_a_map
 
 from circle_hub.records import pointers
 from circle_hub.runs import Caller
 from circle_hub.service import people, resources, schedule, syncing
 from circle_hub_contracts import HubError, Language
-from circle_hub_demo import ScratchHub
 
 URL = "http://192.0.2.1"
 
@@ -116,7 +116,7 @@ def test_an_import_takes_env_files_as_people_save_them():
 
 
 def test_the_commands_connect_a_system(tmp_path, platform):
-    hub = ScratchHub(tmp_path / "data", {"CIRCLE_HUB_LANG": "en"})
+    hub = ForkedHub(tmp_path / "data", {"CIRCLE_HUB_LANG": "en"})
     hub.command("var", "set", "host", platform.url)
     settings = ("url=${var:host}", "username=tester", "--set", "password=${secret:pw}")
     hub.command("resource", "add", "agile", "--pack", "agile", "--set", *settings)

@@ -5,12 +5,12 @@ from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
+from hub_forking import ForkedHub
 
 from circle_hub.cli import main
 from circle_hub.service import Hub, custody
 from circle_hub.service.doctor import examine
 from circle_hub.settings import Settings
-from circle_hub_demo import ScratchHub
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def test_doctor_gives_a_fix_for_each_trouble_and_only_the_last_backups_are_kept(
     key = hub.settings.data / "keys" / "signing.key"
     key.chmod(0o644)
     assert troubles(hub) == {"keys": f"chmod 600 {key}"}
-    done = ScratchHub(hub.settings.data, {"CIRCLE_HUB_SANDBOX": "off"}).run("doctor")
+    done = ForkedHub(hub.settings.data, {"CIRCLE_HUB_SANDBOX": "off"}).run("doctor")
     assert (done.returncode, "CIRCLE_HUB_SANDBOX=off" in done.stdout) == (1, True)
 
 
@@ -45,7 +45,7 @@ def test_old_log_files_go(hub):
 
 
 def test_a_unit_file_keeps_an_odd_path_as_one_word(tmp_path):
-    shell = ScratchHub(tmp_path / 'a "b" 100%')
+    shell = ForkedHub(tmp_path / 'a "b" 100%')
     job = plistlib.loads(shell.run("service", "launchd").stdout.encode())
     assert job["ProgramArguments"][-3:] == ["--data", str(shell.data), "serve"]
     (line,) = [
@@ -56,7 +56,7 @@ def test_a_unit_file_keeps_an_odd_path_as_one_word(tmp_path):
 
 def test_a_file_that_is_no_backup_restores_nothing(tmp_path):
     (tmp_path / "x.zip").write_text("no zip")
-    done = ScratchHub(tmp_path / "data").run("restore", tmp_path / "x.zip")
+    done = ForkedHub(tmp_path / "data").run("restore", tmp_path / "x.zip")
     assert (done.returncode, done.stderr.partition(":")[0]) == (2, "PARSE_FAILED")
 
 

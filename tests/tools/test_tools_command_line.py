@@ -5,15 +5,14 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from hub_forking import ForkedHub
 from hub_programs import SHARED_DATA
 from hub_reviews import case, draft, mind_map, module, plain_map
-
-from circle_hub_demo import ScratchHub
 
 
 @pytest.fixture(scope="module")
 def hub(tmp_path_factory):
-    return ScratchHub(tmp_path_factory.mktemp("shell") / "data", {"CIRCLE_HUB_LANG": "en"})
+    return ForkedHub(tmp_path_factory.mktemp("shell") / "data", {"CIRCLE_HUB_LANG": "en"})
 
 
 def test_check_exits_by_what_it_finds(hub, tmp_path):

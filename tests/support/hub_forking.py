@@ -1,0 +1,102 @@
+"""`circle-hub` in real processes that are forked from one which has done the imports.
+
+The imports are most of a command's time, and the suite runs hundreds. The tutorials and the demo
+start Python itself.
+"""
+
+import atexit
+import json
+import multiprocessing
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from circle_hub.cli import main
+from circle_hub_demo import ScratchHub
+
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(
+    ["circle_hub.cli.shell", "circle_hub.server", "circle_hub_demo", "alembic.command", "psycopg"]
+)
+
+
+class Forked:
+    """As much of `Popen` as the tests use."""
+
+    def __init__(self, arguments, environment, streams):
+        given = (arguments, environment, [*map(str, streams)], _import_path())
+        self._process = _FORKS.Process(target=_command, args=given, daemon=True)
+        self._process.start()
+        self.pid, self.kill = self._process.pid, self._process.kill
+
+    def send_signal(self, number):
+        if self.poll() is None:
+            os.kill(self.pid, number)
+
+    def poll(self):
+        return self._process.exitcode
+
+    def wait(self, timeout=None):
+        self._process.join(timeout)
+        return self.poll()
+
+
+class ForkedHub(ScratchHub):
+    def start(self, port=0):
+        if self._needs_its_own_python:
+            return super().start(port)
+        with tempfile.TemporaryDirectory() as folder:
+            (said := Path(folder, "out")).touch()
+            arguments = ["serve", "--port", str(port)]
+            self.process = Forked(arguments, self.environment, [os.devnull, said])
+            while not (announced := re.search(r"(http://[\w.:\[\]]+).*\n", said.read_text())):
+                assert self.process.wait(0.02) is None, said.read_text()
+        self.url = announced[1]
+        return None
+
+    def stop(self):
+        if isinstance(self.process, Forked):
+            self.process.send_signal(signal.SIGTERM)
+            self.process.wait()
+            self.process = None
+        super().stop()
+
+    def run(self, *arguments, stdin=""):
+        if self._needs_its_own_python:
+            return super().run(*arguments, stdin=stdin)
+        with tempfile.TemporaryDirectory() as folder:
+            given, *printed = streams = [Path(folder, name) for name in ("in", "out", "err")]
+            given.write_text(stdin)
+            code = Forked([*map(str, arguments)], self.environment, streams).wait()
+            return subprocess.CompletedProcess(arguments, code, *map(Path.read_text, printed))
+
+    @property
+    def _needs_its_own_python(self):
+        return "PYTHONPATH" in self.environment
+
+
+@cache
+def _import_path():
+    """Without the folders that pytest has added."""
+    script = "import json, sys; print(json.dumps(sys.path[1:]))"
+    return json.loads(subprocess.check_output([sys.executable, "-E", "-c", script]))
+
+
+def _command(arguments, environment, streams, import_path):
+    os.environ.clear()
+    os.environ.update(environment)
+    sys.argv, sys.path[:] = ["circle-hub", *arguments], import_path
+    for number, (name, path) in enumerate(
+        zip(("stdin", "stdout", "stderr"), streams, strict=False)
+    ):
+        os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT if number else os.O_RDONLY), number)
+        setattr(sys, name, os.fdopen(number, "w" if number else "r", 1, "utf-8", closefd=False))
+    try:
+        main()
+    finally:
+        atexit._run_exitfuncs()  # multiprocessing would skip them.

@@ -42,7 +42,6 @@ T = TypeVar("T")
 Answerer = Callable[[Query], JsonValue]
 
 _MOST_ROUNDS = 16
-_WARMED = 3
 _KNOWN_TO_THE_WORKER = ("answers", "limits")
 
 log = logging.getLogger(__name__)
@@ -145,9 +144,13 @@ class Packs:
         return self._converse(pack, request, values, answer, result, 1)
 
     def warm(self) -> None:
-        """Start a worker for the first workflow packs, and one for the built-in parsers."""
+        """Start a worker for the built-in parsers, and for the workflow that `check` would use.
+
+        Any other waits for its first call: an idle worker takes 35 MiB.
+        """
         workflows = [pack for pack in self.active() if pack.manifest.kind is PackKind.WORKFLOW]
-        for pack in (*workflows[:_WARMED], None):
+        main = sorted(workflows, key=lambda pack: pack.manifest.check_task is None)[:1]
+        for pack in (*main, None):
             try:
                 with self._pool(pack).worker():
                     pass

@@ -79,6 +79,8 @@ def reviews(hub, author, colleague):
     hub.command("run", "share", review.run, colleague.name)
     verification = verifying(colleague.agent("verifying", "model-b"), drafted)
     verification.complete(verification.verification())
+    check = begin(agent, "case-review.check", target=review.started["target"])
+    check.complete({"comments": [{"id": "C1", "text": "It is meant.", "rests_on": [waived]}]})
     changed = drafting(agent, CASES.replace("600", "60"), predecessor=review.run, **BUILD)
     changed.submit(draft(), mode="handoff", note="The level is left.")
     begin(author.agent("successor"), "case-review.draft", predecessor=changed.run)

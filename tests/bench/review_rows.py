@@ -136,7 +136,7 @@ def quotations(hub):
     times = medians(
         lambda pairs: [citable.check(citable.place(ref), quote) for ref, quote in pairs],
         lambda pairs: [quote in prose.text for _, quote in pairs],
-        map(cited, range(REPEATS)),
+        map(cited, range(32)),  # Each is so short that a few would be mostly noise.
     )
     work = "Match 1,000 quotations, cited by section, in a 2.7 MB manual"
     return Measured(work, "`quote in text` for each", *times, "s", 0.5)

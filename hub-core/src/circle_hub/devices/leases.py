@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from circle_hub_contracts import Shape, Text
 
-from ..records import pointers
+from ..records import Store, pointers
 from ..wording import MESSAGES
 
 _PREFIX = "lease/"
@@ -44,6 +44,11 @@ class Lease(Shape):
 
 def read(connection: Connection, bed: str) -> Lease:
     return Lease.model_validate(pointers.get(connection, _PREFIX + bed) or {})
+
+
+def current(store: Store, bed: str) -> Lease:
+    with store.read() as connection:
+        return read(connection, bed)
 
 
 def swap(connection: Connection, bed: str, old: Lease, new: Lease) -> bool:

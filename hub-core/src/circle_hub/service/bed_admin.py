@@ -13,7 +13,7 @@ from ..records import timestamp
 from ..runs import Caller, Engine
 from ..wording import MESSAGES
 from .actions import admin_action, hold_to_admin
-from .beds import described, lease_of
+from .beds import described
 from .resources import given_settings
 
 _DURATION = re.compile(r"([1-9]\d{0,4})\s*([mhd])", re.ASCII | re.IGNORECASE)
@@ -92,7 +92,7 @@ def free_bed(engine: Engine, caller: Caller, name: str) -> JsonObject:
     """Lift a block, and end the lease: an execution under way sends nothing more."""
     hold_to_admin(caller)
     bed = engine.lab.bed(name)
-    was = lease_of(engine, bed).model_dump(mode="json", exclude_defaults=True)
+    was = leases.current(engine.store, bed.name).model_dump(mode="json", exclude_defaults=True)
     with admin_action(engine, caller, "bed.free", bed=name, was=was) as connection:
         leases.clear(connection, name)
     return described(engine, caller, bed)
@@ -101,7 +101,9 @@ def free_bed(engine: Engine, caller: Caller, name: str) -> JsonObject:
 def remove_bed(engine: Engine, caller: Caller, name: str) -> JsonObject:
     hold_to_admin(caller)
     bed = engine.lab.bed(name)
-    if (lease := lease_of(engine, bed)).is_executing(lease.run, engine.store.clock()):
+    if (lease := leases.current(engine.store, bed.name)).is_executing(
+        lease.run, engine.store.clock()
+    ):
         raise MESSAGES.error("lease_held", bed=name, until=lease.until)
     earlier = authorizations.latest(engine.store, name).values()
     with admin_action(engine, caller, "bed.remove", bed=name) as connection:

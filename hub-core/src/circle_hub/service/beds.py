@@ -32,7 +32,7 @@ def offered(engine: Engine, caller: Caller) -> list[JsonObject]:
                     "bed": bed.name,
                     "product": bed.product,
                     "build": bed.build,
-                    "status": _status(engine, lease_of(engine, bed)).value,
+                    "status": _status(engine, leases.current(engine.store, bed.name)).value,
                     "classes": {
                         c.id: c.title.to(caller.language) for c in classes if c.id in bed.classes
                     },
@@ -67,7 +67,7 @@ def choices(engine: Engine, caller: Caller) -> JsonObject:
 
 
 def described(engine: Engine, caller: Caller, bed: Bed) -> JsonObject:
-    lease, now = lease_of(engine, bed), engine.store.clock()
+    lease, now = leases.current(engine.store, bed.name), engine.store.clock()
     names = engine.accounts.names()
     held = lease.model_dump(include={"lineage", "run", "until"}) | {
         "user": names.get(lease.user or "")
@@ -83,11 +83,6 @@ def described(engine: Engine, caller: Caller, bed: Bed) -> JsonObject:
             for user, given in _standing(engine, bed).items()
         ],
     }
-
-
-def lease_of(engine: Engine, bed: Bed) -> Lease:
-    with engine.store.read() as connection:
-        return leases.read(connection, bed.name)
 
 
 def _status(engine: Engine, lease: Lease) -> BedStatus:

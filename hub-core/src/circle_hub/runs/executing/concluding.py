@@ -38,8 +38,7 @@ _TOLD_TO_THE_PACK = 2_000
 
 
 def lease_of(run: Run) -> Lease:
-    with run.engine.store.read() as connection:
-        return leases.read(connection, run.locked.bed or "")
+    return leases.current(run.engine.store, run.locked.bed or "")
 
 
 def settled(run: Run) -> Run:

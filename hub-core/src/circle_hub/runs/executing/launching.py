@@ -84,10 +84,11 @@ def cancel(run: Run, caller: Caller) -> Run:
 
 
 def _classes(station: Station, script: Script) -> list[CommandClass]:
-    lines = {line.text: False for routine in script.routines for line in routine.lines}
+    texts = dict.fromkeys(line.text for routine in script.routines for line in routine.lines)
+    lines = [*((probe, True) for probe in station.probes), *((text, False) for text in texts)]
     classes: list[CommandClass] = []
     problems: list[Problem] = []
-    for text, is_probe in (*((probe, True) for probe in station.probes), *lines.items()):
+    for text, is_probe in lines:
         try:
             classes += station.guard.clear(text, is_probe=is_probe)
         except RecoverableError as error:

@@ -4,7 +4,7 @@ from .backups import LAST_BACKUP, back_up, restore
 from .bundles import bundle, check_bundle
 from .keys import SHARED_KEYS, as_pem, from_pem, signing_key, trust
 from .seals import Seal, latest_seal, seal
-from .verifying import verify
+from .verifying import check_seals, verify
 
 __all__ = [
     "LAST_BACKUP",
@@ -14,6 +14,7 @@ __all__ = [
     "back_up",
     "bundle",
     "check_bundle",
+    "check_seals",
     "from_pem",
     "latest_seal",
     "restore",

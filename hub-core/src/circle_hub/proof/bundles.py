@@ -11,16 +11,18 @@ from pathlib import Path
 from typing import Any
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
-from sqlalchemy import select
+from sqlalchemy import Row, select
 
-from circle_hub_contracts import Document, Problem, Scheme
+from circle_hub_contracts import Document, Problem, RunState, Scheme
 
-from ..records import Kind, sha256, tables
+from ..records import Kind, Record, sha256, tables
 from ..references import Content, Held, Place, hits
 from ..runs import Judged, Run
 from ..wording import MESSAGES
 from .envelopes import opened_statement, signed_statement
 from .keys import signing_key
+from .seals import seal
+from .verifying import check_seals
 
 STATEMENT = "statement.dsse.json"
 _KINDS = (Kind.RUN, Kind.SUBMISSION, Kind.CLAIM, Kind.VALIDATION_RESULT, Kind.ACTION, Kind.EFFECT)
@@ -44,6 +46,8 @@ def bundle(run: Run, lineage: Sequence[Run]) -> bytes:
         for each in lineage
     }
     predicate = {"run": run.id, "runs": outcomes, "places": places, "at": run.engine.store.now()}
+    seal(run.engine.store)
+    check_seals(run.engine.store)
     key = signing_key(run.engine.store.settings.data)
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -57,11 +61,12 @@ def _add(run: Run, files: dict[str, bytes], places: dict[str, object]) -> None:
     wanted = records.c.kind.in_([kind.value for kind in _KINDS]) & (records.c.subject == run.id)
     with store.read() as connection:
         rows = connection.execute(select(records).where(wanted).order_by(records.c.seq)).all()
+    _check_index(run, [row for row in rows if row.kind == Kind.VALIDATION_RESULT])
     originals = {each.digest for each in filter(None, (run.locked.target, *run.turn.made))}
     documents: dict[str, str] = {}
     for row in rows:
         files[f"records/{row.digest}.json"] = row.canonical
-        body = json.loads(row.canonical)["body"]
+        body = Record.from_row(row).body
         if row.kind == Kind.SUBMISSION:
             files[f"submissions/{body['result']}.json"] = store.objects.get(body["result"])
         for ref, _ in _quotations(body) if row.kind == Kind.CLAIM else ():
@@ -73,6 +78,15 @@ def _add(run: Run, files: dict[str, bytes], places: dict[str, object]) -> None:
             places[ref] = [documents[place.base], place.first, place.last]
             originals |= {place.held.digest} if ref.startswith(Scheme.SOURCE) else set()
     files |= {f"sources/{digest}": store.objects.get(digest) for digest in sorted(originals)}
+
+
+def _check_index(run: Run, turns: Sequence[Row[Any]]) -> None:
+    """The signed state and outcome were found through the index, which no seal covers."""
+    recorded = Record.from_row(turns[-1]).body["state"] if turns else RunState.OPEN
+    was_continued = recorded == RunState.OPEN and run.state is RunState.HANDED_OFF
+    is_latest = run.row is not None and run.row.latest == (turns[-1].digest if turns else None)
+    if not is_latest or not (run.state == recorded or was_continued):
+        raise MESSAGES.error("run_not_as_recorded", run=run.id)
 
 
 def check_bundle(path: Path, key: Ed25519PublicKey) -> Checked:

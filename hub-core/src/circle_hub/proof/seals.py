@@ -1,8 +1,9 @@
 """A signature over the count and Merkle root of the records. A chain would miss a cut-off tail."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from filelock import FileLock
 from sqlalchemy import func, select, text
 
@@ -19,7 +20,7 @@ from ..records import (
     write_durably,
 )
 from ..wording import MESSAGES
-from .keys import signing_key
+from .keys import is_signed_by, signing_key, trusted_keys
 from .merkle import Tree
 
 SUBJECT = "seal"
@@ -52,6 +53,13 @@ class Seal(Shape):
             self.model_dump(mode="json", exclude={"signature"})
         )
 
+    def is_signed_by(self, keys: Iterable[Ed25519PublicKey]) -> bool:
+        try:
+            signature = bytes.fromhex(self.signature)
+        except ValueError:
+            return False
+        return any(is_signed_by(key, signature, self.signed) for key in keys)
+
 
 def outside(store: Store) -> list[Seal]:
     """This data directory's copy of the latest seal, and the bucket's."""
@@ -70,8 +78,12 @@ def outside(store: Store) -> list[Seal]:
 
 
 def latest_seal(store: Store) -> Seal | None:
+    """Its signature is checked: a new seal that went on from a forged one would make it good."""
     inside = [Seal.model_validate(each.body) for each in store.find(Kind.ACTION, SUBJECT, last=1)]
-    return max((*outside(store), *inside), key=lambda each: each.count, default=None)
+    latest = max((*outside(store), *inside), key=lambda each: each.count, default=None)
+    if latest and not latest.is_signed_by(trusted_keys(store.settings.data)):
+        raise MESSAGES.error("seal_forged", when=latest.at)
+    return latest
 
 
 def seal(store: Store) -> Seal:

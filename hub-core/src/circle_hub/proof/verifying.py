@@ -1,23 +1,21 @@
 """`verify`: every digest, every object and every seal."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, select
 
-from circle_hub_contracts import Problem
+from circle_hub_contracts import HubError, Problem
 
-from ..records import Store, pointers, sha256, tables
+from ..records import Store, in_batches, is_intact, pointers, tables
 from ..wording import MESSAGES
-from .keys import is_signed_by, trusted_keys
+from .keys import trusted_keys
 from .merkle import Tree
 from .naming import OF_POINTERS, OF_RECORDS, named_in
-from .seals import Seal, Stretch, outside
+from .seals import Seal, Stretch, latest_seal, outside
 from .soundness import Soundness
 
-_AT_A_TIME = 2_000
 _AFTER_ALL_RECORDS = 2**63
 
 
@@ -42,13 +40,14 @@ def verify(store: Store) -> Verified:
     # 1. Each record has its digest, and each object that it or a pointer names has its own.
     # At one moment: or a record that commits late is passed over, and a seal that covers it isn't.
     with store.database.snapshot() as connection:
-        for rows in _rows(connection):
+        for rows in in_batches(connection):
             named = []
             for row in rows:
                 present[row.seq] = (row.id, row.digest)
-                if (content := _content(row)) is None:
+                if not is_intact(row):
                     faults.append((row.seq, MESSAGES.problem("record_changed", id=row.id)))
                     continue
+                content = json.loads(row.canonical)
                 fields = OF_RECORDS.get(content["schema"], {})
                 named += [(row, each) for each in named_in(content["body"], fields)]
                 if content["schema"] == "seal@1":
@@ -65,7 +64,7 @@ def verify(store: Store) -> Verified:
     keys, checked = trusted_keys(store.settings.data), objects.unsound()
     every_seal = list(dict.fromkeys([*seals, *latest]))
     for seal in every_seal:
-        if not any(is_signed_by(key, _signature(seal), seal.signed) for key in keys):
+        if not seal.is_signed_by(keys):
             faults.append((seal.last, MESSAGES.problem("seal_forged", when=seal.at)))
         else:
             faults += _removed(store, seal, present, checked)
@@ -78,30 +77,26 @@ def verify(store: Store) -> Verified:
     return Verified(len(present), len(objects.sound), len(every_seal), sealed, problems)
 
 
-def _rows(connection: Connection) -> Iterator[Sequence[Row[Any]]]:
-    records, after = tables.records, 0
-    some = select(records).order_by(records.c.seq).limit(_AT_A_TIME)
-    while rows := connection.execute(some.where(records.c.seq > after)).all():
-        yield rows
-        after = rows[-1].seq
+def check_seals(store: Store) -> None:
+    """Raise unless every record is intact, and those under the latest seal are exactly its own.
 
-
-def _content(row: Row[Any]) -> Any:
-    """`None` if the row was changed."""
-    content = json.loads(row.canonical) if sha256(_bytes(row.canonical)) == row.digest else None
-    return content if content is not None and _is_indexed_as(row, content) else None
-
-
-def _bytes(stored: bytes | str) -> bytes:
-    """SQLite lets a hand edit put text into a column of bytes."""
-    return stored.encode() if isinstance(stored, str) else stored
-
-
-def _is_indexed_as(row: Row[Any], content: Any) -> bool:
-    subject = content["provenance"].get("subject")
-    return bool(
-        row.kind == content["kind"] and row.subject == (subject and subject.replace("\0", "\ufffd"))
-    )
+    One pass over the records table. It parses no body, reads no object and writes nothing.
+    """
+    seal, tree, records = latest_seal(store), Tree(), tables.records
+    last = seal.last if seal else 0
+    with store.database.snapshot() as connection:
+        for rows in in_batches(connection):
+            for row in rows:
+                if not is_intact(row):
+                    raise MESSAGES.error("record_changed", id=row.id)
+                if seal and row.seq <= last:
+                    tree.add(bytes.fromhex(row.digest))
+        if seal is None or (tree.count, tree.root) == (seal.count, seal.root):
+            return
+        listed = connection.execute(select(records.c.seq, records.c.id, records.c.digest))
+        present = {row.seq: (row.id, row.digest) for row in listed}
+    faults = [*_removed(store, seal, present, set())] or [*_miscounted([seal], present)]
+    raise HubError(min(faults, key=lambda fault: fault[0])[1])
 
 
 def _lost_by_pointers(connection: Connection, objects: Soundness) -> Iterator[Problem]:
@@ -118,13 +113,6 @@ def _lost_by_pointers(connection: Connection, objects: Soundness) -> Iterator[Pr
         for digest in objects.lost(*each):
             if digest not in told:
                 yield MESSAGES.problem("pointer_object_lost", name=name, digest=digest)
-
-
-def _signature(seal: Seal) -> bytes:
-    try:
-        return bytes.fromhex(seal.signature)
-    except ValueError:
-        return b""
 
 
 def _removed(

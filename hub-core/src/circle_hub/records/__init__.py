@@ -9,7 +9,7 @@ from .folder import Folder, disk_errors, write_durably
 from .marks import SEAL_FILE
 from .objects import Objects, Place
 from .recent import Recent
-from .record import Kind, Provenance, Record
+from .record import Kind, Provenance, Record, in_batches, is_intact
 from .schema import migrate, revision_of
 from .store import Store
 
@@ -35,7 +35,9 @@ __all__ = [
     "digest_of",
     "disk_errors",
     "has_prefix",
+    "in_batches",
     "insert_new",
+    "is_intact",
     "migrate",
     "new_id",
     "pointers",

@@ -1,12 +1,21 @@
 """An append-only record."""
 
 import json
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from sqlalchemy import Row
+from sqlalchemy import Connection, Row, select
 
 from circle_hub_contracts import Scheme, Shape, Term, short_ref
+
+from ..wording import MESSAGES
+from .canonical import sha256
+from .tables import records
+
+_AT_A_TIME = 2_000
+_AFTER_BODY = b',"created_at":"'
+"""Keys are sorted, so the body comes first, and the few short fields follow it from here."""
 
 
 class Kind(Term):
@@ -50,6 +59,9 @@ class Record:
 
     @classmethod
     def from_row(cls, row: Row[Any]) -> Self:
+        """Refuses a row that was changed, so damage is never served."""
+        if not is_intact(row):
+            raise MESSAGES.error("record_changed", id=row.id)
         content = json.loads(row.canonical)
         return cls(
             seq=row.seq,
@@ -65,3 +77,26 @@ class Record:
     @property
     def ref(self) -> str:
         return short_ref(Scheme.RECORD, self.digest)
+
+
+def is_intact(row: Row[Any]) -> bool:
+    """Whether a row's content has its digest, and the kind and subject that it is found by."""
+    _, _, kind, digest, subject, content = row
+    # SQLite lets a hand edit put a value of any type into a column of bytes.
+    if not isinstance(content, bytes) or sha256(content) != digest:
+        return False
+    try:
+        rest = json.loads("{" + content[content.rindex(_AFTER_BODY) + 1 :].decode())
+        about = rest["provenance"].get("subject")
+        return bool(kind == rest["kind"] and subject == (about and about.replace("\0", "\ufffd")))
+    except (ValueError, KeyError, AttributeError):
+        return False
+
+
+def in_batches(connection: Connection) -> Iterator[Sequence[Row[Any]]]:
+    """Every row of the records table, in order, without holding them all in memory."""
+    some = select(records).order_by(records.c.seq).limit(_AT_A_TIME)
+    rows = connection.execute(some).all()
+    while rows:
+        yield rows
+        rows = connection.execute(some.where(records.c.seq > rows[-1].seq)).all()

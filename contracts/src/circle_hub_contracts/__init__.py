@@ -33,7 +33,7 @@ from .indexing import (
     Redefinition,
 )
 from .items import Block, Fact, Item, Items, Projection, Remark
-from .knowledge import BuildFile, BuildName, Entry, Filing, PackSettings, Produced
+from .knowledge import BuildFile, BuildName, CaseTemplate, Entry, Filing, PackSettings, Produced
 from .limits import MIB, Limits
 from .manifest import (
     API_VERSION,
@@ -122,6 +122,7 @@ __all__ = [
     "BuildDifference",
     "BuildFile",
     "BuildName",
+    "CaseTemplate",
     "Checked",
     "Citation",
     "Claim",

@@ -25,6 +25,17 @@ class BuildName(Shape):
     until either is known to be a build of its own."""
 
 
+class CaseTemplate(Shape):
+    """The categories of cases that a product's team asks for: its pack's table `coverage@1`."""
+
+    words: dict[str, list[str]] = Field(default_factory=dict)
+    """Each category with the words that show it. Empty where the product has no template."""
+    labels: dict[str, Text] = Field(default_factory=dict)
+
+    def label(self, category: str) -> Text:
+        return self.labels.get(category) or Text.plain(category)
+
+
 class Filing(Shape):
     """Where a file belongs in a build."""
 

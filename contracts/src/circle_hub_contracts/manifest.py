@@ -54,7 +54,8 @@ class Group(Shape):
     linked: bool = False
     """The defects and requirements that the target names are read, and bound here."""
     observed: bool = False
-    """What executions have shown of the target's commands is bound here."""
+    """What executions have shown of the target's commands is bound here. Whatever a caller
+    binds here is a hint, and leaves the gap open."""
 
 
 class Task(Shape):

@@ -24,6 +24,7 @@ class QueryKind(Term):
         "版本差异",
         "`{build}`: the `BuildDifference` from it, or from the build before, to the locked one",
     )
+    TEMPLATE = "template", "用例模板", "`{}`: the `CaseTemplate` of the run's product"
     BUILDS = "builds", "版本", "`{}`: each `KnownBuild`, oldest first"
     INDEXED = "indexed", "已索引的文档", "`{kind}`: each `IndexedDocument` of the locked index"
     FILED = (

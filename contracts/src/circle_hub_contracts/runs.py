@@ -1,5 +1,6 @@
 """What a pack is told of a run, and what it answers."""
 
+import re
 from typing import Literal
 
 from pydantic import Field, JsonValue
@@ -103,6 +104,19 @@ class CommandCheck(Shape):
     claim: Assertion
     state: State
     answer: CommandAnswer
+    in_item: bool = False
+    """The command stands in the text of the claim's item."""
+
+    def stands_in(self, text: str, before: str = "", after: str = "") -> bool:
+        """As whole words, in any letter case and spacing. `before` and `after` surround `text`."""
+        words = self.answer.text.replace("`", " ").split()
+        # A line that lacks an argument must end here: any valid line begins with such a one.
+        lacks = self.answer.reason is CommandReason.MISSING_ARGUMENT
+        end = r"(?![ \t]*[\w<\[{\"'-])" if lacks else ""
+        pattern = r"(?<![\w-])" + r"\s+".join(map(re.escape, words)) + rf"(?![.:/-]?\w){end}"
+        found = re.finditer(pattern, before + text + after, re.ASCII | re.IGNORECASE)
+        first, last = len(before), len(before) + len(text)
+        return bool(words) and any(first <= each.start() and each.end() <= last for each in found)
 
 
 class Claim(Shape):
@@ -127,6 +141,17 @@ class Claim(Shape):
     @property
     def location(self) -> Citation | None:
         return next((each for each in self.citations if each.kind == "location"), None)
+
+    def is_unrelated(self, check: CommandCheck) -> bool:
+        """Any made-up line is absent and invalid, so that confirms nothing about the claim unless
+        the line stands in its item or in one of its quotations."""
+        if check.in_item or check.claim in (Assertion.EXISTS, Assertion.VALID):
+            return False
+        return check.state is State.SATISFIED and not any(
+            check.stands_in(each.exact or each.quote, each.before, each.after)
+            for each in self.citations
+            if each.holds
+        )
 
 
 class Submission(Shape):

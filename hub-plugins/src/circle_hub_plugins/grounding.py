@@ -22,7 +22,7 @@ def grounding_of(claim: Claim) -> Grounding:
     }
     if Role.EXPECTED in roles:
         return Grounding.EXPECTED
-    if any(each.state is State.SATISFIED for each in claim.commands):
+    if any(e.state is State.SATISFIED and not claim.is_unrelated(e) for e in claim.commands):
         return Grounding.CATALOG
     if claim.commands:
         return Grounding.UNCONFIRMED

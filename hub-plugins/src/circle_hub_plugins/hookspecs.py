@@ -7,6 +7,7 @@ from circle_hub_contracts import (
     BatchStep,
     BuildFile,
     BuildName,
+    CaseTemplate,
     Checked,
     Document,
     Examples,
@@ -152,7 +153,9 @@ def hub_produce(
 
 
 @hookspec(firstresult=True)
-def hub_index(source: Source, document: Document, parameters: JsonObject) -> IndexLayer | None:
+def hub_index(
+    source: Source, document: Document, parameters: JsonObject, template: CaseTemplate
+) -> IndexLayer | None:
     """Make the entries that `knowledge index` files of a document, for the pack's tasks to query.
 
     Raise a `HubError` for a document that holds none: it is then listed with that cause.

@@ -65,7 +65,7 @@ def test_a_case_that_only_resembles_a_fault_is_clean(near_miss):
 def test_a_duplicate_names_the_earlier_case():
     projection = projected(km(node("m", case(0), case(0, results=["x"]), case(0, results=["x"]))))
     ids = projection.items.ids
-    assert [(fact.item, fact.data["earlier"]) for fact in projection.facts[1:-1]] == [
+    assert [(fact.item, fact.data["earlier"]) for fact in projection.facts[1:]] == [
         (ids[1], ids[0]),
         (ids[2], ids[1]),
     ]
@@ -136,10 +136,7 @@ def test_commands_are_scanned_only_when_asked():
         team("b", "set 0", tag="negative"),
         team("c", "`set <n>` and `other`"),
     )
-    assert [fact.code for fact in projected(target).facts] == [
-        "case-review.summary",
-        "case-review.coverage",
-    ]
+    assert [fact.code for fact in projected(target).facts] == ["case-review.summary"]
     needs = projected(target, scan_commands=True)
     assert isinstance(needs, Needs)
     ((key, query),) = needs.queries.items()
@@ -154,7 +151,7 @@ def test_commands_are_scanned_only_when_asked():
     projection = projected(target, {key: answers}, scan_commands=True)
     assert [
         (projection.items.index[fact.item], fact.code.partition(".")[2], fact.state, fact.reason)
-        for fact in projection.facts[1:-1]
+        for fact in projection.facts[1:]
     ] == [
         (0, "command_refuted", "violated", None),
         (0, "commands_valid", "satisfied", None),

@@ -1,7 +1,7 @@
 import pytest
 from review_inputs import DOCUMENT_ID, km, node, projected
 
-from circle_hub_pack_case_review import TEMPLATE
+from circle_hub_pack_famx.template import TEMPLATE
 
 TITLES = {
     "add": "添加一个虚拟服务",
@@ -23,8 +23,8 @@ CASES = {name: node(title, "ok", id=name, resource=["x"]) for name, title in TIT
 CASES |= {name: node("An address", "ok", id=name, resource=[name]) for name in TYPES}
 
 
-def coverage(*children, **parameters):
-    facts = projected(km(*children), **parameters).facts
+def coverage(*children, coverage_table=TEMPLATE):
+    facts = projected(km(*children), coverage_table=coverage_table).facts
     (fact,) = (each for each in facts if each.code == "case-review.coverage")
     assert fact.state == "satisfied"
     return fact.data

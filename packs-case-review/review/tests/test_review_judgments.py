@@ -278,7 +278,7 @@ def test_users_text_stays_text(language):
 
 def test_findings_and_faults_become_tables_and_annotations():
     made = report(own=DRAFT, later=result("verify", VERIFICATION))
-    assert [len(table.rows) for table in made.tables] == [4, 27]
+    assert [len(table.rows) for table in made.tables] == [4, 26]
     assert all(len(row) == len(table.columns) for table in made.tables for row in table.rows)
     verified, refuted, *_ = made.annotations
     assert (verified.ref, verified.severity, refuted.severity) == (REF, "major", "info")

@@ -5,6 +5,8 @@ from pathlib import PurePosixPath
 from circle_hub_contracts import (
     BuildFile,
     BuildName,
+    CriterionChange,
+    Direction,
     Filing,
     Identity,
     Listings,
@@ -15,12 +17,13 @@ from circle_hub_contracts import (
     Product,
     SyncPlan,
 )
-from circle_hub_plugins import hookimpl, section_entries
+from circle_hub_plugins import COVERAGE_CHECK, hookimpl, section_entries
 
 from .build_names import read_build_name
 from .device import device, identity_in
 from .shelves import DOCUMENTS, MANUALS
 from .sync_plan import plan
+from .template import LABELS, TEMPLATE
 from .wording import MESSAGES
 
 
@@ -33,7 +36,19 @@ def hub_manifest() -> Manifest:
         device=device(),
     )
     return Manifest(
-        name="famx", kind=PackKind.PRODUCT, title=MESSAGES.text("title"), product=product
+        name="famx",
+        kind=PackKind.PRODUCT,
+        title=MESSAGES.text("title"),
+        product=product,
+        tables={COVERAGE_CHECK: {name: [*words] for name, words in TEMPLATE.items()}},
+        labels=LABELS,
+        criterion_changes=(
+            CriterionChange(
+                version="1.1.0",
+                direction=Direction.DIFFERENT,
+                what=MESSAGES.text("change_template"),
+            ),
+        ),
     )
 
 

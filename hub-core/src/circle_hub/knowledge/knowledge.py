@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 from circle_hub_contracts import (
     Author,
     BuildDifference,
+    CaseTemplate,
     CommandAnswer,
     JsonObject,
     KnownBuild,
@@ -15,6 +16,7 @@ from circle_hub_contracts import (
     Scheme,
     short_ref,
 )
+from circle_hub_plugins import COVERAGE_CHECK
 
 from ..connectors import Connectors
 from ..packs import Packs, PackVersion
@@ -231,6 +233,13 @@ class Knowledge:
             except OvertakenError:
                 continue
             return self._info(pack, alias)
+
+    def template(self, product: str) -> CaseTemplate:
+        """Empty where the product's pack has none, or is no longer installed."""
+        for pack in self._products.all():
+            if pack.name == product and (words := pack.manifest.tables.get(COVERAGE_CHECK)):
+                return CaseTemplate.model_validate({"words": words, "labels": pack.manifest.labels})
+        return CaseTemplate()
 
     def product_id(self, product: str) -> str:
         return self._products.named(product).name

@@ -55,6 +55,14 @@ class Citable:
             return self._items.holding(place.first)
         return None
 
+    def texts_of(self, item: str) -> list[str]:
+        """The lines, nodes or cells of one of the target's items."""
+        if not (self.target and self._items) or item not in self._items.index:
+            return []
+        at, flat = self._items.index[item], self.target.open().flat
+        units = flat.units_in(self._items.firsts[at], self._items.lasts[at])
+        return [flat.units[unit] for unit in units]
+
     def check(self, place: Place, quote: str) -> Hit:
         """Where the quotation holds; else an error whose fix is enough for one retry."""
         if not self._owns(place) and (copied := copied_exactly(place, quote)):

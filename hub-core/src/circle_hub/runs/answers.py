@@ -6,6 +6,7 @@ from pydantic import JsonValue
 from pydantic_core import to_jsonable_python
 
 from circle_hub_contracts import (
+    CaseTemplate,
     CommandAnswer,
     CommandReason,
     CommandStatus,
@@ -56,6 +57,9 @@ def answerer(
                 return [each.model_dump(mode="json", exclude_defaults=True) for each in answers]
             case QueryKind.NAMED, {"lines": list(lines)} if lock:
                 return [*map(engine.knowledge.naming(lock).of, _texts(lines))]
+            case QueryKind.TEMPLATE, _:
+                template = engine.knowledge.template(lock.product) if lock else CaseTemplate()
+                return template.model_dump(mode="json")
             case QueryKind.REFUSALS, {"lines": list(lines)} if lock and bed:
                 guard = engine.lab.station(engine.lab.bed(bed), lock).guard
                 return [_refusal(guard, line) for line in _texts(lines)]

@@ -6,6 +6,7 @@ from circle_hub_contracts import (
     Assertion,
     Claim,
     CommandAnswer,
+    CommandCheck,
     CommandReason,
     CommandStatus,
     Requirement,
@@ -13,6 +14,7 @@ from circle_hub_contracts import (
     Violation,
 )
 
+from ..references import Citable
 from ..wording import MESSAGES
 
 
@@ -23,6 +25,16 @@ def state_of(assertion: Assertion, answer: CommandAnswer) -> State:
         return State.UNKNOWN
     claimed = assertion in (Assertion.EXISTS, Assertion.VALID)
     return State.SATISFIED if claimed == truth else State.VIOLATED
+
+
+def found_in_item(
+    checks: Sequence[CommandCheck], citable: Citable, item: str | None
+) -> tuple[CommandCheck, ...]:
+    """The checks, each marked with whether its command stands in the item."""
+    texts = citable.texts_of(item) if checks and item else []
+    return tuple(
+        check.model_copy(update={"in_item": any(map(check.stands_in, texts))}) for check in checks
+    )
 
 
 def refutations(requirement: Requirement, claims: Sequence[Claim]) -> Iterator[Violation]:

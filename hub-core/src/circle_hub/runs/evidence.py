@@ -104,7 +104,8 @@ def _role(task: Task, wanted: Wanted, at: str) -> Role:
         return wanted.role or Role.HINT
     for group in task.groups:
         if group.id == wanted.group:
-            return group.role
+            # Only the Hub can say what an execution showed, and it binds that itself.
+            return Role.HINT if group.observed else group.role
     known = ", ".join(group.id for group in task.groups if group.role is not Role.SUBJECT)
     raise MESSAGES.error("group_unknown", at, group=wanted.group[:80], known=known or "-")
 

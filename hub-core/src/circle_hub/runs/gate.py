@@ -23,7 +23,7 @@ from circle_hub_contracts import (
 from ..references import Place
 from ..wording import MESSAGES
 from .answers import resolve_commands
-from .commands import state_of
+from .commands import found_in_item, state_of
 from .marks import Judgment, Mark, Path, judgments, marks
 from .run import Run
 from .schemas import violations_of
@@ -145,17 +145,19 @@ class Gate:
             for mark, _ in parts
             if mark.kind == "claim" and mark.value in self._handed
         ]
+        checks = [part for part in placed if isinstance(part, CommandCheck)]
+        item = items[0] if items else None
         return Claim(
             id=judgment.id,
             run=self._run.id,
             requirement=judgment.requirement,
             field=str(judgment.path[0]),
             at=_ROOT + pointer(*judgment.path),
-            item=items[0] if items else None,
+            item=item,
             author=author,
             value=judgment.value,
             citations=citations,
-            commands=tuple(part for part in placed if isinstance(part, CommandCheck)),
+            commands=found_in_item(checks, self._citable, item),
             rests_on=tuple(mark.value for mark, _ in parts if mark.kind == "fact"),
         )
 

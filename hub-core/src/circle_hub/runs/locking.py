@@ -199,7 +199,8 @@ class Locker(Asked):
         )
         fetched, missing = bind_linked(self.engine, self.caller, self.offer, context, linked)
         observed = bind_observed(self.engine, self.caller.user, task, lock, commands)
-        given = {each.ref for each in context.sources}
+        given, seen = {each.ref for each in present}, {each.digest for each in observed}
+        added = [each for each in added if each.digest not in seen]
         added += [*fetched, *(each for each in observed if each.source.ref not in given)]
         bearing = {name: value for name, value in parameters.items() if name not in NO_BEARING}
         run = new_id("run")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from circle_hub_contracts import (
+    CaseTemplate,
     Code,
     Document,
     IndexLayer,
@@ -64,13 +65,14 @@ def index(
     packs = [p for p in usable_packs(engine, caller.user) if p.has("hub_index") and not p.owner]
     if not packs:
         raise MESSAGES.error("index_no_pack")
-    tree = Index(engine.store, engine.knowledge.product_id(product))
+    product = engine.knowledge.product_id(product)
+    tree, template = Index(engine.store, product), engine.knowledge.template(product)
     settings = [(pack, saved_defaults(engine, pack.name) | (parameters or {})) for pack in packs]
     rows: list[JsonObject] = []
     for each in documents:
         existed, count, cause = tree.has(each.place), 0, None
         try:
-            indexed, count = _indexed(engine, caller, each, settings)
+            indexed, count = _indexed(engine, caller, each, settings, template)
             tree.put(each.place, indexed, caller.stamp(None))
             cause = indexed.problem
         except RecoverableError as error:
@@ -104,6 +106,7 @@ def _indexed(
     caller: Caller,
     document: Wanted,
     packs: Sequence[tuple[PackVersion, JsonObject]],
+    template: CaseTemplate,
 ) -> tuple[Indexed, int]:
     file = document.file
     ref = str(uploaded(engine, caller, file.name, file.read())["ref"]) if file else document.name
@@ -114,7 +117,7 @@ def _indexed(
             parsed = engine.documents.parse(original.digest, original.source.name, pack).open()
             title = parsed.document.title.strip()[:200] or title
             source = original.source.model_copy(update={"title": title})
-            layer = _layer(engine, pack, source, parsed.document, parameters)
+            layer = _layer(engine, pack, source, parsed.document, parameters, template)
         except RecoverableError as error:
             if error.code in _NO_FAULT_OF_THE_DOCUMENT:
                 raise
@@ -136,11 +139,17 @@ def _indexed(
 
 
 def _layer(
-    engine: Engine, pack: PackVersion, source: Source, document: Document, parameters: JsonObject
+    engine: Engine,
+    pack: PackVersion,
+    source: Source,
+    document: Document,
+    parameters: JsonObject,
+    template: CaseTemplate,
 ) -> IndexLayer | None:
     arguments = {
         "source": lambda: source,
         "document": lambda: document,
         "parameters": lambda: parameters,
+        "template": lambda: template,
     }
     return engine.packs.call(pack, "hub_index", IndexLayer, arguments)

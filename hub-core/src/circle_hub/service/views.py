@@ -101,6 +101,7 @@ def claim_node(claim: Claim, record: str | None, number: int) -> JsonObject:
     stored = record and at_place(short_ref(Scheme.RECORD, record), f"ptr=/claims/{number}")
     commands: list[JsonObject] = [
         {"text": c.answer.text, "state": c.state.value, "reason": c.answer.reason}
+        | ({"unrelated": True} if claim.is_unrelated(c) else {})
         for c in claim.commands
     ]
     return {

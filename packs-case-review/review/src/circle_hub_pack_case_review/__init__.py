@@ -6,15 +6,12 @@ from .gaps import categories_of
 from .indexing import fingerprint, indexed_cases, results_of, unreadable_fact
 from .parameters import CaseParameters
 from .projection import linked_ids
-from .template import TEMPLATE, Category
 from .vocabulary import CaseRule
 
 __all__ = [
-    "TEMPLATE",
     "Case",
     "CaseParameters",
     "CaseRule",
-    "Category",
     "Reading",
     "Step",
     "categories_of",

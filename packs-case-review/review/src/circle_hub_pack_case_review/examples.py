@@ -40,6 +40,7 @@ def examples() -> Examples:
         ExampleStep(task="check", parameters=_WHOLE),
         ExampleStep(task="check", parameters=_WHOLE | {"scan_commands": True}),
     )
+    covering = ExampleStep(task="check", parameters=_WHOLE | {"coverage_table": {"run": ["run"]}})
     grounded = _draft(evidence=[_GROUNDS])
     return Examples(
         runs=(
@@ -47,8 +48,13 @@ def examples() -> Examples:
             _example("literal", PackCode.DUPLICATE_CASE, check, cases=_GOOD_CASE * 2),
             _example("case_commands", None, scan),
             _example("case_commands", PackCode.COMMAND_REFUTED, scan, cases=_BAD_CASE),
-            _example("coverage", None, check),
-            _example("catalog", None, _draft(commands=[{"text": "timeout 0", "claim": "invalid"}])),
+            _example("coverage", None, covering),
+            _example(
+                "catalog",
+                None,
+                _draft(commands=[{"text": "timeout 0", "claim": "invalid"}]),
+                cases=_BAD_CASE,
+            ),
             _example(
                 "catalog",
                 Code.COMMAND_CLAIM_REFUTED,

@@ -6,6 +6,8 @@ from importlib.resources import files
 
 from circle_hub_contracts import (
     CATALOG_CHECK,
+    CriterionChange,
+    Direction,
     Group,
     Manifest,
     PackKind,
@@ -20,11 +22,10 @@ from circle_hub_contracts import (
     Task,
     Tier,
 )
-from circle_hub_plugins import COVERAGE_CHECK, Parameters, schema_of
+from circle_hub_plugins import Parameters, schema_of
 
 from .parameters import ReviewParameters
 from .results import Draft, Verification
-from .template import TEMPLATE, Category
 from .vocabulary import (
     CODE_LABELS,
     CaseRule,
@@ -46,7 +47,7 @@ _ROLES = {
     EvidenceGroup.TARGET: Role.SUBJECT,
     EvidenceGroup.FOOTPRINT: Role.EXPECTED,
 }
-_LABELLED = (CaseRule, FindingCode, FindingSeverity, Level, DispositionValue, Verdict, Category)
+_LABELLED = (CaseRule, FindingCode, FindingSeverity, Level, DispositionValue, Verdict)
 
 
 def manifest() -> Manifest:
@@ -57,7 +58,13 @@ def manifest() -> Manifest:
         tasks=(_draft(), _verify(), _check()),
         check_task="check",
         codes=CODE_LABELS,
-        tables={COVERAGE_CHECK: {name: [*words] for name, words in TEMPLATE.items()}},
+        criterion_changes=tuple(
+            CriterionChange(version="1.1.0", direction=direction, what=MESSAGES.text(key))
+            for direction, key in (
+                (Direction.STRICTER, "change_unrelated_commands"),
+                (Direction.DIFFERENT, "change_template"),
+            )
+        ),
         refutations=(
             Refutation(
                 task="verify", about="finding", field="value", value=DispositionValue.REFUTED.value

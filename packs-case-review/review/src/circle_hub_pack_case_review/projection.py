@@ -8,16 +8,18 @@ from pydantic_core import to_json
 
 from circle_hub_contracts import (
     Answers,
+    CaseTemplate,
     CommandAnswer,
     Document,
     Items,
     Needs,
     Projection,
+    Query,
     QueryKind,
     Remark,
     Source,
 )
-from circle_hub_plugins import Categories, answered, asking
+from circle_hub_plugins import answered, asking
 
 from . import blocks
 from .cases import Case, Place, read_cases
@@ -27,7 +29,6 @@ from .gaps import coverage_facts
 from .literal import literal_facts
 from .parameters import ReviewParameters
 from .summary import summary_fact
-from .template import TEMPLATE
 
 _DIGEST_LENGTH = 32
 _REMARK_LENGTH = 200
@@ -59,15 +60,20 @@ def project(
         scanned = [fact for case in cases for fact in command_facts(case, by_line, target)]
 
     named: dict[str, str | None] = {}
+    template = CaseTemplate()
     if has_build:
         lines = list(dict.fromkeys(line for case in cases for line in command_lines(case)))
         if QueryKind.NAMED not in answers:
-            return asking(QueryKind.NAMED, lines=lines)
+            both = (
+                Query(kind=QueryKind.NAMED, arguments={"lines": [*lines]}),
+                Query(kind=QueryKind.TEMPLATE),
+            )
+            return Needs(queries={query.kind.value: query for query in both})
         named = dict(zip(lines, answered(answers, QueryKind.NAMED, list[str | None]), strict=True))
-    categories = Categories(parameters.coverage_table or TEMPLATE)
-    gaps = coverage_facts(
-        cases, categories, named if parameters.coverage_by_command else {}, target
-    )
+        template = answered(answers, QueryKind.TEMPLATE, CaseTemplate)
+    if parameters.coverage_table:
+        template = template.model_copy(update={"words": parameters.coverage_table})
+    gaps = coverage_facts(cases, template, named if parameters.coverage_by_command else {}, target)
 
     def remarks(places: Iterable[Place]) -> tuple[Remark, ...]:
         return tuple(

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from circle_hub_contracts import (
     Answers,
+    CaseTemplate,
     Checked,
     Document,
     ExampleCall,
@@ -88,13 +89,14 @@ def hub_examples() -> Examples:
     arguments: JsonObject = {
         "document": {"media_type": "text/x-opml", "outline": outline},
         "parameters": {},
+        "template": {},
     }
     return Examples(calls=(ExampleCall(hook="hub_index", arguments=arguments),))
 
 
 @hookimpl
-def hub_index(document: Document, parameters: JsonObject) -> IndexLayer:
-    return layer_of(indexed_cases(document, parameters))
+def hub_index(document: Document, parameters: JsonObject, template: CaseTemplate) -> IndexLayer:
+    return layer_of(indexed_cases(document, parameters), template)
 
 
 @hookimpl
@@ -120,13 +122,17 @@ def hub_check(run: RunContext, answers: Answers) -> Checked | Needs:
 
 
 @hookimpl
-def hub_render(run: RunContext, standing: Standing, language: Language) -> Report:
+def hub_render(
+    run: RunContext, standing: Standing, language: Language, answers: Answers
+) -> Report | Needs:
+    if QueryKind.TEMPLATE not in answers:
+        return asking(QueryKind.TEMPLATE)
     tables = {
         code.value: (MESSAGES.text(f"table_{code.name.lower()}"), fields)
         for code, fields in _COLUMNS.items()
     }
     report = tabulated(MESSAGES.text(f"{run.task}_title"), standing.facts, tables, language)
-    shaded = heat_map(standing.facts, language)
+    shaded = heat_map(standing.facts, answered(answers, QueryKind.TEMPLATE, CaseTemplate), language)
     return report.model_copy(update={"tables": (shaded, *report.tables)}) if shaded.rows else report
 
 
@@ -150,5 +156,10 @@ def _quality(
         return asking(QueryKind.SAME, kind=KIND, digests=[PackCode.NO_EXPECTED, PackCode.VAGUE])
     if QueryKind.LISTED not in answers:
         return asking(QueryKind.LISTED)
+    if QueryKind.TEMPLATE not in answers:
+        return asking(QueryKind.TEMPLATE)
+    template = answered(answers, QueryKind.TEMPLATE, CaseTemplate)
     paths = {each.id: each.text for each in answered(answers, QueryKind.LISTED, list[Listed])}
-    return quality(documents, answered(answers, QueryKind.SAME, list[IndexedEntry]), paths)
+    return quality(
+        documents, answered(answers, QueryKind.SAME, list[IndexedEntry]), paths, template
+    )

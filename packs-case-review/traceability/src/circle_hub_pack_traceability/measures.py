@@ -3,12 +3,11 @@
 import re
 import unicodedata
 from collections import Counter
-from functools import cache
 
 from pydantic import Field
 
-from circle_hub_contracts import IndexLayer, Shape
-from circle_hub_pack_case_review import TEMPLATE, Case, categories_of, results_of
+from circle_hub_contracts import CaseTemplate, IndexLayer, Shape
+from circle_hub_pack_case_review import Case, categories_of, results_of
 from circle_hub_plugins import Categories
 
 from .vocabulary import PackCode
@@ -63,25 +62,21 @@ def weakness(case: Case) -> PackCode | None:
     return PackCode.VAGUE if not _VAGUE.isdisjoint(map(_bare, results_of(case))) else None
 
 
-@cache
-def _template() -> Categories:
-    return Categories(TEMPLATE)
-
-
-def layer_of(cases: list[Case]) -> IndexLayer:
+def layer_of(cases: list[Case], template: CaseTemplate) -> IndexLayer:
     """Its entries are the weak cases, and those with one weakness are the same to this pack."""
     weak = [(case, code.value) for case in cases if (code := weakness(case))]
     codes = [code for _, code in weak]
+    found = categories_of(cases, Categories(template.words))
     measures = Measures(
         cases=len(cases),
         negative=sum(case.negative for case in cases),
         no_expected=codes.count(PackCode.NO_EXPECTED),
         vague=codes.count(PackCode.VAGUE),
-        categories=Counter(n for names in categories_of(cases, _template()) for n in sorted(names)),
+        categories=Counter(n for names in found for n in sorted(names)),
     )
     return IndexLayer(
         kind=KIND,
-        summary=measures.model_dump(),
+        summary=measures.model_dump() | {"sought": [*template.words]},
         keys=[case.key for case, _ in weak],
         selectors=[case.selector for case, _ in weak],
         titles=[case.title[:_LONGEST_TITLE] for case, _ in weak],

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from circle_hub_contracts import (
+    CaseTemplate,
     Fact,
     IndexedDocument,
     IndexedEntry,
@@ -13,7 +14,6 @@ from circle_hub_contracts import (
     State,
 )
 from circle_hub_pack_case_location import whereabouts
-from circle_hub_pack_case_review import Category
 
 from .measures import Measures
 from .vocabulary import PackCode
@@ -35,13 +35,16 @@ def group_of(document: IndexedDocument, paths: Mapping[str, str]) -> Group:
 
 
 def quality(
-    documents: Sequence[IndexedDocument], weak: Sequence[IndexedEntry], paths: Mapping[str, str]
+    documents: Sequence[IndexedDocument],
+    weak: Sequence[IndexedEntry],
+    paths: Mapping[str, str],
+    template: CaseTemplate,
 ) -> tuple[list[Fact], JsonObject]:
     groups: dict[Group, list[IndexedDocument]] = {}
     for document in documents:
         if not document.problem:
             groups.setdefault(group_of(document, paths), []).append(document)
-    facts = [_module(group, groups[group]) for group in sorted(groups, key=str)]
+    facts = [_module(group, groups[group], template) for group in sorted(groups, key=str)]
     facts += (
         Fact(
             code=each.digest,
@@ -56,27 +59,43 @@ def quality(
     return facts, _measured(documents).model_dump(exclude={"categories"})
 
 
-def heat_map(facts: Sequence[Fact], language: Language) -> ReportTable:
+def heat_map(facts: Sequence[Fact], template: CaseTemplate, language: Language) -> ReportTable:
     title, *columns = MESSAGES.say(language, "table_coverage").split("|")
-    modules = (fact.data for fact in facts if fact.code == PackCode.MODULE)
+    modules = [fact.data for fact in facts if fact.code == PackCode.MODULE]
+    counts = [_counts(data) for data in modules]
+    known = dict.fromkeys(name for each in counts for name in each)
+    names = [name for name in dict.fromkeys(template.words) | known if name in known]
     return ReportTable(
         title=title,
-        columns=(*columns, *(each.label.to(language) for each in Category)),
+        columns=(*columns, *(template.label(name).to(language) for name in names)),
         rows=tuple(
-            (data["version"], data["module"], *(counts.get(each, 0) for each in Category))
-            for data in modules
-            if isinstance(counts := data["categories"], dict)
+            (data["version"], data["module"], *(counted.get(name, "?") for name in names))
+            for data, counted in zip(modules, counts, strict=True)
+            if counted
         ),
         shaded_from=len(columns),
     )
+
+
+def _counts(module: JsonObject) -> JsonObject:
+    present, missing = module["categories"], module["missing"]
+    assert isinstance(present, dict) and isinstance(missing, list)
+    return present | dict.fromkeys(map(str, missing), 0)
+
+
+def _was_sought(category: str, document: IndexedDocument) -> bool:
+    """False for a category that the template gained after the document was indexed."""
+    sought = document.summary.get("sought")
+    return not isinstance(sought, list) or category in sought
 
 
 def _measured(documents: Sequence[IndexedDocument]) -> Measures:
     return sum((Measures.model_validate(each.summary) for each in documents), Measures())
 
 
-def _module(group: Group, documents: Sequence[IndexedDocument]) -> Fact:
+def _module(group: Group, documents: Sequence[IndexedDocument], template: CaseTemplate) -> Fact:
     (version, module), measures = group, _measured(documents)
+    sought = [name for name in template.words if all(_was_sought(name, d) for d in documents)]
     return Fact(
         code=PackCode.MODULE.value,
         state=State.SATISFIED,
@@ -89,7 +108,8 @@ def _module(group: Group, documents: Sequence[IndexedDocument]) -> Fact:
             "module": module,
             **measures.model_dump(),
             "negative_share": round(measures.negative / measures.cases, 3),
-            "missing": [each.value for each in Category if each not in measures.categories],
+            "categories": {name: n for name, n in measures.categories.items() if name in sought},
+            "missing": [each for each in sought if each not in measures.categories],
             "refs": [each.ref for each in documents],
         },
     )

@@ -6,6 +6,7 @@ from itertools import cycle
 from typing import NoReturn, cast
 
 from circle_hub_contracts import (
+    CaseTemplate,
     CommandAnswer,
     CommandClass,
     CommandReason,
@@ -48,6 +49,9 @@ class _Catalog:
         known = {answer.text: answer for answer in self.answers}
         absent = {"status": CommandStatus.INVALID, "reason": CommandReason.NO_SUCH_COMMAND}
         return [known.get(line) or CommandAnswer(text=line, **absent) for line in lines]
+
+    def template(self, product: str) -> CaseTemplate:
+        return CaseTemplate()
 
     def naming(self, lock: Lock) -> "_Catalog":
         return self

@@ -135,7 +135,7 @@ class Layout:
         yield from map(self._quotation, claim.citations)
         for check in claim.commands:
             yield self._say(
-                f"command_{check.state.value}",
+                f"command_{'unrelated' if claim.is_unrelated(check) else check.state.value}",
                 text=escaped(check.answer.text),
                 claim=check.claim,
                 answer=check.answer.reason or check.answer.status,

@@ -81,7 +81,7 @@ class Record:
 
 def is_intact(row: Row[Any]) -> bool:
     """Whether a row's content has its digest, and the kind and subject that it is found by."""
-    _, _, kind, digest, subject, content = row
+    kind, digest, subject, content = row.kind, row.digest, row.subject, row.canonical
     # SQLite lets a hand edit put a value of any type into a column of bytes.
     if not isinstance(content, bytes) or sha256(content) != digest:
         return False

@@ -1,12 +1,11 @@
 """A real diff of this repository goes through the change review, over MCP."""
 
+import json
 import subprocess
 
 import pytest
 from hub_programs import ROOT
 from hub_reviews import begin, cite, codes, counts, draft, drafting, plain_map, verifying
-
-from circle_hub.service import gating
 
 PROPOSE, REVIEW = "change-review.propose", "change-review.review"
 APPROVED = {"verdict": "approved", "findings": []}
@@ -75,9 +74,8 @@ def mended(author, diff, review, count=13):
 
 
 def gate(served, diff):
-    return gating.gate(
-        served.engine, served.operator, REVIEW, {"verdict": "approved"}, diff.encode()
-    )["reason"]
+    command = ("gate", "--task", REVIEW, "--expect", "verdict=approved", "-", "--json")
+    return json.loads(served.run(*command, stdin=diff).stdout)["reason"]
 
 
 def test_it_is_proposed_sent_back_mended_approved_and_passes_for_those_bytes(served, team, diff):
@@ -135,13 +133,14 @@ def test_after_two_failed_attempts_the_outcome_is_blocked(served, team, diff):
     assert gate(served, diff + "3\n") == "other_outcome"
 
 
-def test_the_gate_is_generic_and_takes_no_ones_word_for_their_own_work(served, drafter, verifier):
+def test_the_gate_is_generic_and_takes_no_ones_word_for_their_own_work(tmp_path, served, drafter, verifier):
     content = plain_map(11)
 
     def reason(task, **expected):
-        return gating.gate(
-            served.engine, served.operator, f"case-review.{task}", expected, content.encode()
-        )["reason"]
+        (tmp_path / "cases.km").write_text(content)
+        pairs = [f"--expect={name}={value}" for name, value in expected.items()]
+        command = ("gate", tmp_path / "cases.km", "--task", f"case-review.{task}", *pairs, "--json")
+        return json.loads(served.run(*command, "--user", member.name).stdout)["reason"]
 
     review = verifying(verifier, drafting(drafter, content).complete(draft()))
     assert (reason("draft", level="P4"), reason("verify", verdict="PASS")) == (

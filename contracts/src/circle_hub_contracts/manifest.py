@@ -93,6 +93,9 @@ class Task(Shape):
     example: JsonObject = Field(default_factory=dict)
     worst_first: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """Fields of the outcome with their values, worst first. A block's outcome gains `overall`."""
+    judges_target: bool = False
+    """Its outcome is about the target itself, not about the result that it takes. A bad one then
+    stands for those bytes at the gate, whatever another lineage says of them."""
 
     @property
     def repetition(self) -> Repetition | None:

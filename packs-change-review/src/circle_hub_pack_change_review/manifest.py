@@ -110,6 +110,7 @@ def _review() -> Task:
         target=TargetKind.RESULT,
         takes=(PROPOSE,),
         reuses_clean_items=True,
+        judges_target=True,
         worst_first={"verdict": tuple(each.value for each in reversed(Verdict))},
         requirements=(_judgment("findings", Scope.ITEM), _judgment("verdict", Scope.TARGET)),
         groups=_groups(),

@@ -1,5 +1,24 @@
 """Each command: the `module:name` of its function or group, and its line in the help."""
 
+NEED_A_HUB = (
+    "gate",
+    "verify",
+    "backup",
+    "rebuild",
+    "key show",
+    "eval score",
+    "run show",
+    "run report",
+    "run export",
+    "knowledge resolve",
+    "knowledge diff",
+    "knowledge search",
+)
+"""They only read, and have nothing to say where there is no Hub."""
+
+ABOUT_THE_INSTALLATION = ("pack list", "ruling list", "doctor")
+"""They only read, and also tell of the installed packs where there is no Hub yet."""
+
 COMMANDS = {
     "demo": ("demo:demo", "Play a whole review with scripted agents."),
     "check": ("check:check", "Show what code finds in local files."),

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from ..service import gating, uploading
-from .shell import AsJson, AsUser, assignments, opened
+from ..wording import MESSAGES
+from .shell import AsJson, Assignments, AsUser, assignments, opened
 
 
 def gate(
@@ -17,11 +18,19 @@ def gate(
     expect: Annotated[
         list[str], typer.Option(metavar="KEY=VALUE", help="What its outcome must have.")
     ],
+    parameters: Assignments = None,
     user: AsUser = None,
     as_json: AsJson = False,
 ) -> None:
-    """Exit 0 only if the latest independent result for exactly these bytes has that outcome."""
+    """Exit 0 only if exactly these bytes have an independent result with that outcome.
+
+    The result must cover all that the team's default reading finds, or the one that --set gives.
+    """
     with opened(context, as_json, user) as shell:
+        expected = assignments(expect)
+        for pair in expect:
+            if any(expected[key] != value for key, value in assignments([pair]).items()):
+                raise MESSAGES.error("expectations_clash", pair=pair[:200])
         limits = shell.settings.limit
         data = (
             sys.stdin.buffer.read(limits.file + 1)
@@ -29,6 +38,8 @@ def gate(
             else uploading.read_local(Path(file), limits)
         )
         limits.hold("file", len(data))
-        answer = gating.gate(shell.engine, shell.caller, task, assignments(expect), data)
+        name = None if file == "-" else uploading.printable(Path(file).name)
+        request = gating.GateRequest(task, expected, data, name, assignments(parameters))
+        answer = gating.gate(shell.engine, shell.caller, request)
         shell.json(answer) if as_json else shell.write(str(answer["message"]))
     raise typer.Exit(0 if answer["passed"] else 1)

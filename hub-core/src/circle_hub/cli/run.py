@@ -106,6 +106,45 @@ def share(
 
 
 @app.command()
+def unshare(
+    context: typer.Context,
+    run: str,
+    other: Annotated[str, typer.Argument(metavar="USER")],
+    user: AsUser = None,
+    as_json: AsJson = False,
+) -> None:
+    """Withdraw a share. The user keeps only the runs that they made from it."""
+    with opened(context, as_json, user) as shell:
+        shell.done(history.unshare_run(shell.engine, shell.caller, run, other), "run_unshared")
+
+
+@app.command()
+def overrule(
+    context: typer.Context,
+    run: Annotated[str, typer.Argument(help="A completed verification or review.")],
+    reason: Annotated[str, typer.Option(help="Kept with the record, and shown in reports.")],
+    user: AsUser = None,
+    as_json: AsJson = False,
+) -> None:
+    """Decide, as an admin, that a verification no longer counts at the gate or in reports."""
+    with opened(context, as_json, user) as shell:
+        shell.done(history.overrule_run(shell.engine, shell.caller, run, reason), "run_overruled")
+
+
+@app.command()
+def unwaive(
+    context: typer.Context,
+    run: str,
+    fact: Annotated[str, typer.Argument(help="A waived fact's id, such as fact-3.")],
+    user: AsUser = None,
+    as_json: AsJson = False,
+) -> None:
+    """Withdraw a waiver."""
+    with opened(context, as_json, user) as shell:
+        shell.done(history.unwaive_fact(shell.engine, shell.caller, run, fact), "run_unwaived")
+
+
+@app.command()
 def waive(
     context: typer.Context,
     run: str,
@@ -114,7 +153,7 @@ def waive(
     user: AsUser = None,
     as_json: AsJson = False,
 ) -> None:
-    """Say that a fact is intended. It is no violation while its item is unchanged."""
+    """Say that one fault is intended. It is no violation while its item is unchanged."""
     with opened(context, as_json, user) as shell:
         shell.done(history.waive_fact(shell.engine, shell.caller, run, fact, reason), "run_waived")
 
@@ -123,6 +162,8 @@ def _describe(shell: Shell, run: Any) -> None:
     receipt = run["receipt"] or {}
     fields = ("run", "task", "pack_version", "title", "item_count", "fact_count", "rounds_left")
     shell.say("run_head", state=RunState(run["state"]), **{name: run[name] for name in fields})
+    if run["shared_with"]:
+        shell.say("run_readers", users=", ".join(run["shared_with"]))
     shell.listing("sources", run["sources"], "ref", "title", "role", "group", "origin")
     for gap in run["evidence_gaps"]:
         shell.write(f"- {gap['reason']}")

@@ -6,8 +6,10 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from operator import length_hint
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
@@ -17,6 +19,7 @@ from circle_hub_contracts import Code, HubError, JsonObject, Language, cached_pr
 from ..assignments import texts_of, values_of
 from ..settings import Settings, load_settings
 from ..wording import MESSAGES
+from .commands import ABOUT_THE_INSTALLATION, NEED_A_HUB
 
 if TYPE_CHECKING:
     from ..service import Caller, Engine, Hub
@@ -37,7 +40,11 @@ _FOUND_SOMETHING = (Code.SOURCE_UNAVAILABLE, Code.PACK_FAILED, Code.STORAGE_FAIL
 
 
 class Shell:
-    def __init__(self, options: dict[str, Any], as_json: bool, user: str | None) -> None:
+    def __init__(
+        self, command: str, options: dict[str, Any], as_json: bool, user: str | None
+    ) -> None:
+        self._command = command
+        self.cleanup = ExitStack()
         self._options = options
         self._user = user
         self.as_json = as_json
@@ -54,9 +61,21 @@ class Shell:
 
     @cached_property
     def hub(self) -> "Hub":
+        """A command that only reads creates nothing, so a mistyped --data is not an empty Hub."""
+        from ..records import holds_a_hub
         from ..service import Hub
 
-        return Hub(self.settings)
+        settings, command = self.settings, self._command
+        only_reads = command in (*NEED_A_HUB, *ABOUT_THE_INSTALLATION) or command.endswith(" list")
+        if only_reads and not holds_a_hub(settings):
+            is_mistyped = "data" in settings.model_fields_set and not settings.data.is_dir()
+            if command in NEED_A_HUB or (is_mistyped and command not in ABOUT_THE_INSTALLATION):
+                raise MESSAGES.error("no_hub_there", place=settings.data)
+            empty = Path(self.cleanup.enter_context(TemporaryDirectory())).resolve()
+            settings = settings.model_copy(
+                update={"data": empty, "database_url": None, "objects_url": None}
+            )
+        return self.cleanup.enter_context(closing(Hub(settings)))
 
     @property
     def engine(self) -> "Engine":
@@ -143,7 +162,7 @@ def opened(
     context: typer.Context, as_json: bool = False, user: str | None = None, **settings: object
 ) -> Iterator[Shell]:
     """Every command's body runs in this, so that an error is a message and an exit code."""
-    shell = Shell(context.obj | settings, as_json, user)
+    shell = Shell(context.command_path.partition(" ")[2], context.obj | settings, as_json, user)
     try:
         _log_to(shell.settings)
         yield shell
@@ -154,8 +173,7 @@ def opened(
         shell.json({"errors": errors}) if as_json else shell.errors(errors)
         raise typer.Exit(1 if error.code in _FOUND_SOMETHING else 2) from None
     finally:
-        if "hub" in vars(shell):
-            shell.hub.close()
+        shell.cleanup.close()
 
 
 def assignments(pairs: Sequence[str] | None) -> JsonObject:

@@ -124,6 +124,26 @@ def share(visit: Visit) -> Response:
     return go_to(f"/runs/{done['run']}", done="shared")
 
 
+def unwaive(visit: Visit) -> Response:
+    try:
+        done = history.unwaive_fact(
+            visit.engine, visit.caller, visit.part("run"), visit.sent("fact")
+        )
+    except HubError as error:
+        return overview(visit, error)
+    return go_to(f"/runs/{done['run']}", done="unwaived")
+
+
+def unshare(visit: Visit) -> Response:
+    try:
+        done = history.unshare_run(
+            visit.engine, visit.caller, visit.part("run"), visit.sent("user")
+        )
+    except HubError as error:
+        return overview(visit, error)
+    return go_to(f"/runs/{done['run']}", done="unshared")
+
+
 def _opened(visit: Visit) -> Opened:
     return run_record.open_run(visit.engine, visit.caller, visit.part("run"))
 

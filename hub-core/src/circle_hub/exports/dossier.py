@@ -22,7 +22,16 @@ from circle_hub_contracts import (
 )
 
 from ..references import Citable
-from ..runs import Run, assessment_at, follower, overall, partitions, report, standing
+from ..runs import (
+    Run,
+    assessment_at,
+    overall,
+    partitions,
+    reading_of_target,
+    report,
+    standing,
+    verifications_of,
+)
 from .chart import Chart, chart_of
 
 _GRAVEST_FIRST = list(Severity)
@@ -74,6 +83,8 @@ class Dossier:
     """The target's file name, or else the run's title."""
     language: Language
     standing: Standing
+    reading: str | None
+    """How the target was read, and what that left out."""
     report: Report
     labels: Mapping[str, Text]
     """Of the pack's codes and values."""
@@ -116,9 +127,23 @@ class Dossier:
 
 def dossier_of(run: Run, language: Language) -> Dossier:
     """Kept until something that it shows changes: a page asks for it at every click."""
-    later, pack = follower(run), run.engine.packs.named(run.locked.pack.name)
+    verifications, pack = verifications_of(run), run.engine.packs.named(run.locked.pack.name)
+    later = verifications.standing
     waived = [(fact.id, fact.data["waived"]) for fact in run.facts if "waived" in fact.data]
-    shown = (run.state, run.turn.number, later and later.id, overall(later or run), waived)
+    rights = (
+        run.viewer.id,
+        sorted(run.withheld),
+        later and sorted(later.withheld),
+        run.may_read_knowledge,
+    )
+    shown = (
+        run.state,
+        run.turn.number,
+        verifications.version,
+        overall(later or run),
+        waived,
+        rights,
+    )
 
     def make() -> tuple[Dossier, int]:
         made = _gathered(run, language, pack.manifest.codes | pack.manifest.labels if pack else {})
@@ -129,7 +154,11 @@ def dossier_of(run: Run, language: Language) -> Dossier:
 
 
 def _gathered(run: Run, language: Language, labels: Mapping[str, Text]) -> Dossier:
-    now, laid_out, citable = standing(run), report(run, language), run.citable()
+    now, laid_out, citable = (
+        standing(run, verifications_of(run)),
+        report(run, language),
+        run.citable(),
+    )
     document = citable.target.open().document if citable.target else None
     name = citable.target.name if citable.target else run.locked.title
     items = run.material.projection.items
@@ -151,6 +180,7 @@ def _gathered(run: Run, language: Language, labels: Mapping[str, Text]) -> Dossi
         name=name,
         language=language,
         standing=now,
+        reading=reading_of_target(run, language),
         report=laid_out,
         labels=labels,
         document=document,

@@ -17,7 +17,7 @@ from circle_hub_contracts import Document, Problem, RunState, Scheme
 
 from ..records import Kind, Record, sha256, tables
 from ..references import Content, Held, Place, hits
-from ..runs import Judged, Run
+from ..runs import Judged, Run, hold_to_knowledge_reader
 from ..wording import MESSAGES
 from .envelopes import opened_statement, signed_statement
 from .keys import signing_key
@@ -39,6 +39,10 @@ class Checked:
 def bundle(run: Run, lineage: Sequence[Run]) -> bytes:
     files: dict[str, bytes] = {}
     places: dict[str, object] = {}
+    if run.locked.lock:  # The bundle has the whole of each manual that is cited.
+        hold_to_knowledge_reader(run.engine, run.viewer)
+    if run.withheld:
+        raise MESSAGES.error("export_withheld", run=run.id)
     for each in lineage:
         _add(each, files, places)
     outcomes = {
@@ -62,6 +66,9 @@ def _add(run: Run, files: dict[str, bytes], places: dict[str, object]) -> None:
     with store.read() as connection:
         rows = connection.execute(select(records).where(wanted).order_by(records.c.seq)).all()
     _check_index(run, [row for row in rows if row.kind == Kind.VALIDATION_RESULT])
+    if run.withheld or (run.locked.lock and not run.may_read_knowledge):
+        # A signed record can't be cut, so only this run's outcome is given.
+        return
     originals = {each.digest for each in filter(None, (run.locked.target, *run.turn.made))}
     documents: dict[str, str] = {}
     for row in rows:

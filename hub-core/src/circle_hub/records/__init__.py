@@ -10,7 +10,7 @@ from .marks import SEAL_FILE
 from .objects import Objects, Place
 from .recent import Recent
 from .record import Kind, Provenance, Record, in_batches, is_intact
-from .schema import migrate, revision_of
+from .schema import holds_a_hub, migrate, revision_of
 from .store import Store
 
 __all__ = [
@@ -35,6 +35,7 @@ __all__ = [
     "digest_of",
     "disk_errors",
     "has_prefix",
+    "holds_a_hub",
     "in_batches",
     "insert_new",
     "is_intact",

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import (
@@ -142,6 +143,11 @@ def _upserting(dialect: str, table: Table, columns: tuple[str, ...]) -> Executab
 
 def _insert(dialect: str, table: Table) -> sqlite.Insert | postgresql.Insert:
     return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+
+
+def sqlite_file(settings: Settings) -> Path | None:
+    url = _url(settings)
+    return Path(url.database or "") if url.get_backend_name() == "sqlite" else None
 
 
 def _url(settings: Settings) -> URL:

@@ -1,11 +1,13 @@
 """Bringing a database up to this release, forward only."""
 
+from contextlib import closing
 from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
 
+from ..settings import Settings
 from ..wording import MESSAGES
-from .database import Database
+from .database import Database, sqlite_file
 
 _MIGRATIONS = Path(__file__).parent / "migrations"
 _LOCK = 0x4855_4201
@@ -39,3 +41,11 @@ def revision_of(connection: Connection) -> str | None:
         return None
     revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
     return revision
+
+
+def holds_a_hub(settings: Settings) -> bool:
+    """Found out without creating anything."""
+    if file := sqlite_file(settings):
+        return file.is_file()
+    with closing(Database(settings)) as database, database.read() as connection:
+        return revision_of(connection) is not None

@@ -8,11 +8,11 @@ from .caller import Caller, unavailable
 from .commentary import commentary_schema
 from .engine import Engine
 from .executing import Sending, cancel, conclude_abandoned, progress, sendings, settled
-from .grants import share, waive
+from .grants import overrule, share, shared_with, unshare, waive
 from .independence import authors_to_differ_from, may_judge
-from .index import IS_COMPLETED, IS_UNFINISHED, RunRow, concerns, is_waiting, visible_to
-from .judging import Attempt, Decision, assessment_at
-from .lookup import again, count, opened, result_for, rows, run_for
+from .index import IS_COMPLETED, IS_UNFINISHED, RunRow, concerns, is_waiting
+from .judging import Attempt, Decision, assessment_at, outcome_of
+from .lookup import again, count, find, result_for, rows, run_for
 from .marks import marks
 from .material import item_range
 from .offers import (
@@ -27,8 +27,8 @@ from .offers import (
 )
 from .partitions import blocking, partitions
 from .reading import Served, Spot, add_served, characters_served
-from .rebuilding import rebuild_indexes
-from .reporting import follower, report, standing
+from .rebuilding import rebuild_indexes, update_indexes
+from .reporting import reading_of_target, report, standing
 from .request import Request, defaults_pointer, saved_defaults
 from .run import Run
 from .schemas import violations_of
@@ -39,6 +39,7 @@ from .states import BY_LETTER, worst
 from .stored import Artifact, Assessment, Judged, Turn
 from .submitting import Submitted, counted_reading, submit
 from .turns import decision_of
+from .verifications import follower, verifications_of
 
 __all__ = [
     "BY_LETTER",
@@ -76,6 +77,7 @@ __all__ = [
     "counted_reading",
     "decision_of",
     "defaults_pointer",
+    "find",
     "follower",
     "has_overall",
     "hold_to_knowledge_reader",
@@ -88,11 +90,13 @@ __all__ = [
     "offer_named",
     "offers",
     "offers_of",
-    "opened",
     "original",
+    "outcome_of",
     "overall",
+    "overrule",
     "partitions",
     "progress",
+    "reading_of_target",
     "reads_knowledge",
     "rebuild_indexes",
     "referrals",
@@ -106,13 +110,16 @@ __all__ = [
     "sendings",
     "settled",
     "share",
+    "shared_with",
     "standing",
     "start",
     "submit",
     "unavailable",
+    "unshare",
+    "update_indexes",
     "usable_packs",
+    "verifications_of",
     "violations_of",
-    "visible_to",
     "waive",
     "whole_original",
     "worst",

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from sqlalchemy import ColumnElement, Connection, Row, exists, insert, select, true, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, exists, insert, select, true, update
 
 from circle_hub_contracts import JsonObject, RunState
 
-from ..records import Record, User, insert_new, tables, upsert
+from ..records import Kind, Record, User, insert_new, tables, upsert
 from .stored import Artifact, Bound, Locked, Share, Turn
 
 runs, shares = tables.runs, tables.shares
+SHARE, UNSHARE = "share@1", "unshare@1"
 IS_COMPLETED = runs.c.state == RunState.COMPLETED.value
 IS_UNFINISHED = runs.c.successor.is_(None) & runs.c.state.in_(
     (RunState.OPEN.value, RunState.HANDED_OFF.value)
@@ -103,8 +104,8 @@ def add_run(connection: Connection, record: Record) -> bool:
             changed=record.seq,
         )
     )
-    for reader in locked.readers:
-        _grant(connection, locked, reader)
+    for reader in locked.readers:  # They may read the run, but not the sources that it adds.
+        insert_new(connection, shares, user_id=reader, run=locked.run)
     _grant_sources(connection, (locked.target, *locked.sources), locked.owner)
     return True
 
@@ -131,8 +132,59 @@ def add_share(
     connection: Connection, record: Record, locked: Locked, made: Sequence[Bound]
 ) -> None:
     user_id = Share.model_validate(record.body).user
-    _grant(connection, locked, user_id)
-    _grant_sources(connection, made, user_id)
+    insert_new(connection, shares, user_id=user_id, run=locked.run)
+    _grant_sources(connection, (locked.target, *locked.sources, *made), user_id)
+
+
+def withdraw_share(connection: Connection, record: Record, locked: Locked) -> None:
+    """The user keeps a source only if they brought it, or still have it through another run."""
+    user_id, sources, records = record.body["user"], tables.sources, tables.records
+    if user_id not in locked.readers:
+        connection.execute(
+            delete(shares).where(shares.c.user_id == user_id, shares.c.run == locked.run)
+        )
+
+    def earlier(kind: Kind, subjects: Any) -> list[Record]:
+        about = (
+            records.c.kind == kind.value,
+            records.c.subject.in_(subjects),
+            records.c.seq <= record.seq,
+        )
+        found = connection.execute(select(records).where(*about).order_by(records.c.seq))
+        return [*map(Record.from_row, found)]
+
+    def made_by(run: str) -> list[Bound]:
+        latest = (
+            select(records).join(runs, runs.c.latest == records.c.digest).where(runs.c.id == run)
+        )
+        row = connection.execute(latest).first()
+        return [*Turn.model_validate(Record.from_row(row).body).made] if row else []
+
+    given = [each.digest for each in (locked.target, *locked.sources, *made_by(locked.run)) if each]
+    connection.execute(
+        delete(sources).where(sources.c.user_id == user_id, sources.c.digest.in_(given))
+    )
+    for upload in earlier(Kind.SOURCE_ARTIFACT, given):
+        if upload.provenance.user == user_id:
+            add_source(connection, upload)
+    shared = select(shares.c.run).where(shares.c.user_id == user_id)
+    readable = select(runs.c.id).where((runs.c.owner == user_id) | runs.c.id.in_(shared))
+    decisions = earlier(Kind.AUTHORIZATION, shared)
+    for other in (Locked.model_validate(each.body) for each in earlier(Kind.RUN, readable)):
+        is_whole = other.owner == user_id or user_id in shared_users(other.run, decisions)
+        kept = (other.target, *other.sources) if is_whole else ()
+        kept = (*kept, *(made_by(other.run) if other.script else ()))
+        _grant_sources(connection, [b for b in kept if b and b.digest in given], user_id)
+
+
+def shared_users(run: str, records: Sequence[Record]) -> list[str]:
+    """The ids of those with whom a run is shared now, from `authorization` records in order."""
+    latest = {
+        each.body["user"]: each.schema
+        for each in records
+        if each.schema in (SHARE, UNSHARE) and each.body["run"] == run
+    }
+    return [user for user, schema in latest.items() if schema == SHARE]
 
 
 def add_made(connection: Connection, locked: Locked, made: Sequence[Bound]) -> None:
@@ -140,11 +192,6 @@ def add_made(connection: Connection, locked: Locked, made: Sequence[Bound]) -> N
     readers = connection.scalars(select(shares.c.user_id).where(shares.c.run == locked.run)).all()
     for user_id in (locked.owner, *readers):
         _grant_sources(connection, made, user_id)
-
-
-def _grant(connection: Connection, locked: Locked, user_id: str) -> None:
-    insert_new(connection, shares, user_id=user_id, run=locked.run)
-    _grant_sources(connection, (locked.target, *locked.sources), user_id)
 
 
 def _grant_sources(connection: Connection, sources: Sequence[Bound | None], user_id: str) -> None:

@@ -12,6 +12,7 @@ from circle_hub_contracts import (
     JsonObject,
     Mode,
     Problem,
+    RecoverableError,
     RunState,
     Submission,
 )
@@ -21,13 +22,13 @@ from . import rulings
 from .blocks import overall
 from .gate import Gate
 from .independence import distinct, may_judge
-from .lookup import results_of_lineage
+from .lookup import as_owner, results_of_lineage
 from .material import numbered
 from .own_rules import rules_of
 from .partitions import after_final, blocking, is_undecided
 from .reading import Reading
 from .run import Run
-from .states import Situation, assess
+from .states import Situation, assess, with_facts_as_now
 from .stored import Assessment, Judged, Turn
 
 _ENDS = {Mode.HANDOFF: RunState.HANDED_OFF, Mode.CANCEL: RunState.CANCELLED}
@@ -82,9 +83,27 @@ def failed(run: Run, errors: tuple[Problem, ...]) -> Decision:
 
 def assessment_at(run: Run, turn: Turn) -> Assessment:
     """The last accepted states stand; before any, every judgment is unknown."""
-    if turn.assessment:
-        return run.engine.shelf.get(Assessment, turn.assessment)
-    return assess(Situation(run.task.requirements, run.items, run.subject_facts, submitted=False))
+    situation = Situation(run.task.requirements, run.items, run.subject_facts, submitted=False)
+    if not turn.assessment:
+        return assess(situation)
+    stored = run.engine.shelf.get(Assessment, turn.assessment)
+    return with_facts_as_now(stored, situation) if run.waivers else stored
+
+
+def outcome_of(run: Run) -> JsonObject | None:
+    """What code computed from the faults follows the waivers that were given or withdrawn since."""
+    outcome = run.turn.outcome
+    if outcome is None or run.task.needs_model or run.locked.script or not run.waivers:
+        return outcome
+
+    def ask() -> tuple[JsonObject, int]:
+        return _ask_pack(as_owner(run), None).outcome, 500
+
+    in_force = sorted(fact for fact, waiver in run.waivers.items() if not waiver.withdrawn)
+    try:
+        return run.engine.shelf.derived(f"outcome/{run.id}/{in_force}", ask)
+    except RecoverableError:  # Its pack is gone, and the stored counts may no longer be true.
+        return {}
 
 
 def contributors(run: Run, reading: Reading, *more: Author) -> tuple[Author, ...]:

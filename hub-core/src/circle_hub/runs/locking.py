@@ -7,9 +7,12 @@ from circle_hub_contracts import (
     Block,
     Gap,
     HubError,
+    Items,
     JsonObject,
+    RecoverableError,
     RunContext,
     RunState,
+    Source,
     TargetKind,
 )
 
@@ -18,18 +21,20 @@ from ..records import digest_of, new_id
 from ..references import Citable
 from ..wording import MESSAGES
 from .answers import answerer
+from .coverage import NO_BEARING, covered, read_items, settings_beyond
 from .evidence import as_target, bind_all, gaps
 from .faults import Faults
 from .footprints import bind_observed
+from .grants import shared_with
 from .judging import contributors
 from .linking import bind_linked, refuse_linked_as_target
 from .lookup import run_for
-from .request import Asked
-from .reuse import NO_BEARING, reuse
+from .request import Asked, default_parameters
+from .reuse import reuse
 from .run import Run
 from .schemas import with_defaults
 from .sources import Original
-from .stored import Bound, Locked, PackPin
+from .stored import Bound, Coverage, Locked, PackPin
 from .submitting import closed, counted_reading
 
 
@@ -87,10 +92,33 @@ class Locker(Asked):
             projection=engine.shelf.put(reading.projection, reading.projection_json),
             linked=reading.projection.linked_ids,
             commands=reading.projection.commands,
+        ).model_copy(
+            update={"coverage": self._coverage(parameters, source, data, reading.projection.items)}
         )
         if before is None or not offer.task.needs_model:
             return locked
         return self._reusing(locked)
+
+    def _coverage(
+        self, parameters: JsonObject, source: Source, data: bytes, items: Items
+    ) -> Coverage:
+        offer, defaults = self.offer, default_parameters(self.engine, self.offer)
+        if not (settings := settings_beyond(defaults, parameters)):
+            return Coverage(default_items=len(items))
+        # A parameter with no default has no other value to compare with.
+        usual = parameters | defaults
+        try:
+            wanted = (
+                items
+                if not settings_beyond(usual, parameters)
+                else read_items(
+                    self.engine, self.caller.user.id, offer.pack, offer.task, usual, source, data
+                )
+            )
+        except RecoverableError:
+            return Coverage(settings=settings)
+        left_out = len(wanted) - len(covered(wanted, items))
+        return Coverage(settings=settings, default_items=len(wanted), left_out=left_out)
 
     def _named(self, ref: str) -> tuple[JsonObject, Lock | None, Original]:
         """If one of the three is wrong, the error also has the others' faults and the sources'."""
@@ -123,7 +151,7 @@ class Locker(Asked):
             given.lock,
             before=earlier,
             target=given.target,
-            inherited_sources=given.sources,
+            inherited_sources=[b for b in given.sources if b.source.ref not in earlier.withheld],
             inherited_gaps=[gap for gap in given.gaps if gap.group in linked_groups],
             block=given.block,
             projection=given.projection,
@@ -131,6 +159,7 @@ class Locker(Asked):
             update={
                 "handed_over": digest,
                 "family": given.family,
+                "coverage": given.coverage,
                 "waiver_of": given.waiver_of,
                 "readers": self._others(given),
             }
@@ -138,10 +167,15 @@ class Locker(Asked):
         return self._reusing(locked) if self.offer.task.reuses_clean_items else locked
 
     def _reusing(self, locked: Locked) -> Locked:
-        inherited = self.engine.shelf.put(reuse(Run(self.engine, locked)))
+        inherited = self.engine.shelf.put(reuse(Run(self.engine, self.caller.user, locked)))
         return locked.model_copy(update={"inherited": inherited})
 
     def _continuing(self, before: Run) -> Locked:
+        """It closes the earlier run, so a reader may only take up one that was handed off."""
+        user = self.caller.user
+        is_offered = before.state is RunState.HANDED_OFF and user.id in shared_with(before)
+        if not (user.admin or user.id == before.locked.owner or is_offered):
+            raise MESSAGES.error("not_yours_to_continue", "/predecessor", run=before.id)
         if before.row and before.row.successor:
             raise closed(before, "/predecessor")
         if before.is_executing:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from circle_hub_contracts import PackKind, Task
+from circle_hub_contracts import HubError, PackKind, Task
 
 from ..packs import PackVersion
 from ..records import User
@@ -66,8 +66,20 @@ def offer_named(engine: Engine, user: User, name: str) -> Offer:
     if pack and pack.owner:
         raise unavailable("another user's personal pack", "/task")
     if pack and any(task.name == task_name for task in pack.manifest.tasks):
-        admins = [each.name for each in engine.accounts.all() if each.admin and not each.disabled]
-        raise MESSAGES.error(
-            "pack_not_assigned", "/task", pack=pack.name, user=user.name, admins=", ".join(admins)
-        )
+        raise _not_assigned(engine, user, pack.name, "/task")
     raise unavailable("no such task", "/task")
+
+
+def hold_to_assigned(engine: Engine, user: User, pack_name: str, at: str) -> None:
+    """For a run that is under way: its pack may have been taken from the user since."""
+    if user.admin or pack_name in engine.accounts.packs_of(user):
+        return
+    if all(offer.pack.name != pack_name for offer in offers(engine, user)):
+        raise _not_assigned(engine, user, pack_name, at)
+
+
+def _not_assigned(engine: Engine, user: User, pack_name: str, at: str) -> HubError:
+    admins = [each.name for each in engine.accounts.all() if each.admin and not each.disabled]
+    return MESSAGES.error(
+        "pack_not_assigned", at, pack=pack_name, user=user.name, admins=", ".join(admins)
+    )

@@ -1,10 +1,13 @@
 """Making the indexes again, from the records alone."""
 
+import logging
 from collections.abc import Iterator
 
 from sqlalchemy import ColumnElement, Connection, delete, select
 
-from ..records import Kind, Record, sha256, tables
+from circle_hub_contracts import HubError
+
+from ..records import Kind, Record, Store, pointers, sha256, tables
 from ..wording import MESSAGES
 from . import index
 from .reading import Served, add_served
@@ -15,6 +18,21 @@ _PASSED_OVER = (Kind.SUBMISSION.value, Kind.CLAIM.value, Kind.VALIDATION_RESULT.
 """They are large, and no row follows from them but through their run."""
 
 records = tables.records
+_RULES, _RULES_VERSION = "index-rules", 2
+log = logging.getLogger(__name__)
+
+
+def update_indexes(store: Store) -> None:
+    """Make the indexes again if a release with other rules for them made them."""
+    with store.read() as connection:
+        if pointers.get(connection, _RULES) == _RULES_VERSION:
+            return
+    try:
+        with store.write() as connection:
+            rebuild_indexes(connection)
+            pointers.put(connection, _RULES, _RULES_VERSION)
+    except HubError:  # The Hub must still open, so that `verify` can name the damage.
+        log.exception("The indexes could not be brought up to date")
 
 
 def rebuild_indexes(connection: Connection) -> None:
@@ -31,7 +49,7 @@ def rebuild_indexes(connection: Connection) -> None:
             index.add_source(connection, record)
         elif record.kind is Kind.RUN:
             _add_run(connection, record)
-        elif record.schema == "share@1":
+        elif record.schema in (index.SHARE, index.UNSHARE):
             _add_share(connection, record)
         elif record.kind is Kind.CALL_LOG and record.body.get("served"):
             add_served(connection, Served.model_validate(record.body["served"]))
@@ -51,7 +69,10 @@ def _add_share(connection: Connection, record: Record) -> None:
         locked = Locked.model_validate(run.body)
         turns = _about(connection, Kind.VALIDATION_RESULT, locked.run)
         made = [each for turn in turns for each in Turn.model_validate(turn.body).made]
-        index.add_share(connection, record, locked, made)
+        if record.schema == index.SHARE:
+            index.add_share(connection, record, locked, made)
+        else:
+            index.withdraw_share(connection, record, locked)
 
 
 def _about(connection: Connection, kind: Kind, run_id: str) -> Iterator[Record]:

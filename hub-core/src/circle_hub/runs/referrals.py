@@ -15,7 +15,7 @@ from ..records import User, pointers
 from ..references import Held, terms, words
 from .engine import Engine
 from .index import IS_COMPLETED, runs
-from .lookup import opened, result_of, rows
+from .lookup import find, result_of
 from .offers import may_read_knowledge
 from .run import Run
 from .sources import own_documents
@@ -121,8 +121,8 @@ def _referrals(engine: Engine, asker: User, question: str) -> list[JsonObject]:
 
 
 def _commands_cited_by(engine: Engine, user: User) -> list[str]:
-    own = rows(engine, runs.c.owner == user.id, IS_COMPLETED, limit=_RUNS_OF_A_USER)
-    results = filter(None, (result_of(opened(engine, row)) for row in own))
+    own = find(engine, user, runs.c.owner == user.id, IS_COMPLETED, limit=_RUNS_OF_A_USER)
+    results = filter(None, map(result_of, own))
     checks = (check for result in results for claim in result.claims for check in claim.commands)
     return sorted({check.answer.command for check in checks if check.answer.command})
 

@@ -56,6 +56,24 @@ def saved_defaults(engine: Engine, pack: str) -> JsonObject:
         return pointers.get(connection, defaults_pointer(pack)) or {}
 
 
+def default_parameters(engine: Engine, offer: Offer) -> JsonObject:
+    """The team's saved defaults, over the task's own."""
+    schema, saved = offer.task.parameters_schema, saved_defaults(engine, offer.pack.name)
+    fields = schema.get("properties")
+    team = {k: v for k, v in saved.items() if isinstance(fields, dict) and k in fields}
+    return with_defaults(schema, team)
+
+
+def parameters_for(engine: Engine, offer: Offer, given: JsonObject) -> JsonObject:
+    schema = offer.task.parameters_schema or {"additionalProperties": False}
+    parameters = default_parameters(engine, offer) | given
+    if problems := violations_of(schema, parameters, Code.INVALID_ARGUMENT, "/parameters"):
+        raise HubError(*problems)
+    # As the run's record will have them: a schema takes 2.0 for an integer, but code does not.
+    stored: JsonObject = json.loads(canonical(parameters))
+    return stored
+
+
 @dataclass(frozen=True)
 class Asked:
     """A request, read with its caller's rights."""
@@ -66,16 +84,7 @@ class Asked:
     request: Request
 
     def parameters(self) -> JsonObject:
-        schema = self.offer.task.parameters_schema or {"additionalProperties": False}
-        saved = saved_defaults(self.engine, self.offer.pack.name)
-        fields = schema.get("properties")
-        team = {k: v for k, v in saved.items() if isinstance(fields, dict) and k in fields}
-        parameters = with_defaults(schema, team | (self.request.parameters or {}))
-        if problems := violations_of(schema, parameters, Code.INVALID_ARGUMENT, "/parameters"):
-            raise HubError(*problems)
-        # As the run's record will have them: a schema takes 2.0 for an integer, but code does not.
-        stored: JsonObject = json.loads(canonical(parameters))
-        return stored
+        return parameters_for(self.engine, self.offer, self.request.parameters or {})
 
     def knowledge(self) -> Lock | None:
         product, build = self.request.product, self.request.build

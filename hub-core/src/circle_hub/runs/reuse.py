@@ -20,15 +20,14 @@ from circle_hub_contracts import (
 )
 
 from ..references import Place
+from .coverage import NO_BEARING
 from .gate import Gate
-from .index import IS_COMPLETED, runs
-from .lookup import latest
+from .index import IS_COMPLETED, concerns, runs
+from .lookup import find
 from .marks import marks
+from .overrulings import overrulings
 from .run import Run
 from .stored import Inherited
-
-NO_BEARING = ("context_budget",)
-"""Parameters that change no judgment."""
 
 
 def reuse(run: Run) -> Inherited:
@@ -39,9 +38,12 @@ def reuse(run: Run) -> Inherited:
     locked = run.locked
     same_work = (runs.c.lineage == locked.lineage) & (runs.c.task == locked.task)
     same_block = runs.c.block == (locked.block and locked.block.id)
-    earlier = latest(run.engine, same_work, same_block, IS_COMPLETED) or latest(
-        run.engine, same_work, IS_COMPLETED
-    )
+    # An admin may read every run, but must not carry a stranger's findings into their own unasked.
+    done = (same_work, IS_COMPLETED, concerns(run.viewer) | (runs.c.id == locked.predecessor))
+    found = find(run.engine, run.viewer, *done, same_block, limit=1)
+    found = found or find(run.engine, run.viewer, *done, limit=1)
+    lifted = overrulings(run.engine.store)
+    earlier = next((each for each in found if not each.withheld and each.id not in lifted), None)
     result = earlier and earlier.judged(earlier.turn.result)
     if not earlier or not result or _criteria(earlier) != _criteria(run):
         return Inherited()

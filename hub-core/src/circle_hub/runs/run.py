@@ -8,6 +8,7 @@ from circle_hub_contracts import (
     Fact,
     Items,
     Origin,
+    Problem,
     Projection,
     Repetition,
     Role,
@@ -25,6 +26,7 @@ from circle_hub_contracts import (
 
 from ..knowledge import Lock
 from ..packs import Answerer, PackVersion
+from ..records import Kind, User
 from ..references import Citable, Held
 from .answers import answerer
 from .caller import Caller
@@ -32,8 +34,11 @@ from .engine import Engine
 from .evidence import group_of
 from .index import RunRow
 from .material import Material
+from .offers import may_read_knowledge
+from .sources import readable_digests
 from .stored import Assessment, Bound, Inherited, Judged, Locked, Turn
-from .waivers import with_waivers
+from .waivers import Waiver, fault_digests, is_same_document, item_digest, waived, waivers_of
+from .withholding import without_passages, without_sources
 
 _NOTHING = Projection(items=Items())
 
@@ -41,6 +46,8 @@ _NOTHING = Projection(items=Items())
 @dataclass(frozen=True)
 class Run:
     engine: Engine
+    viewer: User
+    """Who it was looked up for. All that is read through it is read with their rights."""
     locked: Locked
     row: RunRow | None = None
     """None while the run is being started."""
@@ -102,9 +109,67 @@ class Run:
         """What code found in the target, less what its author has waived since."""
         if self.locked.bed and self.locked.handed_over:
             return ()  # A typo that the review found must not fail an item on the device.
-        store, target = self.engine.store, self.locked.target
-        facts, digest = self.material.facts, target.digest if target else ""
-        return with_waivers(store, self.locked.waiver_of, facts, self.items, digest)
+        facts = self.material.facts
+        if not self.waivers:
+            return facts
+        return tuple(waived(fact, self.waivers.get(fact.id)) for fact in facts)
+
+    @cached_property
+    def fault_digests(self) -> dict[str, str]:
+        """Over the whole target, so that a block's run agrees with the whole's."""
+        whole, target = Material(self.material.projection), self.locked.target
+        return fault_digests(whole.facts, whole.items, target.digest if target else "")
+
+    @cached_property
+    def waivers(self) -> dict[str, Waiver]:
+        """By fact id, also those that were withdrawn."""
+        by_fault = {}
+        for waiver in waivers_of(self.engine.store, self.locked.waiver_of):
+            given_on = self._started(waiver.run)
+            if is_same_document(given_on.locked, self.locked):
+                by_fault[waiver.fault or given_on._first_fault(waiver)] = waiver
+        faults = self.fault_digests.items() if by_fault else ()
+        return {fact: by_fault[digest] for fact, digest in faults if digest in by_fault}
+
+    def _started(self, run_id: str) -> "Run":
+        """The run that a waiver was given on. Only its target's name and faults are read."""
+
+        def load() -> tuple[Locked, int]:
+            return Locked.model_validate(self.engine.store.find(Kind.RUN, run_id)[0].body), 4_000
+
+        return Run(self.engine, self.viewer, self.engine.shelf.derived(f"start/{run_id}", load))
+
+    def _first_fault(self, waiver: Waiver) -> str | None:
+        """A waiver of 1.0.0 names only a code and an item. It covers the first such fault."""
+        target = self.locked.target.digest if self.locked.target else ""
+        return next(
+            (
+                self.fault_digests[fact.id]
+                for fact in self.material.facts
+                if fact.id in self.fault_digests
+                and (fact.code, item_digest(fact, self.items, target))
+                == (waiver.code, waiver.digest)
+            ),
+            None,
+        )
+
+    @cached_property
+    def withheld(self) -> frozenset[str]:
+        """The references of its sources that the viewer may not read."""
+        if self.viewer.admin or self.viewer.id == self.locked.owner:
+            return frozenset()
+        private = [
+            each for each in self.locked.sources if each.source.origin is not Origin.KNOWLEDGE
+        ]
+        readable = readable_digests(self.engine, self.viewer, [each.digest for each in private])
+        return frozenset(each.source.ref for each in private if each.digest not in readable)
+
+    @cached_property
+    def may_read_knowledge(self) -> bool:
+        return may_read_knowledge(self.engine, self.viewer)
+
+    def shown(self, problem: Problem) -> Problem:
+        return without_passages(problem) if self.withheld else problem
 
     @property
     def facts(self) -> tuple[Fact, ...]:
@@ -123,7 +188,10 @@ class Run:
     def turn(self) -> Turn:
         """The latest turn, or the state before any."""
         if self.row and self.row.latest:
-            return self.engine.shelf.body(Turn, self.row.latest)
+            turn = self.engine.shelf.body(Turn, self.row.latest)
+            if turn.first_cause and self.withheld:
+                return turn.model_copy(update={"first_cause": self.shown(turn.first_cause)})
+            return turn
         return Turn(
             run=self.id,
             number=0,
@@ -141,7 +209,8 @@ class Run:
         return self.engine.shelf.get(Assessment, digest) if digest else None
 
     def judged(self, record: str | None) -> Judged | None:
-        return self.engine.shelf.body(Judged, record) if record else None
+        judged = self.engine.shelf.body(Judged, record) if record else None
+        return without_sources(judged, self.withheld) if judged and self.withheld else judged
 
     @property
     def handed_over(self) -> Judged | None:
@@ -154,11 +223,14 @@ class Run:
     @cached_property
     def evidence(self) -> list[tuple[Source, Held]]:
         """The target, the root's documents, then the other sources; each document once."""
-        target = self.locked.target
+        target, lock = self.locked.target, self.locked.lock
+        bound = (*self.locked.sources, *self.turn.made)
         pairs = [
             *(self._opened(bound) for bound in ([target] if target else [])),
-            *knowledge_sources(self.engine, self.task, self.locked.lock),
-            *(self._opened(bound) for bound in (*self.locked.sources, *self.turn.made)),
+            *knowledge_sources(
+                self.engine, self.task, lock if lock and self.may_read_knowledge else None
+            ),
+            *(self._opened(each) for each in bound if each.source.ref not in self.withheld),
         ]
         return list({pair[0].ref: pair for pair in reversed(pairs)}.values())[::-1]
 

@@ -1,5 +1,6 @@
 """Bytes that users bring, and who may name them."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -110,6 +111,16 @@ def _from_knowledge(engine: Engine, caller: Caller, prefix: str) -> Original | N
     document_id = held.digest[:SHORT_DIGEST]
     source = Source(ref=held.ref, document_id=document_id, name=held.name, origin=Origin.KNOWLEDGE)
     return Original(held.digest, source)
+
+
+def readable_digests(engine: Engine, user: User, digests: Collection[str]) -> set[str]:
+    """Those among them that the user brought or was shared."""
+    sources = tables.sources
+    own = select(sources.c.digest).where(
+        sources.c.user_id == user.id, sources.c.digest.in_(digests)
+    )
+    with engine.store.read() as connection:
+        return set(connection.scalars(own))
 
 
 def own_documents(engine: Engine, user: User) -> list[Held]:

@@ -31,7 +31,7 @@ def start(engine: Engine, caller: Caller, request: Request) -> Run:
         key = _ClientKey(engine, caller, request)
         if earlier := key.run():
             return settled(run_for(engine, caller.user, earlier))
-        run = Run(engine, Locker(engine, caller, offer, request).lock())
+        run = Run(engine, caller.user, Locker(engine, caller, offer, request).lock())
         if run.task.repetition:
             run = scripted(run)
         try:

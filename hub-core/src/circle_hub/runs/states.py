@@ -81,6 +81,25 @@ def assess(situation: Situation) -> Assessment:
     )
 
 
+def with_facts_as_now(stored: Assessment, situation: Situation) -> Assessment:
+    """A stored assessment, in which the requirements that only facts decide follow `situation`."""
+    of_facts = [
+        each
+        for each in situation.requirements
+        if each.kind is RequirementKind.FACT and not each.check and not each.repetition
+    ]
+    checked = Checked(violations=stored.violations, facts=stored.facts, filled=stored.filled)
+    now = assess(Situation(of_facts, situation.items, situation.facts, checked=checked))
+    shown = {each.id: each for each in now.cross_item}
+    return stored.model_copy(
+        update={
+            "states": stored.states | now.states,
+            "reasons": stored.reasons | now.reasons,
+            "cross_item": tuple(shown.get(each.id, each) for each in stored.cross_item),
+        }
+    )
+
+
 def _signals(
     requirement: Requirement,
     situation: Situation,

@@ -61,6 +61,17 @@ class Inherited(Shape):
     """A `claim` record."""
 
 
+class Coverage(Shape):
+    """How a run's reading of its target compares with the team's default reading."""
+
+    settings: JsonObject = Field(default_factory=dict)
+    """The parameters that differ from the team's defaults."""
+    default_items: int | None = None
+    """How many items the default reading finds. None if it can't read the target."""
+    left_out: int = 0
+    """How many of those the run's reading lacks, or reads otherwise."""
+
+
 class Locked(Shape):
     """A `run` record: all that a run fixes at its start."""
 
@@ -91,6 +102,7 @@ class Locked(Shape):
     parameters: JsonObject = Field(default_factory=dict)
     projection: str | None = None
     """An object."""
+    coverage: Coverage | None = None
     block: Block | None = None
     family: str
     """The same for block runs that belong together."""
@@ -175,7 +187,7 @@ class Turn(Shape):
 
 
 class Share(Shape):
-    """An `authorization` record: a run may be read by one more user."""
+    """An `authorization` record: a run is shared with a user, or no longer is."""
 
     run: str
     user: str

@@ -12,7 +12,8 @@ from .caller import Caller
 from .grants import hold_to_owner
 from .independence import authors_to_differ_from
 from .judging import Attempt, Decision, judge
-from .lookup import again
+from .lookup import again, as_owner
+from .offers import hold_to_assigned
 from .own_rules import rules_of
 from .reading import Reading, reading_of
 from .run import Run
@@ -30,6 +31,9 @@ class Submitted:
 def submit(run: Run, caller: Caller, attempt: Attempt) -> Submitted:
     """No lock is held while a pack works: who loses the race to store is judged again."""
     hold_to_owner(run.locked.owner, caller)
+    if attempt.mode is not Mode.CANCEL:
+        hold_to_assigned(run.engine, caller.user, run.locked.pack.name, "/run")
+    run = as_owner(run)
     verbatim = _verbatim(attempt)
     run.engine.limits.hold("submission", len(verbatim), "/result")
     stamp = caller.stamp(run.id, attempt.author.session)

@@ -16,9 +16,8 @@ class OvertakenError(Exception):
 
 
 def decision_of(run: Run, turn: Turn) -> Decision:
-    return Decision(
-        turn, run.engine.shelf.get(Refusal, turn.refusal).errors if turn.refusal else ()
-    )
+    errors = run.engine.shelf.get(Refusal, turn.refusal).errors if turn.refusal else ()
+    return Decision(turn, tuple(map(run.shown, errors)))
 
 
 def shelved(run: Run, decision: Decision, **changes: object) -> Decision:

@@ -1,20 +1,28 @@
-"""Facts that an author says are intended."""
+"""Faults that an author says are intended. A waiver covers exactly one."""
 
+from collections import Counter
 from collections.abc import Sequence
 
-from circle_hub_contracts import Fact, Items, Shape, State
+from pydantic import JsonValue
 
-from ..records import Kind, Store
+from circle_hub_contracts import Fact, Items, Reference, Shape, State
+
+from ..records import Kind, Store, sha256
 from ..wording import MESSAGES
+from .stored import Locked
 
 SCHEMA = "waiver@1"
 
 
 class Waiver(Shape):
-    """An `authorization` record. It holds while the item, or else the target, is unchanged."""
+    """An `authorization` record. Of several on one fault, the latest holds."""
 
     code: str
     digest: str
+    """Of the fault's item, or else of the target."""
+    fault: str | None = None
+    """See `fault_digests`. Version 1.0.0 stored none."""
+    withdrawn: bool = False
     reason: str
     by: str
     run: str
@@ -24,25 +32,50 @@ def subject(user_id: str) -> str:
     return f"waivers/{user_id}"
 
 
-def unchanged_digest(fact: Fact, items: Items, target: str) -> str:
-    return items.digests[items.index[fact.item]] if fact.item in items.index else target
+def waivers_of(store: Store, user_id: str) -> list[Waiver]:
+    records = store.find(Kind.AUTHORIZATION, subject(user_id))
+    return [Waiver.model_validate(record.body) for record in records]
 
 
-def with_waivers(
-    store: Store, user_id: str, facts: Sequence[Fact], items: Items, target: str
-) -> tuple[Fact, ...]:
-    records = store.find(Kind.AUTHORIZATION, subject(user_id)) if facts else []
-    waivers = {(w.code, w.digest): w for w in (Waiver.model_validate(r.body) for r in records)}
-    if not waivers:
-        return tuple(facts)
-    return tuple(
-        _waived(fact, waivers.get((fact.code, unchanged_digest(fact, items, target))))
-        for fact in facts
+def is_same_document(one: Locked, other: Locked) -> bool:
+    """A later version of a document is in its lineage, or has its name."""
+    if one.target is None or other.target is None:
+        return False
+    return (
+        one.lineage == other.lineage
+        or one.target.digest == other.target.digest
+        or one.target.source.name == other.target.source.name
     )
 
 
-def _waived(fact: Fact, waiver: Waiver | None) -> Fact:
-    if waiver is None or fact.state is not State.VIOLATED:
+def item_digest(fact: Fact, items: Items, target: str) -> str:
+    return items.digests[items.index[fact.item]] if fact.item in items.index else target
+
+
+def fault_digests(facts: Sequence[Fact], items: Items, target: str) -> dict[str, str]:
+    """By fact id, what tells a fault from every other and survives edits elsewhere.
+
+    That is its code, its item's content, its data with the content of any other item that it
+    names, and its place among faults that are alike in all of these.
+    """
+
+    def lasting(value: JsonValue) -> JsonValue:
+        if isinstance(value, str) and value in items.index:
+            return items.digests[items.index[value]]
+        return None if isinstance(value, str) and Reference.is_meant(value) else value
+
+    alike, digests = Counter[str](), {}
+    for fact in facts:
+        if fact.state is State.VIOLATED:
+            data = sorted((name, repr(lasting(value))) for name, value in fact.data.items())
+            traits = ascii((fact.code, item_digest(fact, items, target), data))
+            alike[traits] += 1
+            digests[fact.id] = sha256(f"{traits}/{alike[traits]}".encode())
+    return digests
+
+
+def waived(fact: Fact, waiver: Waiver | None) -> Fact:
+    if waiver is None or waiver.withdrawn:
         return fact
     message = MESSAGES.text("fact_waived", message=fact.message, by=waiver.by, why=waiver.reason)
     data = fact.data | {"waived": {"by": waiver.by, "reason": waiver.reason}}

@@ -23,6 +23,7 @@ from ..runs import (
     blocking,
     characters_served,
     may_judge,
+    reading_of_target,
 )
 from ..wording import MESSAGES
 from .paging import cursor_of
@@ -42,6 +43,8 @@ def on_start(run: Run, language: Language, judge: Author) -> str:
     # Packs and systems are asked only for an agent, never for a person who looks at the run.
     if judge.user and (builds := candidate_builds(run)):
         advice.append(_on_builds(builds, language))
+    if run.locked.coverage and run.locked.coverage.left_out:
+        advice.append(reading_of_target(run, language) or "")
     if authors := authors_to_differ_from(run):
         key = "next_be_independent" if may_judge(run, judge) else "next_not_independent"
         advice.append(MESSAGES.say(language, key, models=_models(authors)))

@@ -14,7 +14,7 @@ from circle_hub_contracts import JsonObject, Language, Problem
 
 from .. import proof
 from ..records import Kind, disk_errors, tables
-from ..runs import Caller, Engine, count, opened, rebuild_indexes, rows, run_for, visible_to
+from ..runs import Caller, Engine, count, find, rebuild_indexes, run_for
 from ..settings import Settings
 from . import call_log
 from .actions import admin_action, hold_to_admin, note_action
@@ -64,8 +64,8 @@ def verify_bundle(path: Path, pem: bytes, language: Language) -> JsonObject:
 def export_run(engine: Engine, caller: Caller, run_id: str) -> bytes:
     """With those runs of its lineage that the caller may read."""
     run = run_for(engine, caller.user, run_id, None)
-    lineage = rows(engine, visible_to(caller.user), tables.runs.c.lineage == run.locked.lineage)
-    return proof.bundle(run, [opened(engine, row) for row in reversed(lineage)])
+    lineage = find(engine, caller.user, tables.runs.c.lineage == run.locked.lineage)
+    return proof.bundle(run, lineage[::-1])
 
 
 def public_key(engine: Engine) -> str:
@@ -124,7 +124,7 @@ def restore(settings: Settings, path: Path) -> JsonObject:
 def rebuild(engine: Engine, caller: Caller) -> JsonObject:
     with admin_action(engine, caller, "rebuild") as connection:
         rebuild_indexes(connection)
-    return {"runs": count(engine)}
+    return {"runs": count(engine, caller.user)}
 
 
 def seal(engine: Engine, *_: object) -> None:

@@ -6,7 +6,7 @@ from itertools import groupby
 from circle_hub_contracts import JsonObject, Reference, Source
 
 from ..references import Hit, Place, children, hits, text_at
-from ..runs import Caller, Engine, Run, follower, run_for
+from ..runs import Caller, Engine, Run, follower
 from .calls import Call, Door
 from .reaching import reach
 
@@ -42,7 +42,7 @@ class Excerpt:
 
 def excerpt(run: Run, caller: Caller, ref: str, quote: str, start: int | None) -> Excerpt:
     """Only of what the run has locked, or a run whose claims its report shows."""
-    run = _citing(run, caller, ref)
+    run = _citing(run, ref)
     run.engine.limits.hold("quotation", len(quote))
     place = run.citable().place(ref)
     hit = next(hits(place, quote), None) if quote else None
@@ -71,9 +71,9 @@ def browse(
     return here, [node() for node in below[start : start + size]], len(below)
 
 
-def _citing(run: Run, caller: Caller, ref: str) -> Run:
+def _citing(run: Run, ref: str) -> Run:
     later = None if run.citable().held(Reference.parse(ref)) else follower(run)
-    return run_for(run.engine, caller.user, later.id, None) if later else run
+    return later or run
 
 
 def _line(place: Place, position: int, texts: list[Marked], is_cited: bool) -> Line:

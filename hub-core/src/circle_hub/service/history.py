@@ -4,7 +4,22 @@ from circle_hub_contracts import JsonObject, RunState, Scheme, short_ref
 
 from ..exports import Export, dossier_of, export
 from ..records import tables
-from ..runs import Caller, Engine, Request, rows, run_for, settled, share, start, visible_to, waive
+from ..runs import (
+    Caller,
+    Engine,
+    Request,
+    Run,
+    overrule,
+    rows,
+    run_for,
+    settled,
+    share,
+    shared_with,
+    start,
+    unshare,
+    waive,
+)
+from .run_search import as_waived
 from .starting import described
 from .uploading import printable, uploaded
 
@@ -34,7 +49,7 @@ def list_runs(
             "result": row.result and short_ref(Scheme.RECORD, row.result),
             "outcome": row.outcome,
         }
-        for row in rows(engine, visible_to(caller.user), *conditions, limit=limit)
+        for row in as_waived(engine, caller, rows(engine, caller.user, *conditions, limit=limit))
     ]
 
 
@@ -45,7 +60,16 @@ def start_on_file(engine: Engine, caller: Caller, name: str, data: bytes, reques
 
 
 def show_run(engine: Engine, caller: Caller, run_id: str) -> JsonObject:
-    return described(settled(run_for(engine, caller.user, run_id, None)), caller.language)
+    run = settled(run_for(engine, caller.user, run_id, None))
+    return described(run, caller.language) | {"shared_with": [*sharers(run)]}
+
+
+def sharers(run: Run) -> list[str]:
+    """The names of those with whom it is shared, for its owner and for admins."""
+    if not run.viewer.admin and run.viewer.id != run.locked.owner:
+        return []
+    names = run.engine.accounts.names()
+    return sorted(names[each] for each in shared_with(run))
 
 
 def report_file(engine: Engine, caller: Caller, run_id: str, kind: str) -> Export:
@@ -63,3 +87,21 @@ def waive_fact(engine: Engine, caller: Caller, run_id: str, fact: str, reason: s
     run = run_for(engine, caller.user, run_id, None)
     waive(run, caller, fact, reason)
     return {"run": run.id, "waived": fact}
+
+
+def unwaive_fact(engine: Engine, caller: Caller, run_id: str, fact: str) -> JsonObject:
+    run = run_for(engine, caller.user, run_id, None)
+    waive(run, caller, fact, "", withdraw=True)
+    return {"run": run.id, "unwaived": fact}
+
+
+def unshare_run(engine: Engine, caller: Caller, run_id: str, name: str) -> JsonObject:
+    run = run_for(engine, caller.user, run_id, None)
+    unshare(run, caller, engine.accounts.named(name))
+    return {"run": run.id, "unshared": name}
+
+
+def overrule_run(engine: Engine, caller: Caller, run_id: str, reason: str) -> JsonObject:
+    run = run_for(engine, caller.user, run_id, None)
+    overrule(run, caller, reason)
+    return {"run": run.id, "overruled": True}

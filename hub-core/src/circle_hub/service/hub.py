@@ -16,7 +16,7 @@ from ..knowledge import Knowledge
 from ..packs import Packs
 from ..records import OPERATOR, Accounts, Clock, Store, sha256, system_clock
 from ..references import Documents, Search
-from ..runs import Caller, Engine, Shelf
+from ..runs import Caller, Engine, Shelf, update_indexes
 from ..settings import Settings
 from ..wording import MESSAGES
 from . import call_log
@@ -51,6 +51,7 @@ class Hub:
         self.settings = settings
         packs = Packs(settings)  # First: it refuses a data directory that workers could read.
         store = Store(settings, clock)
+        update_indexes(store)
         packs.share_through(store)
         documents, connectors = Documents(store, packs), _ObservedConnectors(store, packs)
         if store.bucket:

@@ -39,7 +39,9 @@ def list_task_packs(call: Call) -> JsonObject:
     listed, cursor = [*tasks, *products], call.arguments.get("cursor")
     # The waiting runs are never counted: only those that this page could hold are read.
     passed = max(spot_of(cursor)[0] - len(listed), 0)
-    waiting = rows(engine, concerns(user), is_waiting(), limit=_MORE_THAN_A_PAGE, offset=passed)
+    waiting = rows(
+        engine, user, concerns(user), is_waiting(), limit=_MORE_THAN_A_PAGE, offset=passed
+    )
 
     def node_at(index: int) -> JsonObject:
         return (

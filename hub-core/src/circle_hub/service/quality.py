@@ -16,11 +16,9 @@ from ..runs import (
     Run,
     Turn,
     decision_of,
+    find,
     marks,
     offers,
-    opened,
-    rows,
-    visible_to,
 )
 from .mixed_versions import mixed_versions
 from .shares import Share, share_of
@@ -59,9 +57,9 @@ def overview_tasks(engine: Engine, caller: Caller) -> list[Offer]:
 
 def overviews(engine: Engine, caller: Caller) -> Iterator[Overview]:
     for offer in overview_tasks(engine, caller):
-        found = rows(engine, visible_to(caller.user), tables.runs.c.task == offer.name, limit=100)
+        found = find(engine, caller.user, tables.runs.c.task == offer.name, limit=100)
         by_product: dict[str, list[Run]] = {}
-        for run in (opened(engine, row) for row in found):
+        for run in found:
             by_product.setdefault(run.locked.lock.product if run.locked.lock else "", []).append(
                 run
             )
@@ -85,14 +83,14 @@ def overviews(engine: Engine, caller: Caller) -> Iterator[Overview]:
 
 def model_records(engine: Engine, caller: Caller) -> list[ModelRecord]:
     judged = [name for name, task in engine.packs.tasks().items() if task.needs_model]
-    wanted = (visible_to(caller.user), tables.runs.c.task.in_(judged), tables.runs.c.turn > 0)
+    wanted = (tables.runs.c.task.in_(judged), tables.runs.c.turn > 0)
     total = Tally()
     runs_of: dict[str, dict[str, Run]] = {}
-    for row in rows(engine, *wanted, limit=LATEST_RUNS):
-        tally = _tally(run := opened(engine, row))
+    for run in find(engine, caller.user, *wanted, limit=LATEST_RUNS):
+        tally = _tally(run)
         total += tally
         for model, _ in tally:
-            runs_of.setdefault(model, {})[row.pack_digest] = run
+            runs_of.setdefault(model, {})[run.locked.pack.digest] = run
     return [
         ModelRecord(
             model,

@@ -76,6 +76,7 @@ def _command(call: Call, line: str) -> JsonObject:
             raise error.placed("/build") from None
         answer = engine.knowledge.resolve(lock, [line])[0]
     elif call.run:
+        hold_to_knowledge_reader(engine, call.caller.user, "/run")
         answer = resolve_commands(engine, call.run.locked.lock, [line])[0]
     else:
         raise MESSAGES.error("one_required", names="run, product + build")
@@ -92,8 +93,11 @@ def _of_command(answer: CommandAnswer) -> JsonObject:
 
 def _of_record(call: Call, ref: str) -> JsonObject:
     reference = Reference.parse(ref)
-    record, _ = result_for(call.engine, call.caller.user, reference.digest, "/ref")
-    value = record.body if reference.selectors else record.body["value"]
+    record, run = result_for(call.engine, call.caller.user, reference.digest, "/ref")
+    judged = run.judged(record.digest)
+    assert judged is not None
+    body = judged.model_dump(mode="json")
+    value = body if reference.selectors else body["value"]
     try:
         for name, place in reference.selectors:
             for step in place.split("/")[1:] if name == "ptr" else [name]:

@@ -16,8 +16,8 @@ from ..runs import (
     decision_of,
     rows,
     run_for,
-    visible_to,
 )
+from .history import sharers
 from .run_search import Glossary, Grade, Listed, listed
 
 _SHOWN = 50
@@ -41,8 +41,10 @@ class Round:
 class Opened:
     """A run that the caller may read."""
 
+    caller: Caller
     run: Run
     dossier: Dossier
+    shared_with: list[str]
     may_share: bool
     may_waive: bool
 
@@ -66,8 +68,10 @@ class RunRecord:
 def open_run(engine: Engine, caller: Caller, run_id: str) -> Opened:
     run, user = run_for(engine, caller.user, run_id, None), caller.user
     return Opened(
+        caller,
         run,
         dossier_of(run, caller.language),
+        shared_with=sharers(run),
         may_share=user.admin or user.id == run.locked.owner,
         may_waive=user.admin or user.id == run.locked.waiver_of,
     )
@@ -75,7 +79,7 @@ def open_run(engine: Engine, caller: Caller, run_id: str) -> Opened:
 
 def heading_of(opened: Opened) -> Listed:
     assert opened.run.row is not None
-    return listed(opened.run.engine, [opened.run.row])[0]
+    return listed(opened.run.engine, opened.caller, [opened.run.row])[0]
 
 
 def record_of(opened: Opened, caller: Caller) -> RunRecord:
@@ -83,8 +87,10 @@ def record_of(opened: Opened, caller: Caller) -> RunRecord:
     glossary, last = Glossary(engine), dossier.standing.later or dossier.standing.own
     reading = counted_reading(run)
     unread = sorted(reading.unread) if run.task.needs_model else []
-    related = (visible_to(caller.user), tables.runs.c.lineage == run.locked.lineage)
-    lineage = sorted(rows(engine, *related, limit=_SHOWN), key=lambda row: row.created_at)
+    related = tables.runs.c.lineage == run.locked.lineage
+    lineage = sorted(
+        rows(engine, caller.user, related, limit=_SHOWN), key=lambda row: row.created_at
+    )
     return RunRecord(
         outcome=glossary.grades(last.task, last.outcome) if last else [],
         overall=glossary.grades(last.task, dossier.standing.overall) if last else [],
@@ -94,7 +100,7 @@ def record_of(opened: Opened, caller: Caller) -> RunRecord:
         tallies=_tallies(run),
         rounds=_rounds(run),
         waived=[fact for fact in run.facts if "waived" in fact.data],
-        lineage=listed(engine, lineage),
+        lineage=listed(engine, caller, lineage),
     )
 
 

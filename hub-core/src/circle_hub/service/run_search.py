@@ -1,7 +1,7 @@
 """Finding runs, a page at a time, with the words that their packs have for them."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from sqlalchemy import ColumnElement
@@ -9,7 +9,8 @@ from sqlalchemy import ColumnElement
 from circle_hub_contracts import JsonObject, RunState, Text
 
 from ..records import OPERATOR, tables
-from ..runs import Caller, Engine, RunRow, count, is_waiting, offers, rows, visible_to
+from ..runs import Caller, Engine, RunRow, count, find, is_waiting, offers, outcome_of, rows
+from ..runs.waivers import waivers_of
 
 PAGE = 50
 _runs = tables.runs
@@ -102,19 +103,35 @@ def find_runs(
     engine: Engine, caller: Caller, wanted: Wanted, page: int
 ) -> tuple[list[Listed], int]:
     """One page, from 1, and the count of all."""
-    conditions = [visible_to(caller.user), *_conditions(wanted)]
-    found = rows(engine, *conditions, limit=PAGE, offset=(page - 1) * PAGE)
-    return listed(engine, found), count(engine, *conditions)
+    conditions = _conditions(wanted)
+    found = rows(engine, caller.user, *conditions, limit=PAGE, offset=(page - 1) * PAGE)
+    return listed(engine, caller, found), count(engine, caller.user, *conditions)
 
 
 def count_waiting(engine: Engine, caller: Caller) -> int:
-    return count(engine, visible_to(caller.user), is_waiting())
+    return count(engine, caller.user, is_waiting())
 
 
-def listed(engine: Engine, found: list[RunRow]) -> list[Listed]:
+def as_waived(engine: Engine, caller: Caller, found: list[RunRow]) -> list[RunRow]:
+    """The rows, with the counts of computed runs as their owners' waivers leave them."""
+    computed = {name for name, task in engine.packs.tasks().items() if not task.needs_model}
+    counting = [row for row in found if row.task in computed and row.target and row.outcome]
+    waiving = {
+        owner for owner in {row.owner for row in counting} if waivers_of(engine.store, owner)
+    }
+    outcomes = {
+        run.id: outcome_of(run)
+        for row in counting
+        if row.owner in waiving
+        for run in find(engine, caller.user, _runs.c.id == row.id)
+    }
+    return [replace(row, outcome=outcomes.get(row.id, row.outcome)) for row in found]
+
+
+def listed(engine: Engine, caller: Caller, found: list[RunRow]) -> list[Listed]:
     glossary, names = Glossary(engine), engine.accounts.names()
     done = [row.id for row in found if row.state is RunState.COMPLETED]
-    waiting = {row.id for row in rows(engine, _runs.c.id.in_(done), is_waiting())}
+    waiting = {row.id for row in rows(engine, caller.user, _runs.c.id.in_(done), is_waiting())}
     return [
         Listed(
             row,
@@ -123,7 +140,7 @@ def listed(engine: Engine, found: list[RunRow]) -> list[Listed]:
             glossary.grades(row.task, row.outcome),
             glossary.title(row.next_task) if row.next_task and row.id in waiting else None,
         )
-        for row in found
+        for row in as_waived(engine, caller, found)
     ]
 
 

@@ -2,7 +2,7 @@
 
 from circle_hub_contracts import Author, JsonObject, Language, Origin, Scheme, short_ref
 
-from ..runs import Request, Run, decision_of, item_range, overall, progress, start
+from ..runs import Request, Run, decision_of, item_range, outcome_of, overall, progress, start
 from . import advice
 from .calls import Call
 from .paging import as_text
@@ -42,7 +42,7 @@ def no_run(_: Call) -> JsonObject:
 
 def described(run: Run, language: Language, judge: Author | None = None) -> JsonObject:
     locked, lock, turn = run.locked, run.locked.lock, run.turn
-    now = turn.model_copy(update={"overall": overall(run)})
+    now = turn.model_copy(update={"overall": overall(run), "outcome": outcome_of(run)})
     optional: JsonObject = {
         "block": locked.block.id if locked.block else None,
         "handed_over": locked.handed_over and short_ref(Scheme.RECORD, locked.handed_over),
@@ -89,7 +89,9 @@ def progress_of(run: Run) -> JsonObject | None:
 
 
 def projection(run: Run) -> JsonObject:
-    return run.material.projection.model_dump(mode="json", include={"rule", *REMARKS})
+    read = run.material.projection.model_dump(mode="json", include={"rule", *REMARKS})
+    coverage = run.locked.coverage
+    return read | (coverage.model_dump(mode="json") if coverage and coverage.settings else {})
 
 
 def blocks(run: Run) -> list[JsonObject]:

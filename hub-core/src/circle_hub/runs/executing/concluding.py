@@ -22,11 +22,11 @@ from circle_hub_contracts import (
 )
 
 from ...devices import Lease, leases
-from ...records import timestamp
+from ...records import OPERATOR, timestamp
 from .. import footprints, index
 from ..engine import Engine
 from ..judging import compute, failed
-from ..lookup import again, opened, rows
+from ..lookup import again, as_owner, find
 from ..run import Run
 from ..stored import Bound
 from ..turns import OvertakenError, keep_turn, shelved
@@ -46,15 +46,16 @@ def settled(run: Run) -> Run:
     if not run.is_executing or lease_of(run).is_executing(run.id, run.engine.store.clock()):
         return run
     if again(run).is_executing:
-        conclude(run)
+        conclude(as_owner(run))
     return again(run)
 
 
 def conclude_abandoned(engine: Engine) -> None:
     """The executions whose Hub died, and that nobody has looked at since."""
     executing = [name for name, task in engine.packs.tasks().items() if task.repetition]
-    for row in rows(engine, index.IS_UNFINISHED, index.runs.c.task.in_(executing)):
-        settled(opened(engine, row))
+    operator = engine.accounts.named(OPERATOR)
+    for run in find(engine, operator, index.IS_UNFINISHED, index.runs.c.task.in_(executing)):
+        settled(run)
 
 
 def conclude(run: Run) -> None:

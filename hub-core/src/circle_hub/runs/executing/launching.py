@@ -45,7 +45,9 @@ def scripted(run: Run) -> Run:
     if len(set(items)) < len(items):
         raise MESSAGES.error("script_repeats_an_item", pack=run.pack.name)
     engine.lab.authorization(run.locked.owner, station, _classes(station, script))
-    return Run(engine, run.locked.model_copy(update={"script": engine.shelf.put(script)}))
+    return Run(
+        engine, run.viewer, run.locked.model_copy(update={"script": engine.shelf.put(script)})
+    )
 
 
 def take_lease(connection: Connection, run: Run) -> None:

@@ -1,0 +1,40 @@
+"""What a reader is shown of a run that rests on sources which they may not read.
+
+An author may read the verification of their work, but not the verifier's own uploads. They see each
+quotation, and nothing else of such a source: not its name, and no text around the quotation.
+"""
+
+from collections.abc import Container
+
+from circle_hub_contracts import Citation, Problem
+
+from ..wording import MESSAGES
+from .stored import Judged
+
+_UNNAMED = "•••"
+
+
+def without_sources(judged: Judged, withheld: Container[str]) -> Judged:
+    """`withheld` holds the sources' references."""
+
+    def bare(citation: Citation) -> Citation:
+        source = citation.source
+        if source is None or source.ref not in withheld:
+            return citation
+        unnamed = source.model_copy(
+            update=dict.fromkeys(("name", "title", "document_id"), _UNNAMED)
+        )
+        return citation.model_copy(update={"source": unnamed, "before": "", "after": ""})
+
+    claims = tuple(
+        claim.model_copy(update={"citations": tuple(map(bare, claim.citations))})
+        for claim in judged.claims
+    )
+    return judged.model_copy(update={"claims": claims})
+
+
+def without_passages(problem: Problem) -> Problem:
+    """The refusal of a quotation shows the nearest passage of the source."""
+    return MESSAGES.problem("problem_withheld", problem.at).model_copy(
+        update={"code": problem.code}
+    )

@@ -133,14 +133,16 @@ def test_after_two_failed_attempts_the_outcome_is_blocked(served, team, diff):
     assert gate(served, diff + "3\n") == "other_outcome"
 
 
-def test_the_gate_is_generic_and_takes_no_ones_word_for_their_own_work(tmp_path, served, drafter, verifier):
+def test_the_gate_is_generic_and_takes_no_ones_word_for_their_own_work(
+    tmp_path, served, drafter, verifier
+):
     content = plain_map(11)
 
     def reason(task, **expected):
         (tmp_path / "cases.km").write_text(content)
         pairs = [f"--expect={name}={value}" for name, value in expected.items()]
         command = ("gate", tmp_path / "cases.km", "--task", f"case-review.{task}", *pairs, "--json")
-        return json.loads(served.run(*command, "--user", member.name).stdout)["reason"]
+        return json.loads(served.run(*command).stdout)["reason"]
 
     review = verifying(verifier, drafting(drafter, content).complete(draft()))
     assert (reason("draft", level="P4"), reason("verify", verdict="PASS")) == (

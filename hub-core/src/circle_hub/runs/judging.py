@@ -17,6 +17,7 @@ from circle_hub_contracts import (
     Submission,
 )
 
+from ..packs import PackVersion
 from ..wording import MESSAGES
 from . import rulings
 from .blocks import overall
@@ -97,7 +98,7 @@ def outcome_of(run: Run) -> JsonObject | None:
         return outcome
 
     def ask() -> tuple[JsonObject, int]:
-        return _ask_pack(as_owner(run), None).outcome, 500
+        return _ask_pack(as_owner(run), None, pack=run.pack_or_successor).outcome, 500
 
     in_force = sorted(fact for fact, waiver in run.waivers.items() if not waiver.withdrawn)
     try:
@@ -207,7 +208,10 @@ def _next(run: Run, mode: Mode, *authors: Author, **changes: object) -> Turn:
 
 
 def _ask_pack(
-    run: Run, submission: Submission | None, execution: Execution | None = None
+    run: Run,
+    submission: Submission | None,
+    execution: Execution | None = None,
+    pack: PackVersion | None = None,
 ) -> Checked:
     arguments = {
         "run": lambda: run.context,
@@ -219,7 +223,7 @@ def _ask_pack(
     }
     if own_check := rules_of(run.locked.task).check:
         return own_check(run, submission)
-    checked = run.engine.packs.call(run.pack, "hub_check", Checked, arguments, run.answer)
+    checked = run.engine.packs.call(pack or run.pack, "hub_check", Checked, arguments, run.answer)
     if checked is None:
         return Checked()
     declared = {requirement.id for requirement in run.task.requirements}

@@ -1,11 +1,8 @@
 """Making the indexes again, from the records alone."""
 
-import logging
 from collections.abc import Iterator
 
 from sqlalchemy import ColumnElement, Connection, delete, select
-
-from circle_hub_contracts import HubError
 
 from ..records import Kind, Record, Store, pointers, sha256, tables
 from ..wording import MESSAGES
@@ -19,7 +16,6 @@ _PASSED_OVER = (Kind.SUBMISSION.value, Kind.CLAIM.value, Kind.VALIDATION_RESULT.
 
 records = tables.records
 _RULES, _RULES_VERSION = "index-rules", 2
-log = logging.getLogger(__name__)
 
 
 def update_indexes(store: Store) -> None:
@@ -27,12 +23,9 @@ def update_indexes(store: Store) -> None:
     with store.read() as connection:
         if pointers.get(connection, _RULES) == _RULES_VERSION:
             return
-    try:
-        with store.write() as connection:
-            rebuild_indexes(connection)
-            pointers.put(connection, _RULES, _RULES_VERSION)
-    except HubError:  # The Hub must still open, so that `verify` can name the damage.
-        log.exception("The indexes could not be brought up to date")
+    with store.write() as connection:
+        rebuild_indexes(connection)
+        pointers.put(connection, _RULES, _RULES_VERSION)
 
 
 def rebuild_indexes(connection: Connection) -> None:

@@ -7,7 +7,6 @@ from collections import Counter
 from circle_hub_contracts import (
     JsonObject,
     Language,
-    RecoverableError,
     Report,
     Section,
     Standing,
@@ -15,7 +14,6 @@ from circle_hub_contracts import (
 )
 from circle_hub_plugins import escaped
 
-from ..packs import PackVersion
 from ..wording import MESSAGES
 from . import commentary
 from .blocks import overall
@@ -36,7 +34,7 @@ def report(run: Run, language: Language) -> Report:
         "standing": lambda: now,
         "language": lambda: language,
     }
-    pack = _renderer(run)
+    pack = run.pack_or_successor
     laid_out = pack and run.engine.packs.call(pack, "hub_render", Report, arguments, run.answer)
     laid_out = laid_out or plain_report(run.locked.title, now, language)
     first, *rest = laid_out.sections or [Section(title=MESSAGES.say(language, "reading"), text="")]
@@ -135,11 +133,3 @@ def _listed(verifications: Verifications, language: Language) -> list[Section]:
 
 def _outcome(run: Run) -> str:
     return escaped(", ".join(f"{k} {v}" for k, v in (run.turn.outcome or {}).items()))
-
-
-def _renderer(run: Run) -> PackVersion | None:
-    """A report must open for years, so a later version of the pack may lay it out."""
-    try:
-        return run.pack
-    except RecoverableError:
-        return run.engine.packs.named(run.locked.pack.name)

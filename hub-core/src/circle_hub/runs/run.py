@@ -10,6 +10,7 @@ from circle_hub_contracts import (
     Origin,
     Problem,
     Projection,
+    RecoverableError,
     Repetition,
     Role,
     RunContext,
@@ -87,6 +88,14 @@ class Run:
     @cached_property
     def pack(self) -> PackVersion:
         return self.engine.packs.pinned(self.locked.pack.name, self.locked.pack.digest)
+
+    @property
+    def pack_or_successor(self) -> PackVersion | None:
+        """A run must stay readable for years, so a later version of its pack may stand in."""
+        try:
+            return self.pack
+        except RecoverableError:
+            return self.engine.packs.named(self.locked.pack.name)
 
     @cached_property
     def material(self) -> Material:

@@ -51,7 +51,10 @@ class Hub:
         self.settings = settings
         packs = Packs(settings)  # First: it refuses a data directory that workers could read.
         store = Store(settings, clock)
-        update_indexes(store)
+        try:
+            update_indexes(store)
+        except HubError:  # The Hub must still open, so that `verify` can name the damage.
+            log.exception("The indexes could not be brought up to date")
         packs.share_through(store)
         documents, connectors = Documents(store, packs), _ObservedConnectors(store, packs)
         if store.bucket:

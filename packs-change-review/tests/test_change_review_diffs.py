@@ -1,6 +1,7 @@
 import os
 import subprocess
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -151,6 +152,7 @@ LINES = [
     b"rename to b",
     b"Binary files a and b differ",
     b"new file mode 100644",
+    b"Submodule lib 1234567..89abcde:",
     b"\xff\0",
 ]
 
@@ -163,6 +165,21 @@ def test_any_mix_of_a_diffs_lines_is_read_or_refused(lines):
     except HubError as error:
         assert error.code == "PARSE_FAILED"
     else:
-        assert all(
-            1 <= item.first <= item.last <= b"\n".join(lines).count(b"\n") + 1 for item in found
-        )
+        count = b"\n".join(lines).removesuffix(b"\n").count(b"\n") + 1
+        assert all(item.first <= item.last for item in found)
+        assert [n for item in found for n in range(item.first, item.last + 1)] == [
+            *range(1, count + 1)
+        ]
+
+
+@settings(derandomize=True, deadline=None, max_examples=500)
+@given(
+    st.lists(st.sampled_from([*LINES, PLAIN.rstrip()]), max_size=10),
+    st.sampled_from([b"", b"+", b"index ", b"Submodule ", b"Only in ", b"  > ", b"-- "]),
+    st.integers(0, 30),
+)
+def test_a_line_put_anywhere_is_served_or_the_diff_is_refused(parts, lead, at):
+    lines = b"\n".join([b"diff --git a/a.py b/a.py", PLAIN.rstrip(), *parts]).split(b"\n")
+    lines.insert(at, lead + b"a planted line")
+    with suppress(HubError):
+        assert "a planted line" in str([item.fields for item in items(b"\n".join(lines))])

@@ -14,8 +14,19 @@ from .wording import MESSAGES
 
 _MAIL = re.compile(r"From [0-9a-f]{40,64} ")
 _GIT = "diff --git "
-_BODY = ("--- ", "GIT binary patch", "-- ")
-_NO_CHANGE = ("index ", "similarity index", "dissimilarity index")
+_NO_CHANGE = re.compile(r"index [0-9a-f]+\.\.[0-9a-f]+( \d+)?|(dis)?similarity index \d+%")
+_HEADER = re.compile(
+    r"(old|new|new file|deleted file) mode \d+|(rename|copy) (from|to) .+|Binary files .+ differ"
+    f"|GIT binary patch|{_NO_CHANGE.pattern}"
+)
+_BINARY_DATA = re.compile(r"(literal|delta) \d+|[A-Za-z]([!-~]{5}){1,13}|")
+_NOTICE = re.compile(
+    r"Submodule (.+) (?:[0-9a-f]+\.\.\.?[0-9a-f]+.*|contains \w+ content)"
+    r"|(?:Binary files|Files|Symbolic links) .+ and (.+) differ|Only in (.+)|\* Unmerged path (.+)"
+)
+"""A change that git or diff reports in a sentence, with no header and no hunk."""
+_LONGEST_NOTICE = 1_000
+_SUBMODULE_COMMIT = re.compile(r"  [<>] .*")
 _QUOTED_LAST = re.compile(r' ("(?:[^"\\]|\\.)*")$')
 
 
@@ -34,12 +45,14 @@ class ChangedFile:
     change: tuple[str, ...]
     """Git's own lines on a rename, a deletion, a mode or a binary file."""
     hunks: tuple[Hunk, ...]
+    head: range
+    """The numbers of the lines that `name` and `change` stand for."""
 
 
 def read_diff(data: bytes, media_type: str, limits: Limits) -> Document:
     # A diff may mix its files' encodings, and every byte counts, a carriage return too.
     text = data.decode("utf-8-sig", "backslashreplace").replace("\0", "\\x00")
-    files = list(changed_files(text.removesuffix("\n").split("\n")))
+    files = changed_files(text.removesuffix("\n").split("\n"))
     if not files:
         raise MESSAGES.error("no_diff")
     limits.hold("nodes", sum(1 + len(file.hunks) for file in files))
@@ -55,25 +68,57 @@ def read_diff(data: bytes, media_type: str, limits: Limits) -> Document:
     return Document(media_type=media_type, title=title, prose=Prose(text=text, sections=sections))
 
 
-def changed_files(lines: Sequence[str]) -> Iterator[ChangedFile]:
+def changed_files(lines: Sequence[str]) -> list[ChangedFile]:
+    """In the order of the diff."""
+    files = [file for stretch in _stretches(lines) for file in _files_in(lines, *stretch)]
+    return sorted([*files, *_notices(lines, files)], key=lambda file: file.first)
+
+
+def unexplained(lines: Sequence[str], files: Sequence[ChangedFile]) -> list[int]:
+    """The numbers of the lines that are neither blank, nor a file's header, nor in a hunk."""
+    known = {number for file in files for number in file.head}
+    known.update(n for file in files for h in file.hunks for n in range(h.first, h.last + 1))
+    return [n for n, line in enumerate(lines, 1) if n not in known and line.strip()]
+
+
+def _files_in(lines: Sequence[str], start: int, stop: int) -> Iterator[ChangedFile]:
     """Git's headers are read here, and everything else by unidiff, so no hunk is passed over."""
-    for start, stop in _stretches(lines):
-        head = []
-        if lines[start].startswith(_GIT):
-            body = (at for at in range(start, stop) if lines[at].startswith(_BODY))
-            head = [line.rstrip("\r") for line in lines[start : next(body, stop)]]
-        offset = start + len(head)
-        is_binary = bool(head) and offset < stop and lines[offset].startswith("GIT binary")
-        patched = _patched(lines[offset + is_binary : stop], offset + is_binary)
-        if head:
-            hunks = patched.pop(0)[1] if patched else ()
-            change = (line for line in head[1:] if line and not line.startswith(_NO_CHANGE))
-            last = hunks[-1].last if hunks else stop if is_binary else offset
-            yield ChangedFile(
-                _name(head), start + 1, last, (*change, *lines[offset:stop][:is_binary]), hunks
-            )
-        for name, hunks in patched:
-            yield ChangedFile(name, hunks[0].first - 2, hunks[-1].last, (), hunks)
+    offset, head = start, []
+    if lines[start].startswith(_GIT):
+        offset = _past(_HEADER, lines, start + 1, stop)
+        head = [line.rstrip("\r") for line in lines[start:offset]]
+        if head[-1] == "GIT binary patch":
+            offset = _past(_BINARY_DATA, lines, offset, stop)
+    patched = _patched(lines[offset:stop], offset)
+    if head:
+        hunks: tuple[Hunk, ...] = ()
+        if patched and patched[0][1][0].first == offset + 3:
+            hunks = patched.pop(0)[1]
+            names = (line[4:].rstrip("\t\r") for line in lines[offset : offset + 2])
+            offset += 2 * all(name == "/dev/null" or name in head[0] for name in names)
+        change = tuple(line for line in head[1:] if not _NO_CHANGE.fullmatch(line))
+        last = hunks[-1].last if hunks else offset
+        yield ChangedFile(_name(head), start + 1, last, change, hunks, range(start + 1, offset + 1))
+    for name, hunks in patched:
+        first = hunks[0].first - 2
+        is_named = lines[first - 1].startswith("--- ") and lines[first].startswith("+++ ")
+        names_at = range(first, first + 2 * is_named)
+        yield ChangedFile(name, first, hunks[-1].last, (), hunks, names_at)
+
+
+def _notices(lines: Sequence[str], files: Sequence[ChangedFile]) -> Iterator[ChangedFile]:
+    inside = {number for file in files for number in range(file.first, file.last + 1)}
+    for number, line in enumerate(lines, 1):
+        if number not in inside and (notice := _NOTICE.fullmatch(line[:_LONGEST_NOTICE].rstrip())):
+            last = _past(_SUBMODULE_COMMIT, lines, number, len(lines))
+            name, said = "".join(notice.groups("")), tuple(lines[number - 1 : last])
+            yield ChangedFile(name, number, last, said, (), range(number, last + 1))
+
+
+def _past(pattern: re.Pattern[str], lines: Sequence[str], start: int, stop: int) -> int:
+    """The index of the first line from `start` on that does not match."""
+    others = (at for at in range(start, stop) if not pattern.fullmatch(lines[at].rstrip("\r")))
+    return next(others, stop)
 
 
 def _stretches(lines: Sequence[str]) -> Iterator[tuple[int, int]]:

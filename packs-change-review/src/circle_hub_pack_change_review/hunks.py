@@ -1,40 +1,62 @@
-"""The items of a diff: each hunk, and each file that changed without one."""
+"""The items of a diff: each hunk, and each file that changed without one.
+
+Every line belongs to an item. A line that is no part of a change, such as a commit message, is
+served in `other_lines` of the next item, or of the last.
+"""
 
 import hashlib
 import json
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from circle_hub_contracts import Document, Item, Items, Projection, lines_selector
 
-from .diffs import ChangedFile, changed_files
+from .diffs import ChangedFile, changed_files, unexplained
 from .wording import MESSAGES
+
+
+@dataclass(frozen=True, slots=True)
+class _Change:
+    file: ChangedFile
+    last: int
+    header: str
+    text: Sequence[str]
+    content: Sequence[str]
+    """What its digest is made of. It has no line number: a hunk that only moved is unchanged."""
 
 
 def project(document_id: str, document: Document) -> Projection:
     lines = document.prose.lines if document.prose else []
-    items = Items.of(
-        item for file in changed_files(lines) for item in _items(document_id, file, lines)
-    )
-    if not items:
+    files = changed_files(lines)
+    changes = [change for file in files for change in _changes(file, lines)]
+    if not changes:
         raise MESSAGES.error("no_diff")
-    return Projection(items=items, rule="hunks")
+    others, items, first = unexplained(lines, files), [], 1
+    for change in changes:
+        last = len(lines) if change is changes[-1] else change.last
+        own = others[bisect_left(others, first) : bisect_right(others, last)]
+        items.append(_item(document_id, change, first, last, [lines[n - 1] for n in own]))
+        first = last + 1
+    return Projection(items=Items.of(items), rule="hunks")
 
 
-def _items(document_id: str, file: ChangedFile, lines: Sequence[str]) -> Iterator[Item]:
-    def item(first: int, last: int, header: str, text: str, content: Sequence[str]) -> Item:
-        # No line number is in the digest: a hunk that only moved is unchanged.
-        digest = hashlib.sha256(json.dumps([file.name, file.change, content]).encode()).hexdigest()
-        fields = {"file": file.name, "header": header, "text": text}
-        if file.hunks and file.change:
-            fields["change"] = "\n".join(file.change)
-        return Item(
-            f"{document_id}:@{first}", lines_selector(first, last), first, last, digest, fields
-        )
-
-    for number, hunk in enumerate(file.hunks):
+def _changes(file: ChangedFile, lines: Sequence[str]) -> Iterator[_Change]:
+    for hunk in file.hunks:
         body = lines[hunk.first : hunk.last]
-        first = hunk.first if number else file.first
-        yield item(first, hunk.last, lines[hunk.first - 1], "\n".join(body), body)
+        yield _Change(file, hunk.last, lines[hunk.first - 1], body, body)
     if not file.hunks:
         whole = lines[file.first - 1 : file.last]
-        yield item(file.first, file.last, whole[0], "\n".join(file.change), whole)
+        yield _Change(file, file.last, whole[0], file.change, whole)
+
+
+def _item(document_id: str, change: _Change, first: int, last: int, others: list[str]) -> Item:
+    file = change.file
+    hashed = json.dumps([file.name, file.change, change.content, *others])
+    fields = {"file": file.name, "header": change.header, "text": "\n".join(change.text)}
+    if file.hunks and file.change:
+        fields["change"] = "\n".join(file.change)
+    if others:
+        fields["other_lines"] = "\n".join(others)
+    digest = hashlib.sha256(hashed.encode()).hexdigest()
+    return Item(f"{document_id}:@{first}", lines_selector(first, last), first, last, digest, fields)

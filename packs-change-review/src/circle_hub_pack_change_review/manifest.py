@@ -1,6 +1,8 @@
 """What the pack offers."""
 
 from circle_hub_contracts import (
+    CriterionChange,
+    Direction,
     Format,
     Group,
     JsonObject,
@@ -23,8 +25,11 @@ from .wording import MESSAGES
 _PROPOSE = """\
 # Propose a code change
 
-1. Save the diff as the gate will see it: `git diff main > change.diff`. Run the tests, and save
-   their output to a file. `upload_file` both, by `path` or `upload_url`: never retype a diff.
+1. Commit, and save the diff as the gate will see it, whatever your git settings are:
+   `git -c core.quotepath=true -c diff.suppressBlankEmpty=false diff-tree -p --full-index \
+--indent-heuristic --ignore-submodules=none --merge-base origin/main HEAD > change.diff`.
+   Run the tests, and save their output to a file.
+   `upload_file` both, by `path` or `upload_url`: never retype a diff.
 2. `start_run` with `task: "change-review.propose"`, the diff as `target`, and `sources` in the
    groups `log`, `requirement` and `design`.
 3. `submit_result`. `summary` says what changes and why. List in `tests` only what passed, each with
@@ -45,7 +50,8 @@ Your session and model must differ from those of every author and adviser.
    `waiting` in `list_task_packs` has it.
 2. `get_nodes` with `view: "claims"`: the summary, the tests and, on a second attempt, what the
    author did about each earlier finding. Logs come from the author, so they prove little.
-3. `get_nodes` with `run`, following `next_cursor` to null: every hunk must be read. On a second
+3. `get_nodes` with `run`, following `next_cursor` to null: every hunk must be read, with its
+   `other_lines`, which are the lines near it that belong to no hunk. On a second
    attempt, unchanged hunks with no finding are left out; `view: "all_items"` has them.
 4. `submit_result`. A finding's `location` is a hunk's `ref` and a verbatim quotation from it, best
    from one line. Use `mode: "check"` first.
@@ -67,6 +73,13 @@ def manifest() -> Manifest:
         kind=PackKind.WORKFLOW,
         title=MESSAGES.text("title"),
         tasks=(_propose(), _review()),
+        criterion_changes=(
+            CriterionChange(
+                version="1.1.0",
+                direction=Direction.STRICTER,
+                what=MESSAGES.text("change_every_line"),
+            ),
+        ),
         codes={code.value: code.label for code in PackCode},
         labels={t.value: t.label for terms in (Decision, Handling, Verdict, Gravity) for t in terms}
         | {name: MESSAGES.text(f"label_{name}") for name in ("verdict", "attempt")},

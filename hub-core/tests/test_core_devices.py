@@ -115,6 +115,10 @@ def test_a_misspelt_class_is_refused_and_frees_no_command():
     "printed",
     [
         "one\r\ntwo",
+        "onx\x1b[1De\r\nwrong\x1b[2K\rtwo",
+        "\x1b]0;a title\x07one\r\n\x1b]2;another\x1b\\two",
+        "o\x01n\x1b[1;2;3De\x1b[9K\r\ntxwo\x1b[3D\x1b[P",
+        "one\f\r\n中\b\btwo",
         "one\r\n--More--\r\x1b[Ktwo",
         "\x1b[1;32mone\x1b[0m\r\r\n\x1b[Ktwo\0",
         "one\r\n--More--\r        \rtwo",
@@ -123,6 +127,18 @@ def test_a_misspelt_class_is_refused_and_frees_no_command():
 )
 def test_the_screen_shows_what_a_terminal_would(printed):
     assert shown_lines(printed) == ["one", "two"]
+
+
+def test_a_line_wider_than_the_terminal_stays_whole():
+    line = "a\t中文 b" * 400
+    assert shown_lines(f"--More--\r\x1b[K{line}") == [line]
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.lists(st.sampled_from(["\x1b", "\x1b[", *"[]?;#(0139²ABCDHJKLMPX@chlr \t\b\r\f\a中"])))
+def test_no_sequence_breaks_the_screen_or_reaches_the_next_line(pieces):
+    first, second = shown_lines("".join(pieces) + "\r\nnext")
+    assert "\x1b" not in first and second == "next"
 
 
 @pytest.mark.parametrize("agree", [1, 2, 3])

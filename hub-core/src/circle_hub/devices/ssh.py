@@ -7,6 +7,7 @@ import time
 import paramiko
 from netmiko import NetmikoAuthenticationException
 from netmiko.terminal_server import TerminalServerSSH
+from paramiko.ssh_exception import IncompatiblePeer
 
 from circle_hub_contracts import Output, Reason
 
@@ -14,7 +15,7 @@ from .beds import Wiring
 from .host_keys import fingerprint, fingerprints
 from .link import LONGEST_REPLY, DeviceError, Heard
 from .patterns import finder
-from .screen import shown_lines
+from .screen import COLUMNS, shown_lines
 
 _HOST_NAME = re.compile(r"\W*[\w.-]*")
 _QUIET_SECONDS = 1.0
@@ -86,16 +87,18 @@ class SshLink:
 
     def _open(self) -> None:
         try:
-            self._session.establish_connection()
+            self._session.establish_connection(width=COLUMNS)
             assert isinstance(self._session.remote_conn, paramiko.Channel)
             self._channel = self._session.remote_conn
             self._until_prompt()
         except NetmikoAuthenticationException:
             raise DeviceError(Reason.LOGIN_REFUSED, "bed_login_refused", said="SSH") from None
         except (OSError, EOFError, paramiko.SSHException) as error:
-            cause = str(error.__context__ or error).strip()
+            source = error.__context__ or error
+            is_too_old = isinstance(source, IncompatiblePeer)
+            key = "bed_algorithms_too_old" if is_too_old else "bed_unreachable"
             raise DeviceError(
-                Reason.BED_UNREACHABLE, "bed_unreachable", at=self._wiring.origin, cause=cause
+                Reason.BED_UNREACHABLE, key, at=self._wiring.origin, cause=str(source).strip()
             ) from None
 
     def _until_prompt(self) -> bytes:

@@ -15,8 +15,9 @@ from ..caller import Caller
 from ..grants import hold_to_owner
 from ..lookup import again, handed_result
 from ..run import Run
+from .attempts import attempts_over
 from .concluding import conclude, interrupted, lease_of, release, settled
-from .journal import END, end_of, stamp_of
+from .journal import END, end_of, sendings, stamp_of
 from .performing import Performer
 from .sending import lease_end, station_of
 
@@ -68,7 +69,12 @@ def launch(run: Run) -> None:
 def progress(run: Run) -> tuple[int, int]:
     """The attempts that are over, and all that are planned."""
     total = len(run.script.routines) * run.repetition.times
-    return (lease_of(run).done if run.is_executing else total), total
+    if run.is_executing:
+        return lease_of(run).done, total
+    store = run.engine.store
+    if (end := end_of(store, run.id)) and end.reason is None:
+        return total, total
+    return attempts_over(run.script, run.repetition.times, sendings(store, run.id)), total
 
 
 def cancel(run: Run, caller: Caller) -> Run:

@@ -4,7 +4,6 @@ import threading
 from collections import Counter
 
 import pytest
-from hub_knowledge import add_files
 from hub_reviews import plain_map
 from hub_systems import Admin, webdav, write_files
 
@@ -98,16 +97,6 @@ def test_an_alias_locks_its_bases_root_and_a_build_with_a_tree_its_own(synced):
         assert known.resolve(lock, [f"zz {tree.lower()}"])[0].status == "valid"
     with pytest.raises(HubError, match="BUILD_UNKNOWN"):
         known.lock("famx", "Rel_FAMY_10_6_0_200")
-
-
-def test_an_imported_build_answers_to_both_names_until_each_has_its_own_files(admin):
-    known, first, second = admin.engine.knowledge, "Rel_FAMX_10_6_0_1", "Rel_FAMY_10_6_0_1"
-    add_files(known, "famx", first, {"tree.xml": tree_of(first)})
-    before = known.lock("famx", second)
-    assert before.build == first
-    add_files(known, "famx", second, {"tree.xml": tree_of(second)})
-    assert known.lock("famx", first) == before
-    assert known.lock("famx", second).root != before.root
 
 
 def test_a_review_gets_its_lines_manuals_and_design_documents(synced):

@@ -21,8 +21,8 @@ class BuildName(Shape):
     order: tuple[Annotated[int, Field(ge=0, lt=2**53)], ...]
     """Greater for a newer build."""
     twin: Key | None = None
-    """The key of the same numbers under the product's other name. It stands in for this build
-    until either is known to be a build of its own."""
+    """The key of the same numbers under the product's other name. It may be another build, so
+    it is only mentioned when this one is unknown."""
 
 
 class CaseTemplate(Shape):

@@ -81,6 +81,14 @@ class Builds:
         original = None if value is None else Original.model_validate(value)
         return original if original and original.digest.startswith(digest_prefix) else None
 
+    def is_produced_by(self, product: str, owner: Build, pack: str) -> bool:
+        """Whether the pack with that digest made the tree that the build has now."""
+        noted = self._pointer(_producer_pointer(product, owner.key))
+        return noted == _production(owner, pack)
+
+    def note_producer(self, connection: Connection, product: str, build: Build, pack: str) -> None:
+        pointers.put(connection, _producer_pointer(product, build.key), _production(build, pack))
+
     def register(self, connection: Connection, tree: Tree, files: list[Original]) -> None:
         """Let references find a root and its files. What is known already stays as it is."""
         name = f"knowledge/root/{tree.root[:SHORT_DIGEST]}"
@@ -132,6 +140,14 @@ class Builds:
 
 def _build_pointer(product: str, key: str) -> str:
     return f"knowledge/build/{product}/{key}"
+
+
+def _producer_pointer(product: str, key: str) -> str:
+    return f"knowledge/producer/{product}/{key}"
+
+
+def _production(build: Build, pack: str) -> dict[str, str]:
+    return {"pack": pack, **(build.tree.model_dump() if build.tree else {})}
 
 
 def _line_pointer(product: str, line: str) -> str:

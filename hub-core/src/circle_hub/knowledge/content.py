@@ -129,9 +129,10 @@ class RootContent(Linking):
     def _under(
         self, name: str, judged: Mapping[str, list[tuple[Filed, JsonObject]]]
     ) -> list[tuple[Filed, JsonObject]]:
+        by_code = self._found.get(name, ())
         return [
-            *((each, JsonObject()) for each in self._found.get(name, ())),
-            *judged.get(name, ()),
+            *((each, JsonObject()) for each in by_code),
+            *(pair for pair in judged.get(name, ()) if pair[0] not in by_code),
         ]
 
     def _command_node(

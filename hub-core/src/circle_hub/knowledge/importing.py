@@ -1,6 +1,7 @@
 """Files into a build. Pointers move last, and together: a refused file changes none."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from circle_hub_contracts import (
@@ -12,15 +13,18 @@ from circle_hub_contracts import (
     RecoverableError,
     Text,
 )
+from circle_hub_plugins.worker import format_of
 
 from ..packs import Packs, PackVersion
-from ..records import Kind, Provenance, Store
+from ..records import Kind, Provenance, Recent, Store, digest_of
 from ..references import Documents
 from ..wording import MESSAGES
 from .answers import Skipped
 from .builds import Build, Builds, OvertakenError, Tree
 from .products import Products, described
 from .trees import Branch, Layer, Original, Originals, Root, Trees
+
+_LAYERS_REMEMBERED = 10_000
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class Prepared:
 
 @dataclass
 class Outcome:
+    tree: Tree | None = None
     changed: list[str] = field(default_factory=list)
     repairs: list[Text] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
@@ -54,6 +59,8 @@ class _Held:
     tree: Tree | None = None
     branches: dict[str, Branch] = field(default_factory=dict)
     originals: dict[str, dict[str, Original]] = field(default_factory=dict)
+    is_stale: bool = False
+    """Another version of the pack produced it."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +72,21 @@ class Importer:
     builds: Builds
     products: Products
     limits: Limits
+    _again: Recent[Prepared] = field(default_factory=lambda: Recent(_LAYERS_REMEMBERED))
+    """Layers that were produced again. Many builds share one manual."""
+
+    def current_tree(self, pack: PackVersion, build: Build) -> Tree:
+        """The build's tree, produced again from its originals if another pack version made it.
+
+        This is checked on use, because pip can change a pack while no Hub is running.
+        """
+        owner = self.builds.owner(pack.name, build)
+        tree = owner.tree if self.builds.is_produced_by(pack.name, owner, pack.digest) else None
+        while tree is None:
+            with suppress(OvertakenError):
+                held = self._held(pack, owner)
+                tree = self._commit(pack, owner, {}, (), held, [], Provenance(), False).tree
+        return tree
 
     def add(
         self,
@@ -142,6 +164,9 @@ class Importer:
         before = self.builds.get(pack.name, named.key)
         held, outcome = self._held(pack, before), Outcome(skipped=skipped)
         branches, originals = dict(held.branches), dict(held.originals)
+        replaced = {made.layer for made in ready} | {layer for _, layer in arrived}
+        stale = sorted(held.originals.keys() - replaced) if held.is_stale else []
+        ready = [*ready, *(self._produced_again(pack, named, held, layer) for layer in stale)]
         for made in ready:
             branches[made.layer], originals[made.layer] = made.branch, made.files
             if made.branch != held.branches.get(made.layer):
@@ -161,7 +186,11 @@ class Importer:
             originals=self.trees.put(listed, similar.tree.originals if similar.tree else None),
         )
         after = named.model_copy(update={"tree": tree, "name": (before or named).name})
+        outcome.tree = tree
         if after == before:
+            if held.is_stale:
+                with self.store.write() as connection:
+                    self.builds.note_producer(connection, pack.name, after, pack.digest)
             return outcome
         new_files = [original for slots in arrived.values() for original in slots.values()]
         # What the like build has too is registered and recorded already.
@@ -177,6 +206,7 @@ class Importer:
         body = {"product": pack.name, "build": after.name, "pack": pack.digest, **tree.model_dump()}
         with self.store.write() as connection:
             self.builds.move_build(connection, pack.name, before, after, by)
+            self.builds.note_producer(connection, pack.name, after, pack.digest)
             if moves_line:
                 self.builds.move_line(connection, pack.name, after, by)
             self.builds.register(connection, tree, new_files)
@@ -184,6 +214,35 @@ class Importer:
                 self.store.append(connection, Kind.TREE_NODE, node, about)
             self.store.append(connection, Kind.TREE_ROOT, body, about)
         return outcome
+
+    def _produced_again(self, pack: PackVersion, build: Build, held: _Held, layer: str) -> Prepared:
+        files, base = held.originals[layer], held.branches[layer]
+
+        def produce() -> tuple[Prepared, int]:
+            read = {slot: self._parsed_again(pack, file) for slot, file in files.items()}
+            produced = self._produce(pack, layer.partition("/")[0], read)
+            return Prepared(layer, read, self.trees.put_layer(produced, base.document, base)), 1
+
+        listed = {slot: file.model_dump() for slot, file in files.items()}
+        key = digest_of([pack.digest, self.products.settings(pack), layer, listed])
+        try:
+            return self._again.get(key, produce)
+        except RecoverableError as error:
+            raise MESSAGES.error(
+                "build_not_produced",
+                pack=pack.name,
+                version=pack.version,
+                build=build.name,
+                files=", ".join(file.name for file in files.values()),
+                cause=error.problems[0].message,
+            ) from None
+
+    def _parsed_again(self, pack: PackVersion, file: Original) -> Original:
+        """Only a format that the pack reads itself can have changed with it."""
+        if not (file.parsed and format_of(pack.manifest.formats, file.name)):
+            return file
+        key = self.documents.parse(file.digest, file.name, pack, file.parsed).key
+        return file.model_copy(update={"parsed": key})
 
     def _node(self, branch: Branch, base: Branch | None) -> dict[str, object]:
         """A layer's record names only the buckets that its base doesn't."""
@@ -218,7 +277,9 @@ class Importer:
             return _Held()
         tree = self.builds.tree_of(pack.name, build)
         branches = self.trees.get(Root, tree.root).branches
-        return _Held(tree, branches, self.trees.get(Originals, tree.originals).layers)
+        owner = self.builds.owner(pack.name, build).model_copy(update={"tree": tree})
+        is_stale = not self.builds.is_produced_by(pack.name, owner, pack.digest)
+        return _Held(tree, branches, self.trees.get(Originals, tree.originals).layers, is_stale)
 
 
 def _layer_name(filing: Filing) -> str:

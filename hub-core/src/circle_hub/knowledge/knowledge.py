@@ -1,6 +1,7 @@
 """The one door to the trees. Whoever calls it has checked the caller's rights."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from sqlalchemy import Connection
 
@@ -12,6 +13,7 @@ from circle_hub_contracts import (
     JsonObject,
     KnownBuild,
     PackSettings,
+    RecoverableError,
     Redefinition,
     Scheme,
     short_ref,
@@ -64,6 +66,16 @@ class Knowledge:
         packs = [self._products.named(product)] if product else self._products.all()
         return [self._info(pack, build) for pack in packs for build in self._builds.all(pack.name)]
 
+    def bring_up_to_date(self, product: str | None = None) -> None:
+        """Produce again each build that another version of its pack made.
+
+        A build that the pack refuses is left; locking it gives the cause.
+        """
+        for pack in [self._products.named(product)] if product else self._products.all():
+            for build in self._builds.all(pack.name):
+                with suppress(RecoverableError):
+                    self._importer.current_tree(pack, build)
+
     def lock(self, product: str | None, build: str | None) -> Lock:
         """`build` may be an alias or a line. What is left out must have only one choice."""
         pack = self._products.named(product) if product else self._product_of(build)
@@ -75,7 +87,7 @@ class Knowledge:
                 raise MESSAGES.error("build_required", "/build", lines=", ".join(lines))
             build = lines[0]
         found = self._products.require(pack, build)
-        root = self._builds.tree_of(pack.name, found).root
+        root = self._importer.current_tree(pack, found).root
         return Lock(product=pack.name, build=found.name, root=root)
 
     def has_catalog(self, root: str) -> bool:
@@ -124,7 +136,11 @@ class Knowledge:
         for build in reversed(self._builds.all(pack.name)):
             is_earlier = build.line == own.line and build.order < own.order
             if is_earlier and build.tree and self.has_catalog(build.tree.root):
-                return Lock(product=pack.name, build=build.name, root=build.tree.root)
+                return Lock(
+                    product=pack.name,
+                    build=build.name,
+                    root=self._importer.current_tree(pack, build).root,
+                )
         raise MESSAGES.error("no_earlier_build", build=lock.build)
 
     def known_builds(self) -> list[KnownBuild]:

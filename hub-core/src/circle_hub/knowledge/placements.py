@@ -4,7 +4,7 @@ from sqlalchemy import Connection
 
 from circle_hub_contracts import Author, Shape
 
-from ..records import Kind, Provenance, Store
+from ..records import Kind, Provenance, Store, digest_of, pointers
 
 
 class Placement(Shape):
@@ -15,6 +15,10 @@ class Placement(Shape):
     quote: str
     author: Author
 
+    @property
+    def identity(self) -> str:
+        return digest_of([self.layer, self.key, self.command])
+
 
 class Placements:
     def __init__(self, store: Store) -> None:
@@ -23,12 +27,19 @@ class Placements:
     def add(
         self, connection: Connection, product: str, placement: Placement, by: Provenance
     ) -> None:
+        """Does nothing if the entry is filed under that command already."""
+        if not pointers.swap(connection, f"{_subject(product)}/{placement.identity}", None, True):
+            return
         about = by.model_copy(update={"subject": _subject(product)})
         self._store.append(connection, Kind.CLAIM, placement, about, "placement@1")
 
     def of(self, product: str) -> list[Placement]:
-        records = self._store.find(Kind.CLAIM, _subject(product))
-        return [Placement.model_validate(record.body) for record in records]
+        """The first judgment of each entry and command. Older records may repeat one."""
+        first: dict[str, Placement] = {}
+        for record in self._store.find(Kind.CLAIM, _subject(product)):
+            placement = Placement.model_validate(record.body)
+            first.setdefault(placement.identity, placement)
+        return [*first.values()]
 
 
 def _subject(product: str) -> str:

@@ -1,6 +1,5 @@
 """From the names that people give to products and builds."""
 
-from collections.abc import Iterable
 from difflib import get_close_matches
 
 from circle_hub_contracts import BuildName, HubError, PackSettings, Product
@@ -42,26 +41,12 @@ class Products:
             return None
         return Build(key=_folded(read.key), name=name.strip(), line=read.line, order=read.order)
 
-    def set_apart(self, pack: PackVersion, builds: Iterable[Build]) -> None:
-        """These are builds of their own: while one is unknown, its twin does not stand in."""
-        with self._store.write() as connection:
-            for build in builds:
-                pointers.swap(connection, _apart_pointer(pack, build.key), None, True)
-
     def _read(self, pack: PackVersion, name: str) -> BuildName | None:
         name = name.strip()
         if len(name) > _LONGEST_NAME or not name.isprintable():
             return None
         arguments = {"name": lambda: name, "settings": lambda: self.settings(pack)}
         return self._packs.call(pack, "hub_name_build", BuildName, arguments)
-
-    def _twin(self, pack: PackVersion, read: BuildName) -> Build | None:
-        if read.twin is None:
-            return None
-        with self._store.read() as connection:
-            keys = (_folded(read.key), _folded(read.twin))
-            is_apart = any(pointers.get(connection, _apart_pointer(pack, key)) for key in keys)
-        return None if is_apart else self._builds.get(pack.name, keys[1])
 
     def find(self, pack: PackVersion, name: str) -> Build | None:
         """By a build's name in any spelling, by an alias, or by a line."""
@@ -70,7 +55,7 @@ class Products:
         found = self._builds.get(pack.name, _folded(name))
         found = found or self._builds.current(pack.name, name.strip())
         if found is None and (read := self._read(pack, name)):
-            return self._builds.get(pack.name, _folded(read.key)) or self._twin(pack, read)
+            return self._builds.get(pack.name, _folded(read.key))
         return found
 
     def require(self, pack: PackVersion, name: str) -> Build:
@@ -83,6 +68,9 @@ class Products:
         values = {"product": pack.name, "build": _shown(name)}
         if not names:
             return MESSAGES.error("no_build_imported", "/build", **values)
+        read = self._read(pack, name)
+        if twin := read and read.twin and self._builds.get(pack.name, _folded(read.twin)):
+            return MESSAGES.error("build_only_a_twin", "/build", twin=twin.name, **values)
         close = get_close_matches(_folded(name)[:_LONGEST_NAME], names, _NEAREST, cutoff=0)
         nearest = ", ".join(names[each] for each in close)
         lines = ", ".join(sorted(self._builds.lines(pack.name)))
@@ -108,10 +96,6 @@ class Products:
 def described(pack: PackVersion) -> Product:
     assert pack.manifest.product is not None
     return pack.manifest.product
-
-
-def _apart_pointer(pack: PackVersion, key: str) -> str:
-    return f"knowledge/apart/{pack.name}/{key}"
 
 
 def _settings_pointer(pack: PackVersion) -> str:

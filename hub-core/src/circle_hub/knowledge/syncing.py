@@ -63,7 +63,6 @@ class Sync:
         names = {
             each.name: self._importer.products.read_name(self._pack, each.name) for each in due
         }
-        self._importer.products.set_apart(self._pack, filter(None, names.values()))
         done: dict[str, SyncedBuild] = {}
         for each in self._progress(due):
             try:

@@ -28,7 +28,8 @@ TASK = "knowledge.place"
 def check(run: Run, submission: Submission | None) -> Checked:
     claims = submission.claims if submission else ()
     refusals = [problem for claim in claims for problem in _faults(run, claim)]
-    count = len(claims)
+    placements = (Placement.model_validate(claim.value) for claim in claims)
+    count = len({(each.entry, *each.command.casefold().split()) for each in placements})
     return Checked(
         refusals=tuple(refusals), values={"placements": count}, outcome={"placed": count}
     )

@@ -60,6 +60,7 @@ def configure(engine: Engine, caller: Caller, product: str, changes: PackSetting
 
 def list_builds(engine: Engine, caller: Caller, product: str | None) -> list[JsonObject]:
     hold_to_knowledge_reader(engine, caller.user)
+    engine.knowledge.bring_up_to_date(product)
     return [build.model_dump() for build in engine.knowledge.builds(product)]
 
 

@@ -65,8 +65,20 @@ def copy_unmigrated(data, database_url):
 NOT_COPIED = ("alembic_version", "passages", "indexed_documents")
 
 
+def corrected(known):
+    """1.0.0 went on counting a fault in the run in which it was waived."""
+    waived_in = "run_01maq2yswn9xkkhmvwxqasy3pb"
+    for words, then in known["commands"]:
+        if words == ["run", "show", waived_in]:
+            then["receipt"]["requirements"][0] |= {"satisfied": 3, "violated": 0}
+    for arguments, then in known["nodes"]:
+        if arguments == {"run": waived_in, "view": "states"}:
+            then[2]["requirements"]["literal"] = "satisfied"
+    return known
+
+
 def hold_to_what_was_known(settings, stored, monkeypatch):
-    known = json.loads((stored / "known.json").read_text())
+    known = corrected(json.loads((stored / "known.json").read_text()))
     monkeypatch.setenv("CIRCLE_HUB_DATABASE_URL", settings.database_url or "")
     for words, then in known["commands"]:
         monkeypatch.setattr(

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,7 +5,8 @@ from hypothesis import strategies as st
 from circle_hub.runs.partitions import after_final, partition
 from circle_hub.runs.reading import unread_items
 from circle_hub.server.guards import Rates, language_of
-from circle_hub.service.paging import as_text, fitted, page
+from circle_hub.service.paging import as_text, page
+from circle_hub.service.shortening import fitted
 from circle_hub_contracts import HubError, Language
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60)
@@ -39,7 +38,7 @@ def test_pages_are_short_and_together_hold_everything(values):
     cursor, parts, spans = None, [], []
     while cursor or not parts:
         found = page(len(nodes), nodes.__getitem__, cursor)
-        assert len(json.dumps(found.nodes, ensure_ascii=False, separators=(",", ":"))) < 19_500
+        assert len(as_text(found.nodes).encode()) < 9_500
         parts += found.nodes
         spans.append((found.start, found.stop))
         cursor = found.next_cursor
@@ -59,7 +58,7 @@ def test_a_long_list_in_one_node_is_served_whole_and_in_order():
     cursor, parts = None, []
     while cursor or not parts:
         found = page(1, lambda _: node, cursor)
-        assert len(as_text(found.nodes)) < 19_500
+        assert len(as_text(found.nodes).encode()) < 9_500
         parts, cursor = parts + [each["data"] for each in found.nodes], found.next_cursor
     for name, whole in node["data"]["present"].items():
         assert [each for p in parts for each in p.get("present", {}).get(name, ())] == whole
@@ -74,7 +73,7 @@ def test_a_cursor_that_was_never_given_is_refused(cursor):
 
 def test_lists_that_are_cut_short_have_their_totals():
     answer = {"errors": ["e" * 100] * 500, "inner": {"few": [1, 2], "many": ["m" * 100] * 400}}
-    cut = fitted(answer, ["errors", "inner.few", "inner.many", "absent.list"])
+    cut = fitted(answer, ["errors", "inner.few", "inner.many", "absent.list"], 20_000)
     assert len(as_text(cut)) <= 20_000
     assert (cut["errors_total"], cut["inner"]["many_total"], cut["inner"]["few"]) == (
         500,
@@ -83,7 +82,7 @@ def test_lists_that_are_cut_short_have_their_totals():
     )
     assert len(cut["errors"]) > 50 < len(cut["inner"]["many"])
     assert "few_total" not in cut["inner"]
-    assert fitted({"errors": ["x" * 50_000]}, ["errors"])["errors"][0].endswith("…")
+    assert fitted({"errors": ["x" * 50_000]}, ["errors"], 10_000)["errors"][0].endswith("…")
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def test_an_item_too_long_for_a_page_is_read_only_with_its_last_part(drafter):
     while not nodes or cursor:
         assert review.submit(draft(), mode="check")["partitions"]["undetermined"] >= 1
         answer = drafter.raw("get_nodes", run=review.run, cursor=cursor)
-        assert len(answer.content[0].text) <= 20_000
+        assert len(answer.content[0].text.encode()) <= 10_000
         nodes += answer.structured_content["nodes"]
         cursor = answer.structured_content["next_cursor"]
     assert "".join(text for part in nodes[1:] for text in part.get("expected", ())) == long_result

@@ -21,7 +21,7 @@ NOTE = {"done": "so far", "left": "the rest", "next": "read on"}
 def test_three_agents_in_turn_finish_a_long_review(member):
     agents = [member.agent(f"turn-{n}", f"model-{n}") for n in range(3)]
     review = drafting(
-        agents[0], plain_map(2000), read=False, parameters={"context_budget": 130_000}
+        agents[0], plain_map(2000), read=False, parameters={"context_budget": 150_000}
     )
     served, findings, reminders = [], [], []
     for number, agent in enumerate(agents):

@@ -91,7 +91,7 @@ def test_an_xmind_copy_keeps_tags_priorities_and_notes(site, shared_review):
     )
     assert topics["c2"]["markers"] == [{"markerId": "flag-orange"}]
     assert QUOTE in topics["c2"]["children"]["callout"][0]["notes"]["plain"]["content"]
-    again = checked(site, "copy.xmind", copy, case_rule="tags")
+    again = checked(site, "copy.xmind", copy)
     assert cases(again) == cases(checked(site, "cases.km", review_map()))
 
 
@@ -165,11 +165,11 @@ def test_sarif_and_junit_are_read_by_public_readers(site, shared_review):
     assert [rule.id for rule in log.tool.driver.rules] == [each.rule_id for each in log.results]
     (suite,) = JUnitXml.fromstring(exported(site, run, "junit"))
     assert (suite.tests, suite.failures, suite.skipped) == (4, 2, 0)
-    assert [(each.classname[-8:], each.name[-1], each.is_passed) for each in suite] == [
+    assert [(each.classname[-8:], each.name[11:], each.is_passed) for each in suite] == [
         ("Module 1", "1", True),
         ("Module 1", "2", False),
         ("Module 2", "3", True),
-        ("Module 2", "3", False),
+        ("Module 2", "3 (2)", False),
     ]
 
 

@@ -100,7 +100,7 @@ def _check_quotation(given):
 
 
 def _turn_page(cursor):
-    assert len(as_text(page(2, _LONG_NODES.__getitem__, cursor).nodes)) < 20_000
+    assert len(as_text(page(2, _LONG_NODES.__getitem__, cursor).nodes).encode()) < 10_000
 
 
 assert {media_type_of(f"a.{each}") for each in seeds.SUFFIXES} == {f.media_type for f in FORMATS}

@@ -14,7 +14,7 @@ from hub_reviews import LEVEL, MANUAL, cite, draft, finding, plain_map
 from hub_systems import Admin
 
 from circle_hub.service import Door, Request, computing, custody
-from circle_hub.service.paging import LONGEST_ANSWER, as_text
+from circle_hub.service.paging import as_text
 from circle_hub.settings import Settings
 from circle_hub_contracts import HubError, Language, Problem, Text
 from circle_hub_pack_change_review.checks import LOGS
@@ -63,7 +63,7 @@ class Scene(Admin):
     def answer(self, tool, arguments):
         """Raises the answer's errors, as any other reader would."""
         body = self.hub.call(tool, arguments, Door(self.caller, False, "http://192.0.2.1")).body
-        assert len(as_text(body).encode().decode()) <= LONGEST_ANSWER
+        assert len(as_text(body).encode()) <= 10_000
         codes = {each["code"] for each in body["errors"]}
         assert codes.isdisjoint({"INTERNAL_ERROR", "PACK_FAILED"}), self._logged.last
         if body["errors"]:

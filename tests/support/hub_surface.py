@@ -67,7 +67,7 @@ def _schema(name, schema, required):
         for key in ("enum", "pattern", *_UPPER_BOUNDS, *_LOWER_BOUNDS)
         if key in schema
     }
-    types = schema["type"] if isinstance(schema["type"], list) else [schema["type"]]
+    types = [each["type"] for each in schema.get("anyOf", [schema])]
     yield name, kept | {"type": types} | _required(required)
     if "items" in schema:
         yield from _schema(f"{name} []", schema["items"], False)

@@ -26,7 +26,7 @@ def test_there_are_six_tools_with_flat_schemas_and_true_annotations(drafter):
         Draft202012Validator.check_schema(tool.input_schema)
         assert "session" in tool.input_schema["properties"]
         assert not {"oneOf", "anyOf", "$ref"} & tool.input_schema.keys()
-        assert tool.annotations.destructive_hint is False
+        assert tool.annotations.destructive_hint is (tool.name == "start_run")
 
 
 def test_a_task_comes_whole_with_a_valid_example_and_as_a_prompt(drafter):
@@ -105,7 +105,7 @@ def test_objects_and_lists_may_come_as_json_strings(drafter):
 def test_a_malformed_submission_gets_a_fix_and_loses_nothing(drafter, result, code, rounds_left):
     review = drafting(drafter)
     answer = drafter.raw("submit_result", run=review.run, result=result, model="m")
-    assert answer.is_error and len(answer.content[0].text) <= 20_000
+    assert answer.is_error and len(answer.content[0].text.encode()) <= 10_000
     assert set(codes(answer.structured_content)) == {code}
     assert all(each["fix"] for each in answer.structured_content["errors"])
     if total := answer.structured_content.get("errors_total"):

@@ -55,6 +55,10 @@ class Annotation(Shape):
     code: str = ""
     claims: tuple[str, ...] = ()
     """`<run>/<claim id>` of the claims whose quotations belong to it."""
+    file: str = ""
+    """Where the target describes other files, as a diff does: the path of the one meant."""
+    line: int | None = None
+    """The line of that file, from 1."""
 
 
 class Report(Shape):

@@ -12,6 +12,9 @@ from circle_hub_contracts import HubError, Language, Limits
 from .wording import MESSAGES
 
 PREFIX = "CIRCLE_HUB_"
+ANSWER_BYTES = 10_000
+"""The longest answer that every known client passes on whole."""
+MOST_ANSWER_BYTES = 1_000_000
 _RETIRED_PREFIX = "CIRCLE_SERVER_"
 _RETIRED_KEYCHAIN = ("CIRCLE_HUB_KEYCHAIN_SERVICE", "CIRCLE_HUB_KEYCHAIN_ACCOUNT")
 
@@ -40,6 +43,7 @@ class Settings(BaseSettings):
     sandbox: Literal["on", "off"] = "on"
     public_url: str | None = Field(default=None, pattern=r"^https?://[^/\s]+")
     rate: NonNegativeFloat = 200
+    answer_bytes: int = Field(default=ANSWER_BYTES, ge=ANSWER_BYTES, le=MOST_ANSWER_BYTES)
     client_key_seconds: NonNegativeFloat = 24 * 3600
     backups: Path | None = None
     backups_kept: int = Field(default=7, ge=1)

@@ -249,7 +249,7 @@ def test_the_report_sorts_findings_by_the_verifiers_word():
     assert [title for title, text in parts.items() if "about F2" in text] == ["Refuted findings"]
     assert "about N1" in parts["New findings"]
     assert "(case-review.empty_expected): 25" in parts["What code found"]
-    assert "And 5 more" in parts["What code found"]
+    assert parts["What code found"].partition("empty_expected): 25")[2].count("\n- ") >= 25
     assert "design" in parts["Evidence gaps"]
     assert "declared model m1" in parts["Who declared what"]
 

@@ -4,6 +4,7 @@ from circle_hub_contracts import (
     Checked,
     Document,
     Examples,
+    Items,
     Language,
     Limits,
     Manifest,
@@ -50,5 +51,5 @@ def hub_check(run: RunContext, submission: Submission, lineage: tuple[Result, ..
 
 
 @hookimpl
-def hub_render(run: RunContext, standing: Standing, language: Language) -> Report:
-    return render(run, standing, language)
+def hub_render(run: RunContext, items: Items, standing: Standing, language: Language) -> Report:
+    return render(run, items, standing, language)

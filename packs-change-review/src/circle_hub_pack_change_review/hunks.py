@@ -58,5 +58,7 @@ def _item(document_id: str, change: _Change, first: int, last: int, others: list
         fields["change"] = "\n".join(file.change)
     if others:
         fields["other_lines"] = "\n".join(others)
+    if file.hunks and last > change.last:
+        fields["text_lines"] = f"{change.last - len(change.text) + 1}-{change.last}"
     digest = hashlib.sha256(hashed.encode()).hexdigest()
     return Item(f"{document_id}:@{first}", lines_selector(first, last), first, last, digest, fields)

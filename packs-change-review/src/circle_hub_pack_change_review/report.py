@@ -1,10 +1,12 @@
 """The report of a proposal and its review."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 
 from circle_hub_contracts import (
     Annotation,
     Claim,
+    Items,
     Language,
     Report,
     ReportTable,
@@ -17,11 +19,12 @@ from circle_hub_contracts import (
 )
 from circle_hub_plugins import escaped, marked
 
+from .positions import position_of
 from .results import Advice, Disposition, Finding, PassedTest, Proposal, Verdict
 from .wording import MESSAGES
 
 
-def render(run: RunContext, standing: Standing, language: Language) -> Report:
+def render(run: RunContext, items: Items, standing: Standing, language: Language) -> Report:
     is_review = run.task == "review"
     proposal, review = (
         (standing.earlier, standing.own) if is_review else (standing.own, standing.later)
@@ -70,6 +73,7 @@ def render(run: RunContext, standing: Standing, language: Language) -> Report:
                 text=each.description,
                 code=each.severity.value,
                 claims=(f"{claim.run}/{claim.id}",),
+                **asdict(position_of(claim, items)),
             )
             for claim, each in findings
         ),

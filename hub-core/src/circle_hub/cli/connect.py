@@ -1,21 +1,28 @@
 """`circle-hub connect`."""
 
 import json
+import os
+import re
 import sys
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from circle_hub_contracts import JsonObject
-
-from ..settings import Settings
+from ..settings import ANSWER_BYTES, MOST_ANSWER_BYTES, PREFIX, Settings
 from ..wording import MESSAGES
 from .shell import AsJson, opened
 
 _NAME = "circle-hub"
 _TOKEN = "CIRCLE_HUB_TOKEN"
+_STARTUP_SECONDS = 60
+_READ_BY_LIBRARIES = re.compile(
+    r"AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|(DEFAULT_)?REGION|ENDPOINT\w*)"
+)
+_SECRET_NAME = re.compile("SECRET|TOKEN|PASSWORD")
+_SECRET_IN_URL = re.compile(r"://[^/]*:.*@|[?&][^=&]*(password|secret|token|key)", re.IGNORECASE)
 
 
 class Client(StrEnum):
@@ -23,12 +30,26 @@ class Client(StrEnum):
     CLAUDE_CODE = "claude-code"
     CODEX = "codex"
     CURSOR = "cursor"
+    GEMINI = "gemini"
+    OPENCODE = "opencode"
 
 
-_FILES = {
-    Client.CLAUDE_CODE: ".mcp.json",
-    Client.CODEX: "~/.codex/config.toml",
-    Client.CURSOR: ".cursor/mcp.json",
+@dataclass(frozen=True, slots=True)
+class Profile:
+    file: str | None
+    variable: str = "${%s}"
+    """How its configuration names an environment variable."""
+    answer_bytes: int | None = None
+    """Safely below where it cuts an answer, if that is known to be above the default."""
+
+
+_PROFILES = {
+    Client.CIRCLE: Profile(None),
+    Client.CLAUDE_CODE: Profile(".mcp.json", answer_bytes=24_000),
+    Client.CODEX: Profile("~/.codex/config.toml"),
+    Client.CURSOR: Profile(".cursor/mcp.json", "${env:%s}"),
+    Client.GEMINI: Profile("~/.gemini/settings.json", answer_bytes=36_000),
+    Client.OPENCODE: Profile("opencode.json", "{env:%s}", 48_000),
 }
 
 
@@ -36,34 +57,111 @@ def connect(
     context: typer.Context,
     client: Annotated[Client, typer.Argument(case_sensitive=False)] = Client.CIRCLE,
     stdio: Annotated[bool, typer.Option("--stdio", help="Let the client start the Hub.")] = False,
+    answer_bytes: Annotated[
+        int | None,
+        typer.Option(
+            min=ANSWER_BYTES,
+            max=MOST_ANSWER_BYTES,
+            metavar="N",
+            help="The longest answer that the client takes whole [by client].",
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Print the MCP configuration for a client. It holds no token, only a variable's name."""
+    """Print the MCP configuration for a client. It holds no secret, only variables' names."""
     with opened(context, as_json) as shell:
-        server = _over_stdio(shell.settings) if stdio else _over_http(shell.settings, client)
+        settings, profile = shell.settings, _PROFILES[client]
+        answer_bytes = answer_bytes or profile.answer_bytes
+        values, secrets = _environment(settings, answer_bytes)
+        server = (
+            _over_stdio(client, settings, values, secrets)
+            if stdio
+            else _over_http(client, settings, answer_bytes)
+        )
+        if client is Client.CODEX:
+            # Otherwise it asks the model before the Hub is up, with no tools.
+            server |= {"required": True, "startup_timeout_sec": _STARTUP_SECONDS}
+        if client is Client.OPENCODE:
+            server["timeout"] = _STARTUP_SECONDS * 1000
+        document = {"mcp" if client is Client.OPENCODE else "mcpServers": {_NAME: server}}
         if as_json:
-            shell.json({"mcpServers": {_NAME: server}})
+            shell.json(document)
             return
         if client is Client.CODEX:
-            lines = (
-                f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in server.items()
-            )
+            lines = (f"{key} = {_toml(value)}" for key, value in server.items())
             shell.write("\n".join((f"[mcp_servers.{_NAME}]", *lines)))
         else:
-            shell.write(json.dumps({"mcpServers": {_NAME: server}}, ensure_ascii=False, indent=2))
-        where = _FILES.get(client) or MESSAGES.text("connect_settings")
+            shell.write(json.dumps(document, ensure_ascii=False, indent=2))
+        where = profile.file or MESSAGES.text("connect_settings")
         key = "connect_stdio" if stdio else "connect_http"
         shell.write(MESSAGES.say(shell.language, key, where=where, variable=_TOKEN), error=True)
+        if stdio and secrets:
+            said = MESSAGES.say(shell.language, "connect_secrets", names=", ".join(secrets))
+            shell.write(said, error=True)
 
 
-def _over_stdio(settings: Settings) -> JsonObject:
-    program = str(Path(sys.argv[0]).absolute())
-    return {"command": program, "args": ["--data", str(settings.data), "stdio"]}
+def _environment(settings: Settings, answer_bytes: int | None) -> tuple[dict[str, str], list[str]]:
+    """The variables that make a Hub this one: those with plain values, and the secret ones."""
+
+    def is_needed(name: str) -> bool:
+        field = name.upper().removeprefix(PREFIX).lower()
+        if name.upper().startswith(PREFIX):
+            is_setting = field in Settings.model_fields or field.startswith("limit_")
+            return is_setting and field not in ("data", "lang")
+        if name.startswith("PG"):
+            return bool(settings.database_url)
+        return bool(settings.objects_url and _READ_BY_LIBRARIES.fullmatch(name))
+
+    found = {name: value for name, value in sorted(os.environ.items()) if value and is_needed(name)}
+    if settings.backups:  # The client starts the Hub in another folder.
+        found[f"{PREFIX}BACKUPS"] = str(settings.backup_folder)
+    if answer_bytes:
+        found[f"{PREFIX}ANSWER_BYTES"] = str(answer_bytes)
+    secrets = [
+        name
+        for name, value in found.items()
+        if _SECRET_NAME.search(name.upper()) or _SECRET_IN_URL.search(value)
+    ]
+    return {name: value for name, value in found.items() if name not in secrets}, secrets
 
 
-def _over_http(settings: Settings, client: Client) -> JsonObject:
+def _over_stdio(
+    client: Client, settings: Settings, values: dict[str, str], secrets: list[str]
+) -> dict[str, Any]:
+    started = Path(sys.argv[0]).absolute()
+    is_module = started.name == "__main__.py"
+    program, *arguments = [sys.executable, "-m", "circle_hub"] if is_module else [str(started)]
+    arguments += ["--data", str(settings.data), "--lang", settings.lang.value, "stdio"]
+    arguments += [word for name in secrets for word in ("--needs", name)]
+    named = {name: _PROFILES[client].variable % name for name in secrets}
+    server: dict[str, Any] = {"command": program, "args": arguments}
+    if client is Client.OPENCODE:
+        server = {"type": "local", "command": [program, *arguments], "environment": values | named}
+    elif client is Client.CODEX:
+        server |= {"env": values, "env_vars": secrets}
+    else:
+        server["env"] = values | named
+    return {key: value for key, value in server.items() if value}
+
+
+def _over_http(client: Client, settings: Settings, answer_bytes: int | None) -> dict[str, Any]:
     url = f"{settings.base_url}/mcp"
-    if client is Client.CODEX:
-        return {"url": url, "bearer_token_env_var": _TOKEN}
-    variable = f"env:{_TOKEN}" if client is Client.CURSOR else _TOKEN
-    return {"type": "http", "url": url, "headers": {"Authorization": f"Bearer ${{{variable}}}"}}
+    size = {"Circle-Answer-Bytes": str(answer_bytes)} if answer_bytes else {}
+    headers = {"Authorization": f"Bearer {_PROFILES[client].variable % _TOKEN}", **size}
+    match client:
+        case Client.CODEX:
+            server = {"url": url, "bearer_token_env_var": _TOKEN}
+            return server | ({"http_headers": size} if size else {})
+        case Client.GEMINI:
+            return {"httpUrl": url, "headers": headers}
+        case Client.OPENCODE:
+            return {"type": "remote", "url": url, "headers": headers, "oauth": False}
+        case _:
+            return {"type": "http", "url": url, "headers": headers}
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        pairs = (f"{_toml(key)} = {_toml(each)}" for key, each in value.items())
+        return f"{{ {', '.join(pairs)} }}"
+    return json.dumps(value, ensure_ascii=False)

@@ -9,6 +9,7 @@ import typer
 from circle_hub_contracts import JsonObject, RunState
 
 from ..service import custody, history
+from ..service.saving import save
 from ..wording import MESSAGES
 from .computing import start
 from .shell import AsJson, AsUser, Shell, opened
@@ -51,15 +52,19 @@ def report(
         ),
     ] = "md",
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write it here.")] = None,
+    path: Annotated[
+        str | None,
+        typer.Option("--path", metavar="PATH", help="The target's path in its repository."),
+    ] = None,
     user: AsUser = None,
     as_json: AsJson = False,
 ) -> None:
     """Print a run's report, or write it to a file."""
     with opened(context, as_json, user) as shell:
-        made = history.report_file(shell.engine, shell.caller, run, kind)
+        made = history.report_file(shell.engine, shell.caller, run, kind, path)
         about: JsonObject = {"run": run, "format": made.format.value}
         if output is not None:
-            _save(output, made.data)
+            save(shell.engine, shell.caller, run, output, made.data)
             shell.done(about | {"output": str(output)}, "report_written")
         elif not made.format.is_text and (as_json or sys.stdout.isatty()):
             raise MESSAGES.error("export_needs_output", format=made.format.value, name=made.name)
@@ -81,15 +86,9 @@ def export(
 ) -> None:
     """Write the lineage's records and cited sources, signed, for `verify` to check anywhere."""
     with opened(context, as_json, user) as shell:
-        _save(output, custody.export_run(shell.engine, shell.caller, run))
+        bundle = custody.export_run(shell.engine, shell.caller, run)
+        save(shell.engine, shell.caller, run, output, bundle)
         shell.done({"run": run, "output": str(output)}, "run_exported")
-
-
-def _save(output: Path, data: bytes) -> None:
-    try:
-        output.write_bytes(data)
-    except OSError as error:
-        raise MESSAGES.error("output_unwritable", path=output, cause=error.strerror) from None
 
 
 @app.command()

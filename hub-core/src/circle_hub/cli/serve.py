@@ -1,5 +1,6 @@
 """`circle-hub serve` and `circle-hub stdio`."""
 
+import os
 import signal
 from contextlib import suppress
 from typing import Annotated
@@ -32,9 +33,21 @@ def serve(
         custody.seal(hub.engine)
 
 
-def stdio(context: typer.Context, user: AsUser = None) -> None:
+def stdio(
+    context: typer.Context,
+    user: AsUser = None,
+    needs: Annotated[
+        list[str] | None,
+        typer.Option(metavar="VARIABLE", help="Refuse to start unless this variable is set."),
+    ] = None,
+) -> None:
     """Serve MCP over standard input and output, as one session."""
     with opened(context, user=user) as shell:
+        for name in needs or ():
+            value = os.environ.get(name, "")
+            # Some clients leave the placeholder of an unset variable as it is.
+            if not value or value.endswith(f"{name}}}"):
+                raise MESSAGES.error("variable_needed", name=name)
         caller = shell.caller
         from ..server import serve_stdio
 

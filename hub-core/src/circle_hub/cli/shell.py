@@ -97,6 +97,8 @@ class Shell:
         """Compact for a program: an agent that calls from the shell pays for every character."""
         layout: Any = {"indent": 2} if sys.stdout.isatty() else {"separators": (",", ":")}
         text = json.dumps(value, ensure_ascii=False, **layout)
+        if sys.stdout.isatty():
+            text = _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
         typer.echo(text.encode(errors="backslashreplace"))
 
     def done(self, value: JsonObject, key: str, /, **values: object) -> None:

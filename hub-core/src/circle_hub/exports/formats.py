@@ -8,6 +8,7 @@ from circle_hub_plugins import escaped
 
 from ..wording import MESSAGES
 from .chart import chart_of
+from .controls import for_json, for_reading
 from .dossier import Dossier
 from .junit import junit
 from .maps import kityminder, xmind
@@ -59,6 +60,12 @@ _WRITERS = {
     ReportFormat.SARIF: (sarif, "sarif", "application/sarif+json"),
     ReportFormat.JUNIT: (junit, "xml", "application/xml"),
 }
+_WITHOUT_CONTROLS = {
+    ReportFormat.MARKDOWN: for_reading,
+    ReportFormat.HTML: for_reading,
+    ReportFormat.KITYMINDER: for_json,
+    ReportFormat.SARIF: for_json,
+}
 _MAPS = (ReportFormat.KITYMINDER, ReportFormat.XMIND)
 
 
@@ -67,7 +74,10 @@ def formats_for(dossier: Dossier) -> list[ReportFormat]:
     return [each for each in ReportFormat if is_outline or each not in _MAPS]
 
 
-def export(dossier: Dossier, name: str) -> Export:
+def export(dossier: Dossier, name: str, path: str | None = None) -> Export:
+    """`path` is where the target stands in its repository."""
+    if path:
+        dossier = replace(dossier, name=PurePosixPath(path).as_posix())
     wanted, possible = name.strip().lower(), formats_for(dossier)
     if wanted not in possible:
         key = "export_needs_outline" if wanted in _MAPS else "format_unknown"
@@ -77,7 +87,10 @@ def export(dossier: Dossier, name: str) -> Export:
     if kind in _MAPS:
         dossier = _as_made(dossier)
     stem = PurePosixPath(dossier.name).stem[:80]
-    return Export(kind, f"{stem}-report.{suffix}", media_type, write(dossier))
+    data = write(dossier)
+    if harmless := _WITHOUT_CONTROLS.get(kind):
+        data = harmless(data.decode()).encode()
+    return Export(kind, f"{stem}-report.{suffix}", media_type, data)
 
 
 def _as_made(dossier: Dossier) -> Dossier:

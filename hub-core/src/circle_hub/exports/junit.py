@@ -1,14 +1,13 @@
 """The run as JUnit XML, for a build server: each item passes, fails or is skipped."""
 
-import re
+from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from circle_hub_contracts import Partition
 
 from .chart import item_title
+from .controls import for_xml, xml_characters
 from .dossier import Dossier, Note
-
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def junit(dossier: Dossier) -> bytes:
@@ -37,6 +36,7 @@ def junit(dossier: Dossier) -> bytes:
             SubElement(entry, "skipped", message=why)
     for node, notes in sorted(elsewhere.items()):
         _entry(suite, dossier, node, chart.outline.texts[node], notes)
+    _number_namesakes(suite.findall("testcase"))
     counts = {
         "tests": str(len(suite.findall("testcase"))),
         "failures": str(len(on_items) + len(elsewhere)),
@@ -45,8 +45,21 @@ def junit(dossier: Dossier) -> bytes:
     suites.attrib |= counts
     suite.attrib |= counts | {"skipped": str(len(suite.findall("testcase/skipped")))}
     indent(suites)
-    text = _NOT_XML.sub("\ufffd", tostring(suites, encoding="unicode"))
+    text = for_xml(tostring(suites, encoding="unicode"))
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode()
+
+
+def _number_namesakes(entries: list[Element]) -> None:
+    """Build servers show only the first of the entries that share a name."""
+    names = [xml_characters(entry.attrib["name"]) for entry in entries]
+    taken, seen = set(names), Counter[str]()
+    for entry, name in zip(entries, names, strict=True):
+        seen[name] += 1
+        if seen[name] > 1:
+            while (numbered := f"{name} ({seen[name]})") in taken:
+                seen[name] += 1
+            taken.add(numbered)
+            entry.set("name", numbered)
 
 
 def _entry(

@@ -11,9 +11,11 @@ import zipfile
 from collections.abc import Callable
 from typing import Any
 
-from circle_hub_contracts import FLOATING, IMAGE, MARKERS, Outline, Severity
+from circle_hub_contracts import FLOATING, IMAGE, LABELLED, MARKERS, Outline, Severity
+from circle_hub_plugins.parsers.xmind import OWN_FIELDS
 
 from .dossier import Dossier, Note
+from .xmind_classic import classic_parts
 
 Topic = dict[str, Any]
 
@@ -103,6 +105,7 @@ def xmind(dossier: Dossier) -> bytes:
             "notes": node in outline.notes and {"plain": {"content": outline.notes[node]}},
             "comments": [{"content": each} for each in outline.comments.get(node, ())],
             "image": _is_picture(outline, node) and {"src": f"xap:{_PIXEL_FILE}"},
+            "extensions": _own_fields(outline, node),
             "children": below,
         }
         return {
@@ -135,6 +138,7 @@ def xmind(dossier: Dossier) -> bytes:
         _PIXEL_FILE: base64.b64decode(_PIXEL),
     }
     parts["manifest.json"] = _json({"file-entries": {name: {} for name in parts}})
+    parts |= classic_parts(sheets, [_PIXEL_FILE])
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         for name, data in parts.items():
@@ -151,6 +155,16 @@ def _built(outline: Outline, topic: Callable[[int, list[tuple[int, Topic]]], Top
         if below or not is_ours:
             children.setdefault(outline.parents[node], []).append((node, topic(node, below)))
     return [root for _, root in reversed(children[-1])]
+
+
+def _own_fields(outline: Outline, node: int) -> list[Topic]:
+    """What XMind has no place for: a team's own fields, and that its labels here are tags."""
+    marks = outline.attributes.get(node, {})
+    own = {name: value for name, value in marks.items() if name not in (FLOATING, IMAGE, MARKERS)}
+    if own.keys() == ({LABELLED} if outline.tags.get(node) else set()):
+        return []
+    fields = [{"name": "field", "attrs": {"name": name}, "content": own[name]} for name in own]
+    return [{"provider": OWN_FIELDS, "content": fields}]
 
 
 def _is_picture(outline: Outline, node: int) -> bool:

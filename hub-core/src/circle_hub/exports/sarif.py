@@ -1,12 +1,15 @@
 """The annotations as SARIF 2.1.0, for code-scanning viewers."""
 
+import hashlib
 import json
 import re
+from collections import Counter
 from importlib.metadata import version
 from urllib.parse import quote
 
 from circle_hub_contracts import JsonObject, RunState, Severity, Text
 
+from ..wording import MESSAGES
 from .dossier import Dossier, Note
 
 _LEVELS = {Severity.CRITICAL: "error", Severity.MAJOR: "warning"}
@@ -17,17 +20,17 @@ def sarif(dossier: Dossier) -> bytes:
     standing = dossier.standing
     codes = dict.fromkeys(_rule(dossier, note) for note in dossier.notes)
     labels = {code: dossier.labels.get(code, Text.plain(code)) for code in codes}
-    rules = [
-        {"id": code, "shortDescription": _message(label.to(dossier.language))}
-        for code, label in labels.items()
-    ]
+    rules = [_described(dossier, code, label) for code, label in labels.items()]
+    # A later upload replaces an earlier one of the same category, which is all up to the last "/".
+    category = "/".join(filter(None, (dossier.task, dossier.name, _block_of(dossier))))
+    seen = Counter[str]()
     run = {
         "tool": {
             "driver": {"name": "Circle Hub", "version": version("circle-hub"), "rules": rules}
         },
-        "automationDetails": {"id": f"{dossier.task}/{standing.run}"},
+        "automationDetails": {"id": f"{category}/{standing.run}"},
         "invocations": [{"executionSuccessful": standing.state is RunState.COMPLETED}],
-        "results": [_result(dossier, note) for note in dossier.notes],
+        "results": [_result(dossier, note, seen) for note in dossier.notes],
         "properties": {
             "state": standing.state.value,
             "outcomes": {r.task: r.outcome for r in (standing.own, standing.later) if r},
@@ -45,19 +48,45 @@ def _rule(dossier: Dossier, note: Note) -> str:
     return note.annotation.code or dossier.task
 
 
-def _result(dossier: Dossier, note: Note) -> JsonObject:
+def _described(dossier: Dossier, code: str, label: Text) -> JsonObject:
+    def said(key: str) -> JsonObject:
+        return _message(MESSAGES.say(dossier.language, key, label=label, task=dossier.task))
+
+    return {
+        "id": code,
+        "shortDescription": _message(label.to(dossier.language)),
+        "fullDescription": said("sarif_rule"),
+        "help": said("sarif_help"),
+    }
+
+
+def _block_of(dossier: Dossier) -> str:
+    """The range of items, for a run that has only some of the target's."""
+    own = dossier.partitions
+    return f"{min(own) + 1}-{max(own) + 1}" if 0 < len(own) < len(dossier.items) else ""
+
+
+def _result(dossier: Dossier, note: Note, seen: Counter[str]) -> JsonObject:
     outline, annotation = dossier.chart.outline, note.annotation
-    physical: JsonObject = {"artifactLocation": {"uri": quote(dossier.name, errors="replace")}}
-    if dossier.document and dossier.document.prose and note.position:
-        physical["region"] = {"startLine": note.position}
+    is_text = dossier.document and dossier.document.prose
+    line = annotation.line if annotation.file else note.position if is_text else None
+    physical: JsonObject = {
+        "artifactLocation": {"uri": quote(annotation.file or dossier.name, errors="replace")},
+        "region": {"startLine": line or 1},
+    }
     path = [outline.texts[node] for node in (*outline.ancestors(note.node), note.node)]
     logical: JsonObject = {"name": path[-1], "fullyQualifiedName": " / ".join(path)}
+    # No line number or run is in it, so that a viewer knows the finding again after an edit.
+    identity = json.dumps([_rule(dossier, note), annotation.file or dossier.name, path[1:]])
+    fingerprint = hashlib.sha256(identity.encode()).hexdigest()[:16]
+    seen[fingerprint] += 1
     return {
         "ruleId": _rule(dossier, note),
         "kind": "fail" if note.is_fault else "informational",
         "level": _LEVELS.get(note.severity, "note") if note.is_fault else "none",
         "message": _message(f"{annotation.label}\n{dossier.in_full(note)}"),
         "locations": [{"physicalLocation": physical, "logicalLocations": [logical]}],
+        "partialFingerprints": {"primaryLocationLineHash": f"{fingerprint}:{seen[fingerprint]}"},
         "properties": {"ref": annotation.ref, "severity": note.severity.value},
     }
 

@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections.abc import Sequence
+from itertools import chain, count
 
 from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font, PatternFill
@@ -18,9 +19,10 @@ from .chart import header_row
 from .dossier import Dossier, Note
 
 _LONGEST_CELL = 32_767
+_LONGEST_NAME = 31
 _MOST_COLUMNS = 16_384
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_NOT_IN_A_NAME = re.compile(r"[\\/*?:\[\]\x00-\x1f]|^'|'$")
+_NOT_IN_A_NAME = re.compile(r"[\\/*?:\[\]\x00-\x1f\ufffe\uffff]|^'|'$")
 _WRAPPED = Alignment(wrap_text=True, vertical="top")
 _HEADING = Font(bold=True)
 _FILLS = {
@@ -84,10 +86,26 @@ def _added(dossier: Dossier, notes: list[Note]) -> list[str]:
 
 
 def _sheet(book: Workbook, name: str) -> Worksheet:
-    """The library numbers a name that is taken, for which room is left."""
-    taken = name[:31].casefold() in map(str.casefold, book.sheetnames)
-    sheet: Worksheet = book.create_sheet(_NOT_IN_A_NAME.sub("_", name[: 28 if taken else 31]))
+    """Excel keeps the name History for itself, and ignores letter case in names."""
+    taken = {"history", *map(str.casefold, book.sheetnames)}
+    titles = (
+        _NOT_IN_A_NAME.sub("_", _first_units(name or "_", _LONGEST_NAME - len(suffix))) + suffix
+        for suffix in chain([""], (f" ({number})" for number in count(2)))
+    )
+    sheet: Worksheet = book.create_sheet(next(t for t in titles if t.casefold() not in taken))
     return sheet
+
+
+def _first_units(text: str, units: int) -> str:
+    """Excel counts UTF-16 units, of which an emoji has two. Half of one is dropped."""
+    return text.encode("utf-16-le", "replace")[: 2 * units].decode("utf-16-le", "ignore")
+
+
+def _cell_text(text: str) -> str:
+    escaped = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+    if _first_units(escaped, _LONGEST_CELL) == escaped:
+        return escaped
+    return _first_units(escaped, _LONGEST_CELL - 1) + "…"
 
 
 def _fill(sheet: Worksheet, rows: Sequence[Sequence[str]], header: int | None) -> None:
@@ -96,9 +114,7 @@ def _fill(sheet: Worksheet, rows: Sequence[Sequence[str]], header: int | None) -
         for column, text in enumerate(cells, 1):
             if not text:
                 continue
-            escaped = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
-            cut = escaped if len(escaped) <= _LONGEST_CELL else escaped[: _LONGEST_CELL - 1] + "…"
-            cell = sheet.cell(row + 1, column, cut)
+            cell = sheet.cell(row + 1, column, _cell_text(text))
             cell.data_type = "s"  # Never a formula; with the prefix, not even once it is edited.
             cell.alignment = _WRAPPED
             if text[0] in "=+-@":

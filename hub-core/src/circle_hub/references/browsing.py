@@ -31,11 +31,11 @@ def children(place: Place) -> list[LazyNode]:
     return [partial(_member, place, name) for name in place.content.members]
 
 
-def text_at(place: Place) -> JsonObject:
+def text_at(place: Place, longest: int = _TEXT) -> JsonObject:
     """`{ref, text}`. Where the text is cut, `get_nodes` on `rest` serves what is left."""
     document = place.document
     if document.prose:
-        return {"ref": place.ref} | _cut_lines(place, document.prose, place.last, _TEXT)
+        return {"ref": place.ref} | _cut_lines(place, document.prose, place.last, longest)
     if outline := document.outline:
         node, parent = place.first, outline.parents[place.first]
         rest = place.base if parent < 0 else place.node(outline, parent).ref
@@ -47,9 +47,9 @@ def text_at(place: Place) -> JsonObject:
         whole = {"ref": place.ref, "text": "\t".join(cells)}
     else:
         return {"ref": place.ref, "text": document.title, "child_count": len(children(place))}
-    if sum(len(str(value)) for value in whole.values()) <= _TEXT:
+    if sum(len(str(value)) for value in whole.values()) <= longest:
         return whole
-    return {"ref": place.ref, "text": str(whole["text"])[:_TEXT], "rest": rest}
+    return {"ref": place.ref, "text": str(whole["text"])[:longest], "rest": rest}
 
 
 def path_to(place: Place) -> JsonObject:
@@ -100,12 +100,15 @@ def _sheet(place: Place, table: Table, sheet: int) -> JsonObject:
 def _row(place: Place, table: Table, position: int) -> JsonObject:
     cells = _cells(table, position)
     ref = place.between(position, position).ref
-    return {"ref": ref, "title": title_of(cells[0]), "text": "\t".join(cells), "child_count": 0}
+    title = title_of(next(filter(None, cells)))
+    return {"ref": ref, "title": title, "text": "\t".join(cells), "child_count": 0}
 
 
 def _cells(table: Table, position: int) -> list[str]:
+    """Up to the last that has text. Empty cells before it keep the others in their columns."""
     sheet, row = table.sheet_and_row(position)
-    return [cell for cell in table.sheets[sheet].rows[row] if cell]
+    cells = table.sheets[sheet].rows[row]
+    return cells[: max((at for at, cell in enumerate(cells, 1) if cell), default=0)]
 
 
 def _below_lines(place: Place, prose: Prose) -> list[LazyNode]:

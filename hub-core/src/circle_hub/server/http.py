@@ -20,7 +20,7 @@ from circle_hub_contracts import Code, HubError
 
 from ..console import console_routes
 from ..service import TOOLS, Caller, Door, Hub, addresses, uploading
-from ..settings import Settings
+from ..settings import ANSWER_BYTES, MOST_ANSWER_BYTES, Settings
 from ..wording import MESSAGES
 from .guards import Rates, SameSiteOnly, language_of, refusal
 from .protocol import Context, mcp_server, traceparent_of
@@ -62,6 +62,7 @@ class McpEndpoint:
             error = MESSAGES.error("rate_exceeded", rate=f"{settings.rate:g}", seconds=seconds)
             return refusal(429, error, language, {"Retry-After": str(seconds)})
         settings.limit.hold("request", _declared_size(request))
+        request.state.answer_bytes = _answer_bytes(headers.get("circle-answer-bytes"))
         # Header values arrive as Latin-1; a session's name may be Chinese.
         session = headers.get("circle-session-id", "").encode("latin-1").decode(errors="replace")
         request.state.caller = Caller(holder[0], language, session.strip()[:200] or None)
@@ -73,7 +74,7 @@ class McpEndpoint:
         public = self._hub.settings.public_url
         base_url = public.rstrip("/") if public else f"http://{request.headers['host']}"
         traceparent = request.headers.get("traceparent") or traceparent_of(context)
-        return Door(request.state.caller, False, base_url, traceparent)
+        return Door(request.state.caller, False, base_url, traceparent, request.state.answer_bytes)
 
 
 def application(hub: Hub) -> Starlette:
@@ -159,6 +160,15 @@ def serve_http(hub: Hub, listener: socket.socket, on_ready: Callable[[], None]) 
 
 def _upload_status(refused: Any) -> int:
     return 503 if any(each["code"] == Code.STORAGE_FAILED for each in refused["errors"]) else 400
+
+
+def _answer_bytes(header: str | None) -> int | None:
+    if not header:
+        return None
+    wanted = int(header) if header.isdecimal() and len(header) < 10 else 0
+    if not ANSWER_BYTES <= wanted <= MOST_ANSWER_BYTES:
+        raise MESSAGES.error("answer_bytes_wrong", least=ANSWER_BYTES, most=MOST_ANSWER_BYTES)
+    return wanted
 
 
 def _declared_size(request: Request) -> int:

@@ -22,7 +22,11 @@ _LISTED = [
         name=tool.name,
         description=tool.description,
         input_schema=tool.schema,
-        annotations=types.ToolAnnotations(read_only_hint=tool.read_only, destructive_hint=False),
+        annotations=types.ToolAnnotations(
+            read_only_hint=tool.read_only,
+            destructive_hint=tool.destructive,
+            open_world_hint=tool.open_world,
+        ),
     )
     for tool in TOOLS.values()
 ]

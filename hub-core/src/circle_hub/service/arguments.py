@@ -11,6 +11,8 @@ from ..runs import violations_of
 from ..wording import MESSAGES
 
 _DEEPEST = 64
+_ADDED_BY_CLIENTS = ("wait_for_previous",)
+"""Gemini CLI orders its calls by this argument, and sends it on."""
 
 
 def encoded(arguments: object, limits: Limits) -> bytes:
@@ -39,7 +41,7 @@ def checked(
     read = {
         name: _as_type(value, fields.get(name, {}).get("type"))
         for name, value in arguments.items()
-        if value is not None
+        if value is not None and name not in _ADDED_BY_CLIENTS
     }
     if any(value is not arguments[name] for name, value in read.items()):
         encoded(read, limits)

@@ -6,6 +6,7 @@ from typing import Any
 from circle_hub_contracts import JsonObject, Language, Problem
 
 from ..runs import Caller, Engine, Run, Served, run_for, settled
+from ..settings import ANSWER_BYTES
 from ..wording import MESSAGES
 
 
@@ -18,6 +19,8 @@ class Door:
     """The caller is on this machine, and may name its files."""
     base_url: str | None = None
     traceparent: str | None = None
+    answer_bytes: int | None = None
+    """The longest answer that the client takes, if it has said."""
 
 
 @dataclass(slots=True)
@@ -30,6 +33,7 @@ class Call:
     arguments: dict[str, Any]
     run: Run | None = None
     served: Served | None = None
+    answer_bytes: int = ANSWER_BYTES
 
     @property
     def language(self) -> Language:

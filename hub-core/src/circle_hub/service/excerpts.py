@@ -1,9 +1,9 @@
 """A stretch of a source, with a quotation marked in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
-from circle_hub_contracts import JsonObject, Reference, Source
+from circle_hub_contracts import JsonObject, Reference, Source, Table
 
 from ..references import Hit, Place, children, hits, text_at
 from ..runs import Caller, Engine, Run, follower
@@ -51,10 +51,13 @@ def excerpt(run: Run, caller: Caller, ref: str, quote: str, start: int | None) -
     first = max(place.first - _BEFORE if start is None else start, whole.first)
     last = first + _SHOWN - 1
     cited = range(place.first, place.last + 1) if place.selector else range(0)
+    shown = list(dict.fromkeys(flat.positions[unit] for unit in flat.units_in(first, last)))
     lines = [
         _line(place, position, [_marked(place, unit, hit) for unit in units], position in cited)
         for position, units in groupby(flat.units_in(first, last), flat.positions.__getitem__)
     ]
+    if place.document.table:
+        lines = _in_columns(lines, place.document.table, shown)
     earlier = max(first - _SHOWN, whole.first) if first > whole.first else None
     later = last + 1 if last < whole.last else None
     members = [node() for node in children(place)] if place.content.members else []
@@ -84,6 +87,24 @@ def _line(place: Place, position: int, texts: list[Marked], is_cited: bool) -> L
         return Line("", min(document.outline.depths[position], _DEEPEST), texts, is_cited)
     assert document.table is not None
     return Line(str(document.table.sheet_and_row(position)[1] + 1), 0, texts, is_cited)
+
+
+def _in_columns(lines: list[Line], table: Table, positions: list[int]) -> list[Line]:
+    """Gives each row of a sheet the same cells, so that a value stands under its header."""
+    places = [table.sheet_and_row(position) for position in positions]
+    filled = [
+        [column for column, cell in enumerate(table.sheets[sheet].rows[row]) if cell]
+        for sheet, row in places
+    ]
+    used: dict[int, set[int]] = {}
+    for (sheet, _), columns in zip(places, filled, strict=True):
+        used.setdefault(sheet, set()).update(columns)
+    aligned = []
+    for line, (sheet, _), columns in zip(lines, places, filled, strict=True):
+        texts = dict(zip(columns, line.texts, strict=True))
+        cells = [texts.get(column, ("", "", "")) for column in sorted(used[sheet])]
+        aligned.append(replace(line, texts=cells))
+    return aligned
 
 
 def _marked(place: Place, unit: int, hit: Hit | None) -> Marked:

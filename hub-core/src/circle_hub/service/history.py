@@ -72,9 +72,11 @@ def sharers(run: Run) -> list[str]:
     return sorted(names[each] for each in shared_with(run))
 
 
-def report_file(engine: Engine, caller: Caller, run_id: str, kind: str) -> Export:
+def report_file(
+    engine: Engine, caller: Caller, run_id: str, kind: str, path: str | None = None
+) -> Export:
     run = settled(run_for(engine, caller.user, run_id, None))
-    return export(dossier_of(run, caller.language), kind)
+    return export(dossier_of(run, caller.language), kind, path)
 
 
 def share_run(engine: Engine, caller: Caller, run_id: str, name: str) -> JsonObject:

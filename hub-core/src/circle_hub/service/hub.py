@@ -17,16 +17,19 @@ from ..packs import Packs
 from ..records import OPERATOR, Accounts, Clock, Store, sha256, system_clock
 from ..references import Documents, Search
 from ..runs import Caller, Engine, Shelf, update_indexes
-from ..settings import Settings
+from ..settings import ANSWER_BYTES, Settings
 from ..wording import MESSAGES
 from . import call_log
 from .arguments import checked, encoded
 from .calls import Call, Door, problem_json
-from .paging import fitted
+from .paging import size_of
 from .shared_keys import hold_to_shared_keys
+from .shortening import fitted, keep_rest
 from .tools import TOOLS, Tool
 
 log = logging.getLogger(__name__)
+
+_BYTES_FOR_REST = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +105,7 @@ class Hub:
         answer: Callable[[Call], JsonObject],
     ) -> Answer:
         call = Call(self.engine, door, door.caller, {})
+        call.answer_bytes = door.answer_bytes or self.settings.answer_bytes
         with telemetry.TOOL_CALL.observed(
             tool.name if tool else "unknown", door.traceparent
         ) as seen:
@@ -113,7 +117,7 @@ class Hub:
                 {"user.id": door.caller.user.id, "circle_hub.codes": [*map(str, codes)]}
                 | ({"circle_hub.run": call.run.id} if call.run else {})
             )
-        return Answer(_within_size(tool, body), is_error)
+        return Answer(_within_size(tool, call, body, is_error), is_error)
 
     def _answered(
         self,
@@ -133,6 +137,8 @@ class Hub:
         except Exception:
             log.exception("The call with the trace id %s failed", trace_id)
             body = _failed(tool, call, MESSAGES.error("internal_error", trace_id=trace_id))
+        if call.served and (body["errors"] or size_of(body) >= call.answer_bytes):
+            call.served = None  # Only what reaches the client whole counts as read.
         codes = _codes(body)
         logged = call_log.LoggedCall(
             user=call.caller.user.name,
@@ -169,10 +175,17 @@ def _failed(tool: Tool | None, call: Call, error: HubError) -> JsonObject:
     return empty | {"errors": [*errors]}
 
 
-def _within_size(tool: Tool | None, body: JsonObject) -> JsonObject:
-    if "next_cursor" in body and not body["errors"]:
-        return body  # A page was measured as it was filled.
-    return fitted(body, ("errors", *(tool.lists if tool else ())))
+def _within_size(tool: Tool | None, call: Call, body: JsonObject, is_error: bool) -> JsonObject:
+    # A client that takes long answers may still cut an error.
+    limit = ANSWER_BYTES if is_error else call.answer_bytes
+    if size_of(body) < limit:
+        return body
+    cut = fitted(body, ("errors", *(tool.lists if tool else ())), limit - _BYTES_FOR_REST)
+    try:
+        return cut | {"rest": keep_rest(call, body, cut)}
+    except HubError:  # The call has had its effect, so it is answered though the storage fails.
+        log.exception("The rest of an answer could not be kept")
+        return cut | {"rest": None}
 
 
 def _codes(body: Any) -> tuple[str, ...]:

@@ -1,5 +1,7 @@
 """`list_task_packs`: what the caller may run, and what waits for them."""
 
+from typing import Any
+
 from circle_hub_contracts import JsonObject, Language, RunState, Scheme, short_ref
 
 from ..runs import (
@@ -16,9 +18,13 @@ from ..runs import (
 )
 from . import beds
 from .calls import Call
-from .paging import page, spot_of
+from .compact_schema import compact
+from .paging import page, size_of, spot_of
 
 _MORE_THAN_A_PAGE = 150
+_FIELD_NAMES = 250
+_LONG_TASK = 8_000
+_SCHEMAS = ("parameters_schema", "result_schema")
 _A_COMMENTARY: JsonObject = {
     "comments": [{"id": "C1", "text": "Look at this one first.", "rests_on": ["fact-1"]}]
 }
@@ -32,7 +38,7 @@ def list_task_packs(call: Call) -> JsonObject:
         on_beds: JsonObject = (
             {"beds": [*beds.offered(engine, call.caller)]} if offer.task.on_bed else {}
         )
-        tasks = [in_full(offer, call.language) | on_beds]
+        tasks = [_compact_if_long(in_full(offer, call.language) | on_beds)]
     else:
         tasks = [in_brief(offer, call.language) for offer in offers_of(user, packs)]
     products = engine.knowledge.products() if reads_knowledge(user, packs) else []
@@ -50,15 +56,19 @@ def list_task_packs(call: Call) -> JsonObject:
             else _waiting(waiting[index - len(listed) - passed])
         )
 
-    found = page(len(listed) + passed + len(waiting), node_at, cursor)
+    key = "next_start" if wanted else "next_choose" if packs else _why_no_tasks(call)
+    advice = call.say(key, user=user.name)
+    room = call.answer_bytes - size_of(advice) - _FIELD_NAMES
+    found = page(len(listed) + passed + len(waiting), node_at, cursor, room=room)
     placed = list(zip(found.indexes, found.nodes, strict=True))
-    advice = "next_start" if wanted else "next_choose" if packs else _why_no_tasks(call)
+    if any("part" in node and node["part"] != node["parts"] for node in found.nodes[-1:]):
+        advice = call.say("next_part")
     return {
         "tasks": [node for index, node in placed if index < len(tasks)],
         "products": [node for index, node in placed if len(tasks) <= index < len(listed)],
         "waiting": [node for index, node in placed if index >= len(listed)],
         "next_cursor": found.next_cursor,
-        "next": call.say(advice, user=user.name),
+        "next": advice,
     }
 
 
@@ -90,6 +100,13 @@ def in_full(offer: Offer, language: Language) -> JsonObject:
         "result_schema": task.result_schema if task.needs_model else commentary_schema(),
         "example": task.example if task.needs_model else _A_COMMENTARY,
     }
+
+
+def _compact_if_long(task: dict[str, Any]) -> JsonObject:
+    """So that it comes in one answer, with room for the products."""
+    if size_of(task) <= _LONG_TASK:
+        return task
+    return task | {name: compact(task[name] or {}) for name in _SCHEMAS}
 
 
 def _why_no_tasks(call: Call) -> str:

@@ -9,8 +9,9 @@ from ..runs import Engine, Run, Served, result_for
 from ..wording import MESSAGES
 from . import advice
 from .calls import Call
-from .paging import Page, page
+from .paging import AROUND_A_PAGE, Page, page
 from .reaching import names_a_record, reach
+from .shortening import names_a_rest, rest_of
 from .starting import progress_of
 from .views import Nodes, View, claim_node, view_of
 
@@ -32,7 +33,8 @@ def get_nodes(call: Call) -> JsonObject:
         nodes = view_of(run, view, call.language)
     else:
         raise MESSAGES.error("one_required", names="run, ref")
-    found = page(nodes.count, nodes.at, arguments.get("cursor"), limit, nodes.skip)
+    room = call.answer_bytes - AROUND_A_PAGE
+    found = page(nodes.count, nodes.at, arguments.get("cursor"), limit, nodes.skip, room)
     are_items = ref is None and query is None and view in (View.ITEMS, View.ALL_ITEMS)
     return {
         "nodes": [*found.nodes],
@@ -108,6 +110,8 @@ def _is_within(hit: SearchHit, place: Place) -> bool:
 
 
 def _below(call: Call, ref: str) -> Nodes:
+    if names_a_rest(ref):
+        return Nodes.of(rest_of(call, ref), dict)
     if not names_a_record(ref):
         return Nodes.of(children(reach(call, ref).place), lambda node: node())
     record, run = result_for(call.engine, call.caller.user, Reference.parse(ref).digest, "/ref")

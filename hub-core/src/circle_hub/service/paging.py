@@ -1,8 +1,8 @@
-"""Keeping every answer short enough for a client, with nothing dropped silently."""
+"""Serving a list a page at a time, each short enough for a client."""
 
 import json
 import re
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -10,12 +10,14 @@ from typing import Any
 from circle_hub_contracts import JsonObject
 
 from ..runs import Spot
+from ..settings import ANSWER_BYTES
 from ..wording import MESSAGES
 
-LONGEST_ANSWER = 20_000
-_PAGE = 19_000
-_PART = 18_000
-_ON_EVERY_PART = ("id", "ref")
+AROUND_A_PAGE = 800
+"""Bytes left for an answer's other fields, such as `next`."""
+_PART = ANSWER_BYTES - AROUND_A_PAGE
+"""The same for every client, so that a cursor and what was read mean the same to all."""
+_ON_EVERY_PART = ("id", "ref", "task", "at")
 _CURSOR = re.compile(r"(\d{1,9})(?:\.(\d{1,9}))?", re.ASCII)
 
 as_text: Callable[[object], str] = json.JSONEncoder(
@@ -37,36 +39,47 @@ def cursor_of(spot: Spot) -> str:
     return f"{spot[0]}.{spot[1]}" if spot[1] else str(spot[0])
 
 
+def size_of(value: object) -> int:
+    """In bytes of UTF-8, which is what clients count."""
+    return _bytes(as_text(value))
+
+
+def _bytes(text: str) -> int:
+    return len(text.encode(errors="backslashreplace"))
+
+
 def page(
     count: int,
     node_at: Callable[[int], JsonObject],
     cursor: str | None,
     limit: int | None = None,
     skip: Container[int] = (),
+    room: int = _PART,
 ) -> Page:
-    """The nodes from a cursor on that fit. One that is too long goes on over several pages."""
+    """The nodes from a cursor on that fit in `room` bytes. A longer one comes in parts."""
     start = spot_of(cursor)
     if start[0] > count:
         raise MESSAGES.error("cursor_wrong", "/cursor")
     nodes: list[JsonObject] = []
     indexes: list[int] = []
-    used = 0
+    used = characters = 0
     for index in range(start[0], count):
         if index in skip:
             continue
-        parts = _parts(node_at(index))
         first_part = start[1] if index == start[0] else 0
+        parts = _parts(node_at(index), _PART if first_part else room)
         if first_part >= len(parts):
             raise MESSAGES.error("cursor_wrong", "/cursor")
-        for number, (part, size) in enumerate(parts[first_part:], first_part):
-            if nodes and (used + size > _PAGE or len(nodes) == limit):
-                return Page(
-                    nodes, indexes, start, (index, number), cursor_of((index, number)), used
-                )
+        for number, (part, text) in enumerate(parts[first_part:], first_part):
+            size = _bytes(text)
+            if nodes and (used + size > room or len(nodes) == limit):
+                stop = index, number
+                return Page(nodes, indexes, start, stop, cursor_of(stop), characters)
             nodes.append(part)
             indexes.append(index)
             used += size + 1
-    return Page(nodes, indexes, start, (count, 0), None, used)
+            characters += len(text) + 1
+    return Page(nodes, indexes, start, (count, 0), None, characters)
 
 
 def spot_of(cursor: str | None) -> Spot:
@@ -76,32 +89,33 @@ def spot_of(cursor: str | None) -> Spot:
     return int(match[1]), int(match[2] or 0)
 
 
-def _parts(node: JsonObject) -> list[tuple[JsonObject, int]]:
+def _parts(node: JsonObject, room: int) -> list[tuple[JsonObject, str]]:
     """Each part has the node's shape; joined, their texts and lists are the whole."""
     text = as_text(node)
-    return [(node, len(text))] if len(text) <= _PART else _cut(text)
+    return [(node, text)] if _bytes(text) <= room else _cut(text)
 
 
 @lru_cache(maxsize=2)
-def _cut(text: str) -> list[tuple[JsonObject, int]]:
+def _cut(text: str) -> list[tuple[JsonObject, str]]:
     """A node of megabytes is asked for once for each of its pages."""
     node = json.loads(text)
     head = {
-        name: node[name]
-        for name in _ON_EVERY_PART
-        if len(as_text(node.get(name))) < 400 and name in node
+        name: node[name] for name in _ON_EVERY_PART if name in node and size_of(node[name]) < 400
     }
     body = {name: value for name, value in node.items() if name not in head}
-    pieces = list(_pieces(body, _PART - 1_000))
+    room = _PART - size_of(head) - 50
+    pieces = list(_pieces(body, room))
+    if any(size_of(piece) > room for piece in pieces):  # Its field names alone are too long.
+        pieces = list(_pieces({"json": as_text(body)}, room))
     parts = [head | {"part": n, "parts": len(pieces)} | piece for n, piece in enumerate(pieces, 1)]
-    return [(part, len(as_text(part))) for part in parts]
+    return [(part, as_text(part)) for part in parts]
 
 
 def _pieces(value: Any, room: int) -> Iterator[Any]:
     room = max(room, 100)
     if isinstance(value, str):
         yield from _text_pieces(value, room)
-    elif not isinstance(value, list | dict) or len(as_text(value)) <= room:
+    elif not isinstance(value, list | dict) or size_of(value) <= room:
         yield value
     elif isinstance(value, list):
         entries = ((None, piece) for each in value for piece in _pieces(each, room - 3))
@@ -110,7 +124,7 @@ def _pieces(value: Any, room: int) -> Iterator[Any]:
         fields = (
             (name, piece)
             for name, each in value.items()
-            for piece in _pieces(each, room - len(name) - 8)
+            for piece in _pieces(each, room - size_of(name) - 6)
         )
         yield from map(dict, _packed(fields, room))
 
@@ -119,7 +133,7 @@ def _packed(entries: Iterator[tuple[Any, Any]], room: int) -> Iterator[list[tupl
     group: list[tuple[Any, Any]] = []
     used = 2
     for name, piece in entries:
-        size = len(as_text(piece)) + 1 + (len(as_text(name)) + 1 if name is not None else 0)
+        size = size_of(piece) + 1 + (size_of(name) + 1 if name is not None else 0)
         if group and (used + size > room or (name is not None and name == group[-1][0])):
             yield group
             group, used = [], 2
@@ -133,7 +147,7 @@ def _text_pieces(text: str, room: int) -> Iterator[str]:
     at = 0
     while True:
         end = min(at + room, len(text))
-        while (over := len(as_text(text[at:end])) - room) > 0:
+        while (over := size_of(text[at:end]) - room) > 0:
             end -= max(over // 6, 1)
         if end == len(text):
             yield text[at:]
@@ -142,61 +156,3 @@ def _text_pieces(text: str, room: int) -> Iterator[str]:
         end = text.rfind("\n", middle, end) + 1 or text.rfind(" ", middle, end) + 1 or end
         yield text[at:end]
         at = end
-
-
-def fitted(answer: JsonObject, lists: Sequence[str]) -> JsonObject:
-    """The answer, with the named lists (`a.b` for a nested one) cut short if it is too long."""
-    if len(as_text(answer)) <= LONGEST_ANSWER:
-        return answer
-    cut = json.loads(as_text(answer))
-    holders = [found for path in lists if (found := _holder(cut, path))]
-    wholes = [holder[name] for holder, name in holders]
-    totals = [holder.get(f"{name}_total", len(holder[name])) for holder, name in holders]
-    for holder, name in holders:
-        holder[name] = []
-    room = _PAGE - len(as_text(cut))
-    growing = list(zip(holders, wholes, strict=True))
-    while growing:  # In turn, so that one long list does not crowd out the others.
-        for entry in list(growing):
-            (holder, name), whole = entry
-            size = (
-                len(as_text(whole[len(holder[name])])) + 1
-                if len(holder[name]) < len(whole)
-                else None
-            )
-            if size is None or (size > room and holder[name]):
-                growing = [each for each in growing if each is not entry]
-            else:
-                holder[name].append(whole[len(holder[name])])
-                room -= size
-    for (holder, name), total in zip(holders, totals, strict=True):
-        if len(holder[name]) < total:
-            holder[f"{name}_total"] = total
-    longest = 4_000
-    while len(as_text(cut)) > LONGEST_ANSWER and longest:
-        cut, longest = _clipped(cut, longest), longest // 2
-    result: JsonObject = cut
-    return result
-
-
-def _holder(answer: Any, path: str) -> tuple[dict[str, Any], str] | None:
-    *outer, name = path.split(".")
-    for step in outer:
-        answer = answer.get(step) or {}
-    return (answer, name) if answer.get(name) else None
-
-
-def _clipped(value: Any, longest: int) -> Any:
-    """The last resort, for a pack's outsized value. The cut shows as an ellipsis."""
-    if isinstance(value, str):
-        return value if len(value) <= max(longest, 100) else value[: max(longest, 100)] + "…"
-    if isinstance(value, list):
-        return [_clipped(each, longest) for each in value[:longest]] + ["…"] * (
-            len(value) > longest
-        )
-    if isinstance(value, dict):
-        kept = {
-            name: _clipped(each, longest) for name, each in list(value.items())[: max(longest, 30)]
-        }
-        return kept | ({"…": "…"} if len(kept) < len(value) else {})
-    return value

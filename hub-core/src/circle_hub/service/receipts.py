@@ -38,12 +38,12 @@ from ..wording import MESSAGES
 from . import advice
 from .addresses import run_url
 from .calls import Call, problem_json
-from .paging import as_text
+from .paging import size_of
 
 LISTS = ("violations", "cross_item")
 _FAULTS_OF_THE_SUBJECT = 20
 """The agent has seen them among the facts, and pays for every character."""
-_LONGEST_VALUE = 4_000
+_LONGEST_VALUE = 3_000
 
 
 def submit_result(call: Call) -> JsonObject:
@@ -169,7 +169,7 @@ def _counts(requirement: Requirement, assessment: Assessment) -> JsonObject:
 
 
 def _brief(entry: JsonObject) -> JsonObject:
-    too_long = len(as_text(entry)) > _LONGEST_VALUE
+    too_long = size_of(entry) > _LONGEST_VALUE
     return entry | {"value": None, "value_in_view": "cross_item"} if too_long else entry
 
 

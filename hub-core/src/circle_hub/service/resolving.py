@@ -12,12 +12,11 @@ from ..runs import (
 )
 from ..wording import MESSAGES
 from .calls import Call
-from .paging import as_text
+from .paging import AROUND_A_PAGE, as_text, size_of
 from .reaching import names_a_record, reach
 
 _MOST_MATCHES = 20
 _COUNTED_MATCHES = 1_000
-_LONGEST_RECORD = 8_000
 
 
 def resolve_reference(call: Call) -> JsonObject:
@@ -36,7 +35,14 @@ def resolve_reference(call: Call) -> JsonObject:
         return _answer([_of_record(call, ref)])
     reached = reach(call, ref)
     unbound: JsonObject = {"next": call.say("next_bind")} if run and not reached.in_run else {}
-    return _answer([text_at(reached.place)]) | unbound
+    return _answer([_text_that_fits(reached.place, call.answer_bytes - AROUND_A_PAGE)]) | unbound
+
+
+def _text_that_fits(place: Place, room: int) -> JsonObject:
+    characters = room
+    while (size := size_of(found := text_at(place, characters))) > room and characters:
+        characters = min(characters * room // size, characters * 9 // 10)
+    return found
 
 
 def _answer(matches: list[JsonObject], near: list[JsonObject] | None = None) -> JsonObject:
@@ -106,5 +112,6 @@ def _of_record(call: Call, ref: str) -> JsonObject:
     except (LookupError, TypeError, ValueError):
         raise MESSAGES.error("no_such_place", "/ref", ref=record.ref, wanted=ref[:200]) from None
     text = value if isinstance(value, str) else as_text(value)
-    rest: JsonObject = {"rest": record.ref} if len(text) > _LONGEST_RECORD else {}
-    return {"ref": str(reference), "text": text[:_LONGEST_RECORD]} | rest
+    match: JsonObject = {"ref": str(reference), "text": text}
+    is_long = size_of(_answer([match]) | {"errors": []}) >= call.answer_bytes
+    return match | ({"rest": record.ref} if is_long else {})

@@ -5,20 +5,21 @@ from circle_hub_contracts import Author, JsonObject, Language, Origin, Scheme, s
 from ..runs import Request, Run, decision_of, item_range, outcome_of, overall, progress, start
 from . import advice
 from .calls import Call
-from .paging import as_text
+from .paging import size_of
 from .receipts import receipt
 
 REMARKS = ("ignored", "inferred", "outside")
 LISTS = (
     "blocks",
     "sources",
+    "evidence_gaps",
     *(f"projection.{name}" for name in REMARKS),
     "receipt.errors",
     "receipt.violations",
     "receipt.cross_item",
 )
 _MOST_SOURCES = 40
-_LONGEST_CHECKPOINT = 8_000
+_LONGEST_CHECKPOINT = 5_000
 
 
 def start_run(call: Call) -> JsonObject:
@@ -114,7 +115,7 @@ def _checkpoint(run: Run) -> JsonObject | None:
     kept = run.judged(digest)
     if digest is None or kept is None:
         return None
-    fits = len(as_text(kept.value)) <= _LONGEST_CHECKPOINT
+    fits = size_of([kept.value, kept.note]) <= _LONGEST_CHECKPOINT
     return {
         "ref": short_ref(Scheme.RECORD, digest),
         "note": kept.note,

@@ -28,6 +28,10 @@ class Tool:
     lists: Sequence[str] = ()
     """Those that may be cut short."""
     read_only: bool = False
+    destructive: bool = False
+    """It may change something outside the Hub, such as a device."""
+    open_world: bool = False
+    """It may reach a device or a connected system."""
 
 
 def _text(description: str, longest: int = 4_000, **more: object) -> dict[str, Any]:
@@ -51,6 +55,11 @@ def _schema(*required: str, **fields: dict[str, Any]) -> dict[str, Any]:
 def _unbounded(description: str) -> dict[str, Any]:
     """A text with a stated limit of its own, which the tool names when it is passed."""
     return {"type": "string", "description": description}
+
+
+def _object(description: str) -> dict[str, Any]:
+    """Some clients take an object with no stated properties to be an empty one."""
+    return {"type": "object", "description": description, "additionalProperties": True}
 
 
 _RUN = _text("The id that start_run gave.")
@@ -114,7 +123,7 @@ TOOLS = {
                         "additionalProperties": False,
                     },
                 },
-                parameters={"type": "object", "description": "By the task's parameters_schema."},
+                parameters=_object("By the task's parameters_schema."),
                 predecessor=_text(
                     "An earlier run. With a target, its judgments on unchanged items are reused; "
                     "with none, its unfinished work is continued."
@@ -125,6 +134,8 @@ TOOLS = {
             starting.start_run,
             starting.no_run,
             starting.LISTS,
+            destructive=True,
+            open_world=True,
         ),
         Tool(
             "get_nodes",
@@ -134,7 +145,7 @@ TOOLS = {
             "Copy each `ref`, and quote text, exactly as served.",
             _schema(
                 run=_RUN,
-                ref=_text("A document, or a place in one."),
+                ref=_text("A document, a place in one, or the `rest` of a shortened answer."),
                 view={
                     "type": "string",
                     "description": "Of a run: items (default); facts that code found; sources; "
@@ -149,6 +160,7 @@ TOOLS = {
             nodes.get_nodes,
             lambda _: {"nodes": [], "total": 0, "next_cursor": None},
             read_only=True,
+            open_world=True,
         ),
         Tool(
             "resolve_reference",
@@ -167,6 +179,7 @@ TOOLS = {
             lambda _: {"status": "unresolved", "matches": [], "nearest": []},
             ("matches", "nearest"),
             read_only=True,
+            open_world=True,
         ),
         Tool(
             "submit_result",
@@ -177,7 +190,7 @@ TOOLS = {
                 "run",
                 "model",
                 run=_RUN,
-                result={"type": "object", "description": "By the task's result_schema."},
+                result=_object("By the task's result_schema."),
                 model=_text("The name of the model that you are.", 200, pattern=r"\S"),
                 mode={
                     "type": "string",
@@ -187,7 +200,7 @@ TOOLS = {
                     "enum": [mode.value for mode in Mode],
                 },
                 note={
-                    "type": ["string", "object"],
+                    "anyOf": [{"type": "string"}, {"type": "object", "additionalProperties": True}],
                     "description": "For checkpoint and handoff: done, left, next step.",
                 },
             ),

@@ -12,6 +12,8 @@ from .json_values import load_json, scalar_text
 from .original import Original
 from .packages import Package
 
+OWN_FIELDS = "circle-hub.fields"
+"""The extension in which the Hub's copy of another kind of map keeps a node's fields."""
 _MANIFESTS = ("manifest.json", "META-INF/manifest.xml")
 _ATTACHED = "attached"
 _PRIORITY = "priority-"
@@ -42,10 +44,11 @@ def _take_markers(markers: Iterable[str], node: int, tree: GrowingOutline) -> No
         tree.mark(node, MARKERS, " ".join(others))
 
 
-def _take_labels(labels: Iterable[str], node: int, tree: GrowingOutline) -> None:
+def _take_labels(labels: Iterable[str], node: int, tree: GrowingOutline, were_tags: bool) -> None:
     if tags := [label for label in labels if label.strip()]:
         tree.tags[node] = tags
-        tree.mark(node, LABELLED)
+        if not were_tags:
+            tree.mark(node, LABELLED)
 
 
 def _read_zen(content: Original, tree: GrowingOutline) -> None:
@@ -53,9 +56,13 @@ def _read_zen(content: Original, tree: GrowingOutline) -> None:
         node = tree.add(parent, scalar_text(topic.get("title")), scalar_text(topic.get("id")))
         if markers := topic.get("markers"):
             _take_markers((scalar_text(each.get("markerId")) for each in markers), node, tree)
+        extensions = topic.get("extensions") or ()
+        own = [e for e in extensions if isinstance(e, dict) and e.get("provider") == OWN_FIELDS]
+        for field in (field for each in own for field in each.get("content") or ()):
+            tree.mark(node, scalar_text(field["attrs"]["name"]), scalar_text(field.get("content")))
         if labels := topic.get("labels"):
             listed = labels if isinstance(labels, list) else [labels]
-            _take_labels(map(scalar_text, listed), node, tree)
+            _take_labels(map(scalar_text, listed), node, tree, bool(own))
         if notes := topic.get("notes"):
             tree.add_note(node, scalar_text((notes.get("plain") or {}).get("content")))
         if comments := topic.get("comments"):
@@ -96,8 +103,11 @@ def _read_classic(package: Package, tree: GrowingOutline) -> None:
         node = tree.add(parent, "" if title is None else title.text or "", topic_id)
         if "marker-refs" in parts:
             _take_markers((each.get("marker-id", "") for each in parts["marker-refs"]), node, tree)
+        own = [each for each in parts.get("extensions", ()) if each.get("provider") == OWN_FIELDS]
+        for field in (field for each in own for field in each.iterfind("{*}content/{*}field")):
+            tree.mark(node, field.get("name", ""), field.text or "")
         if "labels" in parts:
-            _take_labels((each.text or "" for each in parts["labels"]), node, tree)
+            _take_labels((each.text or "" for each in parts["labels"]), node, tree, bool(own))
         if "notes" in parts:
             tree.add_note(node, parts["notes"].findtext("{*}plain") or "")
         if topic_id in comments:

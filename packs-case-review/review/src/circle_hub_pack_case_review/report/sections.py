@@ -26,8 +26,6 @@ from ..vocabulary import CODE_LABELS, PackCode
 from ..wording import MESSAGES
 from .review import Entry, Review, Status, claims_in, grade_of
 
-_FACTS_SHOWN = 20
-
 
 def _bullets(lines: Iterable[str]) -> str:
     return "\n".join(f"- {line}" for line in lines)
@@ -186,10 +184,8 @@ class Layout:
             )
             yield _bullets(
                 f"{escaped(fact.message.to(self.language))} {escaped(fact.ref or '')}"
-                for fact in facts[:_FACTS_SHOWN]
+                for fact in facts
             )
-            if len(facts) > _FACTS_SHOWN:
-                yield self._say("more_facts", count=len(facts) - _FACTS_SHOWN)
 
     def _checks(self) -> Iterator[str]:
         for claim in claims_in(self.review.verification, "checks"):

@@ -1,0 +1,33 @@
+"""Writing a report or a bundle to a file, but never over what the Hub has reviewed."""
+
+import hashlib
+from pathlib import Path
+
+from ..runs import Caller, Engine, run_for
+from ..wording import MESSAGES
+
+
+def save(engine: Engine, caller: Caller, run_id: str, output: Path, data: bytes) -> None:
+    try:
+        if output.is_file() and output.stat().st_size:
+            _hold_to_replaceable(engine, caller, run_id, output, data)
+        output.write_bytes(data)
+    except OSError as error:
+        raise MESSAGES.error("output_unwritable", path=output, cause=error.strerror) from None
+
+
+def _hold_to_replaceable(
+    engine: Engine, caller: Caller, run_id: str, output: Path, data: bytes
+) -> None:
+    """An input is known by its bytes; one that was edited since the run, by its name."""
+    with output.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    if digest == hashlib.sha256(data).hexdigest():
+        return
+    real = output.resolve()
+    if real.is_relative_to(engine.store.settings.data):
+        raise MESSAGES.error("output_is_data", path=output)
+    sources = run_for(engine, caller.user, run_id, None).sources.values()
+    names = {Path(each.name).name.casefold() for each in sources}
+    if names & {output.name.casefold(), real.name.casefold()} or engine.store.objects.has(digest):
+        raise MESSAGES.error("output_is_input", path=output)

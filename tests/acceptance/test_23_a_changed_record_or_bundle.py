@@ -18,6 +18,7 @@ from circle_hub.proof.envelopes import signed_statement
 from circle_hub.proof.merkle import Tree
 from circle_hub.records import Kind, Provenance
 from circle_hub.service import custody
+from circle_hub_contracts import HubError
 
 
 def unguarded(store, *statements, **values):
@@ -85,7 +86,10 @@ def test_neither_a_new_digest_nor_a_new_seal_hides_a_change(store):
     )
     proof.seal(store)
     assert first.id in proof.verify(store).problems[0].message.en
-    (store.settings.data / "keys" / "signing.key").unlink()
+    (store.settings.data / "keys" / "signing.key").write_bytes(bytes(32))
+    with pytest.raises(HubError, match="is missing or was replaced"):
+        proof.verify(store)
+    unguarded(store, "DELETE FROM pointers WHERE name = 'signing-key'")
     assert "not signed by a trusted key" in proof.verify(store).problems[0].message.en
 
 

@@ -1,7 +1,5 @@
-import pickle
 import time
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 from hub_serving import Served
@@ -55,7 +53,7 @@ def test_a_job_that_fails_says_why_and_runs_again(admin):
 def test_times_are_cron_or_intervals_and_an_admins_choice_outlives_a_restart(admin):
     schedule.add_defaults(admin.engine, jobs.ACTIONS)
     assert "T03:30:00" in admin.do(schedule.set_job, "knowledge.sync", "30 3 * * SUN")["next"]
-    for wrong in ("30 3 * * 0", "daily", "0s", "61 * * * *", "now", ""):
+    for wrong in ("30 3 * * 8", "* * * * * *", "daily", "0s", "61 * * * *", "now", ""):
         with pytest.raises(HubError, match="not understood"):
             admin.do(schedule.set_job, "knowledge.sync", wrong)
     schedule.add_defaults(admin.engine, jobs.ACTIONS)
@@ -76,17 +74,16 @@ def test_serve_syncs_when_asked_and_on_its_schedule(tmp_path):
         until(lambda: hub.engine.knowledge.lock("famx", "10.6").build.endswith("_2"))
 
 
-def test_a_stored_job_that_is_code_is_dropped_and_not_run(admin, tmp_path):
-    class Touches:
-        def __reduce__(self):
-            return Path.touch, (tmp_path / "ran",)
-
-    for name, when in (("edited", "1d"), ("kept", "*/5 3-6 last jan-mar mon-fri")):
-        admin.do(schedule.set_job, name, when, "seal")
+def test_a_job_whose_row_was_edited_stops_no_other(admin):
+    done = []
+    for name, when in (("edited", "1d"), ("sound", "now")):
+        admin.do(schedule.set_job, name, when, "note", {"name": name})
     with admin.engine.store.write() as connection:
-        row = update(tables.jobs).where(tables.jobs.c.id == "edited")
-        connection.execute(row.values(job_state=pickle.dumps(Touches())))
-    names = {each["name"] for each in admin.do(schedule.list_jobs)}
-    admin.do(schedule.remove_job, "kept")
-    assert names & {"edited", "kept"} == {"kept"}
-    assert not (tmp_path / "ran").exists()
+        row = update(tables.jobs).where(tables.jobs.c.name == "edited")
+        connection.execute(row.values(timing="often", next_at="2001-01-01T00:00:00.000000Z"))
+    actions = {"note": schedule.Action(lambda _engine, _caller, given: done.append(given["name"]))}
+    with schedule.running(admin.engine, actions):
+        until(lambda: done)
+    job = next(each for each in admin.do(schedule.list_jobs) if each["name"] == "edited")
+    admin.do(schedule.remove_job, "edited")
+    assert (done, job["next"]) == (["sound"], None) and "not understood" in job["problem"]

@@ -36,6 +36,7 @@ class Settings(BaseSettings):
     objects_key_id: str = ""
     objects_secret: SecretStr = SecretStr("")
     objects_region: str | None = Field(default=None, pattern=r"^[A-Za-z0-9_-]+$")
+    objects_style: Literal["path", "virtual-hosted"] = "path"
     objects_seconds: float = Field(default=15, ge=0.1, le=3600)
     lost_keys: str | None = None
     otlp_url: str | None = Field(default=None, pattern=r"^https?://[^/\s]+\S*$")
@@ -55,7 +56,7 @@ class Settings(BaseSettings):
     def _absolute(cls, data: Path) -> Path:
         return data.expanduser().resolve()
 
-    @field_validator("lang", "sandbox", mode="before")
+    @field_validator("lang", "sandbox", "objects_style", mode="before")
     @classmethod
     def _any_case(cls, value: object) -> object:
         return value.strip().lower() if isinstance(value, str) else value

@@ -25,7 +25,7 @@ def verify(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Check every record, object and seal; or a bundle's signature, digests and quotations.
+    """Check records, objects, seals and indexes; or a bundle's signature, digests and quotations.
 
     With --key, a bundle needs no Hub data. Exit 1 if anything was changed or is missing.
     """
@@ -33,12 +33,13 @@ def verify(
         if bundle is None:
             with shell.working():
                 found = custody.verify_records(shell.engine, shell.caller)
+        elif not key:
+            found = custody.verify_own_bundle(shell.engine, bundle, shell.language)
         else:
-            pem = key or custody.public_key(shell.engine)
             given = (
-                pem.encode()
-                if "BEGIN" in pem
-                else uploading.read_local(Path(pem), shell.settings.limit)
+                key.encode()
+                if "BEGIN" in key
+                else uploading.read_local(Path(key), shell.settings.limit)
             )
             found = custody.verify_bundle(bundle, given, shell.language)
         _conclude(shell, found, "bundle_sound" if bundle else "records_sound")
@@ -52,11 +53,25 @@ def show(context: typer.Context, as_json: AsJson = False) -> None:
         shell.json({"key": pem}) if as_json else shell.write(pem.strip())
 
 
-def backup(context: typer.Context, file: Path, as_json: AsJson = False) -> None:
-    """Write the database and every object to one file, also while the Hub is writing. No key."""
+def backup(
+    context: typer.Context,
+    file: Path,
+    even_damaged: Annotated[
+        bool, typer.Option("--even-damaged", help="Write it despite faults, and still exit 1.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write the database and every object to one file, also while the Hub is writing. No key.
+
+    Exit 1, with no file written, if a record or an object is damaged.
+    """
     with opened(context, as_json) as shell:
         with shell.working():
-            made = custody.back_up(shell.engine, shell.caller, file)
+            made = custody.back_up(shell.engine, shell.caller, file, even_damaged)
+        if "errors" in made:
+            shell.errors(() if as_json else made["errors"])
+            shell.done(made, "backed_up_damaged")
+            raise typer.Exit(1)
         shell.done(made, "backed_up")
 
 

@@ -22,6 +22,7 @@ def serve(
         from ..server import listen, serve_http
         from ..service import custody, jobs, schedule
 
+        custody.require_key(hub.engine)
         listener = listen(shell.settings)
         url = shell.settings.model_copy(update={"port": listener.getsockname()[1]}).base_url
         _warn(shell)
@@ -50,10 +51,13 @@ def stdio(
                 raise MESSAGES.error("variable_needed", name=name)
         caller = shell.caller
         from ..server import serve_stdio
+        from ..service import custody
 
+        custody.require_key(shell.engine)
         _warn(shell)
         with suppress(KeyboardInterrupt):
             serve_stdio(shell.hub, caller)
+        custody.seal(shell.engine)
 
 
 def _warn(shell: Shell) -> None:

@@ -36,7 +36,12 @@ Assignments = Annotated[
 ]
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_FOUND_SOMETHING = (Code.SOURCE_UNAVAILABLE, Code.PACK_FAILED, Code.STORAGE_FAILED)
+_FOUND_SOMETHING = (
+    Code.SOURCE_UNAVAILABLE,
+    Code.PACK_FAILED,
+    Code.STORAGE_FAILED,
+    Code.PROOF_FAILED,
+)
 
 
 class Shell:

@@ -2,14 +2,15 @@
 
 from .backups import LAST_BACKUP, back_up, restore
 from .bundles import bundle, check_bundle
-from .keys import SHARED_KEYS, as_pem, from_pem, signing_key, trust
+from .keys import SHARED_KEYS, as_pem, from_pem, signing_key, trust, trusted
 from .seals import Seal, latest_seal, seal
-from .verifying import check_seals, verify
+from .verifying import Verified, check_seals, verify
 
 __all__ = [
     "LAST_BACKUP",
     "SHARED_KEYS",
     "Seal",
+    "Verified",
     "as_pem",
     "back_up",
     "bundle",
@@ -21,5 +22,6 @@ __all__ = [
     "seal",
     "signing_key",
     "trust",
+    "trusted",
     "verify",
 ]

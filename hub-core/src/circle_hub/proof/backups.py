@@ -1,15 +1,18 @@
 """One file with a consistent state of the database and every object, for either database."""
 
 import base64
+import io
 import json
 import lzma
 import os
 import re
 import tempfile
+import threading
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -17,14 +20,18 @@ from typing import Any
 from sqlalchemy import Column, Connection, LargeBinary, MetaData, Table, inspect, select, text
 from sqlalchemy.exc import StatementError
 
+from circle_hub_contracts import HubError, Problem
+
 from ..records import (
     SEAL_FILE,
     Bucket,
     Database,
     Folder,
+    Objects,
     Place,
     Store,
     disk_errors,
+    make_data_directory,
     migrate,
     pointers,
     revision_of,
@@ -32,8 +39,18 @@ from ..records import (
 )
 from ..settings import Settings
 from ..wording import MESSAGES
-from .keys import SHARED_KEYS, as_pem, from_pem, trust, trusted_keys
-from .seals import seal
+from .keys import (
+    SHARED_KEYS,
+    SIGNING_KEY,
+    as_pem,
+    from_pem,
+    read_or_make_key,
+    trust,
+    trusted,
+    vouch,
+)
+from .seals import Seal, seal
+from .verifying import verify_snapshot
 
 LAST_BACKUP = "last-backup"
 _MANIFEST, _FORMAT = "backup.json", 1
@@ -42,54 +59,106 @@ _MADE_AGAIN = ("passages", "indexed_documents", "alembic_version")
 _OBJECT = re.compile(r"objects/([0-9a-f]{64}(?:\.zst)?)")
 _AT_A_TIME = 2_000
 _IN_FLIGHT = 8
+_FAULTS_SHOWN = 20
 _DAMAGED = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 _MISSHAPEN = (KeyError, ValueError, TypeError, AttributeError, OverflowError, StatementError)
 
 
-def back_up(store: Store, path: Path) -> dict[str, int]:
-    """Gives the number of rows of each table, and of objects."""
+@dataclass(frozen=True, slots=True)
+class Written:
+    records: int
+    objects: int
+    damage: tuple[Problem, ...]
+    """What a restore of it will report."""
+
+
+def back_up(store: Store, path: Path, *, even_damaged: bool = False) -> Written:
+    """The file is verified as a restore would verify it, and takes its place only then."""
+    is_the_hubs = path.resolve().is_relative_to(store.settings.data) and path.is_file()
+    if is_the_hubs and not zipfile.is_zipfile(path):
+        raise MESSAGES.error("backup_over_data", path=path)
     sealed = seal(store)
     try:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder:
             partial = Path(folder, "backup")
-            with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                manifest = _write(store, archive) | {"seal": sealed.model_dump(mode="json")}
-                archive.writestr(_MANIFEST, json.dumps(manifest))
+            written = _write_and_verify(store, sealed, partial)
+            if written.damage and not even_damaged:
+                refusal = MESSAGES.problem("backup_refused", count=len(written.damage))
+                raise HubError(refusal, *written.damage[:_FAULTS_SHOWN])
             partial.chmod(0o600)
             with partial.open("rb") as file:
                 os.fsync(file.fileno())
             partial.replace(path)
     except OSError as error:
         raise MESSAGES.error("output_unwritable", path=path, cause=error.strerror) from None
-    with store.write() as connection:
-        pointers.put(connection, LAST_BACKUP, store.now())
-    counts: dict[str, int] = manifest["counts"]
+    if not written.damage:
+        with store.write() as connection:
+            pointers.put(connection, LAST_BACKUP, store.now())
+    return written
+
+
+def _write_and_verify(store: Store, sealed: Seal, path: Path) -> Written:
+    by = trusted(store)
+    with store.database.snapshot() as connection:
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            counts = _write_tables(connection, archive)
+            # Objects are listed afterwards: each is stored before the record that names it.
+            counts["objects"] = _write_objects(store.objects.place, archive)
+            manifest = {
+                "format": _FORMAT,
+                "revision": revision_of(connection),
+                "at": store.now(),
+                "public_keys": [as_pem(key) for key in by.keys],
+                "vouched_seals": sorted(by.vouched),
+                "counts": counts,
+                "seal": sealed.model_dump(mode="json"),
+            }
+            archive.writestr(_MANIFEST, json.dumps(manifest))
+        with zipfile.ZipFile(path) as archive:
+            found = verify_snapshot(connection, Objects(_Archived(archive)), [sealed], by)
+    return Written(counts["records"], counts["objects"], found.problems)
+
+
+def _write_tables(connection: Connection, archive: zipfile.ZipFile) -> dict[str, int]:
+    counts = {}
+    for table in _tables(connection):
+        with archive.open(f"tables/{table.name}.jsonl", "w", force_zip64=True) as file:
+            counts[table.name] = 0
+            for row in _rows(connection, table):
+                file.write(json.dumps(row._asdict(), default=_as_text).encode() + b"\n")
+                counts[table.name] += 1
     return counts
 
 
-def _write(store: Store, archive: zipfile.ZipFile) -> dict[str, Any]:
-    counts = {}
-    with store.database.snapshot() as connection:
-        revision = revision_of(connection)
-        for table in _tables(connection):
-            with archive.open(f"tables/{table.name}.jsonl", "w", force_zip64=True) as file:
-                counts[table.name] = 0
-                for row in _rows(connection, table):
-                    file.write(json.dumps(row._asdict(), default=_as_text).encode() + b"\n")
-                    counts[table.name] += 1
-    # Objects are listed afterwards: each is stored before the record that names it.
-    keys = store.objects.place.keys()
+def _write_objects(place: Place, archive: zipfile.ZipFile) -> int:
+    keys = place.keys()
     with ThreadPoolExecutor(_IN_FLIGHT) as threads:
         for some in _batches(keys):
-            for key, data in zip(some, threads.map(store.objects.place.read, some), strict=True):
+            for key, data in zip(some, threads.map(place.read, some), strict=True):
                 archive.writestr(f"objects/{key}", data or b"")
-    return {
-        "format": _FORMAT,
-        "revision": revision,
-        "at": store.now(),
-        "public_keys": [as_pem(key) for key in trusted_keys(store.settings.data)],
-        "counts": counts | {"objects": len(keys)},
-    }
+    return len(keys)
+
+
+class _Archived:
+    """A backup's objects, as a place to read from."""
+
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        self._keys = {m[1] for m in map(_OBJECT.fullmatch, archive.namelist()) if m}
+        self._one_reader = threading.Lock()
+
+    def has(self, key: str) -> bool:
+        return key in self._keys
+
+    def keys(self) -> list[str]:
+        return sorted(self._keys)
+
+    def read(self, key: str) -> bytes | None:
+        with self._one_reader:
+            return self._archive.read(f"objects/{key}") if self.has(key) else None
+
+    def write(self, key: str, data: bytes) -> None:
+        raise io.UnsupportedOperation
 
 
 def _batches(keys: list[str]) -> Iterator[list[str]]:
@@ -117,8 +186,7 @@ def restore(settings: Settings, path: Path) -> None:
             manifest = json.loads(archive.read(_MANIFEST))
             if manifest["format"] != _FORMAT:
                 raise MESSAGES.error("data_newer", found=manifest["format"], known=_FORMAT)
-            for name in ("", "keys", "objects"):
-                (settings.data / name).mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_data_directory(settings)
             _hold_to_empty(database, settings)
             if bucket and bucket.read_file(SEAL_FILE) is not None:
                 raise MESSAGES.error("objects_of_another")
@@ -139,9 +207,8 @@ def _hold_to_empty(database: Database, settings: Settings) -> None:
 
 
 def _read_objects(archive: zipfile.ZipFile, place: Place) -> None:
-    keys = [match[1] for match in map(_OBJECT.fullmatch, archive.namelist()) if match]
     with ThreadPoolExecutor(_IN_FLIGHT) as threads:
-        for some in _batches(keys):
+        for some in _batches(_Archived(archive).keys()):
             list(threads.map(place.write, some, [archive.read(f"objects/{key}") for key in some]))
 
 
@@ -155,8 +222,11 @@ def _read(archive: zipfile.ZipFile, manifest: Any, database: Database, data: Pat
                     connection.execute(table.insert(), some)
         if not database.is_sqlite:
             connection.execute(text("SELECT setval('records_seq_seq', max(seq)) FROM records"))
-        pointers.put(connection, SHARED_KEYS, None)  # The keys did not come along.
+        for name in (SHARED_KEYS, SIGNING_KEY):  # The keys did not come along.
+            pointers.put(connection, name, None)
+        read_or_make_key(data)
         with disk_errors():
+            vouch(data, manifest.get("vouched_seals", ()))
             for pem in manifest["public_keys"]:
                 trust(data, from_pem(pem.encode()))
             write_durably(data / SEAL_FILE, json.dumps(manifest["seal"]).encode())

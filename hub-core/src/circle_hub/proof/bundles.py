@@ -52,7 +52,7 @@ def bundle(run: Run, lineage: Sequence[Run]) -> bytes:
     predicate = {"run": run.id, "runs": outcomes, "places": places, "at": run.engine.store.now()}
     seal(run.engine.store)
     check_seals(run.engine.store)
-    key = signing_key(run.engine.store.settings.data)
+    key = signing_key(run.engine.store)
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in {STATEMENT: signed_statement(key, files, predicate), **files}.items():
@@ -96,10 +96,11 @@ def _check_index(run: Run, turns: Sequence[Row[Any]]) -> None:
         raise MESSAGES.error("run_not_as_recorded", run=run.id)
 
 
-def check_bundle(path: Path, key: Ed25519PublicKey) -> Checked:
+def check_bundle(path: Path, keys: Sequence[Ed25519PublicKey]) -> Checked:
     files = _unpacked(path)
-    # 1. The statement is signed by that key.
-    statement = opened_statement(key, files.pop(STATEMENT, b""))
+    # 1. The statement is signed by one of those keys.
+    envelope = files.pop(STATEMENT, b"")
+    statement = next(filter(None, (opened_statement(key, envelope) for key in keys)), None)
     if statement is None:
         return Checked(len(files), 0, (MESSAGES.problem("bundle_unsigned"),))
 

@@ -1,9 +1,8 @@
 """A signature over the count and Merkle root of the records. A chain would miss a cut-off tail."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from filelock import FileLock
 from sqlalchemy import func, select, text
 
@@ -15,15 +14,15 @@ from ..records import (
     Provenance,
     Store,
     canonical,
+    digest_of,
     disk_errors,
     tables,
     write_durably,
 )
 from ..wording import MESSAGES
-from .keys import is_signed_by, signing_key, trusted_keys
+from .keys import SEALS, Trusted, is_signed_by, signing_key, trusted
 from .merkle import Tree
 
-SUBJECT = "seal"
 _LOCK = 0x4855_4202
 records = tables.records
 
@@ -53,12 +52,14 @@ class Seal(Shape):
             self.model_dump(mode="json", exclude={"signature"})
         )
 
-    def is_signed_by(self, keys: Iterable[Ed25519PublicKey]) -> bool:
+    def is_genuine(self, by: Trusted) -> bool:
+        if by.vouched and digest_of(self.model_dump(mode="json")) in by.vouched:
+            return True
         try:
             signature = bytes.fromhex(self.signature)
         except ValueError:
             return False
-        return any(is_signed_by(key, signature, self.signed) for key in keys)
+        return any(is_signed_by(key, signature, self.signed) for key in by.keys)
 
 
 def outside(store: Store) -> list[Seal]:
@@ -79,9 +80,9 @@ def outside(store: Store) -> list[Seal]:
 
 def latest_seal(store: Store) -> Seal | None:
     """Its signature is checked: a new seal that went on from a forged one would make it good."""
-    inside = [Seal.model_validate(each.body) for each in store.find(Kind.ACTION, SUBJECT, last=1)]
+    inside = [Seal.model_validate(each.body) for each in store.find(Kind.ACTION, SEALS, last=1)]
     latest = max((*outside(store), *inside), key=lambda each: each.count, default=None)
-    if latest and not latest.is_signed_by(trusted_keys(store.settings.data)):
+    if latest and not latest.is_genuine(trusted(store)):
         raise MESSAGES.error("seal_forged", when=latest.at)
     return latest
 
@@ -119,7 +120,7 @@ def _sealed(store: Store, before: Seal | None) -> Seal:
     with store.read() as connection:
         found = select(records.c.seq, records.c.id, records.c.digest, records.c.subject).where(new)
         rows = connection.execute(found.order_by(records.c.seq)).all()
-    if before and all(row.subject == SUBJECT for row in rows):
+    if before and all(row.subject == SEALS for row in rows):
         return before
     return _next(store, before, [(row.seq, row.id, row.digest) for row in rows])
 
@@ -137,8 +138,8 @@ def _next(store: Store, before: Seal | None, rows: list[tuple[int, str, str]]) -
         stretch=store.objects.put(stretch.model_dump_json().encode(), packed=True),
         at=store.now(),
     )
-    signature = signing_key(store.settings.data).sign(made.signed).hex()
+    signature = signing_key(store).sign(made.signed).hex()
     made = made.model_copy(update={"signature": signature})
     with store.write() as connection:
-        store.append(connection, Kind.ACTION, made, Provenance(subject=SUBJECT), "seal@1")
+        store.append(connection, Kind.ACTION, made, Provenance(subject=SEALS), "seal@1")
     return made

@@ -1,16 +1,17 @@
-"""`verify`: every digest, every object and every seal."""
+"""`verify`: every digest, object and seal, and the indexes."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection, select
 
 from circle_hub_contracts import HubError, Problem
 
-from ..records import Store, in_batches, is_intact, pointers, tables
+from ..records import Objects, Store, in_batches, is_intact, pointers, tables
 from ..wording import MESSAGES
-from .keys import trusted_keys
+from .indexes import index_faults
+from .keys import Trusted, trusted
 from .merkle import Tree
 from .naming import OF_POINTERS, OF_RECORDS, named_in
 from .seals import Seal, Stretch, latest_seal, outside
@@ -28,46 +29,61 @@ class Verified:
     """How many of the records the furthest seal covers."""
     problems: tuple[Problem, ...]
     """In the order of the records."""
+    needs_rebuild: bool = False
+    """Only the indexes are wrong."""
 
 
 def verify(store: Store) -> Verified:
     latest = outside(store)  # First: whatever it covers was committed before the records are read.
+    by = trusted(store)
+    # At one moment: or a record that commits late is passed over, and a seal that covers it isn't.
+    with store.database.snapshot() as connection:
+        found = verify_snapshot(connection, store.objects, latest, by)
+        # From damaged records nothing follows, and `rebuild` would be the wrong advice.
+        if found.problems:
+            return found
+        faults = tuple(dict.fromkeys(index_faults(connection)))
+    return replace(found, problems=faults, needs_rebuild=bool(faults))
+
+
+def verify_snapshot(
+    connection: Connection, stored: Objects, latest: Sequence[Seal], by: Trusted
+) -> Verified:
+    """The records, objects and seals: all that can't be made again."""
     faults: list[tuple[int, Problem]] = []
     present: dict[int, tuple[str, str]] = {}
-    objects = Soundness(store.objects)
+    objects = Soundness(stored)
     seals: list[Seal] = []
 
     # 1. Each record has its digest, and each object that it or a pointer names has its own.
-    # At one moment: or a record that commits late is passed over, and a seal that covers it isn't.
-    with store.database.snapshot() as connection:
-        for rows in in_batches(connection):
-            named = []
-            for row in rows:
-                present[row.seq] = (row.id, row.digest)
-                if not is_intact(row):
-                    faults.append((row.seq, MESSAGES.problem("record_changed", id=row.id)))
-                    continue
-                content = json.loads(row.canonical)
-                fields = OF_RECORDS.get(content["schema"], {})
-                named += [(row, each) for each in named_in(content["body"], fields)]
-                if content["schema"] == "seal@1":
-                    seals.append(Seal.model_validate(content["body"]))
-            objects.read(each for _, each in named)
-            faults += (
-                (row.seq, MESSAGES.problem("object_lost", id=row.id, digest=digest))
-                for row, each in named
-                for digest in objects.lost(*each)
-            )
-        faults += ((_AFTER_ALL_RECORDS, each) for each in _lost_by_pointers(connection, objects))
+    for rows in in_batches(connection):
+        named = []
+        for row in rows:
+            present[row.seq] = (row.id, row.digest)
+            if not is_intact(row):
+                faults.append((row.seq, MESSAGES.problem("record_changed", id=row.id)))
+                continue
+            content = json.loads(row.canonical)
+            fields = OF_RECORDS.get(content["schema"], {})
+            named += [(row, each) for each in named_in(content["body"], fields)]
+            if content["schema"] == "seal@1":
+                seals.append(Seal.model_validate(content["body"]))
+        objects.read(each for _, each in named)
+        faults += (
+            (row.seq, MESSAGES.problem("object_lost", id=row.id, digest=digest))
+            for row, each in named
+            for digest in objects.lost(*each)
+        )
+    faults += ((_AFTER_ALL_RECORDS, each) for each in _lost_by_pointers(connection, objects))
 
     # 2. Each seal is this Hub's, and the records that it covers are still there.
-    keys, checked = trusted_keys(store.settings.data), objects.unsound()
+    checked = objects.unsound()
     every_seal = list(dict.fromkeys([*seals, *latest]))
     for seal in every_seal:
-        if not seal.is_signed_by(keys):
-            faults.append((seal.last, MESSAGES.problem("seal_forged", when=seal.at)))
+        if seal.is_genuine(by):
+            faults += _removed(stored, seal, present, checked)
         else:
-            faults += _removed(store, seal, present, checked)
+            faults.append((seal.last, MESSAGES.problem("seal_forged", when=seal.at)))
 
     # 3. No record was slipped in among them.
     if not faults:
@@ -95,7 +111,7 @@ def check_seals(store: Store) -> None:
             return
         listed = connection.execute(select(records.c.seq, records.c.id, records.c.digest))
         present = {row.seq: (row.id, row.digest) for row in listed}
-    faults = [*_removed(store, seal, present, set())] or [*_miscounted([seal], present)]
+    faults = [*_removed(store.objects, seal, present, set())] or [*_miscounted([seal], present)]
     raise HubError(min(faults, key=lambda fault: fault[0])[1])
 
 
@@ -116,12 +132,12 @@ def _lost_by_pointers(connection: Connection, objects: Soundness) -> Iterator[Pr
 
 
 def _removed(
-    store: Store, seal: Seal, present: dict[int, tuple[str, str]], checked: set[str]
+    objects: Objects, seal: Seal, present: dict[int, tuple[str, str]], checked: set[str]
 ) -> Iterator[tuple[int, Problem]]:
     digest: str | None = seal.stretch
     while digest and digest not in checked:
         checked.add(digest)
-        if (data := store.objects.find(digest)) is None:
+        if (data := objects.find(digest)) is None:
             yield seal.last, MESSAGES.problem("seal_list_lost", when=seal.at, digest=digest)
             return
         stretch = Stretch.model_validate_json(data)

@@ -10,8 +10,8 @@ from .marks import SEAL_FILE
 from .objects import Objects, Place
 from .recent import Recent
 from .record import Kind, Provenance, Record, in_batches, is_intact
-from .schema import holds_a_hub, migrate, revision_of
-from .store import Store
+from .schema import holds_a_hub, migrate, revision_of, scratch_database
+from .store import Store, make_data_directory
 
 __all__ = [
     "OPERATOR",
@@ -39,10 +39,12 @@ __all__ = [
     "in_batches",
     "insert_new",
     "is_intact",
+    "make_data_directory",
     "migrate",
     "new_id",
     "pointers",
     "revision_of",
+    "scratch_database",
     "sha256",
     "system_clock",
     "tables",

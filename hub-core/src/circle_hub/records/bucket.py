@@ -47,6 +47,9 @@ class Bucket:
             or os.environ.get("AWS_ENDPOINT_URL")
             or os.environ.get("AWS_ENDPOINT")
         )
+        if settings.objects_style == "virtual-hosted":
+            config |= {"virtual_hosted_style_request": True}
+            endpoint = endpoint and _with_bucket(endpoint, url["bucket"])
         if endpoint:
             config |= {"endpoint": endpoint, "aws_endpoint_url_s3": endpoint}
         patience = timedelta(seconds=settings.objects_seconds)
@@ -90,6 +93,14 @@ class Bucket:
     def write_file(self, path: str, data: bytes) -> None:
         with _reported():
             self._store.put(path, data, max_concurrency=2)
+
+
+def _with_bucket(endpoint: str, bucket: str) -> str:
+    """obstore puts the bucket into the host's name only for Amazon's own endpoints."""
+    scheme, _, host = endpoint.rstrip("/").partition("://")
+    if re.fullmatch(r"(\[.*\]|\d+(\.\d+){3})(:\d+)?", host):
+        raise MESSAGES.error("objects_style_needs_name", host=host)
+    return f"{scheme}://{bucket}.{host}"
 
 
 def _path(key: str) -> str:

@@ -34,6 +34,9 @@ from sqlalchemy.pool import ConnectionPoolEntry
 from ..settings import Settings
 from ..wording import MESSAGES
 
+_OLDEST_SQLITE = (3, 35)
+"""The first with RETURNING."""
+_UTF8 = {"client_encoding": "utf8"}
 _WAIT_SECONDS = 60
 _CONNECTIONS = 32
 """All of them stay open: PostgreSQL starts a process for each new one."""
@@ -53,6 +56,8 @@ class Database:
     def __init__(self, settings: Settings) -> None:
         url = _url(settings)
         self.is_sqlite = url.get_backend_name() == "sqlite"
+        if self.is_sqlite:
+            require_sqlite(_OLDEST_SQLITE)
         patience = {name: value for name, value in _PATIENCE.items() if name not in url.query}
         # Transactions are begun by hand: a read then costs one round trip, not three.
         self._engine = create_engine(
@@ -62,11 +67,13 @@ class Database:
             max_overflow=-1 if self.is_sqlite else 0,
             pool_use_lifo=True,
             hide_parameters=True,
-            connect_args={"timeout": _WAIT_SECONDS} if self.is_sqlite else patience,
+            connect_args={"timeout": _WAIT_SECONDS} if self.is_sqlite else patience | _UTF8,
         )
         if self.is_sqlite:
             event.listen(self._engine, "connect", _make_durable)
         else:
+            # Before SQLAlchemy's own first query, which fails on another encoding.
+            event.listen(self._engine, "connect", _require_utf8, insert=True)
             event.listen(self._engine, "checkin", _note_use)
             event.listen(self._engine, "checkout", _test_if_idle)
         # SQLite's own wait for the write lock polls; threads queue here instead.
@@ -114,7 +121,7 @@ def database_errors() -> Iterator[None]:
 
 def insert_new(connection: Connection, table: Table, **row: object) -> bool:
     """Insert a row unless one has its key, and say whether it was inserted."""
-    return connection.execute(_inserting(connection.dialect.name, table), row).first() is not None
+    return connection.execute(_inserting(connection.dialect.name, table), row).rowcount == 1
 
 
 def upsert(connection: Connection, table: Table, row: Mapping[str, object]) -> None:
@@ -131,7 +138,9 @@ def has_prefix(digest: Column[str], prefix: str) -> ColumnElement[bool]:
 
 @cache
 def _inserting(dialect: str, table: Table) -> Executable:
-    return _insert(dialect, table).on_conflict_do_nothing().returning(*table.primary_key)
+    return (
+        _insert(dialect, table).on_conflict_do_nothing().execution_options(preserve_rowcount=True)
+    )
 
 
 @cache
@@ -162,6 +171,18 @@ def _url(settings: Settings) -> URL:
     if url.drivername == "sqlite" and url.database:
         return url
     raise MESSAGES.error("database_url_invalid")
+
+
+def require_sqlite(oldest: tuple[int, int]) -> None:
+    if sqlite3.sqlite_version_info < oldest:
+        found, needed = (".".join(map(str, v)) for v in (sqlite3.sqlite_version_info, oldest))
+        raise MESSAGES.error("sqlite_too_old", found=found, needed=needed)
+
+
+def _require_utf8(connection: Any, _: object) -> None:
+    if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+        connection.close()
+        raise MESSAGES.error("database_not_utf8", encoding=encoding)
 
 
 def _make_durable(connection: sqlite3.Connection, _: object) -> None:

@@ -33,11 +33,15 @@ class Objects:
         return self.place.has(digest + _PACKED) or self.place.has(digest)
 
     def put(self, data: bytes, *, packed: bool = False, base: str | None = None) -> str:
-        """Store bytes. With a `base` that is much like them, little but the difference is kept."""
+        """Store bytes, or repair a damaged copy of them.
+
+        With a `base` that is much like them, little but the difference is kept.
+        """
         digest = sha256(data)
-        if self.has(digest):
+        stored = self.place.read(digest + _PACKED)
+        if self._content(digest, stored) == data:
             return digest
-        if packed or base:
+        if packed or base or stored:
             self.place.write(digest + _PACKED, self._pack(data, base))
         else:
             self.place.write(digest, data)
@@ -51,16 +55,17 @@ class Objects:
 
     def find(self, digest: str) -> bytes | None:
         """`None` if it is missing or was changed. A place that does not answer is an error."""
-        stored = self.place.read(digest + _PACKED)
-        data = self._unpack(stored) if stored else self.place.read(digest)
+        data = self._content(digest, self.place.read(digest + _PACKED))
         return data if data is not None and sha256(data) == digest else None
+
+    def _content(self, digest: str, packed: bytes | None) -> bytes | None:
+        return self._unpack(packed) if packed else self.place.read(digest)
 
     def _pack(self, data: bytes, base: str | None) -> bytes:
         stored_base = self.place.read(base + _PACKED) if base else None
         chain = stored_base[0] + 1 if stored_base else 1
-        if base is None or chain > _LONGEST_CHAIN:
+        if base is None or chain > _LONGEST_CHAIN or (earlier := self.find(base)) is None:
             return b"\0" + _NO_BASE + zstandard.compress(data, 3)
-        earlier = self.get(base)
         window = min(max(len(earlier) + len(data), 1024).bit_length(), 27)
         parameters = zstandard.ZstdCompressionParameters.from_level(
             9, window_log=window, enable_ldm=True, write_content_size=True
@@ -79,7 +84,7 @@ class Objects:
             earlier = _dictionary(found)
         try:
             return zstandard.ZstdDecompressor(dict_data=earlier).decompress(stored[_HEADER:])
-        except zstandard.ZstdError:
+        except (zstandard.ZstdError, MemoryError):  # A damaged header may claim any size.
             return None
 
 

@@ -1,16 +1,22 @@
 """Bringing a database up to this release, forward only."""
 
-from contextlib import closing
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
-from sqlalchemy import Connection, inspect, text
+from sqlalchemy import Connection, NullPool, create_engine, inspect, text
 
 from ..settings import Settings
 from ..wording import MESSAGES
-from .database import Database, sqlite_file
+from .database import Database, database_errors, require_sqlite, sqlite_file
 
 _MIGRATIONS = Path(__file__).parent / "migrations"
 _LOCK = 0x4855_4201
+_FIRST_WITH_UPSERT = (3, 24)
+_ONE_UPGRADE = threading.Lock()
+"""Alembic keeps the connection that it works on in a global."""
 
 
 def migrate(database: Database, to: str | None = None) -> None:
@@ -25,15 +31,30 @@ def migrate(database: Database, to: str | None = None) -> None:
     if current == (to or known[-1]):
         return
 
-    from alembic import command
-    from alembic.config import Config
-
     with database.write() as connection:
         if not database.is_sqlite:  # SQLite's write transaction is already exclusive.
             connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _LOCK})
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
-        command.upgrade(config, to or "head")
+        _upgrade(connection, to or "head")
+
+
+@contextmanager
+def scratch_database() -> Iterator[Connection]:
+    """An empty database with the Hub's tables, in a temporary file that not even a kill leaves."""
+    require_sqlite(_FIRST_WITH_UPSERT)
+    engine = create_engine("sqlite://", creator=lambda: sqlite3.connect(""), poolclass=NullPool)
+    with database_errors(), engine.connect() as connection:
+        _upgrade(connection, "head")
+        yield connection
+
+
+def _upgrade(connection: Connection, to: str) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+    with _ONE_UPGRADE:
+        command.upgrade(config, to)
 
 
 def revision_of(connection: Connection) -> str | None:

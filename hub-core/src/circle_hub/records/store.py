@@ -1,6 +1,7 @@
 """The database and its objects."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 
 from filelock import FileLock
 from sqlalchemy import Connection, bindparam, insert, select
@@ -11,7 +12,7 @@ from ..settings import Settings
 from ..wording import MESSAGES
 from .bucket import Bucket
 from .canonical import Clock, canonical, new_id, sha256, system_clock, timestamp
-from .database import Database
+from .database import Database, sqlite_file
 from .folder import Folder
 from .marks import hold_together
 from .objects import Objects
@@ -34,6 +35,15 @@ _ABOUT = (
 _OF_KIND = select(records).where(records.c.kind == bindparam("kind")).order_by(records.c.seq.desc())
 
 
+def make_data_directory(settings: Settings) -> None:
+    for folder in ("", "keys", "objects", "logs"):
+        (settings.data / folder).mkdir(mode=0o700, parents=True, exist_ok=True)
+    if file := sqlite_file(settings):
+        # SQLite would let every user read it, and a folder that was there may be open to them.
+        with suppress(FileExistsError):
+            file.touch(mode=0o600, exist_ok=False)
+
+
 class Store:
     """Put an object first, then append the record that names it in a `write()` block."""
 
@@ -46,8 +56,7 @@ class Store:
         self.read = self.database.read
         self.write = self.database.write
         try:
-            for folder in ("", "keys", "objects", "logs"):
-                (settings.data / folder).mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_data_directory(settings)
             with FileLock(settings.data / "open.lock"):
                 migrate(self.database)
         except OSError as error:

@@ -5,7 +5,6 @@ from sqlalchemy import (
     Boolean,
     Column,
     Dialect,
-    Float,
     Integer,
     LargeBinary,
     MetaData,
@@ -70,9 +69,13 @@ pointers = Table(
 jobs = Table(
     "jobs",
     metadata,
-    Column("id", Text, primary_key=True),
-    Column("next_run_time", Float(25)),
-    Column("job_state", LargeBinary),
+    Column("name", SafeText, primary_key=True),
+    Column("action", Text),
+    Column("arguments", Text),
+    Column("timing", Text),
+    Column("next_at", Text),
+    Column("last_at", Text),
+    Column("problem", Text),
 )
 
 # Indexes: each row follows from a record, and can be made again from it.

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from sqlalchemy import ColumnElement, Connection, delete, select
 
-from ..records import Kind, Record, Store, pointers, sha256, tables
-from ..wording import MESSAGES
+from ..records import Kind, Record, Store, pointers, tables
 from . import index
 from .reading import Served, add_served
 from .stored import Locked, Turn
@@ -75,8 +74,5 @@ def _about(connection: Connection, kind: Kind, run_id: str) -> Iterator[Record]:
 def _records(connection: Connection, which: ColumnElement[bool]) -> Iterator[Record]:
     after, some = 0, select(records).where(which).order_by(records.c.seq).limit(_AT_A_TIME)
     while rows := connection.execute(some.where(records.c.seq > after)).all():
-        for row in rows:
-            if sha256(row.canonical) != row.digest:
-                raise MESSAGES.error("record_changed", id=row.id)
-            yield Record.from_row(row)
+        yield from map(Record.from_row, rows)
         after = rows[-1].seq

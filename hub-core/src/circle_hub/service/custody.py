@@ -5,10 +5,13 @@ import re
 import shutil
 import socket
 import time
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from circle_hub_contracts import JsonObject, Language, Problem
 
@@ -40,7 +43,10 @@ class ListedBackup:
 def verify_records(engine: Engine, caller: Caller) -> JsonObject:
     """What is found sound is then sealed."""
     hold_to_admin(caller)
-    found = proof.verify(engine.store)
+    return _concluded(engine, caller, proof.verify(engine.store))
+
+
+def _concluded(engine: Engine, caller: Caller, found: proof.Verified) -> JsonObject:
     if not found.problems:
         proof.seal(engine.store)
     counts = {
@@ -53,7 +59,16 @@ def verify_records(engine: Engine, caller: Caller) -> JsonObject:
 
 
 def verify_bundle(path: Path, pem: bytes, language: Language) -> JsonObject:
-    found = proof.check_bundle(path, proof.from_pem(pem))
+    return _bundle_checked(path, [proof.from_pem(pem)], language)
+
+
+def verify_own_bundle(engine: Engine, path: Path, language: Language) -> JsonObject:
+    """By this Hub's key, or one that it had before a restore."""
+    return _bundle_checked(path, proof.trusted(engine.store).keys, language)
+
+
+def _bundle_checked(path: Path, keys: Sequence[Ed25519PublicKey], language: Language) -> JsonObject:
+    found = proof.check_bundle(path, keys)
     return {
         "files": found.files,
         "quotations": found.quotations,
@@ -69,13 +84,15 @@ def export_run(engine: Engine, caller: Caller, run_id: str) -> bytes:
 
 
 def public_key(engine: Engine) -> str:
-    return proof.as_pem(proof.signing_key(engine.store.settings.data).public_key())
+    return proof.as_pem(proof.signing_key(engine.store).public_key())
 
 
-def back_up(engine: Engine, caller: Caller, path: Path) -> JsonObject:
+def back_up(engine: Engine, caller: Caller, path: Path, even_damaged: bool = False) -> JsonObject:
     hold_to_admin(caller)
-    counts = proof.back_up(engine.store, path)
-    made: JsonObject = {"records": counts["records"], "objects": counts["objects"]}
+    written = proof.back_up(engine.store, path, even_damaged=even_damaged)
+    made: JsonObject = {"records": written.records, "objects": written.objects}
+    if written.damage:
+        return {"file": str(path), **made, **_findings(written.damage, caller.language)}
     where = {"file": printable(str(path.resolve())), "host": socket.gethostname()}
     note_action(engine, caller, _BACKUP, **made, **where, bytes=path.stat().st_size)
     return {"file": str(path), **made}
@@ -118,7 +135,11 @@ def restore(settings: Settings, path: Path) -> JsonObject:
     proof.restore(settings, path)
     with closing(Hub(settings)) as hub:
         secrets = [secret.name for secret in hub.engine.connectors.vault.all()]
-        return verify_records(hub.engine, hub.local_caller()) | {"secrets": [*secrets]}
+        found = proof.verify(hub.engine.store)
+        if found.needs_rebuild:
+            rebuild(hub.engine, hub.local_caller())
+            found = proof.verify(hub.engine.store)
+        return _concluded(hub.engine, hub.local_caller(), found) | {"secrets": [*secrets]}
 
 
 def rebuild(engine: Engine, caller: Caller) -> JsonObject:
@@ -129,6 +150,11 @@ def rebuild(engine: Engine, caller: Caller) -> JsonObject:
 
 def seal(engine: Engine, *_: object) -> None:
     proof.seal(engine.store)
+
+
+def require_key(engine: Engine) -> None:
+    """A Hub that has lost its key could seal nothing of what it serves."""
+    proof.signing_key(engine.store)
 
 
 def latest_seal(engine: Engine, caller: Caller) -> proof.Seal | None:

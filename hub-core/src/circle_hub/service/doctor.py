@@ -4,11 +4,13 @@ import shutil
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 
-from circle_hub_contracts import MIB, HubError, JsonObject, Problem
+from sqlalchemy import select
+
+from circle_hub_contracts import MIB, HubError, JsonObject, Problem, Text
 
 from ..packs import PACKS_SEEN
-from ..proof import LAST_BACKUP
-from ..records import pointers
+from ..proof import LAST_BACKUP, latest_seal, signing_key
+from ..records import pointers, tables
 from ..runs import Caller, Engine
 from ..wording import MESSAGES
 from .actions import hold_to_admin
@@ -24,10 +26,10 @@ def examine(engine: Engine, caller: Caller) -> JsonObject:
     for name, check in _CHECKS.items():
         try:
             problems = list(check(engine))
+            # A Hub with no backup works; it is only at risk.
+            status = "ok" if not problems else "warning" if name == "backup" else "failed"
         except HubError as error:
-            problems = list(error.problems)
-        # A Hub with no backup works; it is only at risk.
-        status = "ok" if not problems else "warning" if name == "backup" else "failed"
+            problems, status = list(error.problems), "failed"
         shown = [problem_json(problem, caller.language) for problem in problems]
         checks.append({"check": name, "status": status, "problems": [*shown]})
     return {"ok": all(each["status"] != "failed" for each in checks), "checks": [*checks]}
@@ -40,6 +42,13 @@ def _sandbox(engine: Engine) -> Iterator[Problem]:
 
 
 def _keys(engine: Engine) -> Iterator[Problem]:
+    signing_key(engine.store)  # Raises if the key is lost,
+    latest_seal(engine.store)  # and this if no trusted key made the seal.
+    vault = engine.connectors.vault
+    for secret in vault.all():
+        if not vault.key_path.exists() or vault.unseal(secret.sealed, secret.binding) is None:
+            consumer = next(iter(secret.consumers), "RESOURCE")
+            yield MESSAGES.problem("secret_unreadable", name=secret.name, to=consumer)
     folder = engine.store.settings.data / "keys"
     for path in (folder, *sorted(folder.glob("*.key"))):
         if path.stat().st_mode & 0o077:
@@ -95,6 +104,9 @@ def _resources(engine: Engine) -> Iterator[Problem]:
 def _backup(engine: Engine) -> Iterator[Problem]:
     with engine.store.read() as connection:
         last = pointers.get(connection, LAST_BACKUP)
+        job = connection.execute(select(tables.jobs).where(tables.jobs.c.name == "backup")).first()
+    if job and job.problem and job.next_at and (job.last_at or "") > (last or ""):
+        raise MESSAGES.error("doctor_backup_failed", problem=Text.model_validate_json(job.problem))
     if last is None or engine.store.clock() - datetime.fromisoformat(last) > _OLDEST_BACKUP:
         yield MESSAGES.problem("doctor_backup", days=_OLDEST_BACKUP.days, last=last or "-")
 

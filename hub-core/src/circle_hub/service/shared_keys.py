@@ -12,7 +12,7 @@ from ..wording import MESSAGES
 def hold_to_shared_keys(store: Store, vault: Vault) -> None:
     """The first process's keys are the Hub's. The database has only their fingerprint."""
     data = store.settings.data
-    public = proof.signing_key(data).public_key()
+    public = proof.signing_key(store).public_key()
     vault.seal("", None)  # Makes its key now, so that a copy of the folder is whole.
     fingerprint = sha256(public.public_bytes_raw() + vault.key_path.read_bytes())[:12]
     ours = {"fingerprint": fingerprint, "public_key": proof.as_pem(public)}

@@ -129,6 +129,8 @@ class Projection(Shape):
     items: Items
     rule: str = ""
     """How the document was read."""
+    columns: dict[str, str | None] = Field(default_factory=dict)
+    """Each header of a table, with the field that it became; None where it is left out."""
     ignored: tuple[Remark, ...] = ()
     inferred: tuple[Remark, ...] = ()
     outside: tuple[Remark, ...] = ()

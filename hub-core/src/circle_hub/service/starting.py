@@ -90,7 +90,7 @@ def progress_of(run: Run) -> JsonObject | None:
 
 
 def projection(run: Run) -> JsonObject:
-    read = run.material.projection.model_dump(mode="json", include={"rule", *REMARKS})
+    read = run.material.projection.model_dump(mode="json", include={"rule", "columns", *REMARKS})
     coverage = run.locked.coverage
     return read | (coverage.model_dump(mode="json") if coverage and coverage.settings else {})
 

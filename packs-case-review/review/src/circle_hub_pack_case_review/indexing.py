@@ -7,9 +7,10 @@ from pydantic import ValidationError
 
 from circle_hub_contracts import Document, Fact, IndexedDocument, JsonObject, State
 
-from .cases import Case, read_cases
+from .cases import Case
 from .cases.spelling import folded, unnumbered
 from .parameters import CaseParameters, ReviewParameters
+from .readers import read_cases
 from .wording import MESSAGES
 
 

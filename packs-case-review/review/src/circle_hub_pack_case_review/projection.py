@@ -22,12 +22,13 @@ from circle_hub_contracts import (
 from circle_hub_plugins import answered, asking
 
 from . import blocks
-from .cases import Case, Place, read_cases
+from .cases import Case, Place
 from .commands import candidates, command_facts, command_lines
 from .facts import Target, shortened
 from .gaps import coverage_facts
 from .literal import literal_facts
 from .parameters import ReviewParameters
+from .readers import read_cases
 from .summary import summary_fact
 
 _DIGEST_LENGTH = 32
@@ -84,6 +85,7 @@ def project(
     return Projection(
         items=_items(cases, target),
         rule=reading.rule.value,
+        columns=reading.columns,
         ignored=remarks(reading.ignored),
         inferred=remarks(Place(case.selector, case.title) for case in cases if case.inferred),
         outside=remarks(reading.outside),
@@ -134,6 +136,10 @@ def _content(case: Case) -> dict[str, object]:
         ("expected", case.expected),
         ("negative", case.tags and case.negative),
         ("inferred", case.inferred),
+        ("description", case.description),
+        ("postcondition", case.postcondition),
+        ("requirements", case.requirements),
+        ("other", case.other and dict(sorted(case.other.items()))),
     )
     return {name: value for name, value in fields if value}
 

@@ -2,11 +2,11 @@
 
 from circle_hub_contracts import PARAGRAPH, Document, HubError, Outline
 
-from .cases import read_cases
-from .cases.labelled import Labelled
-from .cases.labels import Labels
-from .cases.tree import Tree
 from .parameters import CaseParameters
+from .readers import read_cases
+from .readers.maps.labelled import Labelled
+from .readers.maps.labels import Labels
+from .readers.maps.tree import Tree
 from .vocabulary import CaseRule, Part
 
 _FEWEST_FILLED = 1 / 3

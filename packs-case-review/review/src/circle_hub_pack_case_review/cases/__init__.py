@@ -1,6 +1,5 @@
-"""From a document to test cases."""
+"""A test case, whatever file it came from."""
 
-from .case import Case, Place, Reading, Step
-from .rules import read_cases
+from .case import Branch, Case, Place, Reading, Step, joined
 
-__all__ = ["Case", "Place", "Reading", "Step", "read_cases"]
+__all__ = ["Branch", "Case", "Place", "Reading", "Step", "joined"]

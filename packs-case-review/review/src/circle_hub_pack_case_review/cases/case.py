@@ -50,6 +50,11 @@ class Case:
     precondition: str = ""
     data: str = ""
     autoid: str = ""
+    description: str = ""
+    postcondition: str = ""
+    requirements: tuple[str, ...] = ()
+    other: dict[str, str] = field(default_factory=dict)
+    """The remaining columns or fields, by their names."""
     inferred: bool = False
     steps: list[Step] = field(default_factory=list)
     expected: list[str] = field(default_factory=list)
@@ -80,6 +85,8 @@ class Reading:
     outside: list[Place] = field(default_factory=list)
     untitled: list[Place] = field(default_factory=list)
     """Rows of `outside` that have an id and steps, and lack only a title."""
+    columns: dict[str, str | None] = field(default_factory=dict)
+    """Each header or key, with the field that it became; None where it is left out."""
 
 
 def joined(*texts: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..vocabulary import Part
+from ...vocabulary import Part
 from .tree import Tree
 
 _WORDS = {

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from circle_hub_contracts import PARAGRAPH, Outline
 
-from ..vocabulary import CaseRule
-from .case import Case, Reading
+from ...cases import Case, Reading
+from ...vocabulary import CaseRule
 from .tree import MODULE_DEPTH, Tree
 
 _COMMENT_SIGNS = ("#", "!", "！")

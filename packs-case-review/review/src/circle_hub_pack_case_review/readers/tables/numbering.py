@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from .spelling import LIST_NUMBER
+from ...cases.spelling import LIST_NUMBER
 
 
 class Entry(NamedTuple):

@@ -4,28 +4,22 @@ from collections.abc import Iterator
 
 from circle_hub_contracts import LABELLED, Document, HubError, Outline
 
-from ..parameters import CaseParameters
-from ..vocabulary import CaseRule
-from ..wording import MESSAGES
-from .case import Reading
+from ...cases import Reading
+from ...parameters import CaseParameters
+from ...vocabulary import CaseRule
+from ...wording import MESSAGES
 from .labelled import Labelled
 from .labels import Labels
 from .marked import at_depth, by_priority, by_tags, over_leaves
-from .rows import read_table
 from .tree import Tree
 
 _DEPTHS_SHOWN = 8
 
 
-def read_cases(document: Document, parameters: CaseParameters) -> Reading:
-    """The document's cases. With none, it raises `PROJECTION_FAILED`."""
-    rule = parameters.case_rule
-    if document.table is not None:
-        if rule not in (CaseRule.AUTO, CaseRule.TABLE):
-            raise MESSAGES.error("rule_does_not_fit", rule=rule.value)
-        return read_table(document.table, parameters.columns)
+def read_map(document: Document, parameters: CaseParameters) -> Reading | None:
     if document.outline is None:
-        raise MESSAGES.error("no_structure", media_type=document.media_type)
+        return None
+    rule = parameters.case_rule
     if rule is CaseRule.TABLE:
         raise MESSAGES.error("rule_does_not_fit", rule=rule.value)
     tree = Tree(document.outline)

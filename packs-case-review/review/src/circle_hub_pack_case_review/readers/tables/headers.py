@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..vocabulary import Column
-from .spelling import folded
+from ...cases.spelling import folded
+from ...vocabulary import Column
 
 HEADER_ROWS = 20
 

@@ -2,10 +2,10 @@
 
 from itertools import dropwhile
 
-from ..vocabulary import CaseRule, Part
-from .case import Case, Reading, Step, joined
+from ...cases import Case, Reading, Step, joined
+from ...cases.spelling import listed_tags
+from ...vocabulary import CaseRule, Part
 from .labels import Label, Labels
-from .spelling import listed_tags
 from .tree import Tree
 
 _MAKES_A_CASE = (Part.PRECONDITION, Part.STEP, Part.EXPECTED)

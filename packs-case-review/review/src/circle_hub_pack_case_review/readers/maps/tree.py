@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 
 from circle_hub_contracts import FLOATING, IMAGE, Outline
 
-from ..vocabulary import CaseRule
-from .case import Branch, Case, Place, Reading, Step, joined
-from .spelling import spaceless
+from ...cases import Branch, Case, Place, Reading, Step, joined
+from ...cases.spelling import spaceless
+from ...vocabulary import CaseRule
 
 MODULE_DEPTH = 1
 

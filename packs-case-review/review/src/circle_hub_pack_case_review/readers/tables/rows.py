@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from circle_hub_contracts import HubError, Limits, Sheet, Table
+from circle_hub_contracts import Document, HubError, Limits, Sheet, Table
 
-from ..vocabulary import CaseRule, Column
-from ..wording import MESSAGES
-from .case import Branch, Case, Place, Reading, Step, joined
+from ...cases import Branch, Case, Place, Reading, Step, joined
+from ...cases.spelling import folded, listed_tags, spaceless
+from ...parameters import CaseParameters
+from ...vocabulary import CaseRule, Column
+from ...wording import MESSAGES
 from .headers import HEADER_ROWS, Header, find_header
 from .numbering import split_list
-from .spelling import folded, listed_tags, spaceless
 
 _PATH_SEPARATOR = re.compile(r"\s>\s")
 _DEEPEST = Limits().depth
@@ -31,7 +32,12 @@ class _Row:
     """Its one cell is merged over several fields."""
 
 
-def read_table(table: Table, chosen: Mapping[Column, str]) -> Reading:
+def read_table(document: Document, parameters: CaseParameters) -> Reading | None:
+    table, chosen = document.table, parameters.columns
+    if table is None:
+        return None
+    if parameters.case_rule not in (CaseRule.AUTO, CaseRule.TABLE):
+        raise MESSAGES.error("rule_does_not_fit", rule=parameters.case_rule.value)
     headers = [find_header(sheet.rows, chosen) for sheet in table.sheets]
     found = [header for header in headers if header]
     if not found:

@@ -1,0 +1,27 @@
+"""From a document to test cases: one reader for each layout, tried in a fixed order."""
+
+from collections.abc import Callable
+
+from circle_hub_contracts import Document
+
+from ..cases import Reading
+from ..parameters import CaseParameters
+from ..wording import MESSAGES
+from .maps import read_map
+from .tables import read_table
+
+Reader = Callable[[Document, CaseParameters], Reading | None]
+"""Returns None for a document of another layout. Raises `PROJECTION_FAILED` for one of its own
+layout whose cases it cannot read."""
+
+READERS: tuple[Reader, ...] = (read_table, read_map)
+
+__all__ = ["READERS", "Reader", "read_cases"]
+
+
+def read_cases(document: Document, parameters: CaseParameters) -> Reading:
+    """The document's cases. With none, it raises `PROJECTION_FAILED`."""
+    for reader in READERS:
+        if reading := reader(document, parameters):
+            return reading
+    raise MESSAGES.error("no_structure", media_type=document.media_type)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from circle_hub_contracts import BuildFile, HubError
-from circle_hub_pack_valkey import hub_file_under, hub_name_build, hub_produce
+from circle_hub_pack_valkey import hub_file_under, hub_identify, hub_name_build, hub_produce
 
 KEY = {"name": "key", "type": "key"}
 DOCS = {
@@ -72,3 +72,9 @@ def test_other_json_is_refused(text):
 def test_a_file_of_another_kind_is_of_no_use():
     assert hub_file_under("tree.xml", b"<commands/>") is None
     assert hub_file_under("commands/set.md", b"[a](b)").is_document
+
+
+def test_a_server_is_redis_only_if_it_gives_no_valkey_version():
+    redis = "redis_version:7.2.4\r\n"
+    found = [hub_identify((info,)).build for info in (redis, redis + "valkey_version:8.0.0\r\n")]
+    assert found == ["redis-7.2.4", "8.0.0"]

@@ -30,14 +30,18 @@ def appliance():
 
 
 @pytest.fixture
-def executing(hub, member_of, appliance):
+def tester(hub, member_of, appliance):
     given = {"port": appliance.port, "username": "hub", "host_key": appliance.host_key.fingerprint}
     bed = add_bed(hub, "ssh", BUILD, "read", appliance.password, **given)
     member = member_of(hub, packs=PACKS)
     authorize(member, bed, "read")
+    return member, bed
 
+
+@pytest.fixture
+def executing(tester):
     def start(plan, **parameters):
-        agent, workbook = compiled(member, BUILD, bed, plan)
+        agent, workbook = compiled(tester[0], BUILD, tester[1], plan)
         return agent, execute(agent, workbook, **parameters)
 
     return start
@@ -71,6 +75,18 @@ def test_a_halted_execution_is_not_all_done(appliance, executing):
     appliance.scripted["show log"] = lambda: next(replies)
     agent, started = executing(Plan("Status", STATUS.steps, cleanup=["show log"]))
     assert progress(agent, started["run"]) == {"state": "completed", "done": 1, "total": 3}
+
+
+def test_the_command_fails_when_a_case_could_not_be_tried(hub, appliance, tester):
+    appliance.scripted["show status"] = lambda: "show version"
+    manual = Plan("By hand", [("show log", "contains", "x")], manual="It needs a cable pulled.")
+    member, bed = tester
+    _, workbook = compiled(member, BUILD, bed, STATUS, manual)
+    start = ("run", "start", "automation.execute", "--target", workbook, "--user", member.name)
+    assert hub.run(*start).returncode == 0
+    appliance.serial, appliance.log = "SN-another", []
+    ran = hub.run(*start)
+    assert (ran.returncode, "1 unknown" in ran.stdout) == (1, True)
 
 
 def test_a_reply_is_read_as_a_terminal_shows_it(appliance, executing):

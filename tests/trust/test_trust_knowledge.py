@@ -120,6 +120,37 @@ def test_the_same_numbers_under_the_other_name_are_another_build(drafter, famx):
     assert f"{famx['build']} has the same numbers" in answer["errors"][0]["message"]
 
 
+def test_redis_and_valkey_with_the_same_numbers_are_two_builds(served, drafter):
+    def asked(build):
+        answer = drafter.call("resolve_reference", product="valkey", build=build, command="ONLY")
+        return codes(answer) or answer["command"].get("command")
+
+    def add(build, command):
+        docs = json.dumps({command: {"summary": "Does it.", "group": "string", "since": "1.0.0"}})
+        add_files(served.engine.knowledge, "valkey", build, {"docs.json": docs})
+
+    add("0.0.2", "only")
+    assert asked("redis-0.0.2") == ["BUILD_UNKNOWN"]
+    add("Redis 0.0.2", "other")
+    assert (asked("0.0.2"), asked("redis-0.0.2")) == ("ONLY", None)
+
+
+def test_the_same_bytes_do_not_show_where_another_user_keeps_them(served, member_of, tmp_path):
+    owner, other = (member_of(served, packs=["traceability"]) for _ in range(2))
+    (folder := tmp_path / "takeover").mkdir()
+    (folder / "plans.csv").write_text(table := "Title,Steps,Expected\nOpen it,Press start,OK\n")
+    served.run("knowledge", "index", "--product", "famx", tmp_path, "--user", owner.name)
+    (agent := other.agent()).upload("mine.csv", table)
+
+    def told(asking):
+        run = asking.call("start_run", task="traceability.quality", product="famx")["run"]
+        return str(asking.nodes(run=run, view="facts"))
+
+    assert "takeover/plans.csv" in told(owner.agent())
+    facts = told(agent)
+    assert "mine.csv" in facts and "takeover" not in facts and "plans" not in facts
+
+
 def test_a_section_is_filed_once_after_a_failure_and_by_a_repeated_run(
     served, member, drafter, monkeypatch
 ):

@@ -43,9 +43,13 @@ def hub_name_build(name: str) -> BuildName | None:
     if not (version := _VERSION.fullmatch(name.lower())):
         return None
     major, minor, patch, candidate = (int(each or 0) for each in version.groups())
+    numbers = f"{major}.{minor}.{patch}" + (f"-rc{candidate}" if version[4] else "")
+    # Both have a version 8.0.0, with different commands.
+    own, other = ("redis-", "") if name.lower().startswith("redis") else ("", "redis-")
     return BuildName(
-        key=f"{major}.{minor}.{patch}" + (f"-rc{candidate}" if version[4] else ""),
-        line=f"{major}.{minor}",
+        key=own + numbers,
+        twin=other + numbers,
+        line=f"{own}{major}.{minor}",
         order=(major, minor, patch, 0 if version[4] else 1, candidate),
     )
 

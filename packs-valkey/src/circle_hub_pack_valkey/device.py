@@ -53,5 +53,6 @@ def identity_in(info: str) -> Identity:
     """A Valkey server also gives the Redis version that it is compatible with."""
     fields = dict(re.findall(r"^(\w+):(\S[^\r\n]*)", info, re.MULTILINE))
     names = (fields.get(each) for each in ("run_id", "availability_zone", "config_file"))
-    build = fields.get("valkey_version") or fields.get("redis_version")
+    redis = fields.get("redis_version")
+    build = fields.get("valkey_version") or (redis and f"redis-{redis}")
     return Identity(build=build, names=tuple(filter(None, names)))

@@ -32,7 +32,8 @@ def start(
     user: AsUser = None,
     as_json: AsJson = False,
 ) -> None:
-    """Run a task that needs no model, and print its tables. Exit 1 when a fault is found."""
+    """Run a task that needs no model, and print its tables. Exit 1 when a fault is found, or an
+    execution leaves a result unknown."""
     with opened(context, as_json, user) as shell:
         given = computing.as_declared(shell.engine, shell.caller, task, texts_of(parameters or ()))
         request = Request(task=task, target=target, product=product, build=build, parameters=given)
@@ -53,7 +54,7 @@ def start(
                 shell.write(f"\n{table.title} ({len(table.rows)})")
                 _print(table)
             shell.say("computed", run=run.id, rows=_ROWS_SHOWN)
-        code = int(run.has_a_fault)
+        code = int(run.has_a_fault or computing.is_inconclusive(run))
     raise typer.Exit(code)
 
 

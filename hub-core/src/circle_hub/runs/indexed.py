@@ -18,6 +18,7 @@ from ..knowledge import Index, Indexed, Lock, Snapshot
 from ..records import User, tables
 from .engine import Engine
 from .offers import may_read_knowledge
+from .sources import file_name
 
 
 def snapshot_for(engine: Engine, user: User, product: str) -> Snapshot:
@@ -25,10 +26,19 @@ def snapshot_for(engine: Engine, user: User, product: str) -> Snapshot:
     documents = Index(engine.store, product).all() if may_read_knowledge(engine, user) else []
     if not user.admin:
         with engine.store.read() as connection:
-            own = select(tables.sources.c.digest).where(tables.sources.c.user_id == user.id)
-            digests = set(connection.scalars(own))
-        documents = [d for d in documents if d.owner in (None, user.id) or d.digest in digests]
+            own = select(tables.sources).where(tables.sources.c.user_id == user.id)
+            names = {row.digest: row.name for row in connection.execute(own)}
+        mine = [d for d in documents if d.owner in (None, user.id)]
+        others = (d for d in documents if d.owner not in (None, user.id) and d.digest in names)
+        documents = [*(_renamed(d, names[d.digest]) for d in others), *mine]
     return Snapshot(documents=tuple({each.id: each for each in documents}.values()))
+
+
+def _renamed(document: Indexed, name: str) -> Indexed:
+    """Having the same bytes gives no right to the name and folders that their owner chose."""
+    has_own_title = document.title != file_name(document.name)
+    title = document.title if has_own_title else name
+    return document.model_copy(update={"name": name, "title": title})
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from circle_hub_contracts import JsonObject, RecoverableError, ReportTable
+from circle_hub_contracts import JsonObject, RecoverableError, ReportTable, RunState, State
 
 from ..assignments import values_of
 from ..knowledge import Index
@@ -116,3 +116,12 @@ def after_sync(
             except RecoverableError:
                 log.exception("%s could not be run for %s", offer.name, new)
     return runs
+
+
+def is_inconclusive(run: Run) -> bool:
+    """Whether an execution ended without a result for something that it was to try."""
+    if run.locked.script is None:
+        return False
+    tried = {None, *(routine.item for routine in run.script.routines)}
+    unknown = (fact for fact in run.facts if fact.state is State.UNKNOWN and fact.item in tried)
+    return run.state is not RunState.COMPLETED or any(unknown)

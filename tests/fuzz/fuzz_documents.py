@@ -12,8 +12,9 @@ from pydantic import TypeAdapter
 import circle_hub_pack_change_review as changes
 from circle_hub.references import Citable, Content, Held, Place, children, text_at
 from circle_hub.service.paging import as_text, page
-from circle_hub_contracts import HubError, Limits, Reference, RunContext, Source
+from circle_hub_contracts import CaseTemplate, HubError, Limits, Reference, RunContext, Source
 from circle_hub_pack_case_review import hooks as review
+from circle_hub_pack_famx.template import TEMPLATE
 from circle_hub_pack_regression import hooks as regression
 from circle_hub_pack_traceability import hooks as traceability
 from circle_hub_plugins.parsers import FORMATS, hub_parse, media_type_of
@@ -65,7 +66,7 @@ def _read_file(suffix, data):
         selectors = sent(review.hub_project(RUN, document, {})).items.selectors
         if len(selectors) < 2_000:  # Or four passes over very many cases would pass for a hang.
             sent(regression.hub_index(document=document, parameters={}))
-            sent(traceability.hub_index(document=document, parameters={}))
+            sent(traceability.hub_index(document, {}, CaseTemplate(words=TEMPLATE)))
             sent(review.hub_plant(document, 1, {}))
     _browse(document, selectors[:5])
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from circle_hub.devices import Guard
 from circle_hub.devices.guard import with_settings
 from circle_hub.devices.screen import shown_lines
+from circle_hub.execution import agreed
 from circle_hub.knowledge.catalog import Catalog
-from circle_hub.runs.executing.repetition import agreed
 from circle_hub_contracts import (
     CommandClass,
     HubError,

@@ -1,4 +1,4 @@
-from circle_hub.runs.independence import is_independent
+from circle_hub.checks import is_independent
 from circle_hub_contracts import Author
 
 

@@ -2,11 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from circle_hub.runs.partitions import after_final, partition
-from circle_hub.runs.reading import unread_items
+from circle_hub.checks import after_final, partition, unread_items
 from circle_hub.server.guards import Rates, language_of
-from circle_hub.service.paging import as_text, page
-from circle_hub.service.shortening import fitted
+from circle_hub.tools import as_text, fitted, page
 from circle_hub_contracts import HubError, Language
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60)

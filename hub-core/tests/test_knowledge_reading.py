@@ -6,8 +6,9 @@ import pytest
 from hub_knowledge import add_files, opened_knowledge
 from knowledge_product import catalog_file, gizmo_packs  # noqa: F401
 
+from circle_hub.documents import Search
 from circle_hub.records import Provenance
-from circle_hub.references import Citable, Search, children
+from circle_hub.references import Citable, children
 from circle_hub_contracts import Author, HubError
 
 MANUAL = """\

@@ -6,8 +6,6 @@ from contextlib import ExitStack
 from hub_serving import Member, Served
 from hub_systems import LOGIN, PASSWORD, Admin, platform_with_a_map
 
-from circle_hub.service import resources
-
 MAP = "agile:mindmap:4711"
 
 
@@ -39,7 +37,7 @@ def test_a_failed_login_is_tried_once_and_looks_like_what_does_not_exist(tmp_pat
         assert review(MAP) in answers
         assert [each.path for each in platform.log] == [LOGIN]
 
-        admin.do(resources.resume_resource, "agile")
+        admin.resource_admin.resume_resource(admin.caller, "agile")
         assert {review(MAP), review(MAP)} == answers
         assert [each.path for each in platform.log] == [LOGIN] * 2
 

@@ -33,9 +33,7 @@ def test_each_call_is_one_line_and_one_record_with_no_case_text(served, member):
         assert re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:.]+Z", line["time"])
         assert re.fullmatch("[0-9a-f]{64}", line["arguments_digest"])
         assert line["arguments_bytes"] > 0 < line["duration_ms"]
-    records = [
-        r.body for r in served.engine.store.find(Kind.CALL_LOG) if r.body["user"] == member.name
-    ]
+    records = [r.body for r in served.store.find(Kind.CALL_LOG) if r.body["user"] == member.name]
     assert len(records) == len(lines)
     assert CANARY not in json.dumps([lines, records])
     assert member.token not in json.dumps([lines, records])

@@ -10,7 +10,6 @@ from hub_systems import DOCUMENT, LOGIN, PASSWORD, Admin, platform_with_a_map, w
 
 from circle_hub.console.admin import SECTIONS
 from circle_hub.records import Kind
-from circle_hub.service import people, resources
 from circle_hub_demo.simulators import Response
 
 MAP, WRITE = "agile:mindmap:4711", "/plmquery/testtask/edit/"
@@ -86,13 +85,13 @@ def test_an_unlisted_route_is_never_sent(connected, platform, read):
         wayward(path="/plmquery/{one}/", values={"one": "testtask/edit"}),
         *(wayward(path=path) for path in platform.overrides),
     ]
-    before = len(connected.engine.store.find(Kind.REQUEST, "resource/wayward"))
+    before = len(connected.store.find(Kind.REQUEST, "resource/wayward"))
     for attempt in attempts:
         assert read(attempt)["errors"][0]["code"] == "SOURCE_UNAVAILABLE"
         assert "ROUTE_REFUSED" in connected.log()[-1]["reason"]
     assert [each.path for each in platform.log] == [LOGIN, *platform.overrides]
     assert platform.edits == 0
-    refusals = connected.engine.store.find(Kind.REQUEST, "resource/wayward")
+    refusals = connected.store.find(Kind.REQUEST, "resource/wayward")
     assert len(refusals) - before == len(attempts)
     allowed = read(wayward(path="/plmquery/bug/detail/", body={"bug_ids": [900123]}))
     assert "drops connections" in allowed["matches"][0]["text"]
@@ -113,12 +112,14 @@ def test_a_login_that_fails_after_expiry_stops_the_resource(connected, platform,
     platform.password = "changed"
     assert all(read(ref)["errors"] for ref in (MAP, MAP, "plm:bug:900123"))
     assert [each.path for each in platform.log] == [LOGIN, DOCUMENT, DOCUMENT, LOGIN]
-    assert all(each["stopped"] for each in Admin(hub=connected.admin).do(resources.list_resources))
+    assert all(
+        each["stopped"] for each in connected.resource_admin.list_resources(connected.operator)
+    )
 
 
 def test_originals_are_stored_by_digest_with_where_and_when(connected, platform, read):
     original = platform.documents[4711].encode()
-    digest, store = hashlib.sha256(original).hexdigest(), connected.engine.store
+    digest, store = hashlib.sha256(original).hexdigest(), connected.store
     started = store.now()
     assert read(MAP)["matches"][0]["ref"].startswith(f"src:{digest[:16]}")
     assert store.objects.get(digest) == original
@@ -144,12 +145,16 @@ def test_a_password_its_transform_and_its_token_appear_nowhere(connected, platfo
     shown = [seen, read(MAP), admin.tried("wayward")]
     platform.overrides[LOGIN] = echo(1005)
     admin.enter("agile", PASSWORD)
-    shown += [read(MAP), admin.do(resources.list_resources), admin.do(resources.list_secrets)]
-    token = people.create_token(connected.engine, connected.operator, "operator")["token"]
+    shown += [
+        read(MAP),
+        admin.resource_admin.list_resources(admin.caller),
+        admin.resource_admin.list_secrets(admin.caller),
+    ]
+    token = connected.people.create_token(connected.operator, "operator")["token"]
     with Client(connected, token) as browser:
         shown += [browser.get(f"/admin/{section}").text for section in SECTIONS]
     assert any("1005 [hidden]" in page for page in shown[-len(SECTIONS) :])
-    store = connected.engine.store
+    store = connected.store
     kept = [repr(record.body) for kind in Kind for record in store.find(kind)]
     files = [path for path in connected.data.rglob("*") if path.is_file()]
     stored = [store.objects.get(p.stem) if p.suffix == ".zst" else p.read_bytes() for p in files]

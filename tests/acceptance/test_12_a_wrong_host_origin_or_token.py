@@ -1,8 +1,6 @@
 import httpx2
 import pytest
 
-from circle_hub.service import people
-
 LIST = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
 
 
@@ -35,8 +33,8 @@ def test_another_host_or_origin_is_refused_on_every_route(served, member, path, 
 
 def test_a_missing_wrong_revoked_or_disabled_token_is_refused(served, member, member_of):
     other = member_of(served)
-    people.revoke_token(served.engine, served.operator, member.token)
-    people.set_disabled(served.engine, served.operator, other.name, True)
+    served.people.revoke_token(served.operator, member.token)
+    served.people.set_disabled(served.operator, other.name, True)
     for token in (None, "hub_wrong", member.token, other.token):
         answer = post(served, token)
         assert (answer.status_code, answer.headers["www-authenticate"]) == (401, "Bearer")

@@ -3,8 +3,6 @@ from hub_console import Client
 from hub_reviews import draft, drafting
 from hub_serving import Served
 
-from circle_hub.service import addresses, people
-
 PAGES = ["/", "/runs/run_1", "/runs/run_1/download/md", "/check", "/knowledge", "/admin/people"]
 
 
@@ -40,9 +38,9 @@ def test_with_no_token_every_page_leads_to_signing_in(served):
 def test_a_session_ends_with_its_token_or_its_user(served, member, member_of):
     other = member_of(served)
     with Client(served, member.token) as first, Client(served, other.token) as second:
-        people.revoke_token(served.engine, served.operator, member.token)
+        served.people.revoke_token(served.operator, member.token)
         assert [each.get("/").status_code for each in (first, second)] == [303, 200]
-        people.set_disabled(served.engine, served.operator, other.name, True)
+        served.people.set_disabled(served.operator, other.name, True)
         assert second.get("/").status_code == 303
         for token in (member.token, other.token):
             assert first.post("/sign-in", data={"token": token}).status_code == 401
@@ -57,7 +55,7 @@ def test_any_process_serves_a_session_and_replays_a_receipt(served, member, draf
         Client(second) as there,
     ):
         replayed = member.agent(url=second.url).submit(review.run, draft())
-        addresses.note_serving(served.engine, served.url)  # Later tests' runs are the first one's.
+        served.addresses.note_serving(served.url)  # Later tests' runs are the first one's.
         assert replayed == receipt | {"replayed": True}
         assert here.get(receipt["url"]).status_code == 200
         there.cookies.update(here.cookies)

@@ -7,7 +7,7 @@ from circle_hub.records import Kind
 
 
 def turns(served, run):
-    store = served.engine.store
+    store = served.store
     return len(store.find(Kind.SUBMISSION, run)), len(store.find(Kind.VALIDATION_RESULT, run))
 
 

@@ -1,12 +1,10 @@
 from hub_crashing import kill_during_writes, lost
 from hub_serving import Served
 
-from circle_hub.service import people
-
 
 def test_every_acknowledged_call_is_there_and_verify_passes(new_database, tmp_path):
     hub = Served(tmp_path / "data", new_database(), rate=0)
-    token = people.create_token(hub.engine, hub.operator, "operator")["token"]
+    token = hub.people.create_token(hub.operator, "operator")["token"]
     acknowledged = kill_during_writes(hub, token, times=2)
     assert sum(tool == "submit_result" for tool, _, _ in acknowledged) >= 2
     assert lost(hub.admin, acknowledged) == []

@@ -14,10 +14,10 @@ from securesystemslib.signer import SSlibKey
 from sqlalchemy import text
 
 from circle_hub import proof
+from circle_hub.admin import verify_bundle
 from circle_hub.proof.envelopes import signed_statement
 from circle_hub.proof.merkle import Tree
 from circle_hub.records import Kind, Provenance
-from circle_hub.service import custody
 from circle_hub_contracts import HubError
 
 
@@ -38,7 +38,7 @@ def test_verify_names_what_was_changed_or_removed_since_the_shutdown(
 ):
     with Served(tmp_path / "data", new_database()) as hub:
         drafted(member_of(hub).agent())
-    store = hub.engine.store
+    store = hub.store
     (submission,), (claim,), last = (
         store.find(Kind.SUBMISSION),
         store.find(Kind.CLAIM),
@@ -136,7 +136,7 @@ def test_a_bundle_verifies_with_no_hub_and_a_changed_one_does_not(served, export
         with zipfile.ZipFile(tmp_path / "other.zip", "w") as archive:
             for name, data in files.items():
                 archive.writestr(name, data)
-        return custody.verify_bundle(tmp_path / "other.zip", key.encode(), served.operator.language)
+        return verify_bundle(tmp_path / "other.zip", key.encode(), served.operator.language)
 
     name = next(
         n

@@ -9,7 +9,6 @@ from hub_reviews import drafted, verifying
 from hub_serving import Served
 from hub_wheels import pack_wheel
 
-from circle_hub.service import custody, history, resources
 from circle_hub_demo import connect
 from circle_hub_pack_famx import samples
 
@@ -17,9 +16,9 @@ BUILD = {"product": "famx", "build": "Rel_FAMX_10_6_0_1"}
 
 
 def seen(hub, run):
-    shown = history.show_run(hub.engine, hub.operator, run)
+    shown = hub.history.show_run(hub.operator, run)
     del shown["receipt"]["url"]  # Each Hub has its own address.
-    return shown, history.report_file(hub.engine, hub.operator, run, "md").data
+    return shown, hub.history.report_file(hub.operator, run, "md").data
 
 
 def test_a_backup_while_writing_restores_on_the_other_database(
@@ -30,14 +29,14 @@ def test_a_backup_while_writing_restores_on_the_other_database(
     file, acknowledged, done = tmp_path / "backup.zip", [], Event()
     with Served(tmp_path / "first", first_url, rate=0) as first:
         add_files(
-            first.engine.knowledge,
+            first.knowledge,
             *BUILD.values(),
             {"tree.xml": samples.command_tree([samples.TIMEOUT])},
         )
         first.install(pack_wheel(tmp_path, "kept"))
         settings = {"url": "http://192.0.2.1", "username": "u", "password": "${secret:word}"}
-        resources.add_resource(first.engine, first.operator, "site", "agile", settings)
-        resources.set_secrets(first.engine, first.operator, {"word": "not a real secret"})
+        first.resource_admin.add_resource(first.operator, "site", "agile", settings)
+        first.resource_admin.set_secrets(first.operator, {"word": "not a real secret"})
         member = member_of(first)
         review = verifying(member.agent("other", "model-b"), drafted(member.agent(), **BUILD))
         review.complete(review.verification())
@@ -49,7 +48,7 @@ def test_a_backup_while_writing_restores_on_the_other_database(
                 done.wait(0.01)
             before = list(acknowledged)
             try:
-                custody.back_up(first.engine, first.operator, file)
+                first.backups.back_up(first.operator, file)
             finally:
                 done.set()
         writing.result()

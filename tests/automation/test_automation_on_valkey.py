@@ -32,10 +32,10 @@ from hub_reviews import begin, cite, codes, counts, draft, drafting, finding, pa
 from hub_serving import Served
 from junitparser import Failure, JUnitXml, Skipped
 
+from circle_hub.hub import Hub
 from circle_hub.proof import verify
 from circle_hub.records import Kind, system_clock
-from circle_hub.runs import conclude_abandoned
-from circle_hub.service import Door, Hub, bed_admin, beds, history, resources
+from circle_hub.tools import Channel
 from circle_hub.wording import MESSAGES
 from circle_hub_contracts import Limits
 
@@ -65,7 +65,7 @@ def hub(new_database, tmp_path_factory, server, build):
     with Served(tmp_path_factory.mktemp("lab") / "data", new_database()) as started:
         dumps = {"docs.json": ("COMMAND", "DOCS"), "arity.json": ("COMMAND",)}
         files = {name: server.ask("--json", *words) for name, words in dumps.items()}
-        add_files(started.engine.knowledge, *build.values(), files)
+        add_files(started.knowledge, *build.values(), files)
         yield started
 
 
@@ -144,7 +144,7 @@ def test_right_cases_pass_and_planted_wrong_expectations_fail(hub, tester, build
         assert agent.call("resolve_reference", ref=place, quote=quote)["status"] == status
     assert "transcript" in {each["group"] for each in started["sources"]}
 
-    report = partial(history.report_file, hub.engine, hub.admin.local_caller(tester.name))
+    report = partial(hub.history.report_file, hub.admin.local_caller(tester.name))
     (suite,) = JUnitXml.fromstring(report(run, "junit").data)
     kinds = [[type(result) for result in each.result] for each in suite]
     assert kinds == [[]] * 6 + [[Failure]] * 4 + [[Skipped]]
@@ -160,7 +160,7 @@ def test_right_cases_pass_and_planted_wrong_expectations_fail(hub, tester, build
     ]
     steps = openpyxl.load_workbook(io.BytesIO(report(started["predecessor"], "xlsx").data))
     assert [row[2] for row in steps["Workbook"].values][1:4] == ["SET k hello", "GET k", "DEL k"]
-    assert verify(hub.engine.store).problems == ()
+    assert verify(hub.store).problems == ()
 
 
 @on_sqlite
@@ -188,11 +188,9 @@ def test_an_unreachable_or_wrong_device_gives_unknown(hub, tester, build, bed, n
 
 @on_sqlite
 def test_a_device_with_another_build_is_sent_no_step(hub, tester, build, bed, server):
-    add_files(
-        hub.engine.knowledge, "valkey", "7.0.1", {"d.json": server.ask("--json", "COMMAND", "DOCS")}
-    )
+    add_files(hub.knowledge, "valkey", "7.0.1", {"d.json": server.ask("--json", "COMMAND", "DOCS")})
     agent, workbook = compiled(tester, build, bed, KEEPS)
-    bed_admin.change_bed(hub.engine, hub.operator, bed, build="7.0.1")
+    hub.bed_admin.change_bed(hub.operator, bed, build="7.0.1")
     server.forget()
     refused = execute(agent, workbook)
     assert (codes(refused), refused["errors"][0]["at"]) == (["INVALID_ARGUMENT"], "/build")
@@ -251,7 +249,7 @@ def test_a_lease_belongs_to_its_lineage_until_it_expires(hub, tester, member_of,
     assert codes(execute(*theirs)) == ["LEASE_HELD"]
 
     # A compilation that is handed off goes on in the same lineage, which still has the bed.
-    verified = history.show_run(hub.engine, hub.operator, first["predecessor"])["handed_over"]
+    verified = hub.history.show_run(hub.operator, first["predecessor"])["handed_over"]
     again = begin(agent, "automation.compile", target=verified, parameters={"bed": bed})
     assert again.submit({}, mode="handoff")["state"] == "handed_off"
     successor = begin(tester.agent("successor"), "automation.compile", predecessor=again.run)
@@ -259,7 +257,7 @@ def test_a_lease_belongs_to_its_lineage_until_it_expires(hub, tester, member_of,
     assert execute(successor.agent, result, hold=600, times=1)["state"] == "completed"
 
     with closing(Hub(hub.admin.settings, lambda: system_clock() + timedelta(seconds=601))) as later:
-        listed = beds.list_beds(later.engine, hub.operator)
+        listed = later.bed_list.list_beds(hub.operator)
     assert next(each["status"] for each in listed if each["name"] == bed) == "free"
     assert bed_state(hub, bed)["status"] == "held"
 
@@ -304,7 +302,7 @@ def test_nothing_outside_the_allowed_classes_reaches_the_server(hub, tester, bui
     server.forget()
     authorize(tester, bed, "read")
     assert codes(execute(agent, harmless)) == ["AUTHORIZATION_REQUIRED"]
-    bed_admin.change_bed(hub.engine, hub.operator, bed, classes=["read"])
+    hub.bed_admin.change_bed(hub.operator, bed, classes=["read"])
     assert set(codes(execute(agent, harmless))) == {"COMMAND_NOT_ALLOWED"}
     assert server.arrived() == []
 
@@ -321,9 +319,9 @@ def test_executing_needs_a_standing_authorization(hub, member_of, build, bed, se
     (task,) = agent.call("list_task_packs", task="automation.execute")["tasks"]
     assert next(b["authorized"] for b in task["beds"] if b["bed"] == bed) == ["read", "write"]
     with closing(Hub(hub.admin.settings, lambda: system_clock() + timedelta(hours=1))) as later:
-        listed = beds.list_beds(later.engine, hub.operator)
+        listed = later.bed_list.list_beds(hub.operator)
     assert next(each["authorizations"] for each in listed if each["name"] == bed) == []
-    bed_admin.change_bed(hub.engine, hub.operator, bed, settings={"port": str(free_port())})
+    hub.bed_admin.change_bed(hub.operator, bed, settings={"port": str(free_port())})
     assert codes(execute(agent, workbook)) == ["AUTHORIZATION_REQUIRED"]
     assert server.arrived() == []
 
@@ -346,9 +344,9 @@ def test_a_bed_that_is_moved_during_an_execution_is_sent_no_more(hub, tester, bu
     run = execute(agent, workbook, wait=0)["run"]
     until(lambda: is_waiting(server))
     with Valkey() as other:
-        bed_admin.change_bed(hub.engine, hub.operator, bed, settings={"port": str(other.port)})
-        resources.set_secrets(hub.engine, hub.operator, {bed: other.password}, [bed])
-        assert bed_admin.try_bed(hub.engine, hub.operator, bed, pin=True)["problem"] is None
+        hub.bed_admin.change_bed(hub.operator, bed, settings={"port": str(other.port)})
+        hub.resource_admin.set_secrets(hub.operator, {bed: other.password}, [bed])
+        assert hub.bed_admin.try_bed(hub.operator, bed, pin=True)["problem"] is None
         authorize(tester, bed, "read,write")
         other.forget()
         server.ask("RPUSH", "gate", "go")
@@ -361,8 +359,10 @@ def test_a_bed_that_is_moved_during_an_execution_is_sent_no_more(hub, tester, bu
 def executed_here(hub, member, workbook, **parameters):
     """In the test's own process, where a fault can be planted."""
     given = {"task": "automation.execute", "target": workbook}
-    door = Door(hub.local_caller(member.name))
-    return hub.call("start_run", given | {"parameters": {"wait": 50, **parameters}}, door).body
+    channel = Channel(hub.local_caller(member.name))
+    return hub.tools.call(
+        "start_run", given | {"parameters": {"wait": 50, **parameters}}, channel
+    ).body
 
 
 @on_sqlite
@@ -374,7 +374,7 @@ def executed_here(hub, member, workbook, **parameters):
 def test_an_outage_of_the_storage_sends_no_unrecorded_line_and_is_no_refusal(
     hub, tester, build, bed, server, monkeypatch, failing, lasts, arrived, status
 ):
-    store, failures = hub.engine.store, []
+    store, failures = hub.store, []
     working = getattr(store, failing)
 
     def unreliable(*arguments, **named):
@@ -388,8 +388,8 @@ def test_an_outage_of_the_storage_sends_no_unrecorded_line_and_is_no_refusal(
     monkeypatch.setattr(store, failing, unreliable)
     executed_here(hub.admin, tester, workbook)
     monkeypatch.undo()
-    (listed,) = history.list_runs(hub.engine, hub.operator, limit=1)
-    receipt = history.show_run(hub.engine, hub.operator, listed["run"])["receipt"]
+    (listed,) = hub.history.list_runs(hub.operator, limit=1)
+    receipt = hub.history.show_run(hub.operator, listed["run"])["receipt"]
     assert [line for line in sent(server) if not line.startswith("EXISTS")] == arrived
     assert counts(receipt, "execution")["reasons"] == ["interrupted"]
     assert receipt["cross_item"][-1]["value"]["bed_blocked"] is lasts
@@ -398,7 +398,7 @@ def test_an_outage_of_the_storage_sends_no_unrecorded_line_and_is_no_refusal(
 
 @on_sqlite
 def test_an_execution_ends_although_its_pack_cannot_sum_it_up(hub, tester, build, bed, monkeypatch):
-    call = hub.engine.packs.call
+    call = hub.packs.call
 
     def crashing(pack, hook, *more):
         if hook == "hub_check":
@@ -406,7 +406,7 @@ def test_an_execution_ends_although_its_pack_cannot_sum_it_up(hub, tester, build
         return call(pack, hook, *more)
 
     agent, workbook = compiled(tester, build, bed, KEEPS)
-    monkeypatch.setattr(hub.engine.packs, "call", crashing)
+    monkeypatch.setattr(hub.packs, "call", crashing)
     shown = executed_here(hub.admin, tester, workbook, times=1)
     assert (shown["state"], shown["receipt"]["first_cause"]["code"]) == ("failed", "PACK_FAILED")
     assert counts(shown["receipt"], "execution")["unknown"] == 1
@@ -444,7 +444,7 @@ def test_a_cancelled_execution_cleans_up_and_sends_no_more(hub, tester, build, b
     assert codes(continued) == ["INVALID_ARGUMENT"]
     with ThreadPoolExecutor(1) as pool:
         cancelled = pool.submit(agent.submit, run, {}, mode="cancel")
-        until(lambda: "cancel@1" in {r.schema for r in hub.engine.store.find(Kind.ACTION, run)})
+        until(lambda: "cancel@1" in {r.schema for r in hub.store.find(Kind.ACTION, run)})
         server.ask("RPUSH", "gate", "go")
     assert (cancelled.result()["state"], cancelled.result()["outcome"]) == ("cancelled", None)
     assert sent(server)[-1] == "DEL before after" and "SET after 1" not in sent(server)
@@ -494,7 +494,7 @@ def test_a_failed_cleanup_blocks_the_bed_until_an_admin_frees_it(hub, tester, bu
 
 @on_sqlite
 def test_a_step_with_no_reply_is_unknown_and_is_not_repeated(hub, tester, build, bed, server):
-    bed_admin.change_bed(hub.engine, hub.operator, bed, settings={"timeout": "2"})
+    hub.bed_admin.change_bed(hub.operator, bed, settings={"timeout": "2"})
     agent, workbook = compiled(tester, build, bed, BLOCKS, KEEPS)
     started = execute(agent, workbook)
     reasons = [each.get("reason") for each in steps_of(agent, started["run"])]
@@ -525,7 +525,7 @@ def test_killed_between_intent_and_reply_the_step_is_unknown_and_not_sent_again(
     assert agent.call("start_run", parameters={"wait": 0}, **arguments)["run"] == run
     # Once the lease has run out, any process concludes the run from its records.
     with closing(Hub(hub.admin.settings, lambda: system_clock() + timedelta(seconds=40))) as later:
-        conclude_abandoned(later.engine)
+        later.conclusions.conclude_abandoned(later.local_caller())
     assert [(s["data"]["command"], s["state"], s.get("reason")) for s in steps_of(agent, run)] == [
         ("SET k hello", "satisfied", None),
         ("GET k", "satisfied", None),
@@ -535,7 +535,7 @@ def test_killed_between_intent_and_reply_the_step_is_unknown_and_not_sent_again(
     ]
     assert codes(execute(agent, workbook)) == ["BED_BLOCKED"]
     assert server.arrived() == [] and not is_waiting(server)
-    assert verify(hub.engine.store).problems == ()
+    assert verify(hub.store).problems == ()
 
 
 def test_a_later_review_has_the_footprint_as_a_source(hub, tester, member_of, build, bed, server):
@@ -561,12 +561,10 @@ def test_a_later_review_has_the_footprint_as_a_source(hub, tester, member_of, bu
 
     colleague = member_of(hub, packs=PACKS)
     assert review(colleague, KEEPS)[1] == []
-    history.share_run(hub.engine, hub.admin.local_caller(tester.name), executed, colleague.name)
+    hub.grants.share(hub.admin.local_caller(tester.name), executed, colleague.name)
     assert review(colleague, KEEPS)[1] == [footprint]
 
-    add_files(
-        hub.engine.knowledge, "valkey", "7.0.2", {"d.json": server.ask("--json", "COMMAND", "DOCS")}
-    )
+    add_files(hub.knowledge, "valkey", "7.0.2", {"d.json": server.ask("--json", "COMMAND", "DOCS")})
     other = drafting(agent, map_of([KEEPS]), sources=[], product="valkey", build="7.0.2").started
     assert [each["role"] for each in other["sources"] if each["group"] == "footprint"] == ["hint"]
     assert "footprint" in {each["group"] for each in other["evidence_gaps"]}
@@ -593,8 +591,8 @@ def test_the_password_is_in_no_record_log_or_bundle(hub, tester, build, bed, ser
 
 @on_sqlite
 def test_the_classes_agree_with_the_servers_own_flags(hub, build, bed, server):
-    lab = hub.engine.lab
-    guard = lab.station(lab.bed(bed), hub.engine.knowledge.lock(*build.values())).guard
+    lab = hub.lab
+    guard = lab.station(lab.bed(bed), hub.knowledge.lock(*build.values())).guard
     rows = json.loads(server.ask("--json", "COMMAND"))
     commands = [each for row in rows for each in row[9] or [row]]
     assert len(commands) > 350

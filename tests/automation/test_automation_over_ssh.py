@@ -26,7 +26,6 @@ from hub_lab import (
 from hub_reviews import codes, counts, partitions
 from hub_serving import Served
 
-from circle_hub.service import bed_admin, history, resources
 from circle_hub_contracts import HubError
 from circle_hub_demo.simulators.appliance import Appliance
 from circle_hub_pack_famx.samples import TIMEOUT, Arg, Sample, command_tree
@@ -61,7 +60,7 @@ SETS = Plan(
 def hub(tmp_path_factory):
     with Served(tmp_path_factory.mktemp("lab") / "data") as started:
         tree = command_tree(sorted(COMMANDS, key=lambda each: each.path))
-        add_files(started.engine.knowledge, *BUILD.values(), {"tree.xml": tree})
+        add_files(started.knowledge, *BUILD.values(), {"tree.xml": tree})
         yield started
 
 
@@ -149,17 +148,17 @@ def test_the_devices_log_shows_nothing_outside_the_allowed_classes(hub, tester, 
     assert receipt["partitions"] == partitions(repair=len(smuggled))
 
     # A workbook that was compiled for a laxer bed is stopped by the core.
-    bed_admin.change_bed(hub.engine, hub.operator, bed, settings={"separators": "?"})
+    hub.bed_admin.change_bed(hub.operator, bed, settings={"separators": "?"})
     chained = Plan("Chains", [('slb real "a;system reboot"', "equals", "")])
     agent, lax = compiled(tester, BUILD, bed, chained)
-    bed_admin.change_bed(hub.engine, hub.operator, bed, settings={"separators": ""})
+    hub.bed_admin.change_bed(hub.operator, bed, settings={"separators": ""})
     assert codes(execute(agent, lax)) == ["COMMAND_NOT_ALLOWED"]
     assert appliance.log == []
 
 
 def test_the_classes_are_checked_again_before_each_line(hub, tester, bed, appliance):
     def narrow():
-        bed_admin.change_bed(hub.engine, hub.operator, bed, classes=["read"])
+        hub.bed_admin.change_bed(hub.operator, bed, classes=["read"])
         return "up"
 
     appliance.scripted["show status"] = narrow
@@ -179,7 +178,7 @@ def test_another_host_key_is_sent_no_password(hub, tester, bed, new_bed, applian
     assert appliance.host_key.fingerprint in bed_state(hub, bed)["problem"]
 
     public = f"{appliance.host_key.get_name()} {appliance.host_key.get_base64()} root@lab"
-    bed_admin.change_bed(hub.engine, hub.operator, bed, settings={"host_key": public})
+    hub.bed_admin.change_bed(hub.operator, bed, settings={"host_key": public})
     assert execute(agent, workbook, times=1)["receipt"]["outcome"]["result"] == "passed"
 
 
@@ -199,7 +198,7 @@ def test_what_keeps_a_bed_from_use_gives_unknown(hub, tester, bed, new_bed, appl
     assert appliance.log == ["show version"] * 2
 
     appliance.passwords.clear()
-    resources.set_secrets(hub.engine, hub.operator, {bed: "not-the-password"})
+    hub.resource_admin.set_secrets(hub.operator, {bed: "not-the-password"})
     assert reasons() == ["login_refused"]
     assert codes(execute(agent, workbook)) == ["BED_BLOCKED"]
     assert appliance.passwords == ["not-the-password"]
@@ -208,8 +207,8 @@ def test_what_keeps_a_bed_from_use_gives_unknown(hub, tester, bed, new_bed, appl
 def test_a_password_does_not_follow_a_bed_to_another_address(hub, bed, appliance):
     with Appliance(BUILD["build"]) as other:
         moved = {"port": str(other.port), "host_key": other.host_key.fingerprint}
-        bed_admin.change_bed(hub.engine, hub.operator, bed, settings=moved)
-        tried = bed_admin.try_bed(hub.engine, hub.operator, bed)
+        hub.bed_admin.change_bed(hub.operator, bed, settings=moved)
+        tried = hub.bed_admin.try_bed(hub.operator, bed)
     assert f"secret set {bed} --for {bed}" in tried["problem"]["message"]
     assert other.passwords == []
 
@@ -227,7 +226,7 @@ def test_a_stopped_hub_cleans_up_first(hub, tester, bed, appliance):
     hub.stop()
     hub.start(int(hub.url.rpartition(":")[2]))
     assert (appliance.log[-1], appliance.settings) == ("no slb real a", [])
-    shown = history.show_run(hub.engine, hub.operator, run)
+    shown = hub.history.show_run(hub.operator, run)
     assert counts(shown["receipt"], "execution")["reasons"] == ["interrupted"]
     assert bed_state(hub, bed)["status"] == "free"
 
@@ -303,11 +302,9 @@ def test_a_wrong_setting_is_named_and_not_saved(hub, changes, named):
         "host_key": "SHA256:" + "A" * 43,
     }
     with pytest.raises(HubError) as refused:
-        bed_admin.add_bed(
-            hub.engine, hub.operator, "wrong", "ssh", "famx", None, ["read"], good | changes
-        )
+        hub.bed_admin.add_bed(hub.operator, "wrong", "ssh", "famx", None, ["read"], good | changes)
     assert named in str(refused.value) and "in-clear" not in str(refused.value)
-    assert hub.engine.lab.beds.get("wrong") is None
+    assert hub.lab.beds.get("wrong") is None
 
 
 def test_an_admin_sets_a_bed_up_in_the_console(hub, member_of, appliance):

@@ -12,7 +12,7 @@ BUG = "# 900123 连接断开\n\nFixed: connections stay open. 配置生效\n"
 @pytest.fixture
 def drafting(base, tmp_path, request):
     files = {"tree.xml": samples.command_tree(samples.invent(1, 30)), "cli_cn.md": MANUAL}
-    add_files(base.engine.knowledge, "famx", "Rel_FAMX_10_6_0_1", files)
+    add_files(base.knowledge, "famx", "Rel_FAMX_10_6_0_1", files)
     base.index(
         "famx", write_files(tmp_path, {"a.km": map_of_lines({"old": ["Run `slb timeout 9`"]})})
     )

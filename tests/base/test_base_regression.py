@@ -12,7 +12,6 @@ from hub_programs import from_conda_forge
 from hub_systems import write_files
 from hub_test_base import ON_BOTH, data_of, map_of_lines
 
-from circle_hub.service import indexing, people, syncing
 from circle_hub_contracts import HubError, Limits
 from circle_hub_demo.simulators import BuildSite, Listing, SiteBuild
 from circle_hub_pack_famx import samples
@@ -49,7 +48,7 @@ def by_title(run, code, field="commands"):
 
 def with_builds(base, trees=SMALL_TREES):
     for build, tree in trees.items():
-        add_files(base.engine.knowledge, "famx", build, {"tree.xml": tree})
+        add_files(base.knowledge, "famx", build, {"tree.xml": tree})
 
 
 def test_scope_and_sweep_between_two_generated_builds(base, tmp_path):
@@ -119,7 +118,7 @@ def test_scope_and_sweep_between_real_redis_7_2_and_real_valkey(base, tmp_path, 
             lines = ["SET a b IFEQ c", "SET a b", "GET a", "HTTL a FIELDS 1 a", "LPUSH a b"]
             verdicts = {line: (newer.judge(line), older.judge(line)) for line in lines}
     for server in (older, newer):
-        add_files(base.engine.knowledge, "valkey", server.version, {"docs.json": server.docs_json})
+        add_files(base.knowledge, "valkey", server.version, {"docs.json": server.docs_json})
     old, new = raw_docs(older.docs), raw_docs(newer.docs)
     cases = {name: [f"`{name.lower()} ...`"] for name in old | new} | {"prose": ["Set a value"]}
     base.index("valkey", write_files(tmp_path, {"a.km": map_of_lines(cases)}))
@@ -144,8 +143,8 @@ def test_indexing_again_replaces_and_a_file_is_for_those_who_may_read_it(base, t
     with pytest.raises(HubError, match="no builds to compare"):
         base.run("regression.scope", "famx")
     with_builds(base)
-    people.add_user(base.engine, base.caller, "lead", False)
-    people.assign(base.engine, base.caller, "lead", ["regression"])
+    base.people.add_user(base.caller, "lead", False)
+    base.people.assign(base.caller, "lead", ["regression"])
     lead = base.hub.local_caller("lead")
 
     def scope(caller=None):
@@ -159,9 +158,9 @@ def test_indexing_again_replaces_and_a_file_is_for_those_who_may_read_it(base, t
     assert (row["status"], scope(), scope(lead)) == ("replaced", ["second"], [])
     base.index("famx", tmp_path, caller=lead)
     assert scope() == scope(lead) == ["second"]
-    base.do(indexing.remove, "famx", base.do(indexing.wanted, [str(tmp_path)]))
+    base.indexing.remove(base.caller, "famx", base.indexing.wanted(base.caller, [str(tmp_path)]))
     assert scope(lead) == ["second"]
-    indexing.remove(base.engine, lead, "famx", indexing.wanted(base.engine, lead, [str(tmp_path)]))
+    base.indexing.remove(lead, "famx", base.indexing.wanted(lead, [str(tmp_path)]))
     assert scope() == []
     with pytest.raises(HubError, match="case_rul"):
         base.index("famx", tmp_path, case_rul="depth")
@@ -175,8 +174,8 @@ def test_a_sync_that_brings_a_new_build_is_followed_by_the_sweep(base, tmp_path)
     listing = Listing("rel_famx_10_6.html", [SiteBuild(NEW, True)])
     with BuildSite([listing], SMALL_TREES.get) as site:
         base.add("build-site", url=site.url)
-        (run,) = base.do(syncing.sync, "famx")["runs"]
-        assert "runs" not in base.do(syncing.sync, "famx")
+        (run,) = base.syncing.sync(base.caller, "famx")["runs"]
+        assert "runs" not in base.syncing.sync(base.caller, "famx")
     _, stale = base.call("get_nodes", run=run, view="facts")["nodes"]
     (evidence,) = stale["data"]["evidence"]
     assert (evidence["cause"], evidence["old"]["usages"], evidence["new"]["usages"]) == (

@@ -8,7 +8,7 @@ from hub_knowledge import add_files
 from hub_reviews import case, cite, draft, finding, mind_map, module
 from hub_systems import write_files
 
-from circle_hub.service.shares import share_of
+from circle_hub.history import proportion
 from circle_hub_contracts import Limits
 from circle_hub_pack_case_review import CaseParameters, read_cases
 from circle_hub_pack_case_review.hooks import hub_plant
@@ -50,7 +50,7 @@ def test_the_key_names_exactly_what_differs_in_the_copy(seed):
 
 def test_intervals_are_those_that_newcombe_published():
     """Statistics in Medicine 17 (1998), table II, the score method."""
-    shares = (share_of(*counts) for counts in ((81, 263), (0, 20), (1, 29)))
+    shares = (proportion(*counts) for counts in ((81, 263), (0, 20), (1, 29)))
     assert [(s.low, s.high) for s in shares] == [(0.2553, 0.3662), (0, 0.1611), (0.0061, 0.1718)]
 
 
@@ -108,7 +108,7 @@ def test_a_planted_command_is_one_that_the_build_lacks(base, tmp_path):
             {"t.xml": samples.command_tree(commands)},
         )
     ):
-        add_files(base.engine.knowledge, "famx", f"Rel_FAMX_10_{number}_0_1", files)
+        add_files(base.knowledge, "famx", f"Rel_FAMX_10_{number}_0_1", files)
     file = write_files(tmp_path, {"a.km": MAP}) / "a.km"
     plant = ("eval", "plant", file, "--seed", 1, "--product", "famx", "--build")
     for build in ("10.0", "10.1"):

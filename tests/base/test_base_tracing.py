@@ -11,7 +11,7 @@ from hub_reviews import case, mind_map
 from hub_systems import platform_with_a_map, write_files
 from hub_test_base import ON_BOTH, data_of, map_of_lines
 
-from circle_hub.service import Door, history, jobs, people, schedule
+from circle_hub.tools import Channel
 from circle_hub_demo.simulators.serving import Response
 from circle_hub_pack_case_location import Whereabouts, whereabouts
 from circle_hub_pack_famx import samples
@@ -58,10 +58,8 @@ def test_what_breaks_the_convention_is_unknown(path, expected):
 def test_a_document_or_a_case_is_located(base, platform, target):
     tree = {"tree.xml": samples.command_tree(samples.invent(1, 30))}
     for build in ("Rel_FAMX_10_5_0_9", "Rel_FAMX_10_6_0_1"):
-        add_files(base.engine.knowledge, "famx", build, tree)
-    base.engine.knowledge.alias(
-        "famx", "Rel_FAMY_10_5_0_3", "Rel_FAMX_10_5_0_9", base.caller.stamp(None)
-    )
+        add_files(base.knowledge, "famx", build, tree)
+    base.knowledge.alias("famx", "Rel_FAMY_10_5_0_3", "Rel_FAMX_10_5_0_9", base.caller.stamp(None))
     run = base.run("case-location.locate", target=target)
     assert run.turn.outcome == {
         "product": "famx",
@@ -82,13 +80,15 @@ def test_a_review_with_no_build_is_told_the_candidates(base, platform):
     assert "Rel_" not in base.review()["next"] and not platform.requests("get_root_node")
     tree = {"tree.xml": samples.command_tree(samples.invent(1, 30))}
     for build in ("Rel_FAMX_10_5_0_9", "Rel_FAMX_10_6_0_1"):
-        add_files(base.engine.knowledge, "famx", build, tree)
+        add_files(base.knowledge, "famx", build, tree)
     stamp = base.caller.stamp(None)
-    base.engine.knowledge.alias("famx", "Rel_FAMY_10_5_0_3", "Rel_FAMX_10_5_0_9", stamp)
-    base.do(people.add_user, "reviewer", False)
-    base.do(people.assign, "reviewer", ["case-review"])
+    base.knowledge.alias("famx", "Rel_FAMY_10_5_0_3", "Rel_FAMX_10_5_0_9", stamp)
+    base.people.add_user(base.caller, "reviewer", False)
+    base.people.assign(base.caller, "reviewer", ["case-review"])
     asked = {"task": "case-review.draft", "target": "agile:mindmap:4711", "session": "s"}
-    told = base.hub.call("start_run", asked, Door(base.hub.local_caller("reviewer"))).body["next"]
+    told = base.hub.tools.call("start_run", asked, Channel(base.hub.local_caller("reviewer"))).body[
+        "next"
+    ]
     assert ": Rel_FAMX_10_5_0_9, Rel_FAMY_10_5_0_3 (= Rel_FAMX_10_5_0_9)." in told
     assert "Rel_" not in base.review(build="Rel_FAMX_10_6_0_1")["next"]
 
@@ -190,7 +190,9 @@ def test_quality_is_counted_by_version_and_module_from_the_shell(base, platform,
     ]
     assert modules[1]["categories"] == {"add": 1, "delete": 1, "Functional": 3, "Negative": 1}
     assert "Delete one" in base.shell(*start).stdout
-    book = openpyxl.load_workbook(io.BytesIO(base.do(history.report_file, run["run"], "xlsx").data))
+    book = openpyxl.load_workbook(
+        io.BytesIO(base.history.report_file(base.caller, run["run"], "xlsx").data)
+    )
     assert [row[1] for row in book["Vague results"].values] == ["Case", "Add one", "Delete one"]
 
 
@@ -198,8 +200,8 @@ def test_a_task_without_a_model_can_be_scheduled_and_no_other(base):
     job = base.shell_json(
         "run", "start", "traceability.matrix", "--product", "famx", "--schedule", "1d"
     )
-    base.do(schedule.remove_job, job["name"])
-    before = base.do(history.list_runs, task="traceability.matrix")
-    base.do(jobs.ACTIONS[job["action"]].perform, job["arguments"])
-    assert len(base.do(history.list_runs, task="traceability.matrix")) == len(before) + 1
+    base.schedule.remove_job(base.caller, job["name"])
+    before = base.history.list_runs(base.caller, task="traceability.matrix")
+    base.jobs[job["action"]].perform(base.caller, job["arguments"])
+    assert len(base.history.list_runs(base.caller, task="traceability.matrix")) == len(before) + 1
     assert base.shell("run", "start", "case-review.draft", "--schedule", "1d").exit_code == 2

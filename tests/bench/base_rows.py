@@ -12,7 +12,7 @@ from hub_systems import platform_with_a_map, write_files
 from hub_test_base import Base
 from measuring import Measured, seconds
 
-from circle_hub.service import Hub
+from circle_hub.hub import Hub
 from circle_hub_pack_famx import samples
 
 DOCUMENTS, CASES, REPEATS = 1_000, 100, 3
@@ -37,12 +37,12 @@ def rows():
     files = {f"{n}.km": document(n, lines) for n in range(DOCUMENTS)}
     with tempfile.TemporaryDirectory() as folder, Base(Path(folder, "data")) as base:
         for build, tree in ((OLD, commands), (NEW, samples.evolve(commands, 2))):
-            add_files(base.engine.knowledge, "famx", build, {"t.xml": samples.command_tree(tree)})
+            add_files(base.knowledge, "famx", build, {"t.xml": samples.command_tree(tree)})
         base.index("famx", write_files(Path(folder, "cases"), files))
 
         def parse_all():
             for name, text in files.items():
-                base.engine.packs.parse(None, name, text.encode())
+                base.packs.parse(None, name, text.encode())
 
         def cold(task):
             """In a Hub that was just opened: its worker and its caches are cold."""

@@ -13,8 +13,8 @@ from hub_serving import Member, Served
 from invented_maps import kityminder
 from measuring import Measured, medians
 
-from circle_hub.proof import verify
-from circle_hub.service import Door, custody, history
+from circle_hub.proof import seal, verify
+from circle_hub.tools import Channel
 from circle_hub_contracts import MIB
 from circle_hub_pack_famx import samples
 
@@ -114,8 +114,8 @@ def records(member):
     for tester, count in zip(testers, (1_000, 100), strict=True):
         caller = replace(tester.hub.admin.local_caller(tester.name), session="filling")
 
-        def call(tool, hub=tester.hub.admin, door=Door(caller), **arguments):  # noqa: B008
-            return checked(hub.call(tool, arguments, door).body)
+        def call(tool, hub=tester.hub.admin, channel=Channel(caller), **arguments):  # noqa: B008
+            return checked(hub.tools.call(tool, arguments, channel).body)
 
         for number in range(count):
             text = plain_map().replace("Session", f"Session {number}")
@@ -123,8 +123,8 @@ def records(member):
             run = call("start_run", task=DRAFT, target=target, client_key=target)["run"]
             call("get_nodes", run=run)
             call("submit_result", run=run, result=draft(), model="m")
-        custody.seal(tester.hub.engine)
-    jobs = (lambda _, each=each: verify(each.hub.engine.store) for each in testers)
+        seal(tester.hub.store)
+    jobs = (lambda _, each=each: verify(each.hub.store) for each in testers)
     yield Measured("`verify` after 1,000 reviews", "After 100", *medians(*jobs, range(4)), "s", JOB)
 
     agents, numbers = (large.agent(), small.agent()), iter(range(10**6))
@@ -140,7 +140,7 @@ def records(member):
         lambda agent: agent.call("list_task_packs"),
         *agents,
     )
-    assert len(history.list_runs(large.hub.engine, large.hub.operator)) > 1_000
+    assert len(large.hub.history.list_runs(large.hub.operator)) > 1_000
 
 
 def builds(member):
@@ -152,7 +152,7 @@ def builds(member):
 
     def importing(count):
         def job(repeat):
-            knowledge = testers[count, repeat].hub.engine.knowledge
+            knowledge = testers[count, repeat].hub.knowledge
             for number, tree in enumerate(trees[-count:]):
                 add_files(knowledge, "famx", f"Rel_FAMX_10_6_0_{number}", {"tree.xml": tree})
 

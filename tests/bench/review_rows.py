@@ -13,9 +13,10 @@ import rfc8785
 from invented_maps import kityminder, xmind8
 from measuring import Measured, medians
 
+from circle_hub.hub import Hub
 from circle_hub.references import Citable
-from circle_hub.service import Hub, as_text
 from circle_hub.settings import Settings
+from circle_hub.tools import as_text
 from circle_hub_demo import ScratchHub, connect
 from circle_hub_pack_famx import samples
 
@@ -116,8 +117,8 @@ def characters(agent):
 
 
 def quotations(hub):
-    digest = hub.engine.store.objects.put(samples.manual(samples.invent(seed=1)))
-    held = hub.engine.documents.parse(digest, "cli_cn.md")
+    digest = hub.store.objects.put(samples.manual(samples.invent(seed=1)))
+    held = hub.documents.parse(digest, "cli_cn.md")
     prose, citable = held.open().document.prose, Citable([held])
     hub.close()
 

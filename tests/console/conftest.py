@@ -17,9 +17,9 @@ def site(tmp_path_factory):
     with Served(tmp_path_factory.mktemp("console") / "data") as hub:
         tree = (SAMPLES / f"command_tree-{BUILD}.xml").read_text()
         files = {"tree.xml": tree, "cli_cn.md": (SAMPLES / "cli_cn.md").read_text()}
-        add_files(hub.engine.knowledge, PRODUCT, BUILD, files)
+        add_files(hub.knowledge, PRODUCT, BUILD, files)
         later = {"tree.xml": tree.replace("3600", "7200")}
-        add_files(hub.engine.knowledge, PRODUCT, BUILD.replace("179", "180"), later)
+        add_files(hub.knowledge, PRODUCT, BUILD.replace("179", "180"), later)
         yield hub
 
 

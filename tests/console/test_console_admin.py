@@ -7,7 +7,7 @@ from hub_console import HOSTILE, Client
 from hub_wheels import pack_wheel
 from playwright.sync_api import expect
 
-from circle_hub.service import pack_admin, people, resources, rulings, schedule, syncing
+from circle_hub.admin import SYNC_JOB
 from circle_hub_demo.connected import BUILD, SAMPLES
 from circle_hub_demo.simulators import BuildSite, Listing, Platform, SiteBuild
 
@@ -38,7 +38,7 @@ def test_users_their_packs_and_their_tokens(visit, language, site, admin):
     row = page.locator("tr", has_text=name).first
 
     def user():
-        return named(people.list_users(site.engine, site.operator), name)[0]
+        return named(site.people.list_users(site.operator), name)[0]
 
     send(visitor, "add", "add_user", name=name)
     for pressed, packs in (("true", ["case-review"]), ("false", [])):
@@ -52,9 +52,9 @@ def test_users_their_packs_and_their_tokens(visit, language, site, admin):
         assert user()["disabled"] == (button == "disable")
     visitor.press("new_token", row)
     token = page.locator(".secret").inner_text()
-    assert site.engine.accounts.holder(token)[0].name == name
+    assert site.accounts.holder(token)[0].name == name
     visitor.press("revoke", page.locator("tr", has_text=name).last)
-    assert site.engine.accounts.holder(token) is None and token not in page.content()
+    assert site.accounts.holder(token) is None and token not in page.content()
 
     admin.agent(f"session-{language}").call("get_nodes", run="run_none")
     visitor.open(f"/admin/activity?q=session-{language}")
@@ -70,7 +70,7 @@ def test_packs_are_installed_rolled_back_configured_ruled_on_and_removed(
     page = visitor.page
 
     def versions():
-        rows = named(pack_admin.list_packs(site.engine, site.operator), name)
+        rows = named(site.pack_admin.list_packs(site.operator), name)
         return {row["version"]: row["active"] for row in rows}
 
     def row(version):
@@ -78,21 +78,21 @@ def test_packs_are_installed_rolled_back_configured_ruled_on_and_removed(
 
     send(visitor, "install", "install", wheel=[TREE])
     expect(page.get_by_role("alert")).to_contain_text(".whl")
-    pack_admin.install(site.engine, site.operator, str(pack_wheel(tmp_path, name, "1.0")))
+    site.pack_admin.install(site.operator, str(pack_wheel(tmp_path, name, "1.0")))
     send(visitor, "install", "install", wheel=[pack_wheel(tmp_path, name, "2.0")])
     assert versions() == {"1.0": False, "2.0": True}
     visitor.press("activate", row("1.0"))
     visitor.press("remove", row("2.0"))
     assert versions() == {"1.0": True}
-    pack_admin.remove(site.engine, site.operator, name)
+    site.pack_admin.remove(site.operator, name)
 
     send(visitor, "configure", "save", name="case-review", settings="block_size = 321")
-    saved = pack_admin.configure(site.engine, site.operator, "case-review", {})
-    pack_admin.configure(site.engine, site.operator, "case-review", {"block_size": None})
+    saved = site.pack_admin.configure(site.operator, "case-review", {})
+    site.pack_admin.configure(site.operator, "case-review", {"block_size": None})
     assert saved["settings"] == {"block_size": 321}
     judgment = "case-review.draft findings"
     send(visitor, "rule", "add_ruling", judgment=judgment, value=name, reason=HOSTILE[1])
-    assert rulings.list_rulings(site.engine, site.operator)[-1]["by"] == admin.name
+    assert site.rulings.listed(site.operator)[-1]["by"] == admin.name
     visitor.open("/packs")
     expect(page.locator("tr", has_text=name)).to_contain_text(HOSTILE[1])
 
@@ -105,7 +105,7 @@ def test_a_resource_is_added_given_its_secret_tested_resumed_and_removed(
     resource = page.locator(".resource", has_text=name)
 
     def state():
-        (found,) = named(resources.list_resources(site.engine, site.operator), name)
+        (found,) = named(site.resource_admin.list_resources(site.operator), name)
         return found["status"], found["stopped"]
 
     with Platform("reader", password) as platform:
@@ -130,13 +130,13 @@ def test_a_resource_is_added_given_its_secret_tested_resumed_and_removed(
         assert password not in page.content() + client.get("/admin/activity").text
     visitor.press("remove", resource)
     visitor.press("remove", page.locator("#variables tr", has_text=name))
-    assert resources.list_resources(site.engine, site.operator) == []
-    assert resources.list_variables(site.engine, site.operator) == []
+    assert site.resource_admin.list_resources(site.operator) == []
+    assert site.resource_admin.list_variables(site.operator) == []
 
 
 def test_builds_are_imported_named_and_synced(visit, language, site, admin):
     visitor = visit(language).sign_in(admin.token, "/admin/knowledge")
-    page, knowledge = visitor.page, site.engine.knowledge
+    page, knowledge = visitor.page, site.knowledge
     minor = {"zh": 1, "en": 2}[language]
     first, second = (f"Rel_FAMX_10_{minor}_0_{number}" for number in (1, 2))
 
@@ -147,23 +147,21 @@ def test_builds_are_imported_named_and_synced(visit, language, site, admin):
 
     listing = Listing(f"rel_famx_10_{minor}.html", [SiteBuild(second)])
     with BuildSite([listing], lambda _: TREE.read_bytes()) as builds:
-        resources.add_resource(
-            site.engine, site.operator, "site", "build-site", {"url": builds.url}
-        )
+        site.resource_admin.add_resource(site.operator, "site", "build-site", {"url": builds.url})
         visitor.press("sync_now")
         deadline = time.monotonic() + 30
-        while second not in str(syncing.last_sync(site.engine, site.operator, "famx")):
+        while second not in str(site.syncing.last_sync(site.operator, "famx")):
             assert time.monotonic() < deadline
             time.sleep(0.1)
-        resources.remove_resource(site.engine, site.operator, "site")
+        site.resource_admin.remove_resource(site.operator, "site")
     assert knowledge.lock("famx", f"10.{minor}").build == second
     send(visitor, "current", "make_current", build=f"famx {first}")
     assert knowledge.lock("famx", f"10.{minor}").build == first
     expect(page.locator(".chip.produced")).to_have_text(re.compile(" 1$"))
-    row = page.locator("#jobs tbody tr", has_text=syncing.ACTION).first
+    row = page.locator("#jobs tbody tr", has_text=SYNC_JOB).first
     send(visitor, "schedule", "save", row, when=f"{minor}d")
-    times = {job["name"]: job["when"] for job in schedule.list_jobs(site.engine, site.operator)}
-    assert (times[syncing.ACTION], times["seal"]) == (f"{minor}d", "10m")
+    times = {job["name"]: job["when"] for job in site.schedule.list_jobs(site.operator)}
+    assert (times[SYNC_JOB], times["seal"]) == (f"{minor}d", "10m")
 
 
 def test_a_personal_pack_is_shown_to_its_owner_alone_and_never_assigned(
@@ -181,4 +179,4 @@ def test_a_personal_pack_is_shown_to_its_owner_alone_and_never_assigned(
             shown = ["private-notes" in each.get("/packs").text for each in (owner, other, boss)]
         assert shown == [True, False, False]
         assert "private-notes" not in boss.get("/admin/people").text
-    pack_admin.remove(site.engine, site.operator, "private-notes")
+    site.pack_admin.remove(site.operator, "private-notes")

@@ -4,8 +4,6 @@ from pathlib import Path
 from hub_console import Client
 from playwright.sync_api import expect
 
-from circle_hub.service import custody, schedule
-
 
 def test_an_admin_backs_up_and_sees_the_backup_and_its_seal(visit, language, site, admin):
     visitor = visit(language).sign_in(admin.token, "/admin/backups")
@@ -24,13 +22,13 @@ def test_an_admin_backs_up_and_sees_the_backup_and_its_seal(visit, language, sit
 
 def test_the_forms_need_their_csrf_value(site, admin):
     def when():
-        jobs = schedule.list_jobs(site.engine, site.operator)
+        jobs = site.schedule.list_jobs(site.operator)
         return next(job["when"] for job in jobs if job["name"] == "backup")
 
-    before = len(custody.list_backups(site.engine, site.operator))
+    before = len(site.backups.list_backups(site.operator))
     with Client(site, admin.token) as client:
         assert client.post("/admin/backups/now", data={"csrf": "0"}).status_code == 403
-        assert len(custody.list_backups(site.engine, site.operator)) == before
+        assert len(site.backups.list_backups(site.operator)) == before
         assert client.send_form("/admin/backups/schedule", when="often").status_code == 400
         for wanted in ("7d", "off"):
             client.send_form("/admin/backups/schedule", when=wanted)

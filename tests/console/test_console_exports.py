@@ -10,20 +10,20 @@ from hub_reviews import case, draft, drafting, finding, mind_map, module, node, 
 from junitparser import Failure, JUnitXml
 from sarif_pydantic import Sarif
 
-from circle_hub.service import Request, checking, history
+from circle_hub.runs import RunRequest
 from circle_hub_contracts import HubError
 
 MARKDOWN = "# Plan\n\n## Login\n\n- tc: Right password\n  - exp: Signed in\n- tc: Wrong one\n"
 
 
 def exported(site, run, kind):
-    return history.report_file(site.engine, site.operator, run, kind).data
+    return site.history.report_file(site.operator, run, kind).data
 
 
 def checked(site, name, data, **parameters):
-    request = Request(task="case-review.check", parameters=parameters)
+    request = RunRequest(task="case-review.check", parameters=parameters)
     data = data.encode() if isinstance(data, str) else data
-    found = checking.check_file(site.engine, site.operator, name, data, request)
+    found = site.file_checks.check_file(site.operator, name, data, request)
     assert found.body["errors"] == []
     return found
 

@@ -1,8 +1,8 @@
 from hub_reviews import cite
 from hub_wheels import pack_wheel, review
 
+from circle_hub.history import Key
 from circle_hub.records import sha256
-from circle_hub.service import evaluating
 
 
 def test_figures_from_several_versions_of_a_pack_say_so(site, member_of, visit, tmp_path):
@@ -13,10 +13,8 @@ def test_figures_from_several_versions_of_a_pack_say_so(site, member_of, visit, 
         return started["run"]
 
     def marks(*runs):
-        key = evaluating.Key(
-            sha256=sha256(b"It is fast.\n"), pack="summed", seed=1, positions=1, faults=()
-        )
-        scored = evaluating.score(site.engine, site.operator, runs, key.model_dump_json().encode())
+        key = Key(sha256=sha256(b"It is fast.\n"), pack="summed", seed=1, positions=1, faults=())
+        scored = site.scoring.score(site.operator, runs, key.model_dump_json().encode())
         visitor.open("/quality")
         row = visitor.page.locator("tr", has_text="model-a").inner_text()
         return scored["mixed_versions"], "may differ: summed 1.0, summed 2.0." in row

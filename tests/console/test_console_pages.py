@@ -10,7 +10,6 @@ from junitparser import JUnitXml
 from playwright.sync_api import expect
 
 from circle_hub.console.admin import SECTIONS
-from circle_hub.service import history
 from circle_hub.wording import MESSAGES
 
 DROP = """([name, text]) => {
@@ -162,7 +161,7 @@ def test_another_workflow_is_drawn_and_exported_with_no_code_of_its_own(visit, s
     expect(visitor.page.locator(".chosen h3")).to_have_text("+tries = 99")
     expect(visitor.page.locator(".note mark")).to_have_text("tries = 99")
     expect(visitor.page.locator(".grade").first).to_contain_text("changes_requested")
-    junit = history.report_file(site.engine, site.operator, review.run, "junit").data
+    junit = site.history.report_file(site.operator, review.run, "junit").data
     assert JUnitXml.fromstring(junit).failures == 1
 
 
@@ -224,7 +223,7 @@ def test_hostile_text_stays_text_on_every_page_and_offline(visit, site, tester, 
         )
 
     file = tmp_path / "report.html"
-    file.write_bytes(history.report_file(site.engine, site.operator, review.run, "html").data)
+    file.write_bytes(site.history.report_file(site.operator, review.run, "html").data)
     offline = visit(url=file.as_uri(), offline=True)
     offline.open("")
     expect(offline.page.locator("[aria-level='3'] .label")).to_have_text(list(HOSTILE))

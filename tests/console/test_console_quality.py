@@ -2,8 +2,6 @@ from hub_console import HOSTILE
 from hub_reviews import case, cite, draft, drafting, finding, mind_map, plain_map, verifying
 from hub_systems import write_files
 
-from circle_hub.service import indexing
-
 
 def test_the_quality_page_draws_overviews_trends_and_each_models_record(
     site, member_of, visit, tmp_path
@@ -24,8 +22,8 @@ def test_the_quality_page_draws_overviews_trends_and_each_models_record(
     for count in (1, 3):
         text = mind_map(*(case(n, f"Add {n}", "成功") for n in range(count)), title=HOSTILE[1])
         write_files(tmp_path, {"10.6/SLB/a.km": text})
-        wanted = indexing.wanted(site.engine, caller, [str(tmp_path)])
-        indexing.index(site.engine, caller, "famx", wanted)
+        wanted = site.indexing.wanted(caller, [str(tmp_path)])
+        site.indexing.add(caller, "famx", wanted)
         visitor.open("/quality")
         with visitor.page.expect_navigation():
             visitor.page.get_by_role("button", name="Compute now").click()

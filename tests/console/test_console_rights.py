@@ -5,9 +5,9 @@ import pytest
 from hub_console import QUOTE, Client, review_map, reviewed
 
 from circle_hub.console.admin import SECTIONS
-from circle_hub.exports import ReportFormat
+from circle_hub.hub import Hub
 from circle_hub.records import Kind, system_clock
-from circle_hub.service import Hub, people, sessions
+from circle_hub.reports import ReportFormat
 from circle_hub_contracts import HubError
 
 
@@ -58,7 +58,7 @@ def test_a_member_reaches_no_admin_route_and_an_admin_none_without_the_forms_val
     site, tester, admin
 ):
     actions = [f"/admin/{name}/{act}" for name, each in SECTIONS.items() for act in each.actions]
-    before, fields = site.engine.store.find(Kind.ACTION), {"name": "intruder"}
+    before, fields = site.store.find(Kind.ACTION), {"name": "intruder"}
     with Client(site, tester.token) as member, Client(site, admin.token) as boss:
         assert "/admin" not in member.get("/").text
         for path in ("/admin", *(f"/admin/{name}" for name in SECTIONS)):
@@ -69,7 +69,7 @@ def test_a_member_reaches_no_admin_route_and_an_admin_none_without_the_forms_val
             assert boss.post(path, data=fields).status_code == 403
             assert boss.post(path, data=fields | {"csrf": own}).status_code == 403
             assert boss.get(path, params=fields).status_code == 404
-        assert site.engine.store.find(Kind.ACTION) == before
+        assert site.store.find(Kind.ACTION) == before
         assert boss.send_form("/admin/people/add", **fields).status_code == 303
 
 
@@ -103,20 +103,20 @@ def test_signing_out_ends_the_session_and_not_just_its_cookie(site, tester):
 
 def test_a_link_works_once_and_both_it_and_a_session_expire(site, tester):
     def link():
-        return sessions.sign_in_link(site.engine, site.operator)["url"]
+        return site.sessions.sign_in_link(site.operator)["url"]
 
     with Client(site) as first, Client(site) as second:
         url = link()
         first.head(url)
         assert [each.get(url).status_code for each in (first, second)] == [303, 401]
         assert [each.get("/admin/people").status_code for each in (first, second)] == [200, 303]
-    secret, passed = sessions.open_by_token(site.engine, tester.token), timedelta(minutes=11)
+    secret, passed = site.sessions.open_by_token(tester.token), timedelta(minutes=11)
     later = Hub(site.admin.settings, lambda: system_clock() + passed)
     with pytest.raises(HubError, match="expired"):
-        sessions.open_by_link(later.engine, link().rpartition("/")[2])
-    assert sessions.session_of(later.engine, secret).user.name == tester.name
+        later.sessions.open_by_link(link().rpartition("/")[2])
+    assert later.sessions.session_of(secret).user.name == tester.name
     passed = timedelta(hours=12, minutes=1)
-    assert sessions.session_of(later.engine, secret) is None
+    assert later.sessions.session_of(secret) is None
     later.close()
 
 
@@ -147,5 +147,5 @@ def test_bad_input_gets_a_message_and_no_failure(site, shared_review):
 def test_a_disabled_users_session_does_not_come_back_with_them(site, tester):
     with Client(site, tester.token) as client:
         for disabled in (True, False):
-            people.set_disabled(site.engine, site.operator, tester.name, disabled)
+            site.people.set_disabled(site.operator, tester.name, disabled)
         assert client.get("/").status_code == 303

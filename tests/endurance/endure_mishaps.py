@@ -5,8 +5,6 @@ from collections import Counter
 from hub_mishaps import full_disk, is_on_schedule, stopped, suffer
 from hub_team import Team, machines
 
-from circle_hub.service import custody, schedule
-
 
 def conclude(team, started):
     assert team.faults() == []
@@ -19,7 +17,7 @@ def conclude(team, started):
 
 def test_postgresql_restarts_under_load(postgres, tmp_path):
     with machines(tmp_path, 1, postgres.new_database()) as (hub,):
-        schedule.set_job(hub.engine, hub.operator, "seal", "1s")
+        hub.schedule.set_job(hub.operator, "seal", "1s")
         team, started, chance = Team([hub], 10), time.monotonic(), random.Random(0)
         with team.reviewing(10):
             for _ in range(10):
@@ -41,7 +39,7 @@ def test_the_object_store_is_killed_under_load(postgres, minio, tmp_path):
 
 def test_the_disk_is_full_again_and_again(new_database, tmp_path):
     with machines(tmp_path, 1, new_database()) as (hub,):
-        schedule.set_job(hub.engine, hub.operator, "seal", "1s")
+        hub.schedule.set_job(hub.operator, "seal", "1s")
         team, started = Team([hub], 10), time.monotonic()
         with team.reviewing(10):
             for size in (0, 1, 100, 500, 2000) * 2:
@@ -55,11 +53,11 @@ def test_the_disk_is_full_again_and_again(new_database, tmp_path):
 def test_50_agents_on_two_processes_of_which_one_is_killed(postgres, minio, tmp_path):
     with machines(tmp_path, 2, postgres.new_database(), **minio.new_place()) as hubs:
         first, second = hubs
-        schedule.set_job(second.engine, second.operator, "seal", "2s")
+        second.schedule.set_job(second.operator, "seal", "2s")
         team, started = Team(hubs, 50, cases=200), time.monotonic()
         with team.reviewing(3):
             team.wait_for(lambda: len(team.receipts) >= 20)
-            assert custody.verify_records(second.engine, second.operator)["errors"] == []
+            assert second.integrity.verify_records(second.operator)["errors"] == []
             team.wait_for(lambda: len(team.receipts) >= 120)
             assert team.setbacks == []
             first.process.kill()

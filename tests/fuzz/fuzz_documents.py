@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 import circle_hub_pack_change_review as changes
 from circle_hub.references import Citable, Content, Held, Place, children, text_at
-from circle_hub.service.paging import as_text, page
+from circle_hub.tools import as_text, page
 from circle_hub_contracts import CaseTemplate, HubError, Limits, Reference, RunContext, Source
 from circle_hub_pack_case_review import hooks as review
 from circle_hub_pack_famx.template import TEMPLATE

@@ -13,9 +13,11 @@ from hub_knowledge import add_files
 from hub_reviews import LEVEL, MANUAL, cite, draft, finding, plain_map
 from hub_systems import Admin
 
-from circle_hub.service import Door, Request, computing, custody
-from circle_hub.service.paging import as_text
+from circle_hub.admin import verify_bundle
+from circle_hub.hub import restore_hub
+from circle_hub.runs import RunRequest
 from circle_hub.settings import Settings
+from circle_hub.tools import Channel, as_text
 from circle_hub_contracts import HubError, Language, Problem, Text
 from circle_hub_pack_change_review.checks import LOGS
 from circle_hub_pack_famx import samples
@@ -40,7 +42,7 @@ class Scene(Admin):
         self.folder, self._logged = folder, _Logged()
         logging.getLogger().addHandler(self._logged)
         files = {"tree.xml": samples.command_tree(SAMPLES), "cli_cn.md": MANUAL}
-        add_files(self.engine.knowledge, *BUILD.values(), files)
+        add_files(self.knowledge, *BUILD.values(), files)
         self.target, self.manual = self.upload("a.km", plain_map()), self.upload("m.md", MANUAL)
         self.sources = [{"ref": self.manual, "group": "manual"}]
         self.at = cite(f"{self.target}#node=c1", "Set option 1")
@@ -62,7 +64,9 @@ class Scene(Admin):
 
     def answer(self, tool, arguments):
         """Raises the answer's errors, as any other reader would."""
-        body = self.hub.call(tool, arguments, Door(self.caller, False, "http://192.0.2.1")).body
+        body = self.hub.tools.call(
+            tool, arguments, Channel(self.caller, False, "http://192.0.2.1")
+        ).body
         assert len(as_text(body).encode()) <= 10_000
         codes = {each["code"] for each in body["errors"]}
         assert codes.isdisjoint({"INTERNAL_ERROR", "PACK_FAILED"}), self._logged.last
@@ -156,25 +160,29 @@ def _submissions():
 @contextmanager
 def _bundles():
     with _scene() as scene:
-        pem, file = custody.public_key(scene.engine).encode(), scene.folder / "bundle.zip"
+        pem, file = scene.integrity.public_key().encode(), scene.folder / "bundle.zip"
 
         def verify(data):
             file.write_bytes(data)
-            _hold_to_sound(custody.verify_bundle(file, pem, Language.EN))
+            _hold_to_sound(verify_bundle(file, pem, Language.EN))
 
-        yield Reader([scene.do(custody.export_run, scene.drafted)], mutations.zip_file, verify)
+        yield Reader(
+            [scene.integrity.export_run(scene.caller, scene.drafted)], mutations.zip_file, verify
+        )
 
 
 @contextmanager
 def _backups():
     with _scene() as scene:
-        scene.do(computing.plan, Request(task="traceability.matrix"), "a job", "1d")
-        scene.do(custody.back_up, file := scene.folder / "backup.zip")
+        scene.computed_runs.plan(
+            scene.caller, RunRequest(task="traceability.matrix"), "a job", "1d"
+        )
+        scene.backups.back_up(scene.caller, file := scene.folder / "backup.zip")
 
         def restore(data):
             file.write_bytes(data)
             with tempfile.TemporaryDirectory(dir=scene.folder) as folder:
-                _hold_to_sound(custody.restore(Settings(data=Path(folder, "data")), file))
+                _hold_to_sound(restore_hub(Settings(data=Path(folder, "data")), file))
 
         yield Reader([file.read_bytes()], mutations.zip_file, restore)
 

@@ -7,7 +7,6 @@ from hub_test_base import shared_base
 from limits_inputs import deep_map
 
 from circle_hub.server.guards import Rates
-from circle_hub.service import history
 from circle_hub_pack_famx import samples
 
 TEXT = "超时" * 2_001
@@ -18,7 +17,7 @@ BUILD = {"product": "famx", "build": "Rel_FAMX_10_6_0_1"}
 def base():
     hub = shared_base().emptied()
     tree = samples.command_tree(samples.invent(1, 30))
-    add_files(hub.engine.knowledge, *BUILD.values(), {"tree.xml": tree})
+    add_files(hub.knowledge, *BUILD.values(), {"tree.xml": tree})
     return hub
 
 
@@ -54,7 +53,7 @@ def test_the_deepest_map_is_reviewed_reported_and_planted(base, tmp_path):
     result = draft(finding(cite(target, "It is shown")))
     assert base.call("submit_result", run=run, model="m", result=result)["state"] == "completed"
     for kind in ("md", "html", "km", "xmind", "xlsx"):
-        assert base.do(history.report_file, run, kind).data
+        assert base.history.report_file(base.caller, run, kind).data
     (tmp_path / "a.km").write_text(deep_map(200))
     assert base.shell_json("eval", "plant", tmp_path / "a.km", "--seed", 1)["faults"]
 

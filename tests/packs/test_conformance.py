@@ -4,7 +4,8 @@ import pytest
 from hub_programs import ROOT
 from hub_wheels import in_manifest, on_import, outcome, pack_wheel
 
-from circle_hub.service import Hub, conformance, pack_admin
+from circle_hub.conformance import check_pack
+from circle_hub.hub import Hub
 from circle_hub.settings import Settings
 
 
@@ -15,13 +16,11 @@ def hub(tmp_path_factory):
 
 
 def faults(hub, name):
-    return [
-        each.message.en for each in conformance.check(hub, hub.engine.packs.named(name)).problems
-    ]
+    return [each.message.en for each in check_pack(hub, hub.packs.named(name)).problems]
 
 
 def test_every_pack_of_this_repository_conforms(hub):
-    names = [pack.name for pack in hub.engine.packs.active() if not pack.files.folder]
+    names = [pack.name for pack in hub.packs.active() if not pack.files.folder]
     assert len(names) == len(
         [*ROOT.glob("packs-*/pyproject.toml"), *ROOT.glob("packs-*/*/pyproject.toml")]
     )
@@ -58,8 +57,6 @@ FAULTY = {
 @pytest.mark.parametrize("name", FAULTY)
 def test_each_fault_of_a_pack_is_named(hub, tmp_path, name):
     edits, expected = FAULTY[name]
-    pack_admin.install(
-        hub.engine, hub.local_caller(), str(pack_wheel(tmp_path, name, "1.0", *edits))
-    )
+    hub.pack_admin.install(hub.local_caller(), str(pack_wheel(tmp_path, name, "1.0", *edits)))
     found = faults(hub, name)
     assert [expected in each for each in found] == ([True] if expected else []), found

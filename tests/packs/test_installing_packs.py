@@ -7,8 +7,9 @@ import sqlalchemy
 from hub_reviews import codes, counts, drafting
 from hub_wheels import finish, in_manifest, on_import, outcome, pack_wheel, review, wheel
 
-from circle_hub.service import Door, Hub, pack_admin, rulings
+from circle_hub.hub import Hub
 from circle_hub.settings import Settings
+from circle_hub.tools import Channel
 from circle_hub_contracts import HubError
 
 ADVISORY = ('tier="blocking"', 'tier="advisory"')
@@ -28,11 +29,11 @@ def hub(tmp_path_factory):
 
 
 def install(hub, source, *find_links, owner=None):
-    return pack_admin.install(hub.engine, hub.local_caller(), str(source), find_links, owner)
+    return hub.pack_admin.install(hub.local_caller(), str(source), find_links, owner)
 
 
 def listed(hub):
-    return pack_admin.list_packs(hub.engine, hub.local_caller())
+    return hub.pack_admin.list_packs(hub.local_caller())
 
 
 def corrupt(folder):
@@ -84,7 +85,7 @@ def test_a_failed_install_changes_nothing_and_its_cause_is_listed(hub, tmp_path,
     with pytest.raises(HubError, match="PACK_REFUSED") as raised:
         install(hub, make(tmp_path))
     assert cause in str(raised.value) and "Traceback" not in str(raised.value)
-    assert cause in pack_admin.refused_installs(hub.engine, hub.local_caller())[0]["problem"]
+    assert cause in hub.pack_admin.refused_installs(hub.local_caller())[0]["problem"]
     assert listed(hub) == before
     assert not [
         path
@@ -96,7 +97,7 @@ def test_a_failed_install_changes_nothing_and_its_cause_is_listed(hub, tmp_path,
 def test_one_version_has_one_content_even_after_its_removal(hub, tmp_path):
     first = pack_wheel(tmp_path / "a", "once")
     assert install(hub, first) == install(hub, first)
-    pack_admin.remove(hub.engine, hub.local_caller(), "once")
+    hub.pack_admin.remove(hub.local_caller(), "once")
     with pytest.raises(HubError, match="other bytes"):
         install(hub, pack_wheel(tmp_path / "b", "once", "1.0", outcome("{}")))
     assert install(hub, first)["active"]
@@ -109,7 +110,7 @@ def test_other_criteria_must_be_declared(hub, tmp_path):
         with pytest.raises(HubError, match="criterion_changes"):
             install(hub, pack_wheel(tmp_path, "judge", "2.0", edit))
     assert install(hub, pack_wheel(tmp_path, "judge", "2.0", ADVISORY, DECLARED))["active"]
-    assert pack_admin.activate(hub.engine, hub.local_caller(), "judge", "1.0")["active"]
+    assert hub.pack_admin.activate(hub.local_caller(), "judge", "1.0")["active"]
 
 
 def test_beside_the_hub_an_undeclared_change_is_listed_as_broken(tmp_path, monkeypatch):
@@ -131,7 +132,7 @@ def test_a_successor_is_told_at_once_when_the_pack_beside_the_hub_has_changed(
     tmp_path, monkeypatch
 ):
     def call(tool, **arguments):
-        return hub.call(tool, arguments | {"session": "s"}, Door(hub.local_caller())).body
+        return hub.tools.call(tool, arguments | {"session": "s"}, Channel(hub.local_caller())).body
 
     zipfile.ZipFile(pack_wheel(tmp_path, "moved")).extractall(tmp_path / "site")
     monkeypatch.syspath_prepend(tmp_path / "site")
@@ -180,7 +181,7 @@ def test_a_personal_pack_is_never_built(hub, tmp_path):
 
 def test_a_teams_convention_becomes_the_default(workshop, member_of):
     def configure(**changes):
-        return pack_admin.configure(workshop.engine, workshop.operator, "case-review", changes)
+        return workshop.pack_admin.configure(workshop.operator, "case-review", changes)
 
     for wrong in ({"case_rul": "tags"}, {"case_rule": "colour"}):
         with pytest.raises(HubError, match="INVALID_ARGUMENT"):
@@ -217,7 +218,7 @@ def test_an_open_value_is_unknown_until_it_is_ruled(workshop, member_of, tmp_pat
     workshop.command("ruling", "add", "open.review", "comments", "novel", "--reason", "Agreed.")
     assert agent.submit(started["run"], {"comments": comments})["state"] == "completed"
     assert agent.submit(started["run"], {"comments": comments})["replayed"]
-    ledger = rulings.list_rulings(workshop.engine, workshop.operator, "open.review")
+    ledger = workshop.rulings.listed(workshop.operator, "open.review")
     assert [(each["value"], each["by"]) for each in ledger] == [
         ("vague", "x"),
         ("novel", "operator"),

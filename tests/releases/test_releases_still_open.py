@@ -11,10 +11,12 @@ import pytest
 from hub_databases import comparable
 from sqlalchemy import MetaData, insert, select, text
 
+from circle_hub.admin import verify_bundle
 from circle_hub.cli import main
+from circle_hub.hub import Hub, restore_hub
 from circle_hub.records import Database, migrate, revision_of
-from circle_hub.service import Door, Hub, custody, history
 from circle_hub.settings import Settings
+from circle_hub.tools import Channel
 from circle_hub_contracts import Language
 
 RELEASES = sorted(Path(__file__).parent.glob("*.tar.xz"))
@@ -90,17 +92,17 @@ def hold_to_what_was_known(settings, stored, monkeypatch):
         assert not ended.value.code and lost(then, json.loads(printed.getvalue())) == [], words
     with closing(Hub(settings)) as hub:
         caller = hub.local_caller(known["user"])
-        assert hub.engine.accounts.holder(known["token"])[0] == caller.user
+        assert hub.accounts.holder(known["token"])[0] == caller.user
         for arguments, then in known["nodes"]:
-            now = hub.call("get_nodes", arguments, Door(caller)).body
+            now = hub.tools.call("get_nodes", arguments, Channel(caller)).body
             assert lost(then, now["nodes"]) == [], arguments
         runs = {arguments["run"] for arguments, _ in known["nodes"]}
-        reports = [history.report_file(hub.engine, caller, run, "md").data.decode() for run in runs]
+        reports = [hub.history.report_file(caller, run, "md").data.decode() for run in runs]
         assert any("from 1 to 3600 seconds" in each for each in reports)
         # A run that was open goes on, on the pack that the admin had installed.
         ending = {"run": known["open"], "result": {"comments": []}, "model": "m"}
-        assert hub.call("submit_result", ending, Door(caller)).body["state"] == "completed"
-        assert custody.verify_records(hub.engine, hub.local_caller())["ok"]
+        assert hub.tools.call("submit_result", ending, Channel(caller)).body["state"] == "completed"
+        assert hub.integrity.verify_records(hub.local_caller())["ok"]
 
 
 class Printed(StringIO):
@@ -122,14 +124,14 @@ def test_the_data_directory_opens(stored, new_database, monkeypatch):
         copy_unmigrated(settings.data, settings.database_url)
     hold_to_what_was_known(settings, stored, monkeypatch)
     with closing(Hub(settings)) as hub:
-        vault, key = hub.engine.connectors.vault, custody.public_key(hub.engine)
+        vault, key = hub.connectors.vault, hub.integrity.public_key()
         assert vault.reveal(vault.get("login"), "agile", "http://192.0.2.8") == "fixture-pass-3306"
-    assert custody.verify_bundle(stored / "run.zip", key.encode(), Language.EN)["ok"]
+    assert verify_bundle(stored / "run.zip", key.encode(), Language.EN)["ok"]
 
 
 def test_the_backup_restores(stored, monkeypatch):
     settings = Settings(data=stored / "restored", lang="en")
-    custody.restore(settings, stored / "backup.zip")
+    restore_hub(settings, stored / "backup.zip")
     hold_to_what_was_known(settings, stored, monkeypatch)
 
 

@@ -5,7 +5,6 @@ there is never written again. Its keys and passwords are made here, and protect 
 """
 
 # ruff: noqa: E402
-
 import json
 import sys
 import tarfile
@@ -13,6 +12,8 @@ import tempfile
 from contextlib import ExitStack
 from importlib.metadata import version
 from pathlib import Path
+
+from circle_hub.tools import View
 
 HERE = Path(__file__).parent
 sys.path.append(str(HERE.parent / "support"))
@@ -23,7 +24,6 @@ from hub_knowledge import add_files
 from hub_reviews import begin, case, cite, draft, drafting, finding, mind_map, module, verifying
 from hub_serving import Member, Served
 
-from circle_hub.service.views import View
 from circle_hub_demo.simulators.appliance import Appliance
 from circle_hub_pack_famx import samples
 
@@ -57,7 +57,7 @@ def knowledge(hub, folder):
     for build, highest in ((OLD, b"3600"), (NEW, b"300")):
         tree = samples.command_tree(commands).replace(b"3600", highest)
         files = {"tree.xml": tree, "cli_cn.md": samples.manual(commands, 10_000)}
-        add_files(hub.engine.knowledge, "famx", build, files)
+        add_files(hub.knowledge, "famx", build, files)
     hub.command("knowledge", "alias", "--product", "famx", "nightly", NEW)
     (folder / "cases.km").write_text(CASES)
     hub.command("knowledge", "index", "--product", "famx", folder / "cases.km")

@@ -10,9 +10,10 @@ import pytest
 from sqlalchemy import text
 
 from circle_hub import proof
+from circle_hub.hub import Hub, restore_hub
 from circle_hub.records import Bucket, Folder, Kind, Provenance, Store
-from circle_hub.service import Door, Hub, custody
 from circle_hub.settings import Settings
+from circle_hub.tools import Channel
 from circle_hub_contracts import HubError
 
 KEYS = {"objects_key_id": "tester", "objects_secret": "not a real secret"}
@@ -40,7 +41,9 @@ def assert_nobody_called(listener):
 
 
 def upload(hub, words):
-    return hub.call("upload_file", {"name": "a.txt", "text": words}, Door(hub.local_caller())).body
+    return hub.tools.call(
+        "upload_file", {"name": "a.txt", "text": words}, Channel(hub.local_caller())
+    ).body
 
 
 @pytest.mark.parametrize("given", [{}, {"objects_key_id": "a"}, {"objects_secret": "b"}])
@@ -116,12 +119,12 @@ def test_a_backup_goes_from_a_bucket_to_a_folder_and_to_a_new_bucket(minio, tmp_
     file, place = tmp_path / "backup.zip", minio.new_place()
     with closing(Hub(Settings(data=tmp_path / "first", **place))) as hub:
         digest = upload(hub, "Kept.")["sha256"]
-        custody.back_up(hub.engine, hub.local_caller(), file)
+        hub.backups.back_up(hub.local_caller(), file)
     with pytest.raises(HubError, match="the Hub of another database"):
-        custody.restore(Settings(data=tmp_path / "same", **place), file)
+        restore_hub(Settings(data=tmp_path / "same", **place), file)
     for name, where in (("folder", {}), ("bucket", minio.new_place())):
         settings = Settings(data=tmp_path / name, **where)
-        assert custody.restore(settings, file)["ok"]
+        assert restore_hub(settings, file)["ok"]
         with closing(Store(settings)) as store:
             assert store.objects.get(digest) == b"Kept."
 
@@ -144,20 +147,20 @@ def test_a_store_that_is_down_is_not_taken_for_lost_objects(minio, listener, tmp
     with closing(Hub(settings)) as hub:
         upload(hub, "Kept.")
         silent = {"objects_url": f"{url_of(listener)}/hub", "objects_seconds": 0.2}
-        hub.engine.store.objects.place = Bucket(settings.model_copy(update=silent))
+        hub.store.objects.place = Bucket(settings.model_copy(update=silent))
         with pytest.raises(HubError, match="The object store failed"):
-            proof.verify(hub.engine.store)
+            proof.verify(hub.store)
 
 
 def test_lost_keys_are_replaced_only_on_the_admins_word(minio, postgres, tmp_path):
     shared = {"database_url": postgres.new_database(), **minio.new_place()}
     with closing(Hub(Settings(data=tmp_path / "burnt", **shared))) as hub:
-        proof.seal(hub.engine.store)
+        proof.seal(hub.store)
     with pytest.raises(HubError) as raised:
         Hub(Settings(data=tmp_path / "new", lost_keys="yes", **shared))
     lost = raised.value.problems[0].fix.en.partition("LOST_KEYS=")[2][:12]
     with closing(Hub(Settings(data=tmp_path / "new", lost_keys=lost, **shared))) as hub:
-        found = custody.verify_records(hub.engine, hub.local_caller())
+        found = hub.integrity.verify_records(hub.local_caller())
         assert (found["ok"], found["seals"]) == (True, 1)
     with pytest.raises(HubError, match="not those of this Hub's other processes"):
         Hub(Settings(data=tmp_path / "burnt", lost_keys=lost, **shared))

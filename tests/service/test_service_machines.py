@@ -13,9 +13,8 @@ from hub_team import Team, machines
 from hub_wheels import finish, pack_wheel, review
 
 from circle_hub import proof
+from circle_hub.hub import Hub
 from circle_hub.records import Kind, pointers, timestamp
-from circle_hub.service import Hub, custody, people, schedule
-from circle_hub.service.doctor import examine
 from circle_hub_contracts import HubError
 
 
@@ -52,7 +51,7 @@ def test_a_sign_in_and_its_forms_work_on_the_other_process(pair, member_of):
         url = f"{second.url}/admin/people/add"
         assert client.post(url, data={"csrf": "0", "name": "new"}).status_code == 403
         assert client.post(url, data={"csrf": client.csrf, "name": "new"}).status_code == 303
-    assert "new" in [user["name"] for user in people.list_users(first.engine, first.operator)]
+    assert "new" in [user["name"] for user in first.people.list_users(first.operator)]
 
 
 def test_a_pack_that_came_while_the_store_was_down_works_afterwards(
@@ -61,33 +60,33 @@ def test_a_pack_that_came_while_the_store_was_down_works_afterwards(
     first, second = pair
     first.install(pack_wheel(tmp_path, "travels"))
     with stopped(minio):
-        assert second.engine.packs.named("travels") is None
+        assert second.packs.named("travels") is None
         assert httpx2.get(f"{second.url}/healthz", trust_env=False).status_code == 503
     agent = member_of(first, packs=["travels"]).agent(url=second.url)
     assert finish(agent, review(agent, "travels"))["state"] == "completed"
     deadline = time.monotonic() + 20
-    while second.engine.packs.named("travels") is None:
+    while second.packs.named("travels") is None:
         assert time.monotonic() < deadline
         time.sleep(0.1)
 
 
 def test_a_job_runs_on_one_machine_and_is_listed_on_both(pair):
     first, second = pair
-    schedule.set_job(first.engine, first.operator, "once", "now", "backup")
+    first.schedule.set_job(first.operator, "once", "now", "backup")
     deadline = time.monotonic() + 60
-    while not custody.list_backups(second.engine, second.operator):
+    while not second.backups.list_backups(second.operator):
         assert time.monotonic() < deadline
         time.sleep(0.1)
     time.sleep(2.5)  # By when the other process has looked, too.
-    assert len(custody.list_backups(first.engine, first.operator)) == 1
+    assert len(first.backups.list_backups(first.operator)) == 1
     assert len([file for hub in pair for file in hub.data.glob("backups/*.zip")]) == 1
 
 
 def test_each_machine_reads_the_others_secrets_and_prunes_its_own_logs(pair, member_of):
     first, second = pair
-    sealed = first.engine.connectors.vault.seal("not a real secret", "here")
-    assert second.engine.connectors.vault.unseal(sealed, "here") == "not a real secret"
-    today = timestamp(second.engine.store.clock())[:10]
+    sealed = first.connectors.vault.seal("not a real secret", "here")
+    assert second.connectors.vault.unseal(sealed, "here") == "not a real secret"
+    today = timestamp(second.store.clock())[:10]
     (second.data / "logs" / f"calls-{today}.jsonl").unlink(missing_ok=True)
     (old := second.data / "logs" / "calls-2001-01-01.jsonl").touch()
     member_of(second).agent().call("list_task_packs")
@@ -96,7 +95,7 @@ def test_each_machine_reads_the_others_secrets_and_prunes_its_own_logs(pair, mem
 
 def test_a_machine_with_other_keys_or_other_objects_is_refused(pair, minio, postgres, tmp_path):
     first, _ = pair
-    proof.seal(first.engine.store)
+    proof.seal(first.store)
     with pytest.raises(HubError, match="not those of this Hub's other processes"):
         elsewhere(first, tmp_path / "third")
     shutil.copytree(first.data / "keys", tmp_path / "third" / "keys", dirs_exist_ok=True)
@@ -107,22 +106,22 @@ def test_a_machine_with_other_keys_or_other_objects_is_refused(pair, minio, post
         with pytest.raises(HubError, match="the Hub of another database"):
             elsewhere(first, tmp_path / "third", database_url=wrong)
     with closing(elsewhere(first, tmp_path / "third")) as third:
-        assert custody.verify_records(third.engine, first.operator)["ok"]
+        assert third.integrity.verify_records(first.operator)["ok"]
 
 
 def test_doctor_says_when_another_machine_has_another_pack(pair):
     hub = pair[0]
 
     def sharing():
-        checks = examine(hub.engine, hub.operator)["checks"]
+        checks = hub.doctor.examine(hub.operator)["checks"]
         return next(each["problems"] for each in checks if each["check"] == "sharing")
 
     assert sharing() == []
-    with hub.engine.store.write() as connection:
+    with hub.store.write() as connection:
         seen = pointers.get(connection, "pack-seen/case-review")
         pointers.put(connection, "pack-seen/case-review", seen | {"digest": "0" * 64})
     assert "differs from that on another machine" in sharing()[0]["message"]
-    with hub.engine.store.write() as connection:
+    with hub.store.write() as connection:
         pointers.put(connection, "pack-seen/case-review", seen)
 
 
@@ -136,4 +135,4 @@ def test_reviews_outlast_a_restart_of_postgresql_and_a_killed_process(pair, post
     assert (len(team.receipts), team.faults()) == (16, [])
     assert "cut off" in team.setbacks
     assert any(each.startswith("The database failed") for each in team.setbacks)
-    assert second.engine.store.find(Kind.ACTION, "seal")
+    assert second.store.find(Kind.ACTION, "seal")

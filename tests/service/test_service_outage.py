@@ -6,8 +6,9 @@ from contextlib import closing
 from hub_reviews import drafted, verifying
 from sqlalchemy import event
 
-from circle_hub.service import Door, Hub, custody
+from circle_hub.hub import Hub
 from circle_hub.settings import Settings
+from circle_hub.tools import Channel
 from circle_hub_demo import Agent
 
 
@@ -16,17 +17,17 @@ class Unlucky(Agent):
 
     def __init__(self, hub, model):
         self.hub, self.model, self.failures = hub, model, 0
-        self._door = Door(hub.local_caller())
+        self._channel = Channel(hub.local_caller())
 
     def call(self, tool, /, **arguments):
         arguments |= {"session": self.model}
         arguments |= {"client_key": self.model} if tool == "start_run" else {}
-        with self.hub.engine.store.read() as connection:
+        with self.hub.store.read() as connection:
             database = connection.engine
         for allowed in range(200):
             self._left = allowed
             event.listen(database, "do_execute", self._count_down)
-            answer = self.hub.call(tool, arguments, self._door).body
+            answer = self.hub.tools.call(tool, arguments, self._channel).body
             event.remove(database, "do_execute", self._count_down)
             if not answer["errors"]:
                 return answer
@@ -46,4 +47,4 @@ def test_each_failure_is_a_clear_error_and_the_call_can_be_repeated(tmp_path):
         review = verifying(verifier, drafted(drafter))
         assert review.complete(review.verification())["outcome"]["verdict"] == "PASS"
         assert min(drafter.failures, verifier.failures) > 20
-        assert custody.verify_records(hub.engine, hub.local_caller())["ok"]
+        assert hub.integrity.verify_records(hub.local_caller())["ok"]

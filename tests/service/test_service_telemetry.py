@@ -10,8 +10,6 @@ from hub_serving import Served
 from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportMetricsServiceRequest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from circle_hub.service import resources
-
 TRACE, PARENT, PRIVATE = "4b" * 16, "0f" * 8, "Zanzibar"
 
 
@@ -43,7 +41,7 @@ def test_spans_join_the_callers_trace_and_hold_no_text(collector, tmp_path, memb
     (files := tmp_path / "files").mkdir()
     (files / f"{PRIVATE}.md").write_text(f"# {PRIVATE}")
     with Served(tmp_path / "data", otlp_url=url) as hub:
-        resources.add_resource(hub.engine, hub.operator, "shelf", "folder", {"path": str(files)})
+        hub.resource_admin.add_resource(hub.operator, "shelf", "folder", {"path": str(files)})
         member = member_of(hub)
         agent = member.agent(PRIVATE, PRIVATE, traceparent=f"00-{TRACE}-{PARENT}-01")
         content = plain_map().replace("option", PRIVATE)

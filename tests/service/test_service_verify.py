@@ -7,21 +7,23 @@ from hub_test_base import Base, map_of_lines
 from circle_hub import proof
 from circle_hub.knowledge.sync_report import SyncReport, keep_report
 from circle_hub.records import Provenance
-from circle_hub.service import Door
+from circle_hub.tools import Channel
 from circle_hub_pack_famx import samples
 
 
 def test_the_loss_of_any_one_object_is_found(tmp_path):
     base = Base(tmp_path / "data")
-    store, door = base.engine.store, Door(base.caller)
+    store, channel = base.store, Channel(base.caller)
     files = {"tree.xml": samples.command_tree([samples.TIMEOUT]), "cli_cn.md": "# Manual\n\nText."}
-    add_files(base.engine.knowledge, "famx", "Rel_FAMX_10_6_0_1", files)
+    add_files(base.knowledge, "famx", "Rel_FAMX_10_6_0_1", files)
     for line in ("slb timeout 1", "slb timeout 2"):  # The first is then named by no pointer.
         (tmp_path / "a.km").write_text(map_of_lines({"One": [line]}))
         assert base.index("famx", tmp_path / "a.km")[0]["entries"] == 1
     base.run("traceability.matrix", "famx", "Rel_FAMX_10_6_0_1")
-    ref = base.hub.call("upload_file", {"name": "b.km", "text": plain_map()}, door).body["ref"]
-    assert base.hub.call("get_nodes", {"ref": ref}, door).body["nodes"]
+    ref = base.hub.tools.call("upload_file", {"name": "b.km", "text": plain_map()}, channel).body[
+        "ref"
+    ]
+    assert base.hub.tools.call("get_nodes", {"ref": ref}, channel).body["nodes"]
     report = SyncReport(product="famx", started_at="", ended_at="", builds=(), gaps=())
     keep_report(store, report, Provenance())
     proof.seal(store)

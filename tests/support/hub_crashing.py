@@ -9,7 +9,7 @@ from contextlib import suppress
 import httpx2
 from hub_reviews import draft, plain_map
 
-from circle_hub.service import Door, custody
+from circle_hub.tools import Channel
 
 _maps = itertools.count()
 
@@ -72,10 +72,10 @@ def kill_during_writes(hub, token, times, seed=0):
 
 def lost(opened, acknowledged):
     """Those of the acknowledged calls that the Hub no longer bears out, and `verify`'s errors."""
-    door = Door(opened.local_caller())
+    channel = Channel(opened.local_caller())
     answers = (
-        (opened.call(tool, arguments | {"session": "s"}, door).body, wanted)
+        (opened.call(tool, arguments | {"session": "s"}, channel).body, wanted)
         for tool, arguments, wanted in acknowledged
     )
     missing = [answer for answer, wanted in answers if answer | wanted != answer]
-    return missing + custody.verify_records(opened.engine, door.caller)["errors"]
+    return missing + opened.integrity.verify_records(channel.caller)["errors"]

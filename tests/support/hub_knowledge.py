@@ -2,10 +2,10 @@
 
 from contextlib import contextmanager
 
+from circle_hub.documents import Documents
 from circle_hub.knowledge import Incoming, Knowledge
 from circle_hub.packs import Packs
 from circle_hub.records import Provenance, Store
-from circle_hub.references import Documents
 
 
 @contextmanager

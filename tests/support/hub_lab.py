@@ -12,8 +12,6 @@ from dataclasses import dataclass, field
 from hub_programs import from_conda_forge
 from hub_reviews import begin, case, cite, draft, drafting, mind_map, module, verifying
 
-from circle_hub.service import bed_admin, beds, resources
-
 PACKS = ("case-review", "automation")
 _numbers = itertools.count(1)
 
@@ -80,21 +78,19 @@ def add_bed(hub, executor, knowledge, classes, password, pin=True, **settings):
     given = {"host": "127.0.0.1", "password": f"${{secret:{name}}}"} | settings
     given = {key: str(value) for key, value in given.items()}
     product, build = knowledge["product"], knowledge["build"]
-    bed_admin.add_bed(hub.engine, hub.operator, name, executor, product, build, [classes], given)
-    resources.set_secrets(hub.engine, hub.operator, {name: password}, [name])
+    hub.bed_admin.add_bed(hub.operator, name, executor, product, build, [classes], given)
+    hub.resource_admin.set_secrets(hub.operator, {name: password}, [name])
     if pin:
-        assert bed_admin.try_bed(hub.engine, hub.operator, name, pin=True)["problem"] is None
+        assert hub.bed_admin.try_bed(hub.operator, name, pin=True)["problem"] is None
     return name
 
 
 def authorize(member, bed, classes, duration=None):
-    bed_admin.authorize(
-        member.hub.engine, member.hub.operator, member.name, bed, [classes], duration
-    )
+    member.hub.bed_admin.authorize(member.hub.operator, member.name, bed, [classes], duration)
 
 
 def bed_state(hub, name):
-    return next(each for each in beds.list_beds(hub.engine, hub.operator) if each["name"] == name)
+    return next(each for each in hub.bed_list.list_beds(hub.operator) if each["name"] == name)
 
 
 @dataclass

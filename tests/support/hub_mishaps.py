@@ -5,7 +5,6 @@ import time
 from contextlib import contextmanager
 
 from circle_hub.records import Kind
-from circle_hub.service import schedule
 
 
 @contextmanager
@@ -40,9 +39,9 @@ def suffer(team, mishap, after_calls):
 
 def is_on_schedule(hub):
     """Whether `serve` still runs a job that falls due."""
-    store = hub.engine.store
+    store = hub.store
     before = store.find(Kind.ACTION, "backup")
-    schedule.set_job(hub.engine, hub.operator, "once", "now", "backup")
+    hub.schedule.set_job(hub.operator, "once", "now", "backup")
     for _ in range(1200):
         if store.find(Kind.ACTION, "backup") != before:
             return True

@@ -9,8 +9,7 @@ import textwrap
 from hub_programs import ROOT
 from hub_surface import SDK, commands, write_snapshot
 
-from circle_hub.service import TOOLS
-from circle_hub.service.views import View
+from circle_hub.tools import TOOLS, View
 from circle_hub_contracts import Code, QueryKind, Reason
 from circle_hub_plugins import hookspecs
 from circle_hub_plugins.worker import HOOKS

@@ -9,7 +9,7 @@ import pytest
 from hub_forking import ForkedHub
 from hub_knowledge import add_files
 
-from circle_hub.service import Hub, pack_admin, people
+from circle_hub.hub import Hub
 from circle_hub.settings import Settings
 from circle_hub_demo import connect
 from circle_hub_pack_famx import samples
@@ -27,17 +27,19 @@ class Served(ForkedHub):
         place = {name: value for name, value in environment.items() if name.startswith("objects_")}
         self.admin = Hub(Settings(data=data, database_url=database_url, lang="en", **place))
         self.operator = self.admin.local_caller()
-        self.engine = self.admin.engine
+
+    def __getattr__(self, part):
+        return getattr(self.admin, part)
 
     def __exit__(self, *_):
         self.stop()
         self.admin.close()
 
     def install(self, source, *find_links, owner=None):
-        return pack_admin.install(self.engine, self.operator, str(source), find_links, owner)
+        return self.pack_admin.install(self.operator, str(source), find_links, owner)
 
     def versions(self, name):
-        packs = pack_admin.list_packs(self.engine, self.operator)
+        packs = self.pack_admin.list_packs(self.operator)
         return {each["version"]: each["active"] for each in packs if each["name"] == name}
 
     def log(self):
@@ -48,9 +50,9 @@ class Served(ForkedHub):
 class Member:
     def __init__(self, hub, stack, packs=("case-review",), admin=False):
         self.hub, self._stack, self.name = hub, stack, f"tester{next(_numbers)}"
-        people.add_user(hub.engine, hub.operator, self.name, admin)
-        people.assign(hub.engine, hub.operator, self.name, packs)
-        self.token = people.create_token(hub.engine, hub.operator, self.name)["token"]
+        hub.people.add_user(hub.operator, self.name, admin)
+        hub.people.assign(hub.operator, self.name, packs)
+        self.token = hub.people.create_token(hub.operator, self.name)["token"]
 
     def agent(self, session="drafting", model="model-a", url=None, **headers):
         sent = ({"Circle-Session-Id": session} if session else {}) | headers
@@ -108,7 +110,7 @@ def famx(served):
         "tree.xml": samples.command_tree(commands),
         "cli_cn.md": samples.manual(commands, 20_000),
     }
-    add_files(served.engine.knowledge, "famx", build, files)
+    add_files(served.knowledge, "famx", build, files)
     return {"product": "famx", "build": build}
 
 

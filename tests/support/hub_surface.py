@@ -13,8 +13,8 @@ from pydantic import BaseModel
 import circle_hub_contracts
 import circle_hub_plugins
 from circle_hub.cli import application
-from circle_hub.service import TOOLS
 from circle_hub.settings import Settings
+from circle_hub.tools import TOOLS
 from circle_hub_plugins import testing
 from circle_hub_plugins.worker import HOOKS
 

@@ -8,9 +8,10 @@ from cheroot import wsgi
 from hub_reviews import case, mind_map, module
 from wsgidav.wsgidav_app import WsgiDAVApp
 
+from circle_hub.hub import Hub
 from circle_hub.records import pointers
-from circle_hub.service import Door, Hub, resources
 from circle_hub.settings import Settings
+from circle_hub.tools import Channel
 from circle_hub_demo.simulators import Platform
 
 PASSWORD = 'canary "pass" &word/密码-7f3a'
@@ -28,8 +29,8 @@ class Admin:
             Settings(data=data, database_url=database_url, lang="en", **settings),
             lambda: datetime.now(UTC) + self.ahead,
         )
-        self.engine, self.caller = self.hub.engine, self.hub.local_caller()
-        self.fetch = self.engine.connectors.fetch
+        self.caller = self.hub.local_caller()
+        self.fetch = self.connectors.fetch
 
     def __enter__(self):
         return self
@@ -37,18 +38,18 @@ class Admin:
     def __exit__(self, *_):
         self.hub.close()
 
-    def do(self, action, *arguments, **options):
-        return action(self.engine, self.caller, *arguments, **options)
+    def __getattr__(self, part):
+        return getattr(self.hub, part)
 
     def add(self, name, pack=None, secret=None, **settings):
         login = {"username": "tester", "password": f"${{secret:{name}-login}}"} if secret else {}
         given = login | {key: str(value) for key, value in settings.items()}
-        self.do(resources.add_resource, name, pack or name, given)
+        self.resource_admin.add_resource(self.caller, name, pack or name, given)
         if secret:
             self.enter(name, secret)
 
     def enter(self, name, secret, *others):
-        self.do(resources.set_secrets, {f"{name}-login": secret}, [name, *others])
+        self.resource_admin.set_secrets(self.caller, {f"{name}-login": secret}, [name, *others])
 
     def connect(self, platform, password=PASSWORD, **settings):
         self.add("agile", url=platform.url, secret=password, **settings)
@@ -56,16 +57,16 @@ class Admin:
 
     def forget_systems(self):
         self.ahead = timedelta()
-        with self.engine.store.write() as connection:
+        with self.store.write() as connection:
             for prefix in ("resource/", "resource-health/", "secret/", "login/", "variable/"):
                 for name in pointers.under(connection, prefix):
                     pointers.put(connection, prefix + name, None)
 
     def tried(self, name):
-        return self.do(resources.try_resource, name)
+        return self.resource_admin.try_resource(self.caller, name)
 
     def call(self, tool, **arguments):
-        return self.hub.call(tool, arguments | {"session": "s"}, Door(self.caller)).body
+        return self.hub.tools.call(tool, arguments | {"session": "s"}, Channel(self.caller)).body
 
     def review(self, target="agile:mindmap:4711", **more):
         return self.call("start_run", task="case-review.draft", target=target, **more)

@@ -15,7 +15,6 @@ from hub_serving import Served
 from sqlalchemy import func, select
 
 from circle_hub.records import tables
-from circle_hub.service import custody, people
 from circle_hub_demo import Agent
 
 _numbers = itertools.count(1)
@@ -97,9 +96,9 @@ class Team:
 
     def _token(self, hub):
         name = f"agent{next(_numbers)}"
-        people.add_user(hub.engine, hub.operator, name, False)
-        people.assign(hub.engine, hub.operator, name, ["case-review"])
-        return people.create_token(hub.engine, hub.operator, name)["token"]
+        hub.people.add_user(hub.operator, name, False)
+        hub.people.assign(hub.operator, name, ["case-review"])
+        return hub.people.create_token(hub.operator, name)["token"]
 
     @property
     def answered(self):
@@ -137,7 +136,7 @@ class Team:
     def faults(self):
         """What the database does not bear out of all that the agents were told."""
         hub, runs, records = self.hubs[-1], tables.runs, tables.records
-        with hub.engine.store.read() as connection:
+        with hub.store.read() as connection:
             owners = select(tables.users.c.id).where(tables.users.c.name.like("agent%"))
             found = select(runs.c.id, runs.c.state).where(runs.c.owner.in_(owners))
             states = {row.id: row.state for row in connection.execute(found)}
@@ -146,5 +145,5 @@ class Team:
         return [
             *sorted(states.items() ^ told.items()),
             *([f"{logged} of {self.answered} calls are logged"] if logged < self.answered else []),
-            *custody.verify_records(hub.engine, hub.operator)["errors"],
+            *hub.integrity.verify_records(hub.operator)["errors"],
         ]

@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 from circle_hub.cli import application
 from circle_hub.records import pointers
-from circle_hub.service import Request, computing, indexing
+from circle_hub.runs import RunRequest
 
 ON_BOTH = pytest.mark.parametrize("base", ["sqlite", "postgresql"], indirect=True)
 
@@ -21,7 +21,7 @@ ON_BOTH = pytest.mark.parametrize("base", ["sqlite", "postgresql"], indirect=Tru
 class Base(Admin):
     def emptied(self):
         self.forget_systems()
-        with self.engine.store.write() as connection:
+        with self.store.write() as connection:
             for prefix in ("knowledge/index/", "knowledge/build/", "knowledge/line/"):
                 for name in pointers.under(connection, prefix):
                     pointers.put(connection, prefix + name, None)
@@ -29,14 +29,14 @@ class Base(Admin):
 
     def index(self, product, *documents, caller=None, **parameters):
         caller = caller or self.caller
-        wanted = indexing.wanted(self.engine, caller, [*map(str, documents)])
-        return indexing.index(self.engine, caller, product, wanted, parameters)
+        wanted = self.indexing.wanted(caller, [*map(str, documents)])
+        return self.indexing.add(caller, product, wanted, parameters)
 
     def run(self, task, product=None, build=None, target=None, caller=None, **parameters):
-        asked = Request(
+        asked = RunRequest(
             task=task, product=product, build=build, target=target, parameters=parameters
         )
-        return computing.compute(self.engine, caller or self.caller, asked)
+        return self.computed_runs.compute(caller or self.caller, asked)
 
     def shell(self, *words):
         settings = self.hub.settings

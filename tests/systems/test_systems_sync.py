@@ -7,7 +7,6 @@ import pytest
 from hub_reviews import plain_map
 from hub_systems import Admin, webdav, write_files
 
-from circle_hub.service import knowledge, syncing
 from circle_hub_contracts import HubError
 from circle_hub_demo import ScratchHub
 from circle_hub_demo.simulators import BuildSite, Listing, SiteBuild, invented_site
@@ -67,7 +66,7 @@ def synced(tmp_path_factory):
     ):
         admin.add("builds", "build-site", url=site.url)
         admin.add("manuals", "manual-store", url=url)
-        yield admin, site, admin.do(syncing.sync, "famy"), dav_log
+        yield admin, site, admin.syncing.sync(admin.caller, "famy"), dav_log
 
 
 def test_a_sync_of_the_whole_site_reports_every_build_rightly(synced):
@@ -80,11 +79,14 @@ def test_a_sync_of_the_whole_site_reports_every_build_rightly(synced):
     gaps = "\n".join(report["gaps"])
     assert all(words in gaps for words in ("rel_famx_7_0.html", "empty.md", "lines 8.6, 9.0"))
     assert site.requests("image") == site.requests("bank") == site.requests("arm") == []
-    assert admin.do(syncing.last_sync, "famx")["counts"]["alias"] == report["counts"]["alias"]
+    assert (
+        admin.syncing.last_sync(admin.caller, "famx")["counts"]["alias"]
+        == report["counts"]["alias"]
+    )
 
 
 def test_an_alias_locks_its_bases_root_and_a_build_with_a_tree_its_own(synced):
-    known = synced[0].engine.knowledge
+    known = synced[0].knowledge
     for name, tree in (
         ("Rel_FAMY_10_6_0_160", "Rel_FAMX_10_6_0_120"),
         ("Rel_FAMX_10_6_0_160", "Rel_FAMX_10_6_0_160"),
@@ -101,7 +103,7 @@ def test_an_alias_locks_its_bases_root_and_a_build_with_a_tree_its_own(synced):
 
 def test_a_review_gets_its_lines_manuals_and_design_documents(synced):
     admin = synced[0]
-    target = admin.call("upload_file", name="a.km", text=plain_map(1))["ref"]
+    target = admin.tools.call("upload_file", name="a.km", text=plain_map(1))["ref"]
 
     def evidence(build):
         run = admin.review(target, product="famx", build=build)
@@ -111,7 +113,10 @@ def test_a_review_gets_its_lines_manuals_and_design_documents(synced):
     design = ("design", "spec/负载 均衡/连接 老化.md")
     run, titles, gaps = evidence("Rel_FAMY_10_6_0_160")
     assert (titles, gaps) == ({("manual", "cli_cn.md"), ("manual", "app_cn.md"), design}, set())
-    assert "每秒扫描" in admin.call("get_nodes", run=run["run"], query="扫描")["nodes"][0]["text"]
+    assert (
+        "每秒扫描"
+        in admin.tools.call("get_nodes", run=run["run"], query="扫描")["nodes"][0]["text"]
+    )
     assert evidence("10.7")[1:] == ({design, ("design", "product/10.7/新 功能.md")}, {"manual"})
 
 
@@ -119,7 +124,7 @@ def test_a_second_sync_fetches_no_tree_and_no_document(synced):
     admin, site, first, dav_log = synced
     site.log.clear()
     dav_log.clear()
-    second = admin.do(syncing.sync, "famx")
+    second = admin.syncing.sync(admin.caller, "famx")
     assert statuses(second) == {
         b: s.replace("produced", "skipped") for b, s in statuses(first).items()
     }
@@ -146,9 +151,9 @@ def test_a_sync_that_is_killed_halfway_resumes(tmp_path, new_database):
             assert reached.wait(60)
             process.kill()
         killed.set()
-        had = {each.build for each in admin.engine.knowledge.builds("famx")}
+        had = {each.build for each in admin.knowledge.builds("famx")}
         assert had == {"Rel_FAMX_10_6_0_9", "Rel_FAMX_10_6_0_24"}
-        resumed = statuses(admin.do(syncing.sync, "famx"))
+        resumed = statuses(admin.syncing.sync(admin.caller, "famx"))
     assert resumed == expected_statuses(listings) | dict.fromkeys(had, "skipped")
     twice = {name for name, count in trees_asked(site).items() if count > 1}
     assert twice == {last, "Rel_FAMX_10_6_0_8"}  # The one under way, and the dead link.
@@ -163,11 +168,11 @@ def test_later_syncs_follow_the_site_and_the_manuals(tmp_path):
     with BuildSite(listings, tree_of) as site, Admin(tmp_path / "data") as admin:
 
         def produced(**options):
-            found = statuses(admin.do(syncing.sync, "famx", **options))
+            found = statuses(admin.syncing.sync(admin.caller, "famx", **options))
             return {name for name in found if found[name] == "produced"}
 
-        known = admin.engine.knowledge
-        assert "no build-site resource" in admin.do(syncing.sync, "famx")["gaps"][0]
+        known = admin.knowledge
+        assert "no build-site resource" in admin.syncing.sync(admin.caller, "famx")["gaps"][0]
         admin.add("builds", "build-site", url=site.url)
         assert produced() == {old.name, base.name}
         assert known.lock("famx", "10.6").build == old.name
@@ -175,7 +180,7 @@ def test_later_syncs_follow_the_site_and_the_manuals(tmp_path):
         assert produced() == set()
         assert known.lock("famx", "10.6").build == base.name
         assert produced(refetch=True) == {broken.name}
-        admin.do(knowledge.configure, "famx", {"sync.branches": "*-arm_*"})
+        admin.knowledge_admin.configure(admin.caller, "famx", {"sync.branches": "*-arm_*"})
         assert produced() == {branch.builds[0].name}
         manual = "cli/rel_famx_10_6/cli_cn/cli_cn.md"
         admin.add("repo", "folder", path=write_files(tmp_path / "repo", {manual: "# One\n"}))

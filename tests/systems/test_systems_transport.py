@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from circle_hub.connectors.addresses import address, base_url, is_allowed
 from circle_hub.connectors.credentials import Credential
-from circle_hub.service import resources
 from circle_hub_contracts import HubError, Limits, Read, Route
 from circle_hub_demo.simulators import Response, Simulator
 
@@ -139,7 +138,7 @@ def test_a_login_that_meets_a_5xx_or_a_redirect_is_not_sent_again(admin, platfor
         platform.overrides[LOGIN] = lambda _, answer=answer: answer
         assert [admin.tried("agile")["stopped"] for _ in range(2)] == [True, True]
         assert len(platform.requests(LOGIN)) == count
-        admin.do(resources.resume_resource, "agile")
+        admin.resource_admin.resume_resource(admin.caller, "agile")
 
 
 def test_a_5xx_answer_is_no_proof_of_a_basic_password(admin):
@@ -165,8 +164,8 @@ def test_the_digest_may_be_hex(admin):
     with platform_with_a_map(digest_as_hex=True) as platform:
         admin.connect(platform)
         assert admin.tried("agile")["status"] == "login_refused"
-        admin.do(resources.change_resource, "agile", {"digest": "HEX"})
-        admin.do(resources.resume_resource, "agile")
+        admin.resource_admin.change_resource(admin.caller, "agile", {"digest": "HEX"})
+        admin.resource_admin.resume_resource(admin.caller, "agile")
         assert admin.tried("agile")["status"] == "ok"
 
 
@@ -190,5 +189,7 @@ def test_a_test_tells_a_dead_host_from_a_refused_login_and_a_strange_reply(admin
     platform.overrides[roots] = lambda _: Response(b"<html>", 200, {"Content-Type": "text/html"})
     status, _, message = tried("page")
     assert (status, "text/html" in message) == ("unexpected_reply", True)
-    listed = {each["name"]: each["status"] for each in admin.do(resources.list_resources)}
+    listed = {
+        each["name"]: each["status"] for each in admin.resource_admin.list_resources(admin.caller)
+    }
     assert listed["dead"] == "unreachable" and listed["wrong"] == "login_refused"

@@ -5,20 +5,20 @@ import pytest
 from hub_forking import ForkedHub
 from hub_systems import LOGIN, PASSWORD, platform_with_a_map
 
+from circle_hub.access import Caller
+from circle_hub.admin import secrets_in
 from circle_hub.records import pointers
-from circle_hub.runs import Caller
-from circle_hub.service import people, resources, schedule, syncing
 from circle_hub_contracts import HubError, Language
 
 URL = "http://192.0.2.1"
 
 
 def test_a_password_goes_only_to_the_origin_that_it_was_entered_for(admin, platform):
-    admin.do(resources.set_variable, "host", platform.url)
+    admin.resource_admin.set_variable(admin.caller, "host", platform.url)
     admin.add("agile", url="${var:host}", secret=PASSWORD)
     assert admin.tried("agile")["status"] == "ok"
     with platform_with_a_map() as other:
-        admin.do(resources.set_variable, "host", other.url)
+        admin.resource_admin.set_variable(admin.caller, "host", other.url)
         assert admin.tried("agile")["status"] == "misconfigured"
         assert other.log == []
         admin.enter("agile", PASSWORD)
@@ -41,9 +41,9 @@ def test_a_resource_that_was_not_named_gets_neither_password_nor_token(admin, pl
 @pytest.mark.parametrize("change", [{"version": 7}, {"name": "x"}, {"consumers": {"b": URL}}])
 def test_a_version_is_bound_to_its_name_number_and_consumers(admin, change):
     admin.add("a", "agile", url=URL, secret=PASSWORD)
-    vault = admin.engine.connectors.vault
+    vault = admin.connectors.vault
     assert vault.reveal(vault.get("a-login"), "a", URL) == PASSWORD
-    with admin.engine.store.write() as connection:
+    with admin.store.write() as connection:
         pointers.put(
             connection, "secret/a-login", pointers.get(connection, "secret/a-login") | change
         )
@@ -74,44 +74,44 @@ def test_a_wrong_setting_is_refused_by_name_and_its_value_is_not_repeated(admin,
     with pytest.raises(HubError, match=words) as raised:
         admin.add("agile", **(good | settings))
     assert "hunter2" not in repr(raised.value.problems)
-    assert admin.do(resources.list_resources) == []
+    assert admin.resource_admin.list_resources(admin.caller) == []
 
 
 def test_a_clients_input_is_never_expanded(admin, platform):
     admin.connect(platform)
-    admin.do(resources.set_variable, "n", "4711")
+    admin.resource_admin.set_variable(admin.caller, "n", "4711")
     for form in ("${var:n}", "${secret:agile-login}"):
         assert admin.review(f"agile:mindmap:{form}")["errors"]
         assert json.loads(platform.requests("get_case_data")[-1].body) == {"id": form}
 
 
 def test_only_an_admin_sees_or_changes_any_of_it(admin):
-    admin.do(people.add_user, "member", False)
-    member = Caller(admin.engine.accounts.named("member"), Language.EN)
+    admin.people.add_user(admin.caller, "member", False)
+    member = Caller(admin.accounts.named("member"), Language.EN)
     admin.add("agile", url=URL, secret=PASSWORD)
     for action, *arguments in (
-        [resources.list_resources],
-        [resources.list_secrets],
-        [resources.list_variables],
-        [resources.add_resource, "b", "build-site", {"url": URL}],
-        [resources.change_resource, "agile", {}],
-        [resources.resume_resource, "agile"],
-        [resources.remove_resource, "agile"],
-        [resources.set_variable, "a", "b"],
-        [resources.set_secrets, {"a": "b"}, ["agile"]],
-        [syncing.sync, "famx"],
-        [syncing.start_sync, "famx"],
-        [schedule.list_jobs],
+        [admin.resource_admin.list_resources],
+        [admin.resource_admin.list_secrets],
+        [admin.resource_admin.list_variables],
+        [admin.resource_admin.add_resource, "b", "build-site", {"url": URL}],
+        [admin.resource_admin.change_resource, "agile", {}],
+        [admin.resource_admin.resume_resource, "agile"],
+        [admin.resource_admin.remove_resource, "agile"],
+        [admin.resource_admin.set_variable, "a", "b"],
+        [admin.resource_admin.set_secrets, {"a": "b"}, ["agile"]],
+        [admin.syncing.sync, "famx"],
+        [admin.syncing.start_sync, "famx"],
+        [admin.schedule.list_jobs],
     ):
         with pytest.raises(HubError, match="NOT_PERMITTED"):
-            action(admin.engine, member, *arguments)
+            action(member, *arguments)
 
 
 def test_an_import_takes_env_files_as_people_save_them():
     text = "# logins\r\n\r\nexport A='p#ss $HOME'\r\nB = ${A}\r\n"
-    assert resources.secrets_in(text) == {"A": "p#ss $HOME", "B": "${A}"}
+    assert secrets_in(text) == {"A": "p#ss $HOME", "B": "${A}"}
     with pytest.raises(HubError, match="Line 2") as raised:
-        resources.secrets_in("A=1\nhunter2\n")
+        secrets_in("A=1\nhunter2\n")
     assert "hunter2" not in repr(raised.value.problems)
 
 

@@ -8,8 +8,7 @@ import pytest
 from hub_forking import ForkedHub
 
 from circle_hub.cli import main
-from circle_hub.service import Hub, custody
-from circle_hub.service.doctor import examine
+from circle_hub.hub import Hub
 from circle_hub.settings import Settings
 
 
@@ -21,14 +20,14 @@ def hub(tmp_path):
 
 
 def troubles(hub):
-    checks = examine(hub.engine, hub.local_caller())["checks"]
+    checks = hub.doctor.examine(hub.local_caller())["checks"]
     return {each["check"]: each["problems"][0]["fix"] for each in checks if each["status"] != "ok"}
 
 
 def test_doctor_gives_a_fix_for_each_trouble_and_only_the_last_backups_are_kept(hub):
     assert list(troubles(hub)) == ["backup"]
     for _ in range(3):
-        custody.scheduled_backup(hub.engine, hub.local_caller(), {})
+        hub.jobs["backup"].perform(hub.local_caller(), {})
     assert (troubles(hub), len(list(hub.settings.data.glob("backups/*")))) == ({}, 2)
     key = hub.settings.data / "keys" / "signing.key"
     key.chmod(0o644)
@@ -40,7 +39,7 @@ def test_doctor_gives_a_fix_for_each_trouble_and_only_the_last_backups_are_kept(
 def test_old_log_files_go(hub):
     for day in ("06", "07", "10"):
         (hub.settings.data / "logs" / f"calls-2030-01-{day}.jsonl").touch()
-    custody.prune_logs(hub.engine)
+    hub.jobs["prune-logs"].perform(hub.local_caller(), {})
     assert sorted(path.stem[-2:] for path in hub.settings.data.glob("logs/calls-*")) == ["07", "10"]
 
 

@@ -8,9 +8,9 @@ from hub_serving import Served
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from circle_hub.service import Door, Hub, people
-from circle_hub.service.topics import declare_topics
+from circle_hub.hub import Hub
 from circle_hub.settings import Settings
+from circle_hub.tools import Channel
 from circle_hub_pack_famx import samples
 
 BUILD = {"product": "famx", "build": "Rel_FAMX_10_6_0_1"}
@@ -24,7 +24,7 @@ def hub(new_database, tmp_path_factory):
             "tree.xml": samples.command_tree([samples.TIMEOUT]),
             "cli_cn.md": "# 证书\n\n证书过期前三十天告警。\n",
         }
-        add_files(served.engine.knowledge, *BUILD.values(), files)
+        add_files(served.knowledge, *BUILD.values(), files)
         yield served
 
 
@@ -97,16 +97,16 @@ def answers_beside(new_database, tmp_path_factory):
 
 def _answers(hub, texts):
     operator = hub.local_caller()
-    add_files(
-        hub.engine.knowledge, *BUILD.values(), {"tree.xml": samples.command_tree([samples.TIMEOUT])}
-    )
+    add_files(hub.knowledge, *BUILD.values(), {"tree.xml": samples.command_tree([samples.TIMEOUT])})
     for name in ("holder", "asker"):
-        people.add_user(hub.engine, operator, name, False)
-        people.assign(hub.engine, operator, name, ["case-review"])
-    declare_topics(hub.engine, operator, "holder", ["证书"], "desk 1", False)
+        hub.people.add_user(operator, name, False)
+        hub.people.assign(operator, name, ["case-review"])
+    hub.topics.declare_topics(operator, "holder", ["证书"], "desk 1", False)
 
     def call(user, tool, **arguments):
-        return hub.call(tool, arguments | {"session": user}, Door(hub.local_caller(user))).body
+        return hub.tools.call(
+            tool, arguments | {"session": user}, Channel(hub.local_caller(user))
+        ).body
 
     title, branch, *results = texts
     content = mind_map(

@@ -141,7 +141,7 @@ def test_the_indexes_raise_no_alarm_while_the_hub_writes(new_database, tmp_path,
         member = member_of(hub)
         for name in ("first.km", "second.km"):
             member.agent().upload(name, plain_map(3))
-        with hub.engine.store.write() as connection:  # As if the two had committed the other way.
+        with hub.store.write() as connection:  # As if the two had committed the other way.
             connection.execute(text("UPDATE sources SET name = 'first.km'"))
         given = (hub.url, member.token, acknowledged, done.is_set)
         writing = pool.submit(review_until_cut_off, *given)
@@ -151,7 +151,7 @@ def test_the_indexes_raise_no_alarm_while_the_hub_writes(new_database, tmp_path,
         finally:
             done.set()
         writing.result()
-        with hub.engine.store.write() as connection:
+        with hub.store.write() as connection:
             connection.execute(text("UPDATE runs SET owner = 'stranger'"))
         assert "in: owner" in refusal(hub, "verify")
 

@@ -19,7 +19,7 @@ STATUS = Plan("Status", [("show status", "equals", "show version")])
 @pytest.fixture(scope="module")
 def hub(served):
     commands = [Sample(("show", name), ((),), "") for name in ("log", "status")]
-    add_files(served.engine.knowledge, *BUILD.values(), {"tree.xml": command_tree(commands)})
+    add_files(served.knowledge, *BUILD.values(), {"tree.xml": command_tree(commands)})
     return served
 
 
@@ -63,7 +63,7 @@ def test_a_cancelled_execution_counts_the_attempts_that_it_made(hub, appliance, 
     until(lambda: appliance.log.count("show status") == 2)
     cancelling = threading.Thread(target=agent.submit, args=(run, {}), kwargs={"mode": "cancel"})
     cancelling.start()
-    until(lambda: "cancel@1" in {r.schema for r in hub.engine.store.find(Kind.ACTION, run)})
+    until(lambda: "cancel@1" in {r.schema for r in hub.store.find(Kind.ACTION, run)})
     cancel_is_recorded.set()
     cancelling.join()
     ended(agent, run)

@@ -5,8 +5,6 @@ from hub_knowledge import add_files
 from hub_reviews import MANUAL, case, cite, counts, draft, drafting, finding, mind_map, module
 from hub_test_base import map_of_lines, shared_base
 
-from circle_hub.service import history
-
 CASES = mind_map(
     module(
         1,
@@ -58,7 +56,7 @@ def test_pages_and_exports_call_it_unconfirmed(served, drafter, famx):
     review = drafting(drafter, CASES, **famx)
     review.complete(draft(claiming(review, "no such thing", "absent")))
     for kind in ("html", "sarif", "junit", "md"):
-        text = history.report_file(served.engine, served.operator, review.run, kind).data.decode()
+        text = served.history.report_file(served.operator, review.run, kind).data.decode()
         assert (UNCONFIRMED in text, "the catalog agrees" in text) == (True, False), kind
 
 
@@ -72,7 +70,7 @@ def test_an_upload_is_no_footprint(drafter):
 
 def test_only_a_product_with_a_template_has_template_gaps(served, drafter, famx):
     docs = '{"get": {"summary": "Reads a key.", "group": "string", "since": "1.0.0"}}'
-    add_files(served.engine.knowledge, "valkey", "0.0.1", {"docs.json": docs})
+    add_files(served.knowledge, "valkey", "0.0.1", {"docs.json": docs})
     for build in ({}, {"product": "valkey", "build": "0.0.1"}, famx):
         review, has_one = drafting(drafter, CASES, **build), build is famx
         coverage = counts(review.complete(draft()), "coverage")

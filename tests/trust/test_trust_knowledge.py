@@ -15,7 +15,7 @@ from hub_wheels import wheel
 
 from circle_hub.knowledge.placements import Placements
 from circle_hub.records import Kind
-from circle_hub.service import Door, pack_admin
+from circle_hub.tools import Channel
 from circle_hub_pack_famx import samples
 
 PACK = """
@@ -57,13 +57,13 @@ def test_catalogs_follow_an_upgrade_and_a_rollback(workshop, member_of, tmp_path
         return codes(answer) or answer["command"]["status"]
 
     def activate(version):
-        pack_admin.activate(workshop.engine, workshop.operator, "meter", version)
+        workshop.pack_admin.activate(workshop.operator, "meter", version)
 
     workshop.install(product_wheel(tmp_path, "meter", "1.0", 1))
     try:
-        add_files(workshop.engine.knowledge, "meter", "1", {"limit": "9"})
-        add_files(workshop.engine.knowledge, "meter", "2", {"limit": "8"})
-        workshop.engine.knowledge.alias("meter", "stable", "1", workshop.operator.stamp(None))
+        add_files(workshop.knowledge, "meter", "1", {"limit": "9"})
+        add_files(workshop.knowledge, "meter", "2", {"limit": "8"})
+        workshop.knowledge.alias("meter", "stable", "1", workshop.operator.stamp(None))
         earlier = drafting(agent, sources=[], **build)
 
         workshop.install(product_wheel(tmp_path, "meter", "1.1", 0))
@@ -77,7 +77,7 @@ def test_catalogs_follow_an_upgrade_and_a_rollback(workshop, member_of, tmp_path
         # This version can't read "9". The old catalog must not answer in its place.
         workshop.install(product_wheel(tmp_path, "meter", "1.2", "0 // (files[0].data != b'9')"))
         assert status(**build) == ["CATALOG_REFUSED"]
-        add_files(workshop.engine.knowledge, "meter", "1", {"limit": "10"})
+        add_files(workshop.knowledge, "meter", "1", {"limit": "10"})
         assert status(**build) == "valid"
     finally:
         activate("1.0")
@@ -127,7 +127,7 @@ def test_redis_and_valkey_with_the_same_numbers_are_two_builds(served, drafter):
 
     def add(build, command):
         docs = json.dumps({command: {"summary": "Does it.", "group": "string", "since": "1.0.0"}})
-        add_files(served.engine.knowledge, "valkey", build, {"docs.json": docs})
+        add_files(served.knowledge, "valkey", build, {"docs.json": docs})
 
     add("0.0.2", "only")
     assert asked("redis-0.0.2") == ["BUILD_UNKNOWN"]
@@ -157,7 +157,7 @@ def test_a_section_is_filed_once_after_a_failure_and_by_a_repeated_run(
     build = {"product": "famx", "build": "Rel_FAMX_9_2_0_1"}
     manual = "## slb timeout\n\nSets it once.\n\n## Expiry\n\nQuiet links are closed.\n"
     files = {"tree.xml": samples.command_tree([samples.TIMEOUT]), "cli_cn.md": manual}
-    add_files(served.engine.knowledge, *build.values(), files)
+    add_files(served.knowledge, *build.values(), files)
     first = begin(drafter, "knowledge.place", **build)
     root = first.started["locked"]["root"]
 
@@ -169,7 +169,7 @@ def test_a_section_is_filed_once_after_a_failure_and_by_a_repeated_run(
         return [node["title"] for node in drafter.nodes(ref=f"{root}#entry=slb%20timeout")]
 
     def records():
-        found = served.engine.store.find(Kind.CLAIM, "knowledge/placements/famx")
+        found = served.store.find(Kind.CLAIM, "knowledge/placements/famx")
         return sum(record.body["key"] == "Expiry" for record in found)
 
     expiry = placement("Expiry", "Quiet links")
@@ -182,8 +182,10 @@ def test_a_section_is_filed_once_after_a_failure_and_by_a_repeated_run(
 
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr(Placements, "add", add_and_die)
-        door = Door(served.admin.local_caller(member.name))
-        served.admin.call("submit_result", {"run": first.run, "result": result, "model": "m"}, door)
+        channel = Channel(served.admin.local_caller(member.name))
+        served.admin.tools.call(
+            "submit_result", {"run": first.run, "result": result, "model": "m"}, channel
+        )
     assert (filed(), records()) == (["slb timeout"], 0)
     for run in (first, begin(drafter, "knowledge.place", **build)):
         assert run.complete(result)["outcome"] == {"placed": 2}

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from hub_forking import ForkedHub
 
-from circle_hub.service.job_times import next_time
+from circle_hub.admin import next_time
 
 MONDAY, SUNDAY = 0, 6
 

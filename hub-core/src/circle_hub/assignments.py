@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from shlex import quote
 
 from circle_hub_contracts import JsonObject
 
@@ -27,3 +28,19 @@ def values_of(texts: Mapping[str, str]) -> JsonObject:
         with suppress(ValueError, RecursionError):
             values[key] = json.loads(text)
     return values
+
+
+def as_flags(settings: JsonObject) -> str:
+    """As `--set` flags that can be pasted into a shell."""
+
+    def typed(value: object) -> str:
+        is_word = (
+            isinstance(value, str)
+            and value.isidentifier()
+            and value not in ("true", "false", "null")
+        )
+        return (
+            str(value) if is_word else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+        )
+
+    return " ".join(f"--set {quote(f'{k}={typed(v)}')}" for k, v in settings.items())

@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 import typer
 
-from ..service import bed_admin, beds
 from ..wording import MESSAGES
 from .resources import MorePairs, Pairs, settings_in
 from .shell import AsJson, opened
@@ -33,8 +32,8 @@ def add(
     """Add a device, and say which classes of commands may ever be sent to it."""
     with opened(context, as_json) as shell:
         settings = settings_in(pairs, more)
-        added = bed_admin.add_bed(
-            shell.engine, shell.caller, name, executor, product, build, classes or (), settings
+        added = shell.hub.bed_admin.add_bed(
+            shell.caller, name, executor, product, build, classes or (), settings
         )
         shell.done(added, "bed_wants_secret" if added["secret"] else "bed_added")
 
@@ -52,9 +51,7 @@ def change(
     """Change its build, classes or settings. An empty value goes back to the default."""
     with opened(context, as_json) as shell:
         settings = settings_in(pairs, more)
-        changed = bed_admin.change_bed(
-            shell.engine, shell.caller, name, build, classes or (), settings
-        )
+        changed = shell.hub.bed_admin.change_bed(shell.caller, name, build, classes or (), settings)
         shell.done(changed, "bed_saved")
 
 
@@ -62,7 +59,7 @@ def change(
 def list_beds(context: typer.Context, as_json: AsJson = False) -> None:
     """List the beds, with their leases and who is authorized."""
     with opened(context, as_json) as shell:
-        found: Any = beds.list_beds(shell.engine, shell.caller)
+        found: Any = shell.hub.bed_list.list_beds(shell.caller)
         if as_json:
             shell.json({"beds": found})
         else:
@@ -80,7 +77,7 @@ def try_bed(
 ) -> None:
     """Log in, and ask the device what it is. Exit 1 unless it is the bed's."""
     with opened(context, as_json) as shell:
-        tried: Any = bed_admin.try_bed(shell.engine, shell.caller, name, pin)
+        tried: Any = shell.hub.bed_admin.try_bed(shell.caller, name, pin)
         if problem := tried["problem"]:
             shell.done(tried, "bed_test_failed", message=problem["message"])
         else:
@@ -92,14 +89,14 @@ def try_bed(
 def free(context: typer.Context, name: str, as_json: AsJson = False) -> None:
     """Lift a block, once the device is in order. It also ends a lease, with no cleanup."""
     with opened(context, as_json) as shell:
-        shell.done(bed_admin.free_bed(shell.engine, shell.caller, name), "bed_freed")
+        shell.done(shell.hub.bed_admin.free_bed(shell.caller, name), "bed_freed")
 
 
 @app.command()
 def remove(context: typer.Context, name: str, as_json: AsJson = False) -> None:
     """Remove a bed and its authorizations. Its runs stay."""
     with opened(context, as_json) as shell:
-        shell.done(bed_admin.remove_bed(shell.engine, shell.caller, name), "bed_removed")
+        shell.done(shell.hub.bed_admin.remove_bed(shell.caller, name), "bed_removed")
 
 
 def authorize(
@@ -118,8 +115,8 @@ def authorize(
     with opened(context, as_json) as shell:
         if revoke == bool(classes):
             raise MESSAGES.error("allow_or_revoke")
-        given: Any = bed_admin.authorize(
-            shell.engine, shell.caller, user, bed, classes or (), duration, reason
+        given: Any = shell.hub.bed_admin.authorize(
+            shell.caller, user, bed, classes or (), duration, reason
         )
         key = "bed_authorized" if given["classes"] else "bed_authorization_revoked"
         shell.done(given, key, classes=", ".join(given["classes"]))

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ..service import Door
+from ..tools import Channel
 from ..wording import MESSAGES
 from .shell import AsJson, AsUser, opened
 
@@ -26,7 +26,7 @@ def call(
     with opened(context, as_json, user) as shell:
         sent = _read(sys.stdin.buffer.read() if arguments == "-" else arguments)
         caller = replace(shell.caller, session=(session or "").strip() or None)
-        answer = shell.hub.call(tool, sent, Door(caller, local=True))
+        answer = shell.hub.tools.call(tool, sent, Channel(caller, local=True))
         shell.json(answer.body)
     raise typer.Exit(1 if answer.body["errors"] else 0)
 

@@ -8,7 +8,9 @@ import typer
 
 from circle_hub_contracts import HubError, State
 
-from ..service import Request, checking, uploading
+from ..history import FileCheck, unchecked
+from ..local_files import printable, read_local
+from ..runs import RunRequest
 from .shell import AsJson, Assignments, AsUser, Shell, assignments, opened
 
 _LISTED = 20
@@ -30,16 +32,14 @@ def check(
     Exit 1 when a fault is found; 2 when a file can't be read.
     """
     with opened(context, as_json, user) as shell:
-        request = Request(
-            task=checking.check_task(shell.engine, shell.caller, task),
+        request = RunRequest(
+            task=shell.hub.file_checks.check_task(shell.caller, task),
             product=product,
             build=build,
             parameters=assignments(parameters),
         )
         results = [_checked(shell, file, request) for file in shell.progress(files, "checking")]
-        named = [
-            (uploading.printable(str(f)), each) for f, each in zip(files, results, strict=True)
-        ]
+        named = [(printable(str(f)), each) for f, each in zip(files, results, strict=True)]
         if not as_json:
             for name, result in named:
                 _show(shell, name, result)
@@ -51,16 +51,16 @@ def check(
     raise typer.Exit(2 if unreadable else int(any(result.found_a_fault for result in results)))
 
 
-def _checked(shell: Shell, file: Path, request: Request) -> checking.FileCheck:
+def _checked(shell: Shell, file: Path, request: RunRequest) -> FileCheck:
     try:
-        data = uploading.read_local(file, shell.settings.limit)
+        data = read_local(file, shell.settings.limit)
     except HubError as error:
-        return checking.unchecked(shell.caller, error)
-    name = uploading.printable(file.name)
-    return checking.check_file(shell.engine, shell.caller, name, data, request)
+        return unchecked(shell.caller, error)
+    name = printable(file.name)
+    return shell.hub.file_checks.check_file(shell.caller, name, data, request)
 
 
-def _show(shell: Shell, name: str, result: checking.FileCheck) -> None:
+def _show(shell: Shell, name: str, result: FileCheck) -> None:
     body: Any = result.body
     if result.run is None:
         shell.write(name, error=True)

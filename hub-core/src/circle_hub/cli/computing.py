@@ -8,8 +8,7 @@ import typer
 from circle_hub_contracts import ReportTable
 
 from ..assignments import texts_of
-from ..runs import Run, again, cancel, progress
-from ..service import Request, computing
+from ..runs import Run, RunRequest
 from .shell import AsJson, Assignments, AsUser, Shell, opened
 
 _ROWS_SHOWN = 100
@@ -35,38 +34,42 @@ def start(
     """Run a task that needs no model, and print its tables. Exit 1 when a fault is found, or an
     execution leaves a result unknown."""
     with opened(context, as_json, user) as shell:
-        given = computing.as_declared(shell.engine, shell.caller, task, texts_of(parameters or ()))
-        request = Request(task=task, target=target, product=product, build=build, parameters=given)
+        given = shell.hub.computed_runs.as_declared(shell.caller, task, texts_of(parameters or ()))
+        request = RunRequest(
+            task=task, target=target, product=product, build=build, parameters=given
+        )
         if schedule:
             name = "/".join(filter(None, (task, product, build, target)))
-            job = computing.plan(shell.engine, shell.caller, request, name, schedule)
+            job = shell.hub.computed_runs.plan(shell.caller, request, name, schedule)
             shell.done(job, "job_saved")
             return
-        run = computing.compute(shell.engine, shell.caller, request)
+        run = shell.hub.computed_runs.compute(shell.caller, request)
         if run.is_executing:
             run = _awaited(shell, run)
         if as_json:
-            shell.json(computing.whole(run, shell.caller))
+            shell.json(shell.hub.computed_runs.whole(run, shell.caller))
         else:
-            summary, tables = computing.tables(run, shell.caller)
+            summary, tables = shell.hub.computed_runs.tables_of(run, shell.caller)
             shell.write("\n".join(summary))
             for table in tables:
                 shell.write(f"\n{table.title} ({len(table.rows)})")
                 _print(table)
             shell.say("computed", run=run.id, rows=_ROWS_SHOWN)
-        code = int(run.has_a_fault or computing.is_inconclusive(run))
+        code = int(run.has_a_fault or shell.hub.executions.is_inconclusive(run))
     raise typer.Exit(code)
 
 
 def _awaited(shell: Shell, run: Run) -> Run:
     """Ctrl-C cancels the execution, whose cleanup still runs."""
     try:
-        for _ in shell.progress(computing.followed(run), "executing", progress(run)[1]):
+        for _ in shell.progress(
+            shell.hub.executions.followed(run), "executing", shell.hub.executions.progress(run)[1]
+        ):
             pass
     except KeyboardInterrupt:
-        cancel(run, shell.caller)
-        shell.engine.background.finish()
-    return again(run)
+        shell.hub.executions.cancel(run, shell.caller)
+        shell.hub.background.finish()
+    return shell.hub.runs.again(run)
 
 
 def _print(table: ReportTable) -> None:

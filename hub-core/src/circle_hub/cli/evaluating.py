@@ -7,7 +7,7 @@ import typer
 
 from circle_hub_contracts import JsonObject
 
-from ..service import evaluating, uploading
+from ..local_files import printable, read_local
 from ..wording import MESSAGES
 from .shell import AsJson, Assignments, AsUser, assignments, opened
 
@@ -31,13 +31,11 @@ def plant(
     """Write a copy with known faults and, apart from it, the key. No file is overwritten."""
     with opened(context, as_json, user) as shell:
         data, name = (
-            uploading.read_local(file, shell.settings.limit),
-            uploading.printable(file.name),
+            read_local(file, shell.settings.limit),
+            printable(file.name),
         )
         given = assignments(parameters)
-        copy = evaluating.plant(
-            shell.engine, shell.caller, name, data, seed, given, pack, product, build
-        )
+        copy = shell.hub.scoring.plant(shell.caller, name, data, seed, given, pack, product, build)
         output = output or file.with_name(f"{file.stem}-{seed}{copy.suffix}")
         key = key or output.with_name(f"{output.stem}.key.json")
         if output.suffix.lower() != copy.suffix or key == output:
@@ -62,8 +60,8 @@ def score(
 ) -> None:
     """Give the runs' recall on the planted faults, beside what random locations would score."""
     with opened(context, as_json, user) as shell:
-        data = uploading.read_local(key, shell.settings.limit)
-        scored: Any = evaluating.score(shell.engine, shell.caller, runs, data)
+        data = read_local(key, shell.settings.limit)
+        scored: Any = shell.hub.scoring.score(shell.caller, runs, data)
         if not as_json:
             rows = scored["kinds"] | {"Σ": scored["recall"]}
             shell.table("eval_columns", (_row(kind, each) for kind, each in rows.items()))

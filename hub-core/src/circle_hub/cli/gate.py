@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from ..service import gating, uploading
+from ..history import GateRequest
+from ..local_files import printable, read_local
 from ..wording import MESSAGES
 from .shell import AsJson, Assignments, AsUser, assignments, opened
 
@@ -35,11 +36,11 @@ def gate(
         data = (
             sys.stdin.buffer.read(limits.file + 1)
             if file == "-"
-            else uploading.read_local(Path(file), limits)
+            else read_local(Path(file), limits)
         )
         limits.hold("file", len(data))
-        name = None if file == "-" else uploading.printable(Path(file).name)
-        request = gating.GateRequest(task, expected, data, name, assignments(parameters))
-        answer = gating.gate(shell.engine, shell.caller, request)
+        name = None if file == "-" else printable(Path(file).name)
+        request = GateRequest(task, expected, data, name, assignments(parameters))
+        answer = shell.hub.gate.decide(shell.caller, request)
         shell.json(answer) if as_json else shell.write(str(answer["message"]))
     raise typer.Exit(0 if answer["passed"] else 1)

@@ -8,8 +8,8 @@ import typer
 
 from circle_hub_contracts import CommandReason, CommandStatus
 
+from ..admin import files_at
 from ..assignments import texts_of
-from ..service import knowledge
 from ..wording import MESSAGES
 from .shell import AsJson, Assignments, AsUser, Shell, assignments, opened
 
@@ -33,10 +33,8 @@ def import_files(
 ) -> None:
     """Add a catalog, manuals or other documents to a build."""
     with opened(context, as_json, user) as shell:
-        files = shell.progress(
-            knowledge.files_at(paths, shell.engine.limits), "knowledge_importing"
-        )
-        imported: Any = knowledge.import_files(shell.engine, shell.caller, product, build, files)
+        files = shell.progress(files_at(paths, shell.hub.limits), "knowledge_importing")
+        imported: Any = shell.hub.knowledge_admin.import_files(shell.caller, product, build, files)
         for repair in () if as_json else imported["repairs"]:
             shell.write(repair)
         for skipped in () if as_json else imported["skipped"]:
@@ -57,15 +55,14 @@ def index(
     as_json: AsJson = False,
 ) -> None:
     """File documents for the tasks that look across them. Exit 1 if any can't be read."""
-    from ..service import indexing
 
     with opened(context, as_json, user) as shell:
-        engine, caller = shell.engine, shell.caller
-        wanted = shell.progress(indexing.wanted(engine, caller, documents), "indexing")
+        hub, caller = shell.hub, shell.caller
+        wanted = shell.progress(hub.indexing.wanted(caller, documents), "indexing")
         rows = (
-            indexing.remove(engine, caller, product, wanted)
+            hub.indexing.remove(caller, product, wanted)
             if remove
-            else indexing.index(engine, caller, product, wanted, assignments(parameters))
+            else hub.indexing.add(caller, product, wanted, assignments(parameters))
         )
         shell.listing("documents", rows, "document", "status", "entries", "cause")
     raise typer.Exit(int(any(row["cause"] for row in rows)))
@@ -82,14 +79,13 @@ def sync(
     as_json: AsJson = False,
 ) -> None:
     """Fetch every released build that is lacking. Exit 1 if any failed."""
-    from ..service import syncing
 
     with opened(context, as_json) as shell:
         progress = partial(shell.progress, key="syncing")
         report: Any = (
-            syncing.last_sync(shell.engine, shell.caller, product)
+            shell.hub.syncing.last_sync(shell.caller, product)
             if last
-            else syncing.sync(shell.engine, shell.caller, product, progress, refetch=refetch)
+            else shell.hub.syncing.sync(shell.caller, product, progress, refetch=refetch)
         )
         if report is None:
             raise MESSAGES.error("sync_never", product=product)
@@ -111,7 +107,7 @@ def list_builds(
 ) -> None:
     """List the builds."""
     with opened(context, as_json, user) as shell:
-        builds = knowledge.list_builds(shell.engine, shell.caller, product)
+        builds = shell.hub.knowledge_admin.list_builds(shell.caller, product)
         fields = (
             "product",
             "build",
@@ -139,8 +135,8 @@ def resolve(
     with opened(context, as_json, user) as shell:
         if bool(words) == bool(file):
             raise MESSAGES.error("knowledge_command_or_file")
-        lines = knowledge.lines_in(shell.engine, file) if file else [" ".join(words or ())]
-        results = knowledge.resolve(shell.engine, shell.caller, product, build, lines)
+        lines = shell.hub.knowledge_admin.lines_in(file) if file else [" ".join(words or ())]
+        results = shell.hub.knowledge_admin.resolve(shell.caller, product, build, lines)
         if as_json:
             shell.json({"results": results})
         for result in () if as_json else results:
@@ -160,7 +156,7 @@ def diff(
 ) -> None:
     """Show the commands that were added, removed or changed between two builds."""
     with opened(context, as_json, user) as shell:
-        found: Any = knowledge.diff(shell.engine, shell.caller, product, old, new)
+        found: Any = shell.hub.knowledge_admin.diff(shell.caller, product, old, new)
         if as_json:
             shell.json(found)
             return
@@ -185,7 +181,9 @@ def search(
     """Search a build's catalog and documents."""
     with opened(context, as_json, user) as shell:
         query = " ".join(words)
-        found: Any = knowledge.search(shell.engine, shell.caller, product, build, query, limit)
+        found: Any = shell.hub.knowledge_admin.search_build(
+            shell.caller, product, build, query, limit
+        )
         for node in () if as_json else found["nodes"]:
             shell.write(f"{node['title']}  {node['ref']}")
             shell.write(f"    {' '.join(node['text'].split())[:200]}")
@@ -198,7 +196,7 @@ def alias(
 ) -> None:
     """Make NAME lock the same root as BUILD."""
     with opened(context, as_json) as shell:
-        made = knowledge.alias(shell.engine, shell.caller, product, name, build)
+        made = shell.hub.knowledge_admin.alias(shell.caller, product, name, build)
         shell.done(made, "knowledge_aliased")
 
 
@@ -206,7 +204,7 @@ def alias(
 def current(context: typer.Context, build: str, product: Product, as_json: AsJson = False) -> None:
     """Point BUILD's line to it, even if it is an older build."""
     with opened(context, as_json) as shell:
-        moved = knowledge.make_current(shell.engine, shell.caller, product, build)
+        moved = shell.hub.knowledge_admin.make_current(shell.caller, product, build)
         shell.done(moved, "knowledge_current")
 
 
@@ -222,7 +220,7 @@ def configure(
     """Show or extend a product's tables. Later imports follow them."""
     with opened(context, as_json) as shell:
         changes = {key: text.strip() for key, text in texts_of(pairs or ()).items()}
-        settings = knowledge.configure(shell.engine, shell.caller, product, changes)
+        settings = shell.hub.knowledge_admin.configure(shell.caller, product, changes)
         if as_json:
             shell.json({"settings": settings})
         else:

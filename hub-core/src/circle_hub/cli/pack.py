@@ -7,7 +7,7 @@ import typer
 
 from circle_hub_contracts import PackKind
 
-from ..service import conformance, pack_admin
+from ..conformance import check_source
 from .shell import AsJson, Assignments, AsUser, assignments, opened
 
 app = typer.Typer()
@@ -24,8 +24,8 @@ FindLinks = Annotated[
 def list_packs(context: typer.Context, user: AsUser = None, as_json: AsJson = False) -> None:
     """List every version, what is broken and why, and the latest refused installs."""
     with opened(context, as_json, user) as shell:
-        packs = pack_admin.list_packs(shell.engine, shell.caller)
-        refused = pack_admin.refused_installs(shell.engine, shell.caller)
+        packs = shell.hub.pack_admin.list_packs(shell.caller)
+        refused = shell.hub.pack_admin.refused_installs(shell.caller)
         if as_json:
             shell.json({"packs": packs, **({"refused": refused} if refused else {})})
             return
@@ -56,9 +56,7 @@ def install(
     """
     with opened(context, as_json, user) as shell:
         with shell.working():
-            installed = pack_admin.install(
-                shell.engine, shell.caller, source, find_links or (), owner
-            )
+            installed = shell.hub.pack_admin.install(shell.caller, source, find_links or (), owner)
         is_for_a_team = installed["kind"] == PackKind.WORKFLOW and not owner
         shell.done(installed, "pack_installed_for_team" if is_for_a_team else "pack_active")
 
@@ -69,7 +67,7 @@ def activate(
 ) -> None:
     """Upgrade or roll back. Open runs finish on the version that they started with."""
     with opened(context, as_json, user) as shell:
-        shell.done(pack_admin.activate(shell.engine, shell.caller, name, version), "pack_active")
+        shell.done(shell.hub.pack_admin.activate(shell.caller, name, version), "pack_active")
 
 
 @app.command()
@@ -82,7 +80,7 @@ def remove(
 ) -> None:
     """Remove versions that no unfinished run uses. Their runs can still be read."""
     with opened(context, as_json, user) as shell:
-        shell.done(pack_admin.remove(shell.engine, shell.caller, name, version), "pack_removed")
+        shell.done(shell.hub.pack_admin.remove(shell.caller, name, version), "pack_removed")
 
 
 @app.command()
@@ -95,7 +93,7 @@ def configure(
 ) -> None:
     """Show or save a team's defaults for a pack. KEY=null takes one back."""
     with opened(context, as_json, user) as shell:
-        saved = pack_admin.configure(shell.engine, shell.caller, name, assignments(changes))
+        saved = shell.hub.pack_admin.configure(shell.caller, name, assignments(changes))
         shell.json(saved if as_json else saved["settings"])
 
 
@@ -127,7 +125,7 @@ def check(
     """Test a pack's conformance in a scratch Hub. Exit 1 if it does not conform."""
     with opened(context, as_json) as shell:
         with shell.working():
-            report = conformance.check_source(shell.settings, path, find_links or ())
+            report = check_source(shell.settings, path, find_links or ())
         shown = report.shown(shell.language)
         shell.errors(() if as_json else shown["errors"])
         shell.done(shown, "pack_fails" if report.problems else "pack_conforms")

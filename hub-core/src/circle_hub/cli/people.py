@@ -4,8 +4,6 @@ from typing import Annotated
 
 import typer
 
-from ..service import people
-from ..service.topics import declare_topics
 from ..wording import MESSAGES
 from .shell import AsJson, AsUser, opened
 
@@ -24,14 +22,14 @@ def add(
 ) -> None:
     """Add a user."""
     with opened(context, as_json) as shell:
-        shell.done(people.add_user(shell.engine, shell.caller, name, admin), "user_added")
+        shell.done(shell.hub.people.add_user(shell.caller, name, admin), "user_added")
 
 
 @users.command()
 def assign(context: typer.Context, name: str, packs: PackNames, as_json: AsJson = False) -> None:
     """Let a user run the tasks of team packs."""
     with opened(context, as_json) as shell:
-        user = people.assign(shell.engine, shell.caller, name, packs)
+        user = shell.hub.people.assign(shell.caller, name, packs)
         shell.done(user, "user_assigned", changed=", ".join(packs))
 
 
@@ -39,7 +37,7 @@ def assign(context: typer.Context, name: str, packs: PackNames, as_json: AsJson 
 def unassign(context: typer.Context, name: str, packs: PackNames, as_json: AsJson = False) -> None:
     """Take team packs from a user. Their runs stay theirs."""
     with opened(context, as_json) as shell:
-        user = people.assign(shell.engine, shell.caller, name, packs, assigned=False)
+        user = shell.hub.people.assign(shell.caller, name, packs, assigned=False)
         shell.done(user, "user_unassigned", changed=", ".join(packs))
 
 
@@ -47,7 +45,7 @@ def unassign(context: typer.Context, name: str, packs: PackNames, as_json: AsJso
 def list_users(context: typer.Context, as_json: AsJson = False) -> None:
     """List the users and their packs."""
     with opened(context, as_json) as shell:
-        found = people.list_users(shell.engine, shell.caller)
+        found = shell.hub.people.list_users(shell.caller)
         shell.listing("users", found, "name", "admin", "disabled", "packs")
 
 
@@ -55,14 +53,14 @@ def list_users(context: typer.Context, as_json: AsJson = False) -> None:
 def disable(context: typer.Context, name: str, as_json: AsJson = False) -> None:
     """Stop all of a user's tokens. Their records stay."""
     with opened(context, as_json) as shell:
-        shell.done(people.set_disabled(shell.engine, shell.caller, name, True), "user_is_disabled")
+        shell.done(shell.hub.people.set_disabled(shell.caller, name, True), "user_is_disabled")
 
 
 @users.command()
 def enable(context: typer.Context, name: str, as_json: AsJson = False) -> None:
     """Undo `disable`."""
     with opened(context, as_json) as shell:
-        shell.done(people.set_disabled(shell.engine, shell.caller, name, False), "user_is_enabled")
+        shell.done(shell.hub.people.set_disabled(shell.caller, name, False), "user_is_enabled")
 
 
 @users.command()
@@ -79,7 +77,7 @@ def topics(
     """Show or set what referrals may say of a user. Nobody is found who has not opted in."""
     with opened(context, as_json, user) as shell:
         named = [*(topic or ()), *(more or ())]
-        declared = declare_topics(shell.engine, shell.caller, name, named, contact, clear)
+        declared = shell.hub.topics.declare_topics(shell.caller, name, named, contact, clear)
         shell.json(declared) if as_json else shell.listing("topics", [declared], *declared)
 
 
@@ -91,7 +89,7 @@ def create(
 ) -> None:
     """Make a token. It is shown this once, and stored hashed."""
     with opened(context, as_json) as shell:
-        token = people.create_token(shell.engine, shell.caller, name)
+        token = shell.hub.people.create_token(shell.caller, name)
         shell.done(token, "token_alone")
         if not as_json:
             shell.write(MESSAGES.say(shell.language, "token_created", **token), error=True)
@@ -101,7 +99,7 @@ def create(
 def list_tokens(context: typer.Context, as_json: AsJson = False) -> None:
     """List the tokens by their ids."""
     with opened(context, as_json) as shell:
-        found = people.list_tokens(shell.engine, shell.caller)
+        found = shell.hub.people.list_tokens(shell.caller)
         shell.listing("tokens", found, "id", "user", "created_at", "revoked")
 
 
@@ -113,4 +111,4 @@ def revoke(
 ) -> None:
     """End a token at once."""
     with opened(context, as_json) as shell:
-        shell.done(people.revoke_token(shell.engine, shell.caller, token), "token_revoked")
+        shell.done(shell.hub.people.revoke_token(shell.caller, token), "token_revoked")

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ..service import resources
+from ..admin import ResourceStatus, secrets_in
 from ..wording import MESSAGES
 from .shell import AsJson, Shell, opened
 
@@ -38,8 +38,8 @@ def add(
 ) -> None:
     """Set a system pack up for one server. External ids begin with NAME."""
     with opened(context, as_json) as shell:
-        added = resources.add_resource(
-            shell.engine, shell.caller, name, pack, settings_in(pairs, more)
+        added = shell.hub.resource_admin.add_resource(
+            shell.caller, name, pack, settings_in(pairs, more)
         )
         shell.done(added, "resource_wants_secret" if added["secret"] else "resource_saved")
 
@@ -54,8 +54,8 @@ def change(
 ) -> None:
     """Change some settings. An empty value goes back to the default."""
     with opened(context, as_json) as shell:
-        changed = resources.change_resource(
-            shell.engine, shell.caller, name, settings_in(pairs, more)
+        changed = shell.hub.resource_admin.change_resource(
+            shell.caller, name, settings_in(pairs, more)
         )
         shell.done(changed, "resource_saved")
 
@@ -64,7 +64,7 @@ def change(
 def list_resources(context: typer.Context, as_json: AsJson = False) -> None:
     """List the resources, with how their latest read went."""
     with opened(context, as_json) as shell:
-        found = resources.list_resources(shell.engine, shell.caller)
+        found = shell.hub.resource_admin.list_resources(shell.caller)
         shell.listing("resources", found, "name", "pack", "status", "stopped", "settings")
 
 
@@ -72,8 +72,8 @@ def list_resources(context: typer.Context, as_json: AsJson = False) -> None:
 def try_resource(context: typer.Context, name: str, as_json: AsJson = False) -> None:
     """Make one read, and say what went wrong. Exit 1 if anything did."""
     with opened(context, as_json) as shell:
-        tried: Any = resources.try_resource(shell.engine, shell.caller, name)
-        shell.done(tried, "resource_tested", status=resources.ResourceStatus(tried["status"]))
+        tried: Any = shell.hub.resource_admin.try_resource(shell.caller, name)
+        shell.done(tried, "resource_tested", status=ResourceStatus(tried["status"]))
         shell.errors(() if as_json else tried["problems"])
     if tried["problems"]:
         raise typer.Exit(1)
@@ -83,14 +83,14 @@ def try_resource(context: typer.Context, name: str, as_json: AsJson = False) -> 
 def resume(context: typer.Context, name: str, as_json: AsJson = False) -> None:
     """Allow one more login after a failed one."""
     with opened(context, as_json) as shell:
-        shell.done(resources.resume_resource(shell.engine, shell.caller, name), "resource_resumed")
+        shell.done(shell.hub.resource_admin.resume_resource(shell.caller, name), "resource_resumed")
 
 
 @app.command()
 def remove(context: typer.Context, name: str, as_json: AsJson = False) -> None:
     """Remove a resource. What was read from it stays."""
     with opened(context, as_json) as shell:
-        shell.done(resources.remove_resource(shell.engine, shell.caller, name), "resource_removed")
+        shell.done(shell.hub.resource_admin.remove_resource(shell.caller, name), "resource_removed")
 
 
 @variables.command("set")
@@ -98,7 +98,7 @@ def set_variable(context: typer.Context, name: str, value: str, as_json: AsJson 
     """Set a value that settings can name as ${var:NAME}."""
     with opened(context, as_json) as shell:
         shell.done(
-            resources.set_variable(shell.engine, shell.caller, name, value), "variable_saved"
+            shell.hub.resource_admin.set_variable(shell.caller, name, value), "variable_saved"
         )
 
 
@@ -107,7 +107,7 @@ def list_variables(context: typer.Context, as_json: AsJson = False) -> None:
     """List the variables."""
     with opened(context, as_json) as shell:
         shell.listing(
-            "variables", resources.list_variables(shell.engine, shell.caller), "name", "value"
+            "variables", shell.hub.resource_admin.list_variables(shell.caller), "name", "value"
         )
 
 
@@ -116,7 +116,7 @@ def remove_variable(context: typer.Context, name: str, as_json: AsJson = False) 
     """Remove a variable."""
     with opened(context, as_json) as shell:
         shell.done(
-            resources.set_variable(shell.engine, shell.caller, name, None), "variable_removed"
+            shell.hub.resource_admin.set_variable(shell.caller, name, None), "variable_removed"
         )
 
 
@@ -153,19 +153,19 @@ def import_secrets(
 ) -> None:
     """Enter every secret of a .env file."""
     with opened(context, as_json) as shell:
-        _show(shell, _enter(shell, resources.secrets_in(_text(file)), consumers, more))
+        _show(shell, _enter(shell, secrets_in(_text(file)), consumers, more))
 
 
 @secrets.command("list")
 def list_secrets(context: typer.Context, as_json: AsJson = False) -> None:
     """List the secrets' names, versions and consumers."""
     with opened(context, as_json) as shell:
-        _show(shell, resources.list_secrets(shell.engine, shell.caller))
+        _show(shell, shell.hub.resource_admin.list_secrets(shell.caller))
 
 
 def _enter(shell: Shell, values: dict[str, str], *consumers: list[str] | None) -> Any:
     named = [name for given in consumers for name in given or ()]
-    return resources.set_secrets(shell.engine, shell.caller, values, named)
+    return shell.hub.resource_admin.set_secrets(shell.caller, values, named)
 
 
 def _show(shell: Shell, found: Any) -> None:

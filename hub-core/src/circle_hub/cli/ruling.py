@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from ..service import rulings
 from .shell import AsJson, AsUser, opened
 
 app = typer.Typer()
@@ -21,7 +20,7 @@ def add(
 ) -> None:
     """Rule a value acceptable for a task's requirement. The ledger only grows."""
     with opened(context, as_json) as shell:
-        added = rulings.add_ruling(shell.engine, shell.caller, task, requirement, value, reason)
+        added = shell.hub.rulings.add(shell.caller, task, requirement, value, reason)
         shell.done(added, "ruling_added")
 
 
@@ -34,5 +33,5 @@ def list_rulings(
 ) -> None:
     """List who ruled what, when and why."""
     with opened(context, as_json, user) as shell:
-        found = rulings.list_rulings(shell.engine, shell.caller, task)
+        found = shell.hub.rulings.listed(shell.caller, task)
         shell.listing("rulings", found, "task", "requirement", "value", "by", "at", "reason")

@@ -8,8 +8,6 @@ import typer
 
 from circle_hub_contracts import JsonObject, RunState
 
-from ..service import custody, history
-from ..service.saving import save
 from ..wording import MESSAGES
 from .computing import start
 from .shell import AsJson, AsUser, Shell, opened
@@ -29,7 +27,7 @@ def list_runs(
 ) -> None:
     """List runs, the most recently changed first."""
     with opened(context, as_json, user) as shell:
-        found = history.list_runs(shell.engine, shell.caller, state=state, task=task, limit=limit)
+        found = shell.hub.history.list_runs(shell.caller, state=state, task=task, limit=limit)
         shell.listing("runs", found, "run", "task", "state", "owner", "title", "outcome")
 
 
@@ -37,7 +35,7 @@ def list_runs(
 def show(context: typer.Context, run: str, user: AsUser = None, as_json: AsJson = False) -> None:
     """Show a run and its latest receipt."""
     with opened(context, as_json, user) as shell:
-        shown = history.show_run(shell.engine, shell.caller, run)
+        shown = shell.hub.history.show_run(shell.caller, run)
         shell.json(shown) if as_json else _describe(shell, shown)
 
 
@@ -61,10 +59,10 @@ def report(
 ) -> None:
     """Print a run's report, or write it to a file."""
     with opened(context, as_json, user) as shell:
-        made = history.report_file(shell.engine, shell.caller, run, kind, path)
+        made = shell.hub.history.report_file(shell.caller, run, kind, path)
         about: JsonObject = {"run": run, "format": made.format.value}
         if output is not None:
-            save(shell.engine, shell.caller, run, output, made.data)
+            shell.hub.saver.save(shell.caller, run, output, made.data)
             shell.done(about | {"output": str(output)}, "report_written")
         elif not made.format.is_text and (as_json or sys.stdout.isatty()):
             raise MESSAGES.error("export_needs_output", format=made.format.value, name=made.name)
@@ -86,8 +84,8 @@ def export(
 ) -> None:
     """Write the lineage's records and cited sources, signed, for `verify` to check anywhere."""
     with opened(context, as_json, user) as shell:
-        bundle = custody.export_run(shell.engine, shell.caller, run)
-        save(shell.engine, shell.caller, run, output, bundle)
+        bundle = shell.hub.integrity.export_run(shell.caller, run)
+        shell.hub.saver.save(shell.caller, run, output, bundle)
         shell.done({"run": run, "output": str(output)}, "run_exported")
 
 
@@ -101,7 +99,7 @@ def share(
 ) -> None:
     """Let another user read a run and its sources, and verify its result."""
     with opened(context, as_json, user) as shell:
-        shell.done(history.share_run(shell.engine, shell.caller, run, other), "run_shared")
+        shell.done(shell.hub.grants.share(shell.caller, run, other), "run_shared")
 
 
 @app.command()
@@ -114,7 +112,7 @@ def unshare(
 ) -> None:
     """Withdraw a share. The user keeps only the runs that they made from it."""
     with opened(context, as_json, user) as shell:
-        shell.done(history.unshare_run(shell.engine, shell.caller, run, other), "run_unshared")
+        shell.done(shell.hub.grants.unshare(shell.caller, run, other), "run_unshared")
 
 
 @app.command()
@@ -127,7 +125,7 @@ def overrule(
 ) -> None:
     """Decide, as an admin, that a verification no longer counts at the gate or in reports."""
     with opened(context, as_json, user) as shell:
-        shell.done(history.overrule_run(shell.engine, shell.caller, run, reason), "run_overruled")
+        shell.done(shell.hub.verifications.overrule(shell.caller, run, reason), "run_overruled")
 
 
 @app.command()
@@ -140,7 +138,9 @@ def unwaive(
 ) -> None:
     """Withdraw a waiver."""
     with opened(context, as_json, user) as shell:
-        shell.done(history.unwaive_fact(shell.engine, shell.caller, run, fact), "run_unwaived")
+        shell.done(
+            shell.hub.grants.waive(shell.caller, run, fact, "", withdraw=True), "run_unwaived"
+        )
 
 
 @app.command()
@@ -154,7 +154,7 @@ def waive(
 ) -> None:
     """Say that one fault is intended. It is no violation while its item is unchanged."""
     with opened(context, as_json, user) as shell:
-        shell.done(history.waive_fact(shell.engine, shell.caller, run, fact, reason), "run_waived")
+        shell.done(shell.hub.grants.waive(shell.caller, run, fact, reason), "run_waived")
 
 
 def _describe(shell: Shell, run: Any) -> None:

@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from ..service import jobs, schedule
 from .shell import AsJson, opened
 
 app = typer.Typer()
@@ -14,8 +13,8 @@ app = typer.Typer()
 def list_jobs(context: typer.Context, as_json: AsJson = False) -> None:
     """List the jobs that `serve` runs."""
     with opened(context, as_json) as shell:
-        schedule.add_defaults(shell.engine, jobs.ACTIONS)
-        found = schedule.list_jobs(shell.engine, shell.caller)
+        shell.hub.schedule.add_defaults(shell.hub.jobs)
+        found = shell.hub.schedule.list_jobs(shell.caller)
         shell.listing("jobs", found, "name", "when", "next", "last", "problem")
 
 
@@ -28,5 +27,5 @@ def set_job(
 ) -> None:
     """Change when a job runs. It needs no restart."""
     with opened(context, as_json) as shell:
-        schedule.add_defaults(shell.engine, jobs.ACTIONS)
-        shell.done(schedule.set_job(shell.engine, shell.caller, name, when), "job_saved")
+        shell.hub.schedule.add_defaults(shell.hub.jobs)
+        shell.done(shell.hub.schedule.set_job(shell.caller, name, when), "job_saved")

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from ..proof import seal
 from ..wording import MESSAGES
 from .shell import AsUser, Shell, opened
 
@@ -20,18 +21,17 @@ def serve(
     with opened(context, port=port, host=host) as shell:
         hub = shell.hub
         from ..server import listen, serve_http
-        from ..service import custody, jobs, schedule
 
-        custody.require_key(hub.engine)
+        hub.integrity.require_key()
         listener = listen(shell.settings)
         url = shell.settings.model_copy(update={"port": listener.getsockname()[1]}).base_url
         _warn(shell)
         # uvicorn raises the signal again once it has stopped, and the seal must still be made.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with suppress(KeyboardInterrupt), schedule.running(hub.engine, jobs.ACTIONS):
+        with suppress(KeyboardInterrupt), hub.schedule.running(hub.jobs):
             serve_http(hub, listener, lambda: shell.say("serving", url=url))
-        hub.engine.background.finish(early=True)
-        custody.seal(hub.engine)
+        hub.background.finish(early=True)
+        seal(hub.store)
 
 
 def stdio(
@@ -51,17 +51,16 @@ def stdio(
                 raise MESSAGES.error("variable_needed", name=name)
         caller = shell.caller
         from ..server import serve_stdio
-        from ..service import custody
 
-        custody.require_key(shell.engine)
+        shell.hub.integrity.require_key()
         _warn(shell)
         with suppress(KeyboardInterrupt):
             serve_stdio(shell.hub, caller)
-        custody.seal(shell.engine)
+        seal(shell.hub.store)
 
 
 def _warn(shell: Shell) -> None:
-    packs = shell.engine.packs
+    packs = shell.hub.packs
     warnings = [
         MESSAGES.text("pack_is_broken", name=p.name, problem=p.problem) for p in packs.broken()
     ]

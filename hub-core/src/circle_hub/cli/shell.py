@@ -18,11 +18,12 @@ from circle_hub_contracts import Code, HubError, JsonObject, Language, cached_pr
 
 from ..assignments import texts_of, values_of
 from ..settings import Settings, load_settings
-from ..wording import MESSAGES
+from ..wording import MESSAGES, problem_json
 from .commands import ABOUT_THE_INSTALLATION, NEED_A_HUB
 
 if TYPE_CHECKING:
-    from ..service import Caller, Engine, Hub
+    from ..access import Caller
+    from ..hub import Hub
 
 T = TypeVar("T")
 
@@ -67,8 +68,8 @@ class Shell:
     @cached_property
     def hub(self) -> "Hub":
         """A command that only reads creates nothing, so a mistyped --data is not an empty Hub."""
+        from ..hub import Hub
         from ..records import holds_a_hub
-        from ..service import Hub
 
         settings, command = self.settings, self._command
         only_reads = command in (*NEED_A_HUB, *ABOUT_THE_INSTALLATION) or command.endswith(" list")
@@ -81,10 +82,6 @@ class Shell:
                 update={"data": empty, "database_url": None, "objects_url": None}
             )
         return self.cleanup.enter_context(closing(Hub(settings)))
-
-    @property
-    def engine(self) -> "Engine":
-        return self.hub.engine
 
     @cached_property
     def caller(self) -> "Caller":
@@ -174,8 +171,6 @@ def opened(
         _log_to(shell.settings)
         yield shell
     except HubError as error:
-        from ..service import problem_json
-
         errors = [problem_json(problem, shell.language) for problem in error.problems]
         shell.json({"errors": errors}) if as_json else shell.errors(errors)
         raise typer.Exit(1 if error.code in _FOUND_SOMETHING else 2) from None

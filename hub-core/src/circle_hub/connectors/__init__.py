@@ -1,7 +1,7 @@
 """Reading the business systems. Packs describe requests; only this package sends them."""
 
 from .connectors import Connectors, Fetched, Health
-from .resources import Resource, Resources, hold_to_name, settings_of, value_of
+from .resources import Resource, Resources, require_valid_name, settings_of, value_of
 from .vault import Vault
 
 __all__ = [
@@ -11,7 +11,7 @@ __all__ = [
     "Resource",
     "Resources",
     "Vault",
-    "hold_to_name",
+    "require_valid_name",
     "settings_of",
     "value_of",
 ]

@@ -62,7 +62,7 @@ class Configured:
         return float(self.settings["timeout"])
 
 
-def hold_to_name(name: str) -> None:
+def require_valid_name(name: str) -> None:
     if not _NAME.fullmatch(name) or name in tuple(Scheme):
         raise MESSAGES.error("name_unfit", name=ascii(name[:80]))
 

@@ -4,7 +4,6 @@ from starlette.responses import Response
 
 from circle_hub_contracts import CommandAnswer, HubError
 
-from ..service import excerpts, knowledge
 from .visit import Visit
 
 _HITS = 20
@@ -12,7 +11,7 @@ _PAGE = 50
 
 
 def overview(visit: Visit) -> Response:
-    builds = knowledge.list_builds(visit.engine, visit.caller, None)[::-1]
+    builds = visit.hub.knowledge_admin.list_builds(visit.caller, None)[::-1]
     page = visit.number("page", 1, 1)
     try:
         answers, error = _answers(visit), None
@@ -23,18 +22,18 @@ def overview(visit: Visit) -> Response:
 
 def browse(visit: Visit) -> Response:
     ref, page = visit.asked("ref"), visit.number("page", 1, 1)
-    here, nodes, total = excerpts.browse(visit.engine, visit.caller, ref, (page - 1) * _PAGE, _PAGE)
+    here, nodes, total = visit.hub.excerpts.browse(visit.caller, ref, (page - 1) * _PAGE, _PAGE)
     return visit.page("browse", ref=ref, here=here, nodes=nodes, total=total, page=page, size=_PAGE)
 
 
 def _answers(visit: Visit) -> dict[str, object]:
-    engine, caller = visit.engine, visit.caller
+    hub, caller = visit.hub, visit.caller
     product, _, build = visit.asked("build").partition(" ")
     if line := visit.asked("command"):
-        answer = knowledge.resolve(engine, caller, product, build, [line])[0]
+        answer = hub.knowledge_admin.resolve(caller, product, build, [line])[0]
         return {"command": CommandAnswer.model_validate(answer)}
     if query := visit.asked("q"):
-        return {"search": knowledge.search(engine, caller, product, build, query, _HITS)}
+        return {"search": hub.knowledge_admin.search_build(caller, product, build, query, _HITS)}
     if old := visit.asked("old").partition(" ")[2]:
-        return {"diff": knowledge.diff(engine, caller, product, old, build)}
+        return {"diff": hub.knowledge_admin.diff(caller, product, old, build)}
     return {}

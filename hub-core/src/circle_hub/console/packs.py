@@ -4,18 +4,17 @@ from starlette.responses import Response
 
 from circle_hub_contracts import JsonObject
 
-from ..service import pack_admin, pack_overview, rulings
 from .visit import Visit
 
 
 def overview(visit: Visit) -> Response:
-    engine, caller = visit.engine, visit.caller
+    hub, caller = visit.hub, visit.caller
     ledger: dict[str, list[JsonObject]] = {}
-    for ruling in rulings.list_rulings(engine, caller):
+    for ruling in hub.rulings.listed(caller):
         ledger.setdefault(str(ruling["task"]).partition(".")[0], []).append(ruling)
     return visit.page(
         "packs",
-        packs=pack_overview.packs_for(engine, caller),
-        versions=pack_admin.list_packs(engine, caller),
+        packs=hub.pack_admin.packs_for(caller),
+        versions=hub.pack_admin.list_packs(caller),
         ledger=ledger,
     )

@@ -6,20 +6,20 @@ from pathlib import Path
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
-from ..exports import ASSETS
-from ..service import Hub
-from ..service.sessions import LINK_ROUTE
+from ..admin import LINK_ROUTE
+from ..hub import Hub
+from ..reports import ASSETS
 from ..wording import MESSAGES
 from . import admin, checking, knowledge, packs, quality, runs, signing_in
-from .gate import Access, Gate, LanguageOf
+from .router import Access, LanguageOf, Router
 from .visit import Visit
 
 _STATIC = Path(__file__).with_name("static")
 
 
 def console_routes(hub: Hub, language_of: LanguageOf) -> list[Route]:
-    gate = Gate(hub, language_of)
-    get, post = partial(gate.route, "GET"), partial(gate.route, "POST")
+    router = Router(hub, language_of)
+    get, post = partial(router.route, "GET"), partial(router.route, "POST")
     return [
         *(_file(path) for folder in (_STATIC, ASSETS) for path in sorted(folder.iterdir())),
         get(LINK_ROUTE, signing_in.form, Access.ANYONE),

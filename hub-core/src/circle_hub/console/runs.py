@@ -7,9 +7,9 @@ from starlette.responses import JSONResponse, Response
 
 from circle_hub_contracts import Citation, HubError, RunState
 
-from ..exports import Branches, formats_for
-from ..service import excerpts, history, offers, run_record, run_search
-from ..service.run_record import Opened
+from ..history import RUNS_ON_A_PAGE, RunPage
+from ..reports import Branches, formats_for
+from ..runs import RunFilter
 from ..wording import MESSAGES
 from .visit import Visit, go_to
 
@@ -35,28 +35,28 @@ class Links:
 
 
 def listing(visit: Visit) -> Response:
-    engine, caller, page = visit.engine, visit.caller, visit.number("page", 1, 1)
+    hub, caller, page = visit.hub, visit.caller, visit.number("page", 1, 1)
     asked = visit.request.query_params.items()
-    wanted = run_search.Wanted(
+    wanted = RunFilter(
         words=visit.asked("q"),
-        state=visit.asked("state"),
-        task=visit.asked("task"),
-        grades=tuple((k.removeprefix(_GRADE), v) for k, v in asked if v and k.startswith(_GRADE)),
+        state=visit.asked("state") or None,
+        tasks=[task] if (task := visit.asked("task")) else None,
+        outcome=tuple((k.removeprefix(_GRADE), v) for k, v in asked if v and k.startswith(_GRADE)),
         waiting=bool(visit.asked("waiting")),
     )
-    found, total = run_search.find_runs(engine, caller, wanted, page)
-    offered = offers(engine, caller.user)
+    found, total = hub.run_search.find_runs(caller, wanted, page)
+    offered = hub.offers.of(caller.user)
     return visit.page(
         "runs",
         found=found,
         total=total,
         page=page,
-        size=run_search.PAGE,
-        is_filtered=wanted != run_search.Wanted(),
-        waiting=run_search.count_waiting(engine, caller),
+        size=RUNS_ON_A_PAGE,
+        is_filtered=wanted != RunFilter(),
+        waiting=hub.run_search.count_waiting(caller),
         states=RunState,
         offers=offered,
-        scales=run_search.Glossary(engine).choices([offer.name for offer in offered]),
+        scales=hub.run_search.glossary().choices([offer.name for offer in offered]),
     )
 
 
@@ -65,15 +65,15 @@ def overview(visit: Visit, error: HubError | None = None) -> Response:
     return visit.page(
         "run",
         error,
-        **_frame(opened),
+        **_frame(visit, opened),
         **_notes(visit, opened, -1, 1),
-        record=run_record.record_of(opened, visit.caller),
+        record=visit.hub.run_pages.record_of(opened, visit.caller),
         opening=Branches(opened.dossier).opening(),
     )
 
 
 def report(visit: Visit) -> Response:
-    return visit.page("report", **_frame(_opened(visit)))
+    return visit.page("report", **_frame(visit, _opened(visit)))
 
 
 def nodes(visit: Visit) -> Response:
@@ -94,14 +94,14 @@ def notes(visit: Visit) -> Response:
 
 def source(visit: Visit) -> Response:
     opened, start = _opened(visit), visit.number("from", 0) if visit.asked("from") else None
-    found = excerpts.excerpt(
+    found = visit.hub.excerpts.excerpt(
         opened.run, visit.caller, visit.asked("ref"), visit.asked("quote"), start
     )
-    return visit.page("source", **_frame(opened), excerpt=found)
+    return visit.page("source", **_frame(visit, opened), excerpt=found)
 
 
 def download(visit: Visit) -> Response:
-    made = history.report_file(visit.engine, visit.caller, visit.part("run"), visit.part("format"))
+    made = visit.hub.history.report_file(visit.caller, visit.part("run"), visit.part("format"))
     disposition = f"attachment; filename*=UTF-8''{quote(made.name, '', errors='replace')}"
     return Response(made.data, 200, {"Content-Disposition": disposition}, made.media_type)
 
@@ -109,7 +109,7 @@ def download(visit: Visit) -> Response:
 def waive(visit: Visit) -> Response:
     fact, reason = visit.sent("fact"), visit.sent("reason")
     try:
-        done = history.waive_fact(visit.engine, visit.caller, visit.part("run"), fact, reason)
+        done = visit.hub.grants.waive(visit.caller, visit.part("run"), fact, reason)
     except HubError as error:
         return overview(visit, error)
     return go_to(f"/runs/{done['run']}", done="waived")
@@ -118,7 +118,7 @@ def waive(visit: Visit) -> Response:
 def share(visit: Visit) -> Response:
     name = visit.sent("user").strip()
     try:
-        done = history.share_run(visit.engine, visit.caller, visit.part("run"), name)
+        done = visit.hub.grants.share(visit.caller, visit.part("run"), name)
     except HubError as error:
         return overview(visit, error)
     return go_to(f"/runs/{done['run']}", done="shared")
@@ -126,8 +126,8 @@ def share(visit: Visit) -> Response:
 
 def unwaive(visit: Visit) -> Response:
     try:
-        done = history.unwaive_fact(
-            visit.engine, visit.caller, visit.part("run"), visit.sent("fact")
+        done = visit.hub.grants.waive(
+            visit.caller, visit.part("run"), visit.sent("fact"), "", withdraw=True
         )
     except HubError as error:
         return overview(visit, error)
@@ -136,29 +136,27 @@ def unwaive(visit: Visit) -> Response:
 
 def unshare(visit: Visit) -> Response:
     try:
-        done = history.unshare_run(
-            visit.engine, visit.caller, visit.part("run"), visit.sent("user")
-        )
+        done = visit.hub.grants.unshare(visit.caller, visit.part("run"), visit.sent("user"))
     except HubError as error:
         return overview(visit, error)
     return go_to(f"/runs/{done['run']}", done="unshared")
 
 
-def _opened(visit: Visit) -> Opened:
-    return run_record.open_run(visit.engine, visit.caller, visit.part("run"))
+def _opened(visit: Visit) -> RunPage:
+    return visit.hub.run_pages.open_run(visit.caller, visit.part("run"))
 
 
-def _frame(opened: Opened) -> dict[str, object]:
+def _frame(visit: Visit, opened: RunPage) -> dict[str, object]:
     return {
         "opened": opened,
         "run": opened.run,
         "dossier": opened.dossier,
-        "heading": run_record.heading_of(opened),
+        "heading": visit.hub.run_pages.heading_of(opened),
         "formats": formats_for(opened.dossier),
     }
 
 
-def _notes(visit: Visit, opened: Opened, node: int, page: int) -> dict[str, object]:
+def _notes(visit: Visit, opened: RunPage, node: int, page: int) -> dict[str, object]:
     assert visit.session is not None
     under, stop = opened.dossier.notes_under.get(node, []), page * _NOTES_ON_A_PAGE
     return {
@@ -171,7 +169,7 @@ def _notes(visit: Visit, opened: Opened, node: int, page: int) -> dict[str, obje
     }
 
 
-def _node(visit: Visit, opened: Opened, name: str) -> int:
+def _node(visit: Visit, opened: RunPage, name: str) -> int:
     node = visit.number(name, -1, -1)
     if node >= len(opened.dossier.chart.outline):
         raise MESSAGES.error("page_unknown")

@@ -6,8 +6,8 @@ from starlette.responses import Response
 
 from circle_hub_contracts import HubError
 
-from ..service import sessions
-from .gate import SESSION_COOKIE
+from ..admin import LINK_ROUTE, SESSION_LIFE
+from .router import SESSION_COOKIE
 from .visit import Visit, go_to
 
 _OWN_PATH = re.compile(r"/(?!/)[^\\\s]*")
@@ -21,7 +21,7 @@ def form(visit: Visit) -> Response:
 def by_token(visit: Visit) -> Response:
     wanted = _own_path(visit.sent("next"))
     try:
-        return _signed_in(visit, sessions.open_by_token(visit.engine, visit.sent("token")), wanted)
+        return _signed_in(visit, visit.hub.sessions.open_by_token(visit.sent("token")), wanted)
     except HubError as error:
         return visit.page("sign_in", error, next=wanted)
 
@@ -31,27 +31,27 @@ def by_link(visit: Visit) -> Response:
         return Response()
     wanted = _own_path(visit.asked("next"))
     try:
-        return _signed_in(visit, sessions.open_by_link(visit.engine, visit.part("secret")), wanted)
+        return _signed_in(visit, visit.hub.sessions.open_by_link(visit.part("secret")), wanted)
     except HubError as error:
         return visit.page("sign_in", error, next=wanted)
 
 
 def sign_out(visit: Visit) -> Response:
-    sessions.close(visit.engine, visit.request.cookies[SESSION_COOKIE])
-    response = go_to(sessions.LINK_ROUTE)
+    visit.hub.sessions.close(visit.request.cookies[SESSION_COOKIE])
+    response = go_to(LINK_ROUTE)
     response.delete_cookie(SESSION_COOKIE)
     return response
 
 
 def _signed_in(visit: Visit, secret: str, wanted: str) -> Response:
     if earlier := visit.request.cookies.get(SESSION_COOKIE):
-        sessions.close(visit.engine, earlier)
+        visit.hub.sessions.close(earlier)
     response = go_to(wanted)
     response.set_cookie(
         SESSION_COOKIE,
         secret,
-        max_age=int(sessions.SESSION_LIFE.total_seconds()),
-        secure=visit.engine.store.settings.base_url.startswith("https:"),
+        max_age=int(SESSION_LIFE.total_seconds()),
+        secure=visit.hub.store.settings.base_url.startswith("https:"),
         httponly=True,
         samesite="lax",
     )

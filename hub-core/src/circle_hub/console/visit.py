@@ -10,9 +10,10 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from circle_hub_contracts import Code, HubError, Language
 
-from ..exports import rendered
-from ..service import Caller, Engine
-from ..service.sessions import Session
+from ..access import Caller
+from ..admin import Session
+from ..hub import Hub
+from ..reports import rendered
 from ..wording import MESSAGES
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -30,7 +31,7 @@ _STATUS: dict[str, int] = {
 
 @dataclass(slots=True)
 class Visit:
-    engine: Engine
+    hub: Hub
     request: Request
     language: Language
     form: FormData

@@ -5,7 +5,7 @@ from sqlalchemy import Connection
 from circle_hub_contracts import SHORT_DIGEST, Shape
 
 from ..records import Kind, Provenance, Store, pointers
-from .trees import Original
+from .trees import BuildOriginal
 
 
 class Tree(Shape):
@@ -26,7 +26,7 @@ class Build(Shape):
     """Instead of a tree: the key of the build whose tree it has, now and later."""
 
 
-class OvertakenError(Exception):
+class BuildMovedError(Exception):
     """Another writer moved the pointer first."""
 
 
@@ -76,9 +76,9 @@ class Builds:
         tree = None if value is None else Tree.model_validate(value)
         return tree if tree and tree.root.startswith(digest_prefix) else None
 
-    def original(self, digest_prefix: str) -> Original | None:
+    def original(self, digest_prefix: str) -> BuildOriginal | None:
         value = self._pointer(f"knowledge/source/{digest_prefix[:SHORT_DIGEST]}")
-        original = None if value is None else Original.model_validate(value)
+        original = None if value is None else BuildOriginal.model_validate(value)
         return original if original and original.digest.startswith(digest_prefix) else None
 
     def is_produced_by(self, product: str, owner: Build, pack: str) -> bool:
@@ -89,7 +89,7 @@ class Builds:
     def note_producer(self, connection: Connection, product: str, build: Build, pack: str) -> None:
         pointers.put(connection, _producer_pointer(product, build.key), _production(build, pack))
 
-    def register(self, connection: Connection, tree: Tree, files: list[Original]) -> None:
+    def register(self, connection: Connection, tree: Tree, files: list[BuildOriginal]) -> None:
         """Let references find a root and its files. What is known already stays as it is."""
         name = f"knowledge/root/{tree.root[:SHORT_DIGEST]}"
         pointers.swap(connection, name, None, tree.model_dump())
@@ -128,7 +128,7 @@ class Builds:
         if old == new:
             return
         if not pointers.swap(connection, name, old, new):
-            raise OvertakenError
+            raise BuildMovedError
         provenance = by.model_copy(update={"subject": name})
         body = {"pointer": name, "from": old, "to": new}
         self._store.append(connection, Kind.ROOT_POINTER, body, provenance)

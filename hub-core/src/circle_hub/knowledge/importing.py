@@ -15,14 +15,14 @@ from circle_hub_contracts import (
 )
 from circle_hub_plugins.worker import format_of
 
+from ..documents import Documents
 from ..packs import Packs, PackVersion
 from ..records import Kind, Provenance, Recent, Store, digest_of
-from ..references import Documents
 from ..wording import MESSAGES
 from .answers import Skipped
-from .builds import Build, Builds, OvertakenError, Tree
+from .builds import Build, BuildMovedError, Builds, Tree
 from .products import Products, described
-from .trees import Branch, Layer, Original, Originals, Root, Trees
+from .trees import Branch, BuildOriginal, BuildOriginals, Layer, Root, Trees
 
 _LAYERS_REMEMBERED = 10_000
 
@@ -40,7 +40,7 @@ class Prepared:
     """A layer of one file, ready to join any number of builds."""
 
     layer: str
-    files: dict[str, Original]
+    files: dict[str, BuildOriginal]
     branch: Branch
 
 
@@ -58,7 +58,7 @@ class _Held:
 
     tree: Tree | None = None
     branches: dict[str, Branch] = field(default_factory=dict)
-    originals: dict[str, dict[str, Original]] = field(default_factory=dict)
+    originals: dict[str, dict[str, BuildOriginal]] = field(default_factory=dict)
     is_stale: bool = False
     """Another version of the pack produced it."""
 
@@ -83,7 +83,7 @@ class Importer:
         owner = self.builds.owner(pack.name, build)
         tree = owner.tree if self.builds.is_produced_by(pack.name, owner, pack.digest) else None
         while tree is None:
-            with suppress(OvertakenError):
+            with suppress(BuildMovedError):
                 held = self._held(pack, owner)
                 tree = self._commit(pack, owner, {}, (), held, [], Provenance(), False).tree
         return tree
@@ -100,7 +100,7 @@ class Importer:
     ) -> Outcome:
         outcome = Outcome()
         similar = self._held(pack, self._most_like(pack, named))
-        arrived: dict[tuple[str, str], dict[str, Original]] = {}
+        arrived: dict[tuple[str, str], dict[str, BuildOriginal]] = {}
         for file in files:
             try:
                 filing, original = self._take(pack, file, similar)
@@ -122,7 +122,7 @@ class Importer:
                 return self._commit(
                     pack, named, arrived, ready, similar, outcome.skipped, by, moves_line
                 )
-            except OvertakenError:
+            except BuildMovedError:
                 continue  # Another import came first: add to what it left.
 
     def prepare(self, pack: PackVersion, file: Incoming) -> Prepared:
@@ -132,7 +132,9 @@ class Importer:
         branch = self.trees.put_layer(produced, original.digest if original.parsed else None, None)
         return Prepared(_layer_name(filing), files, branch)
 
-    def _take(self, pack: PackVersion, file: Incoming, similar: _Held) -> tuple[Filing, Original]:
+    def _take(
+        self, pack: PackVersion, file: Incoming, similar: _Held
+    ) -> tuple[Filing, BuildOriginal]:
         data = file.read()
         self.limits.hold("file", len(data))
         if not data.strip():
@@ -146,15 +148,15 @@ class Importer:
         like = similar.originals.get(_layer_name(filing), {}).get(filing.slot)
         digest = self.store.objects.put(data, packed=True, base=like.digest if like else None)
         if not filing.is_document:
-            return filing, Original(name=file.name, digest=digest)
+            return filing, BuildOriginal(name=file.name, digest=digest)
         held = self.documents.parse(digest, file.name, pack, like.parsed if like else None)
-        return filing, Original(name=file.name, digest=digest, parsed=held.key)
+        return filing, BuildOriginal(name=file.name, digest=digest, parsed=held.key)
 
     def _commit(
         self,
         pack: PackVersion,
         named: Build,
-        arrived: dict[tuple[str, str], dict[str, Original]],
+        arrived: dict[tuple[str, str], dict[str, BuildOriginal]],
         ready: Sequence[Prepared],
         similar: _Held,
         skipped: list[Skipped],
@@ -180,7 +182,7 @@ class Importer:
             if branches[layer] != held.branches.get(layer):
                 outcome.changed.append(layer)
         root = Root(product=pack.name, branches=dict(sorted(branches.items())))
-        listed = Originals(layers=dict(sorted(originals.items())))
+        listed = BuildOriginals(layers=dict(sorted(originals.items())))
         tree = Tree(
             root=self.trees.put(root, similar.tree.root if similar.tree else None),
             originals=self.trees.put(listed, similar.tree.originals if similar.tree else None),
@@ -237,7 +239,7 @@ class Importer:
                 cause=error.problems[0].message,
             ) from None
 
-    def _parsed_again(self, pack: PackVersion, file: Original) -> Original:
+    def _parsed_again(self, pack: PackVersion, file: BuildOriginal) -> BuildOriginal:
         """Only a format that the pack reads itself can have changed with it."""
         if not (file.parsed and format_of(pack.manifest.formats, file.name)):
             return file
@@ -250,7 +252,9 @@ class Importer:
         buckets = set(self.trees.get(Layer, branch.layer).buckets) - known
         return {"layer": branch.layer, "base": base and base.layer, "buckets": sorted(buckets)}
 
-    def _produce(self, pack: PackVersion, producer: str, files: dict[str, Original]) -> Produced:
+    def _produce(
+        self, pack: PackVersion, producer: str, files: dict[str, BuildOriginal]
+    ) -> Produced:
         arguments = {
             "producer": lambda: producer,
             "files": lambda: tuple(self._opened(slot, each) for slot, each in files.items()),
@@ -261,7 +265,7 @@ class Importer:
             raise MESSAGES.error("producer_missing", pack=pack.name, producer=producer)
         return produced
 
-    def _opened(self, slot: str, file: Original) -> BuildFile:
+    def _opened(self, slot: str, file: BuildOriginal) -> BuildFile:
         if file.parsed is None:
             return BuildFile(name=file.name, slot=slot, data=self.store.objects.get(file.digest))
         document = self.documents.held(file.digest, file.name, file.parsed).open().document
@@ -279,7 +283,9 @@ class Importer:
         branches = self.trees.get(Root, tree.root).branches
         owner = self.builds.owner(pack.name, build).model_copy(update={"tree": tree})
         is_stale = not self.builds.is_produced_by(pack.name, owner, pack.digest)
-        return _Held(tree, branches, self.trees.get(Originals, tree.originals).layers, is_stale)
+        return _Held(
+            tree, branches, self.trees.get(BuildOriginals, tree.originals).layers, is_stale
+        )
 
 
 def _layer_name(filing: Filing) -> str:

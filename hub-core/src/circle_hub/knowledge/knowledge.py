@@ -21,13 +21,14 @@ from circle_hub_contracts import (
 from circle_hub_plugins import COVERAGE_CHECK
 
 from ..connectors import Connectors
+from ..documents import Documents
 from ..packs import Packs, PackVersion
 from ..records import Provenance, Store
-from ..references import Documents, Held
+from ..references import Held
 from ..settings import Settings
 from ..wording import MESSAGES
 from .answers import BuildInfo, Difference, Imported, Lock
-from .builds import Build, Builds, OvertakenError, Tree
+from .builds import Build, BuildMovedError, Builds, Tree
 from .catalogs import Catalogs
 from .importing import Importer, Incoming
 from .naming import Naming
@@ -35,7 +36,7 @@ from .products import Products, described
 from .reading import Reader
 from .sync_report import SyncReport, last_report
 from .syncing import Progress, Sync
-from .trees import Originals, Root, Trees
+from .trees import BuildOriginals, Root, Trees
 
 
 class Knowledge:
@@ -122,7 +123,7 @@ class Knowledge:
         if lines := self._lines(pack):
             return self.lock(pack.name, str(lines[-1]["line"]))
         root = self._trees.put(Root(product=pack.name, branches={}))
-        tree = Tree(root=root, originals=self._trees.put(Originals(layers={})))
+        tree = Tree(root=root, originals=self._trees.put(BuildOriginals(layers={})))
         with self._store.write() as connection:
             self._builds.register(connection, tree, [])
         return Lock(product=pack.name, build="", root=root)
@@ -246,7 +247,7 @@ class Knowledge:
                     self._builds.move_build(connection, pack.name, before, alias, by)
                     if alias.order:
                         self._builds.move_line(connection, pack.name, alias, by)
-            except OvertakenError:
+            except BuildMovedError:
                 continue
             return self._info(pack, alias)
 
@@ -286,7 +287,7 @@ class Knowledge:
         try:
             with self._store.write() as connection:
                 self._builds.move_line(connection, pack.name, found, by, even_back=True)
-        except OvertakenError:
+        except BuildMovedError:
             return self.make_current(product, build, by)
         return self._info(pack, found)
 

@@ -6,15 +6,16 @@ from sqlalchemy import Connection
 
 from circle_hub_contracts import Author, Entry, Scheme, short_ref
 
+from ..documents import Documents
 from ..records import Provenance, Recent, Store, digest_of
-from ..references import Citable, Content, Documents, Held, Place
+from ..references import Citable, Content, Held, Place
 from ..wording import MESSAGES
 from .builds import Builds
 from .catalogs import Catalogs
 from .content import Filed, RootContent
 from .outline import outline_of
 from .placements import Placement, Placements
-from .trees import Original, Originals, Root, Trees, defines_a_command
+from .trees import BuildOriginal, BuildOriginals, Root, Trees, defines_a_command
 
 _ROOTS_KEPT_OPEN = 4
 
@@ -62,7 +63,7 @@ class Reader:
             if file.parsed
         ]
 
-    def held(self, file: Original) -> Held:
+    def held(self, file: BuildOriginal) -> Held:
         if file.parsed:
             return self._documents.held(file.digest, file.name, file.parsed)
         # A catalog is served as its lines: it needn't be well-formed for a parser to show it.
@@ -114,11 +115,11 @@ class Reader:
             if file.parsed
         }
 
-    def _originals(self, root: str) -> dict[str, dict[str, Original]]:
+    def _originals(self, root: str) -> dict[str, dict[str, BuildOriginal]]:
         tree = self._builds.tree(root)
         if tree is None:
             raise MESSAGES.error("object_damaged", digest=root)
-        return self._trees.get(Originals, tree.originals).layers
+        return self._trees.get(BuildOriginals, tree.originals).layers
 
 
 def _document_name(layer: str) -> str:

@@ -20,7 +20,7 @@ from ..packs import PackVersion
 from ..records import Provenance, digest_of, pointers
 from ..wording import MESSAGES
 from .answers import BuildInfo
-from .builds import Build, OvertakenError
+from .builds import Build, BuildMovedError
 from .importing import Importer, Prepared
 from .sync_report import SyncedBuild, SyncReport, keep_report
 from .synced_files import SyncedFiles
@@ -184,7 +184,7 @@ class Sync:
 
     def _move_line(self, named: Build) -> None:
         while build := self._builds.get(self._pack.name, named.key):
-            with suppress(OvertakenError):
+            with suppress(BuildMovedError):
                 with self._store.write() as connection:
                     self._builds.move_line(connection, self._pack.name, build, self._by)
                 return

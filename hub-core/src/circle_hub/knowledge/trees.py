@@ -48,7 +48,7 @@ class Root(Shape):
         return next((each for each in self.branches.values() if each.commands is not None), None)
 
 
-class Original(Shape):
+class BuildOriginal(Shape):
     """A file that a layer was produced from."""
 
     name: str
@@ -57,8 +57,8 @@ class Original(Shape):
     """For a document: the key of its parsed form."""
 
 
-class Originals(Shape):
-    layers: dict[str, dict[str, Original]]
+class BuildOriginals(Shape):
+    layers: dict[str, dict[str, BuildOriginal]]
     """By layer, then by slot."""
 
 

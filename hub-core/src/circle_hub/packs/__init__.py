@@ -2,8 +2,8 @@
 
 from circle_hub_plugins.host import Files
 
-from .hooks import Answerer, Packs, Parsed, Reading
-from .installing import Installer, Wanted
+from .hooks import Answerer, Packs, Parsed, Projected
+from .installing import Installer, InstallRequest
 from .roster import PACKS_SEEN
 from .versions import BrokenPack, PackVersion
 
@@ -12,10 +12,10 @@ __all__ = [
     "Answerer",
     "BrokenPack",
     "Files",
+    "InstallRequest",
     "Installer",
     "PackVersion",
     "Packs",
     "Parsed",
-    "Reading",
-    "Wanted",
+    "Projected",
 ]

@@ -55,7 +55,7 @@ class Parsed:
 
 
 @dataclass(frozen=True)
-class Reading(Parsed):
+class Projected(Parsed):
     projection: Projection
     projection_json: bytes
 
@@ -66,7 +66,7 @@ class Packs:
     def __init__(self, settings: Settings) -> None:
         sdk = sdk_files()
         refuse_exposed_data(settings, [*readable_by_all(), *sdk.modules.values()])
-        self._limits = settings.limit
+        self.limits = settings.limit
         self.parsers_digest = sdk.digest()
         """Changes when the built-in parsers, or the shapes that they make, do."""
         self._pools = Pools(settings)
@@ -111,13 +111,13 @@ class Packs:
         request = Request(action="parse", subject=name.encode(errors="replace").decode())
         return self._converse(pack, request, [data], None, parsed, 1)
 
-    def read(self, pack: PackVersion, run: RunContext, data: bytes, answer: Answerer) -> Reading:
+    def read(self, pack: PackVersion, run: RunContext, data: bytes, answer: Answerer) -> Projected:
         """Parse the run's target and project it, in one round trip."""
 
-        def reading(document_json: bytes, projection_json: bytes) -> Reading:
+        def reading(document_json: bytes, projection_json: bytes) -> Projected:
             document = self._document(document_json)
             projection = decoded(Projection, projection_json)
-            return Reading(document, document_json, projection, projection_json)
+            return Projected(document, document_json, projection, projection_json)
 
         values = [_encoded("hub_project", "run", run), data]
         request = Request(action="read", subject="hub_project")
@@ -167,7 +167,7 @@ class Packs:
 
     def _document(self, document_json: bytes) -> Document:
         document = decoded(Document, document_json)
-        self._limits.hold("nodes", len(document.outline or ()))
+        self.limits.hold("nodes", len(document.outline or ()))
         return document
 
     def _converse(
@@ -205,7 +205,7 @@ class Packs:
         pool: Pool,
         answer: Answerer | None,
     ) -> list[bytes]:
-        seconds = self._limits.pack_seconds
+        seconds = self.limits.pack_seconds
         for _ in range(_MOST_ROUNDS):
             started = time.monotonic()
             reply, results = worker.exchange(request, values, seconds)

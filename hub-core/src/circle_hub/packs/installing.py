@@ -22,7 +22,7 @@ _THE_HUBS_OWN = ("knowledge", "referral")
 
 
 @dataclass(frozen=True, slots=True)
-class Wanted:
+class InstallRequest:
     source: str
     find_links: Sequence[Path] = ()
     owner: str | None = None
@@ -36,7 +36,7 @@ class Installer:
         self._store = roster.shelved.store
         self._by = by
 
-    def install(self, wanted: Wanted) -> Installed:
+    def install(self, wanted: InstallRequest) -> Installed:
         source = Path(wanted.source).expanduser()
         wheel = (
             sha256(source.read_bytes()) if source.suffix == ".whl" and source.is_file() else None
@@ -169,7 +169,7 @@ class Installer:
             self._store.append(connection, Kind.ACTION, body, stamp, "admin@1")
 
 
-def _fetched(wanted: Wanted, staging: Path) -> tuple[Files, str, str, str]:
+def _fetched(wanted: InstallRequest, staging: Path) -> tuple[Files, str, str, str]:
     """Its files, its distribution's name and version, and the digest of its content."""
     fetcher = Fetcher(staging / "site", wanted.find_links, may_build=wanted.owner is None)
     distribution = fetcher.pack(wanted.source)

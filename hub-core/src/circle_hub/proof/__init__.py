@@ -4,6 +4,7 @@ from .backups import LAST_BACKUP, back_up, restore
 from .bundles import bundle, check_bundle
 from .keys import SHARED_KEYS, as_pem, from_pem, signing_key, trust, trusted
 from .seals import Seal, latest_seal, seal
+from .shared_keys import require_shared_keys
 from .verifying import Verified, check_seals, verify
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "check_seals",
     "from_pem",
     "latest_seal",
+    "require_shared_keys",
     "restore",
     "seal",
     "signing_key",

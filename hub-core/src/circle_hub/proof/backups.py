@@ -27,8 +27,8 @@ from ..records import (
     Bucket,
     Database,
     Folder,
+    ObjectBackend,
     Objects,
-    Place,
     Store,
     disk_errors,
     make_data_directory,
@@ -130,7 +130,7 @@ def _write_tables(connection: Connection, archive: zipfile.ZipFile) -> dict[str,
     return counts
 
 
-def _write_objects(place: Place, archive: zipfile.ZipFile) -> int:
+def _write_objects(place: ObjectBackend, archive: zipfile.ZipFile) -> int:
     keys = place.keys()
     with ThreadPoolExecutor(_IN_FLIGHT) as threads:
         for some in _batches(keys):
@@ -206,7 +206,7 @@ def _hold_to_empty(database: Database, settings: Settings) -> None:
             raise MESSAGES.error("restore_not_empty", data=settings.data)
 
 
-def _read_objects(archive: zipfile.ZipFile, place: Place) -> None:
+def _read_objects(archive: zipfile.ZipFile, place: ObjectBackend) -> None:
     with ThreadPoolExecutor(_IN_FLIGHT) as threads:
         for some in _batches(_Archived(archive).keys()):
             list(threads.map(place.write, some, [archive.read(f"objects/{key}") for key in some]))

@@ -15,9 +15,9 @@ from sqlalchemy import Row, select
 
 from circle_hub_contracts import Document, Problem, RunState, Scheme
 
-from ..records import Kind, Record, sha256, tables
+from ..records import Kind, Record, Store, sha256, tables
 from ..references import Content, Held, Place, hits
-from ..runs import Judged, Run, hold_to_knowledge_reader
+from ..runs import AcceptedResult, Run
 from ..wording import MESSAGES
 from .envelopes import opened_statement, signed_statement
 from .keys import signing_key
@@ -36,23 +36,25 @@ class Checked:
     problems: tuple[Problem, ...]
 
 
-def bundle(run: Run, lineage: Sequence[Run]) -> bytes:
+def bundle(store: Store, run: Run, lineage: Sequence[Run]) -> bytes:
     files: dict[str, bytes] = {}
     places: dict[str, object] = {}
-    if run.locked.lock:  # The bundle has the whole of each manual that is cited.
-        hold_to_knowledge_reader(run.engine, run.viewer)
-    if run.withheld:
+    if not run.is_whole:
         raise MESSAGES.error("export_withheld", run=run.id)
     for each in lineage:
-        _add(each, files, places)
+        _add(store, each, files, places)
     outcomes = {
-        each.id: {"task": each.locked.task, "state": each.state.value, "outcome": each.turn.outcome}
+        each.id: {
+            "task": each.inputs.task,
+            "state": each.state.value,
+            "outcome": each.revision.outcome,
+        }
         for each in lineage
     }
-    predicate = {"run": run.id, "runs": outcomes, "places": places, "at": run.engine.store.now()}
-    seal(run.engine.store)
-    check_seals(run.engine.store)
-    key = signing_key(run.engine.store)
+    predicate = {"run": run.id, "runs": outcomes, "places": places, "at": store.now()}
+    seal(store)
+    check_seals(store)
+    key = signing_key(store)
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in {STATEMENT: signed_statement(key, files, predicate), **files}.items():
@@ -60,16 +62,16 @@ def bundle(run: Run, lineage: Sequence[Run]) -> bytes:
     return file.getvalue()
 
 
-def _add(run: Run, files: dict[str, bytes], places: dict[str, object]) -> None:
-    store, records, citable = run.engine.store, tables.records, run.citable()
+def _add(store: Store, run: Run, files: dict[str, bytes], places: dict[str, object]) -> None:
+    records, citable = tables.records, run.citable()
     wanted = records.c.kind.in_([kind.value for kind in _KINDS]) & (records.c.subject == run.id)
     with store.read() as connection:
         rows = connection.execute(select(records).where(wanted).order_by(records.c.seq)).all()
     _check_index(run, [row for row in rows if row.kind == Kind.VALIDATION_RESULT])
-    if run.withheld or (run.locked.lock and not run.may_read_knowledge):
+    if not run.is_whole:
         # A signed record can't be cut, so only this run's outcome is given.
         return
-    originals = {each.digest for each in filter(None, (run.locked.target, *run.turn.made))}
+    originals = {each.digest for each in filter(None, (run.inputs.target, *run.revision.made))}
     documents: dict[str, str] = {}
     for row in rows:
         files[f"records/{row.digest}.json"] = row.canonical
@@ -135,7 +137,7 @@ def check_bundle(path: Path, keys: Sequence[Ed25519PublicKey]) -> Checked:
 
 
 def _quotations(body: Any) -> Iterator[tuple[str, str]]:
-    for claim in Judged.model_validate(body).claims:
+    for claim in AcceptedResult.model_validate(body).claims:
         yield from ((citation.ref, citation.quote) for citation in claim.citations)
 
 

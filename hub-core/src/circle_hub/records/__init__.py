@@ -7,10 +7,11 @@ from .canonical import Clock, canonical, digest_of, new_id, sha256, system_clock
 from .database import Database, database_errors, has_prefix, insert_new, upsert
 from .folder import Folder, disk_errors, write_durably
 from .marks import SEAL_FILE
-from .objects import Objects, Place
+from .objects import ObjectBackend, Objects
 from .recent import Recent
 from .record import Kind, Provenance, Record, in_batches, is_intact
 from .schema import holds_a_hub, migrate, revision_of, scratch_database
+from .shapes import ShapeStore
 from .store import Store, make_data_directory
 
 __all__ = [
@@ -22,11 +23,12 @@ __all__ = [
     "Database",
     "Folder",
     "Kind",
+    "ObjectBackend",
     "Objects",
-    "Place",
     "Provenance",
     "Recent",
     "Record",
+    "ShapeStore",
     "Store",
     "Token",
     "User",

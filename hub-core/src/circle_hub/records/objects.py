@@ -14,7 +14,7 @@ _LONGEST_CHAIN = 15
 """Reading an object unpacks every base behind it, so chains are kept short."""
 
 
-class Place(Protocol):
+class ObjectBackend(Protocol):
     """Where objects are kept: a `Folder` or a `Bucket`."""
 
     def has(self, key: str) -> bool: ...
@@ -26,7 +26,7 @@ class Place(Protocol):
 class Objects:
     """An object is kept as it is, or packed: its chain's length, its base's digest, then zstd."""
 
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: ObjectBackend) -> None:
         self.place = place
 
     def has(self, digest: str) -> bool:

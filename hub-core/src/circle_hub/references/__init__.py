@@ -1,31 +1,29 @@
-"""Resolving references, checking quotations, browsing and searching documents."""
+"""Resolving references, checking quotations and browsing documents."""
 
 from .browsing import LazyNode, children, path_to, text_at, title_of
-from .documents import Content, Documents, Held
-from .matching import Hit, hits
+from .documents import Content, Held
+from .matching import Hit, hits, splits_a_word
 from .nearest import Passage, nearest
-from .passages import terms, words
+from .passages import passages, terms, words
 from .places import Linking, Place, locate
 from .quotations import Citable
-from .search import Search, SearchHit
 
 __all__ = [
     "Citable",
     "Content",
-    "Documents",
     "Held",
     "Hit",
     "LazyNode",
     "Linking",
     "Passage",
     "Place",
-    "Search",
-    "SearchHit",
     "children",
     "hits",
     "locate",
     "nearest",
+    "passages",
     "path_to",
+    "splits_a_word",
     "terms",
     "text_at",
     "title_of",

@@ -1,18 +1,11 @@
-"""Parsed documents: stored once, and opened when they are needed."""
+"""A parsed document, and a handle that opens one when it is needed."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from circle_hub_contracts import MIB, Document, Scheme, cached_property, short_ref
-from circle_hub_plugins.parsers import media_type_of
-from circle_hub_plugins.worker import format_of
+from circle_hub_contracts import Document, cached_property
 
-from ..packs import Packs, PackVersion, Parsed
-from ..records import Recent, Store, pointers
 from .flat import Flat
-
-_KEPT_OPEN = 48 * MIB
-"""Of documents as JSON; open, they take about five times that."""
 
 
 class Content:
@@ -41,46 +34,3 @@ class Held:
     key: str
     """The digest of the parsed document, by which it is stored and indexed."""
     open: Callable[[], Content]
-
-
-class Documents:
-    def __init__(self, store: Store, packs: Packs) -> None:
-        self._store = store
-        self._packs = packs
-        self._open: Recent[Content] = Recent(_KEPT_OPEN)
-
-    def parse(
-        self, digest: str, name: str, pack: PackVersion | None = None, like: str | None = None
-    ) -> Held:
-        """The document in stored bytes. Each parser reads the same bytes only once.
-
-        `like` is the key of a document that is much like it, against which it is compressed.
-        """
-        own = pack and format_of(pack.manifest.formats, name)
-        parser = pack.digest if pack and own else self._packs.parsers_digest
-        kind = name.rpartition(".")[2].lower() if own else media_type_of(name)
-        memo = f"parsed/{parser[:16]}/{kind}/{digest}"
-        with self._store.read() as connection:
-            key: str | None = pointers.get(connection, memo)
-        if key is None:
-            data = self._store.objects.get(digest)
-            key = self.keep(self._packs.parse(pack if own else None, name, data), like)
-            with self._store.write() as connection:
-                pointers.put(connection, memo, key)
-        return self.held(digest, name, key)
-
-    def keep(self, parsed: Parsed, like: str | None = None) -> str:
-        """Store a parsed document, and give its key."""
-        key = self._store.objects.put(parsed.document_json, packed=True, base=like)
-        self._open.keep(key, Content(parsed.document), len(parsed.document_json))
-        return key
-
-    def held(self, digest: str, name: str, key: str) -> Held:
-        """A document that was parsed and stored before."""
-
-        def load() -> tuple[Content, int]:
-            stored = self._store.objects.get(key)
-            return Content(Document.model_validate_json(stored)), len(stored)
-
-        ref = short_ref(Scheme.SOURCE, digest)
-        return Held(ref, digest, name, key, lambda: self._open.get(key, load))

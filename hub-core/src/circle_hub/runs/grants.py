@@ -1,79 +1,77 @@
-"""What people decide about a run: who else may read it, waivers, and overrulings."""
+"""What a run's owner may grant and withdraw: shares, and waivers of faults."""
 
-from circle_hub_contracts import RunState
+from dataclasses import dataclass
 
-from ..records import Kind, User
+from circle_hub_contracts import JsonObject, State
+
+from ..access import Caller, require_owner
+from ..findings import Waiver, add_waiver, item_digest
+from ..records import Accounts, Kind, Store
 from ..wording import MESSAGES
-from . import index, overrulings, waivers
-from .caller import Caller
-from .run import Run
+from .loading import Runs, fault_digests_of
+from .run import RunSummary
+from .storage import rows
 from .stored import Share
 
 
-def shared_with(run: Run) -> list[str]:
-    """The users' ids."""
-    return index.shared_users(run.id, run.engine.store.find(Kind.AUTHORIZATION, run.id))
+@dataclass(frozen=True)
+class Grants:
+    store: Store
+    accounts: Accounts
+    runs: Runs
 
+    def shared_with(self, run: RunSummary) -> list[str]:
+        """The users' ids."""
+        return rows.shared_users(run.id, self.store.find(Kind.AUTHORIZATION, run.id))
 
-def share(run: Run, caller: Caller, user: User) -> None:
-    hold_to_owner(run.locked.owner, caller)
-    store, body = run.engine.store, Share(run=run.id, user=user.id)
-    with store.write() as connection:
-        record = store.append(
-            connection, Kind.AUTHORIZATION, body, caller.stamp(run.id), index.SHARE
+    def names_shared_with(self, run: RunSummary) -> list[str]:
+        """Only its owner and the admins are told."""
+        if not run.viewer.admin and run.viewer.id != run.inputs.owner:
+            return []
+        names = self.accounts.names()
+        return sorted(names[each] for each in self.shared_with(run))
+
+    def share(self, caller: Caller, run_id: str, name: str) -> JsonObject:
+        run = self.runs.get(caller.user, run_id, None)
+        require_owner(run.inputs.owner, caller)
+        body, by = Share(run=run.id, user=self.accounts.named(name).id), caller.provenance(run.id)
+        with self.store.write() as connection:
+            record = self.store.append(connection, Kind.AUTHORIZATION, body, by, rows.SHARE)
+            rows.add_share(connection, record, run.inputs, run.revision.made)
+        return {"run": run.id, "shared_with": name}
+
+    def unshare(self, caller: Caller, run_id: str, name: str) -> JsonObject:
+        run = self.runs.get(caller.user, run_id, None)
+        require_owner(run.inputs.owner, caller)
+        body, by = Share(run=run.id, user=self.accounts.named(name).id), caller.provenance(run.id)
+        if body.user not in self.shared_with(run):
+            key = "reader_is_author" if body.user in run.inputs.readers else "not_shared"
+            raise MESSAGES.error(key, run=run.id, user=name)
+        with self.store.write() as connection:
+            record = self.store.append(connection, Kind.AUTHORIZATION, body, by, rows.UNSHARE)
+            rows.withdraw_share(connection, record, run.inputs)
+        return {"run": run.id, "unshared": name}
+
+    def waive(
+        self, caller: Caller, run_id: str, fact_id: str, reason: str, withdraw: bool = False
+    ) -> JsonObject:
+        run = self.runs.get(caller.user, run_id, None)
+        require_owner(run.inputs.waiver_of, caller)
+        fact = next((fact for fact in run.part.facts if fact.id == fact_id), None)
+        if fact is None or fact.state is not State.VIOLATED or run.inputs.target is None:
+            raise MESSAGES.error("no_such_fault", id=fact_id[:80])
+        if withdraw and (fact.id not in run.waivers or run.waivers[fact.id].withdrawn):
+            raise MESSAGES.error("not_waived", id=fact.id)
+        if not withdraw and not reason.strip():
+            raise MESSAGES.error("waiver_needs_reason")
+        waiver = Waiver(
+            code=fact.code,
+            digest=item_digest(fact, run.items, run.inputs.target.digest),
+            fault=fault_digests_of(run.inputs, run.part)[fact.id],
+            withdrawn=withdraw,
+            reason=reason.strip(),
+            by=caller.user.name,
+            run=run.id,
         )
-        index.add_share(connection, record, run.locked, run.turn.made)
-
-
-def unshare(run: Run, caller: Caller, user: User) -> None:
-    hold_to_owner(run.locked.owner, caller)
-    if user.id not in shared_with(run):
-        key = "reader_is_author" if user.id in run.locked.readers else "not_shared"
-        raise MESSAGES.error(key, run=run.id, user=user.name)
-    store, body = run.engine.store, Share(run=run.id, user=user.id)
-    with store.write() as connection:
-        record = store.append(
-            connection, Kind.AUTHORIZATION, body, caller.stamp(run.id), index.UNSHARE
-        )
-        index.withdraw_share(connection, record, run.locked)
-
-
-def waive(run: Run, caller: Caller, fact_id: str, reason: str, withdraw: bool = False) -> None:
-    hold_to_owner(run.locked.waiver_of, caller)
-    fact = next((fact for fact in run.material.facts if fact.id == fact_id), None)
-    if fact is None or fact.id not in run.fault_digests or run.locked.target is None:
-        raise MESSAGES.error("no_such_fault", id=fact_id[:80])
-    if withdraw and (fact.id not in run.waivers or run.waivers[fact.id].withdrawn):
-        raise MESSAGES.error("not_waived", id=fact.id)
-    if not withdraw and not reason.strip():
-        raise MESSAGES.error("waiver_needs_reason")
-    waiver = waivers.Waiver(
-        code=fact.code,
-        digest=waivers.item_digest(fact, run.items, run.locked.target.digest),
-        fault=run.fault_digests[fact.id],
-        withdrawn=withdraw,
-        reason=reason.strip(),
-        by=caller.user.name,
-        run=run.id,
-    )
-    stamp = caller.stamp(waivers.subject(run.locked.waiver_of))
-    with run.engine.store.write() as connection:
-        run.engine.store.append(connection, Kind.AUTHORIZATION, waiver, stamp, waivers.SCHEMA)
-
-
-def overrule(run: Run, caller: Caller, reason: str) -> None:
-    if not caller.user.admin:
-        raise MESSAGES.error("admin_only")
-    if run.state is not RunState.COMPLETED or not run.locked.handed_over:
-        raise MESSAGES.error("nothing_to_overrule", run=run.id)
-    if not reason.strip():
-        raise MESSAGES.error("overruling_needs_reason")
-    store, stamp = run.engine.store, caller.stamp(overrulings.SUBJECT)
-    body = overrulings.Overruling(run=run.id, by=caller.user.name, reason=reason.strip())
-    with store.write() as connection:
-        store.append(connection, Kind.AUTHORIZATION, body, stamp, overrulings.SCHEMA)
-
-
-def hold_to_owner(owner: str, caller: Caller) -> None:
-    if owner != caller.user.id and not caller.user.admin:
-        raise MESSAGES.error("not_the_owner", "/run")
+        add_waiver(self.store, run.inputs.waiver_of, waiver, caller)
+        return {"run": run.id, "unwaived" if withdraw else "waived": fact_id}

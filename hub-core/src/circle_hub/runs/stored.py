@@ -1,6 +1,6 @@
-"""The bodies of a run's records and objects. Users keep these: fields are only ever added."""
+"""The bodies of a run's records and objects. Users keep these, so fields are only ever added."""
 
-from typing import Literal
+from typing import Self
 
 from pydantic import Field, JsonValue
 
@@ -8,38 +8,24 @@ from circle_hub_contracts import (
     Author,
     Block,
     Claim,
-    Fact,
     Gap,
     JsonObject,
     Mode,
-    Origin,
     Problem,
     RunState,
     Shape,
-    Source,
-    State,
-    Violation,
 )
 
+from ..checks import Spot
+from ..evidence import BoundSource
 from ..knowledge import Lock
 
 
-class Artifact(Shape):
-    """A `source_artifact` record: a user brought these bytes."""
-
-    digest: str
-    name: str
-    media_type: str
-    bytes: int
-    origin: Origin
-    document_id: str
-
-
-class Bound(Shape):
-    source: Source
-    digest: str
-    key: str
-    """The parsed document's digest."""
+class _Revisable(Shape):
+    def changed(self, **changes: object) -> Self:
+        """A copy with other values, which are validated. `model_copy` would check nothing."""
+        assert changes.keys() <= type(self).model_fields.keys(), changes.keys()
+        return self.model_validate(dict(self) | changes)
 
 
 class PackPin(Shape):
@@ -48,15 +34,15 @@ class PackPin(Shape):
     digest: str
 
 
-class Inherited(Shape):
-    """An object: what a run has from its lineage before anything is submitted."""
+class Inherited(_Revisable):
+    """An object: what a run takes from its lineage before anything is submitted."""
 
     reused: tuple[str, ...] = ()
     """Ids of the items whose judgments are reused."""
     claims: tuple[Claim, ...] = ()
     authors: tuple[Author, ...] = ()
     read: tuple[str, ...] = ()
-    """Ids of the items that the runs which this one continues were served."""
+    """Ids of the items that were served to the runs which this one continues."""
     checkpoint: str | None = None
     """A `claim` record."""
 
@@ -72,8 +58,8 @@ class Coverage(Shape):
     """How many of those the run's reading lacks, or reads otherwise."""
 
 
-class Locked(Shape):
-    """A `run` record: all that a run fixes at its start."""
+class RunInputs(_Revisable):
+    """A `run` record: all that is fixed when a run starts."""
 
     run: str
     task: str
@@ -85,18 +71,18 @@ class Locked(Shape):
     owner: str
     session: str | None = None
     readers: tuple[str, ...] = ()
-    """Other users who may read it from the start."""
+    """The users whose work it builds on. They may read it, but not the sources that it adds."""
     waiver_of: str
     """The user whose waivers apply to its facts."""
     lineage: str
     predecessor: str | None = None
     continues: bool = False
-    """It takes the place of its predecessor, which is closed thereby."""
+    """It takes the place of its predecessor, which closes that run."""
     handed_over: str | None = None
     """The `claim` record that is its target; the predecessor is that record's run."""
-    target: Bound | None = None
-    sources: tuple[Bound, ...] = ()
-    """Without the target and the root's own documents."""
+    target: BoundSource | None = None
+    sources: tuple[BoundSource, ...] = ()
+    """Without the target and the build's own documents."""
     gaps: tuple[Gap, ...] = ()
     lock: Lock | None = None
     parameters: JsonObject = Field(default_factory=dict)
@@ -113,7 +99,7 @@ class Locked(Shape):
     """An object, for a task that executes."""
 
 
-class Judged(Shape):
+class AcceptedResult(Shape):
     """A `claim` record: all the judgments of one accepted submission."""
 
     run: str
@@ -125,37 +111,14 @@ class Judged(Shape):
     note: JsonValue = None
 
 
-class CrossItem(Shape):
-    id: str
-    kind: Literal["fact", "judgment"]
-    value: JsonValue
-    state: State
-    rests_on: tuple[str, ...] = ()
-
-
-class Assessment(Shape):
-    """An object: the state of every requirement, for every item."""
-
-    states: dict[str, str]
-    """By requirement, the first letter of each item's state; one letter across items."""
-    reasons: dict[str, tuple[str, ...]]
-    cross_item: tuple[CrossItem, ...] = ()
-    violations: tuple[Violation, ...] = ()
-    """Those of the submission. The subject's are its violated facts."""
-    filled: int | None = None
-    """Only so many of the first items have states."""
-    facts: tuple[Fact, ...] = ()
-    """Those that the pack's check added to the projection's."""
-
-
 class Refusal(Shape):
     """An object: why a submission was not accepted."""
 
     errors: tuple[Problem, ...]
 
 
-class Turn(Shape):
-    """A `validation_result` record: one submission's fate, and the run after it."""
+class RunRevision(_Revisable):
+    """A `validation_result` record: what became of one submission, and the run's state after it."""
 
     run: str
     number: int
@@ -180,8 +143,8 @@ class Turn(Shape):
     unruled: tuple[tuple[str, str], ...] = ()
     """Each requirement and value that waits for a ruling."""
     sandboxed: bool = True
-    made: tuple[Bound, ...] = ()
-    """The documents that an execution left, which are sources of its run."""
+    made: tuple[BoundSource, ...] = ()
+    """The documents that an execution produced, which are sources of its run."""
     commentary: str | None = None
     """A `claim` record, on a run that needed no model."""
 
@@ -191,3 +154,21 @@ class Share(Shape):
 
     run: str
     user: str
+
+
+class Overruling(Shape):
+    """An `authorization` record: an admin decided that a verification no longer counts."""
+
+    run: str
+    by: str
+    reason: str
+
+
+class Served(Shape):
+    """Part of a `call_log` record: the call served the items from `start` up to `stop`."""
+
+    run: str
+    session: str
+    characters: int
+    start: Spot = (0, 0)
+    stop: Spot = (0, 0)

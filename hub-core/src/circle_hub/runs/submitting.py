@@ -1,24 +1,24 @@
-"""Taking submissions one after the other, and keeping each with its fate."""
+"""Taking a submission through the checks, and storing it with what became of it."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from circle_hub_contracts import HubError, Mode, RunState
+from circle_hub_contracts import Checked, HubError, Mode, RunState, Submission
 
-from ..records import Kind, Provenance, sha256
+from ..access import Caller, Offers, require_owner
+from ..checks import CheckedResult, ReadProgress
+from ..findings import RuledValue, Rulings, ruled_value
+from ..records import Kind, Provenance, Store, sha256
 from ..wording import MESSAGES
-from . import commentary, rulings
-from .caller import Caller
-from .grants import hold_to_owner
-from .independence import authors_to_differ_from
-from .judging import Attempt, Decision, judge
-from .lookup import again, as_owner
-from .offers import hold_to_assigned
-from .own_rules import rules_of
-from .reading import Reading, reading_of
-from .run import Run
-from .stored import Turn
-from .turns import OvertakenError, decision_of, keep_turn, shelved
+from .commentary import commentary_schema
+from .decisions import Attempt, Decision, on_commentary, on_final, on_interim
+from .driver import DriverFor
+from .loading import Runs
+from .pack_calls import PackCalls
+from .run import Run, RunSummary
+from .storage.revisions import OvertakenError, Revisions
+from .stored import RunRevision
+from .verifications import Verifications
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,82 +28,129 @@ class Submitted:
     replayed: bool = False
 
 
-def submit(run: Run, caller: Caller, attempt: Attempt) -> Submitted:
-    """No lock is held while a pack works: who loses the race to store is judged again."""
-    hold_to_owner(run.locked.owner, caller)
-    if attempt.mode is not Mode.CANCEL:
-        hold_to_assigned(run.engine, caller.user, run.locked.pack.name, "/run")
-    run = as_owner(run)
-    verbatim = _verbatim(attempt)
-    run.engine.limits.hold("submission", len(verbatim), "/result")
-    stamp = caller.stamp(run.id, attempt.author.session)
-    submission = None
-    while True:
-        reading = counted_reading(run)
-        key = _replay_key(attempt, reading)
-        if attempt.mode is not Mode.CHECK and (earlier := _turn_with(run, key)):
-            return Submitted(run, decision_of(run, earlier), replayed=True)
-        is_remark = commentary.is_commentary(run, attempt)
-        if run.state is not RunState.OPEN and not is_remark:
-            raise closed(run, "/run")
-        if attempt.mode is not Mode.CHECK:
-            submission = submission or _keep_verbatim(run, attempt, verbatim, stamp)
-        decision = commentary.comment(run, attempt) if is_remark else judge(run, attempt, reading)
-        if attempt.mode is Mode.CHECK or (is_remark and decision.errors):
-            return Submitted(run, decision)
-        decision = shelved(run, decision, submission=submission, replay_key=key)
-        on_completion = rules_of(run.locked.task).on_completion
-        try:
-            with run.engine.store.write() as connection:
-                turn = keep_turn(connection, run, decision, stamp)
-                if on_completion and decision.judged and turn.state is RunState.COMPLETED:
-                    on_completion(connection, run, decision.judged.claims, stamp)
-        except OvertakenError:
-            run = again(run)
-        else:
-            return Submitted(run, decision_of(run, turn))
-
-
-def counted_reading(run: Run) -> Reading:
-    """What an author's session read does not count."""
-    return reading_of(run, {author.session for author in authors_to_differ_from(run)})
-
-
-def closed(run: Run, at: str) -> HubError:
+def closed_error(run: RunSummary, at: str) -> HubError:
     if run.row and run.row.successor:
         return MESSAGES.error("run_continued", at, run=run.id, successor=run.row.successor)
     key = "run_handed_off" if run.state is RunState.HANDED_OFF else "run_closed"
     return MESSAGES.error(key, at, run=run.id, state=run.state)
 
 
-def _verbatim(attempt: Attempt) -> bytes:
-    return json.dumps(attempt.result, ensure_ascii=False, separators=(",", ":")).encode()
+@dataclass(frozen=True)
+class Submissions:
+    store: Store
+    offers: Offers
+    rulings: Rulings
+    runs: Runs
+    revisions: Revisions
+    verifications: Verifications
+    pack_calls: PackCalls
+    driver_for: DriverFor
+
+    def submit(self, run: Run, caller: Caller, attempt: Attempt) -> Submitted:
+        """No lock is held while a pack works. A submission that loses the race is checked again."""
+        require_owner(run.inputs.owner, caller)
+        if attempt.mode is not Mode.CANCEL:
+            self.offers.require_assigned(caller.user, run.inputs.pack.name, "/run")
+        run, is_trial = self.runs.as_owner(run), attempt.mode is Mode.CHECK
+        verbatim = json.dumps(attempt.result, ensure_ascii=False, separators=(",", ":")).encode()
+        self.store.settings.limit.hold("submission", len(verbatim), "/result")
+        by, submission = caller.provenance(run.id, attempt.author.session), None
+        while True:
+            progress = self.runs.progress(run)
+            key = _replay_key(attempt, progress)
+            if not is_trial and (earlier := self._revision_with(run, key)):
+                return Submitted(
+                    run, Decision(earlier, self.runs.errors(run, earlier)), replayed=True
+                )
+            is_comment = _is_commentary(run, attempt)
+            if run.state is not RunState.OPEN and not is_comment:
+                raise closed_error(run, "/run")
+            if not is_trial:
+                submission = submission or self._keep_verbatim(run, attempt, verbatim, by)
+            decision = self._decide(run, attempt, progress)
+            if is_trial or (is_comment and decision.errors):
+                return Submitted(run, decision)
+            decision = self.revisions.prepared(decision, submission=submission, replay_key=key)
+            try:
+                return Submitted(run, Decision(self._keep(run, decision, by), decision.errors))
+            except OvertakenError:
+                run = self.runs.again(run)
+
+    def _decide(self, run: Run, attempt: Attempt, progress: ReadProgress) -> Decision:
+        result, author = attempt.result, attempt.author
+        if _is_commentary(run, attempt):
+            checker = self.pack_calls.checker(run, commentary_schema())
+            return on_commentary(run, attempt, checker.check(result, author))
+        checker = self.pack_calls.checker(run)
+        if attempt.mode in (Mode.FINAL, Mode.CHECK):
+            decision = self._final(run, attempt, progress, checker.check(result, author))
+        else:
+            partial = (
+                None if attempt.mode is Mode.CANCEL else checker.check(result, author, partial=True)
+            )
+            decision = on_interim(run, attempt, progress, partial)
+        revision = decision.revision.changed(resume=progress.resume)
+        if attempt.mode is Mode.CHECK:
+            unchanged = ("state", "rounds_left", "outcome", "overall", "first_cause")
+            revision = revision.changed(**{name: getattr(run.revision, name) for name in unchanged})
+        elif revision.state is RunState.COMPLETED:
+            revision = revision.changed(overall=self.verifications.overall(run, revision.outcome))
+        return replace(decision, revision=revision)
+
+    def _final(
+        self, run: Run, attempt: Attempt, progress: ReadProgress, result: CheckedResult
+    ) -> Decision:
+        claims, checked = run.inherited.claims + result.claims, Checked()
+        if result.fits_schema:
+            submission = Submission(
+                result=result.value,
+                author=attempt.author,
+                claims=claims,
+                handed_over=run.handed_claims,
+            )
+            checked = self.pack_calls.check(run, submission)
+        valued = [(claim, value) for claim in claims if (value := ruled_value(run.task, claim))]
+        approved = self._approved(run) if valued else set()
+        unruled = [claim for claim, value in valued if value not in approved]
+        return on_final(run, attempt, progress, result, checked, unruled)
+
+    def _keep(self, run: Run, decision: Decision, by: Provenance) -> RunRevision:
+        with self.store.write() as connection:
+            revision = self.revisions.append(connection, run, decision, by)
+            if decision.accepted and revision.state is RunState.COMPLETED:
+                driver = self.driver_for(run.inputs.task, run.task)
+                driver.complete(connection, run, decision.accepted.claims, by)
+        return revision
+
+    def _keep_verbatim(self, run: Run, attempt: Attempt, verbatim: bytes, by: Provenance) -> str:
+        body = {
+            "run": run.id,
+            "mode": attempt.mode.value,
+            "model": attempt.author.model,
+            "note": attempt.note,
+            "result": self.store.objects.put(verbatim),
+        }
+        with self.store.write() as connection:
+            return self.store.append(connection, Kind.SUBMISSION, body, by).digest
+
+    def _revision_with(self, run: Run, key: str) -> RunRevision | None:
+        """The same submission counts as a new one once a ruling that it waited for is given."""
+        for revision, _ in reversed(self.runs.revisions(run)):
+            if revision.replay_key == key:
+                is_ruled = revision.unruled and not self._approved(run).isdisjoint(revision.unruled)
+                return None if is_ruled else revision
+        return None
+
+    def _approved(self, run: Run) -> set[RuledValue]:
+        return self.rulings.approved(self.pack_calls.pinned(run), run.inputs.task)
 
 
-def _keep_verbatim(run: Run, attempt: Attempt, verbatim: bytes, stamp: Provenance) -> str:
-    store = run.engine.store
-    body = {
-        "run": run.id,
-        "mode": attempt.mode.value,
-        "model": attempt.author.model,
-        "note": attempt.note,
-        "result": store.objects.put(verbatim),
-    }
-    with store.write() as connection:
-        return store.append(connection, Kind.SUBMISSION, body, stamp).digest
+def _is_commentary(run: Run, attempt: Attempt) -> bool:
+    is_computed = run.state is RunState.COMPLETED and not run.task.needs_model
+    return is_computed and attempt.mode in (Mode.FINAL, Mode.CHECK)
 
 
-def _replay_key(attempt: Attempt, reading: Reading) -> str:
+def _replay_key(attempt: Attempt, progress: ReadProgress) -> str:
     author = attempt.author
     same = [attempt.mode, attempt.result, attempt.note, author.model, author.session]
-    return sha256(json.dumps([*same, sorted(reading.unread)], sort_keys=True).encode())
-
-
-def _turn_with(run: Run, key: str) -> Turn | None:
-    """A ruling that a submission waited for makes it a new one."""
-    for record in reversed(run.engine.store.find(Kind.VALIDATION_RESULT, run.id)):
-        if record.body.get("replay_key") == key:
-            turn = Turn.model_validate(record.body)
-            is_overtaken = turn.unruled and not rulings.ruled(run).isdisjoint(turn.unruled)
-            return None if is_overtaken else turn
-    return None
+    return sha256(json.dumps([*same, sorted(progress.unread)], sort_keys=True).encode())

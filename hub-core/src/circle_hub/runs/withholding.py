@@ -9,12 +9,12 @@ from collections.abc import Container
 from circle_hub_contracts import Citation, Problem
 
 from ..wording import MESSAGES
-from .stored import Judged
+from .stored import AcceptedResult
 
 _UNNAMED = "•••"
 
 
-def without_sources(judged: Judged, withheld: Container[str]) -> Judged:
+def without_sources(judged: AcceptedResult, withheld: Container[str]) -> AcceptedResult:
     """`withheld` holds the sources' references."""
 
     def bare(citation: Citation) -> Citation:

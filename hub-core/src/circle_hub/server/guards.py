@@ -12,9 +12,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from circle_hub_contracts import HubError, Language
 
-from ..service import problem_json
 from ..settings import Settings
-from ..wording import MESSAGES
+from ..wording import MESSAGES, problem_json
 
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 

@@ -18,9 +18,11 @@ from starlette.types import Receive, Scope, Send
 
 from circle_hub_contracts import Code, HubError
 
+from ..access import Caller
 from ..console import console_routes
-from ..service import TOOLS, Caller, Door, Hub, addresses, uploading
+from ..hub import Hub
 from ..settings import ANSWER_BYTES, MOST_ANSWER_BYTES, Settings
+from ..tools import TOOLS, UPLOAD_ROUTE, Channel
 from ..wording import MESSAGES
 from .guards import Rates, SameSiteOnly, language_of, refusal
 from .protocol import Context, mcp_server, traceparent_of
@@ -35,7 +37,7 @@ class McpEndpoint:
         self._hub = hub
         self._rates = Rates(hub.settings.rate)
         self.sessions = StreamableHTTPSessionManager(
-            mcp_server(hub, self._door),
+            mcp_server(hub, self._channel),
             stateless=True,
             json_response=True,
             max_request_body_size=hub.settings.limit.request,
@@ -51,7 +53,7 @@ class McpEndpoint:
         scheme, _, token = headers.get("authorization", "").partition(" ")
         holder = None
         if scheme.lower() == "bearer":
-            holder = await to_thread.run_sync(self._hub.engine.accounts.holder, token.strip())
+            holder = await to_thread.run_sync(self._hub.accounts.holder, token.strip())
         if holder is None:
             return refusal(
                 401, MESSAGES.error("token_wrong"), language, {"WWW-Authenticate": "Bearer"}
@@ -68,13 +70,15 @@ class McpEndpoint:
         request.state.caller = Caller(holder[0], language, session.strip()[:200] or None)
         return None
 
-    def _door(self, context: Context) -> Door:
+    def _channel(self, context: Context) -> Channel:
         request = context.request
         assert isinstance(request, Request)
         public = self._hub.settings.public_url
         base_url = public.rstrip("/") if public else f"http://{request.headers['host']}"
         traceparent = request.headers.get("traceparent") or traceparent_of(context)
-        return Door(request.state.caller, False, base_url, traceparent, request.state.answer_bytes)
+        return Channel(
+            request.state.caller, False, base_url, traceparent, request.state.answer_bytes
+        )
 
 
 def application(hub: Hub) -> Starlette:
@@ -82,7 +86,7 @@ def application(hub: Hub) -> Starlette:
 
     async def upload(request: Request) -> Response:
         secret = request.path_params["secret"]
-        ticket = await to_thread.run_sync(uploading.ticket_for, hub.engine, secret)
+        ticket = await to_thread.run_sync(hub.uploads.ticket_for, secret)
         settings.limit.hold("file", _declared_size(request))
         data = bytearray()
         async for chunk in request.stream():
@@ -90,16 +94,16 @@ def application(hub: Hub) -> Starlette:
             settings.limit.hold("file", len(data))
         caller = Caller(ticket.user, language_of(request.headers, settings.lang))
         answer = await to_thread.run_sync(
-            hub.logged,
+            hub.tools.logged,
             TOOLS["upload_file"],
             {"name": ticket.value["name"], "bytes": len(data)},
-            Door(caller, traceparent=request.headers.get("traceparent")),
-            lambda call: uploading.redeem(call, ticket, bytes(data)),
+            Channel(caller, traceparent=request.headers.get("traceparent")),
+            lambda call: hub.uploads.redeem(call, ticket, bytes(data)),
         )
         return JSONResponse(answer.body, _upload_status(answer.body) if answer.is_error else 200)
 
     def healthz(_: Request) -> Response:
-        hub.engine.store.probe()
+        hub.store.probe()
         return JSONResponse({"status": "ok"})
 
     def refused(request: Request, error: Exception) -> Response:
@@ -115,7 +119,7 @@ def application(hub: Hub) -> Starlette:
     return Starlette(
         routes=[
             Route("/mcp", endpoint),
-            Route(uploading.UPLOAD_ROUTE + "/{secret}", upload, methods=["PUT"]),
+            Route(UPLOAD_ROUTE + "/{secret}", upload, methods=["PUT"]),
             Route("/healthz", healthz),
             *console_routes(hub, lambda headers: language_of(headers, settings.lang)),
         ],
@@ -129,7 +133,7 @@ def application(hub: Hub) -> Starlette:
 
 
 def listen(settings: Settings) -> socket.socket:
-    """Bound before anything else starts, so that a port in use is a clear error."""
+    """BoundSource before anything else starts, so that a port in use is a clear error."""
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
         listener = socket.create_server((settings.host, settings.port), family=family, backlog=1024)
@@ -142,9 +146,9 @@ def listen(settings: Settings) -> socket.socket:
 
 
 def serve_http(hub: Hub, listener: socket.socket, on_ready: Callable[[], None]) -> None:
-    hub.engine.packs.warm()
+    hub.packs.warm()
     bound = hub.settings.model_copy(update={"port": listener.getsockname()[1]})
-    addresses.note_serving(hub.engine, bound.base_url)
+    hub.addresses.note_serving(bound.base_url)
     # No access log: an upload's URL is a secret, and each call has its line in the call log.
     config = uvicorn.Config(
         application(hub),

@@ -13,7 +13,8 @@ from mcp.shared.exceptions import MCPError
 
 from circle_hub_contracts import Code, HubError, Language
 
-from ..service import INSTRUCTIONS, TOOLS, Door, Hub, as_text, offer_named, offers
+from ..hub import Hub
+from ..tools import INSTRUCTIONS, TOOLS, Channel, as_text
 
 Context = ServerRequestContext[Any]
 
@@ -32,7 +33,7 @@ _LISTED = [
 ]
 
 
-def mcp_server(hub: Hub, door_of: Callable[[Context], Door]) -> Server[Any]:
+def mcp_server(hub: Hub, channel_of: Callable[[Context], Channel]) -> Server[Any]:
     async def list_tools(_: Context, __: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=_LISTED)
 
@@ -41,7 +42,7 @@ def mcp_server(hub: Hub, door_of: Callable[[Context], Door]) -> Server[Any]:
     ) -> types.CallToolResult:
         arguments = params.arguments or {}
         answer = await to_thread.run_sync(
-            lambda: hub.call(params.name, arguments, door_of(context))
+            lambda: hub.tools.call(params.name, arguments, channel_of(context))
         )
         return types.CallToolResult(
             content=[types.TextContent(text=as_text(answer.body))],
@@ -50,9 +51,9 @@ def mcp_server(hub: Hub, door_of: Callable[[Context], Door]) -> Server[Any]:
         )
 
     async def list_prompts(context: Context, _: object) -> types.ListPromptsResult:
-        caller = door_of(context).caller
+        caller = channel_of(context).caller
         with _as_protocol_errors(caller.language):
-            found = await to_thread.run_sync(offers, hub.engine, caller.user)
+            found = await to_thread.run_sync(hub.offers.of, caller.user)
         return types.ListPromptsResult(
             prompts=[
                 types.Prompt(
@@ -68,9 +69,9 @@ def mcp_server(hub: Hub, door_of: Callable[[Context], Door]) -> Server[Any]:
     async def get_prompt(
         context: Context, params: types.GetPromptRequestParams
     ) -> types.GetPromptResult:
-        caller = door_of(context).caller
+        caller = channel_of(context).caller
         with _as_protocol_errors(caller.language):
-            offer = await to_thread.run_sync(offer_named, hub.engine, caller.user, params.name)
+            offer = await to_thread.run_sync(hub.offers.named, caller.user, params.name)
         text = types.TextContent(text=offer.task.procedure)
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=text)])
 

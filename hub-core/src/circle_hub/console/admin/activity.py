@@ -1,18 +1,18 @@
 """Usage, the call log, and what admins have done."""
 
-from ...service import activity
+from ...admin import WINDOW, usage
 from ..visit import Visit
 from .sections import Section
 
 
 def _shown(visit: Visit) -> dict[str, object]:
-    calls = activity.latest_calls(visit.engine, visit.caller, visit.asked("q"))
+    calls = visit.hub.activity.latest_calls(visit.caller, visit.asked("q"))
     return {
         "calls": calls,
-        "usage": activity.usage(calls),
-        "window": activity.WINDOW,
+        "usage": usage(calls),
+        "window": WINDOW,
         "page": visit.number("page", 1, 1),
-        "actions": activity.latest_actions(visit.engine, visit.caller),
+        "actions": visit.hub.activity.latest_actions(visit.caller),
     }
 
 

@@ -1,27 +1,26 @@
 """Backups, and the latest seal."""
 
-from ...service import custody, schedule
 from ..visit import Visit
 from .sections import Section
 
 
 def _shown(visit: Visit) -> dict[str, object]:
-    engine, caller = visit.engine, visit.caller
-    jobs = schedule.list_jobs(engine, caller)
+    hub, caller = visit.hub, visit.caller
+    jobs = hub.schedule.list_jobs(caller)
     return {
-        "backups": custody.list_backups(engine, caller),
-        "folder": engine.store.settings.backup_folder,
-        "kept": engine.store.settings.backups_kept,
+        "backups": hub.backups.list_backups(caller),
+        "folder": hub.store.settings.backup_folder,
+        "kept": hub.store.settings.backups_kept,
         "job": next((job for job in jobs if job["name"] == "backup"), None),
-        "seal": custody.latest_seal(engine, caller),
+        "seal": hub.integrity.latest_seal(caller),
     }
 
 
 SECTION = Section(
     _shown,
     {
-        "now": lambda v: custody.back_up_in_folder(v.engine, v.caller),
-        "schedule": lambda v: schedule.set_job(v.engine, v.caller, "backup", v.sent("when")),
+        "now": lambda v: v.hub.backups.back_up_in_folder(v.caller),
+        "schedule": lambda v: v.hub.schedule.set_job(v.caller, "backup", v.sent("when")),
     },
     notices={"now": "backed_up"},
 )

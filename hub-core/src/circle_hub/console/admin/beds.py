@@ -1,6 +1,6 @@
 """Beds, their leases, and who may execute on them."""
 
-from ...service import bed_admin, beds, knowledge, people
+from ...execution import BedStatus
 from ..fields import settings_of, typed_settings
 from ..visit import Visit
 from .sections import Section
@@ -8,15 +8,13 @@ from .systems import enter_secret
 
 
 def _shown(visit: Visit) -> dict[str, object]:
-    engine, caller = visit.engine, visit.caller
-    choices = beds.choices(engine, caller)
+    hub, caller = visit.hub, visit.caller
+    choices = hub.bed_list.choices(caller)
     return {
-        "beds": beds.list_beds(engine, caller),
-        "statuses": {status.value: status for status in beds.BedStatus},
-        "builds": knowledge.list_builds(engine, caller, None),
-        "users": [
-            each["name"] for each in people.list_users(engine, caller) if not each["disabled"]
-        ],
+        "beds": hub.bed_list.list_beds(caller),
+        "statuses": {status.value: status for status in BedStatus},
+        "builds": hub.knowledge_admin.list_builds(caller, None),
+        "users": [each["name"] for each in hub.people.list_users(caller) if not each["disabled"]],
         "typed": typed_settings(visit),
         **choices,
     }
@@ -29,8 +27,7 @@ def _classes(visit: Visit) -> list[str]:
 def _add(visit: Visit) -> object:
     name, executor = visit.sent("name").strip(), visit.sent("executor")
     product, build = visit.sent("product"), visit.sent("build")
-    return bed_admin.add_bed(
-        visit.engine,
+    return visit.hub.bed_admin.add_bed(
         visit.caller,
         name,
         executor,
@@ -44,8 +41,8 @@ def _add(visit: Visit) -> object:
 def _authorize(visit: Visit) -> object:
     """With no class ticked, it revokes."""
     user, bed, duration = visit.sent("user"), visit.sent("name"), visit.sent("for").strip()
-    return bed_admin.authorize(
-        visit.engine, visit.caller, user, bed, _classes(visit), duration, visit.sent("reason")
+    return visit.hub.bed_admin.authorize(
+        visit.caller, user, bed, _classes(visit), duration, visit.sent("reason")
     )
 
 
@@ -53,14 +50,12 @@ SECTION = Section(
     _shown,
     {
         "add": _add,
-        "change": lambda v: bed_admin.change_bed(
-            v.engine, v.caller, v.sent("name"), v.sent("build"), _classes(v), settings_of(v)
+        "change": lambda v: v.hub.bed_admin.change_bed(
+            v.caller, v.sent("name"), v.sent("build"), _classes(v), settings_of(v)
         ),
-        "test": lambda v: bed_admin.try_bed(
-            v.engine, v.caller, v.sent("name"), bool(v.sent("pin"))
-        ),
-        "free": lambda v: bed_admin.free_bed(v.engine, v.caller, v.sent("name")),
-        "remove": lambda v: bed_admin.remove_bed(v.engine, v.caller, v.sent("name")),
+        "test": lambda v: v.hub.bed_admin.try_bed(v.caller, v.sent("name"), bool(v.sent("pin"))),
+        "free": lambda v: v.hub.bed_admin.free_bed(v.caller, v.sent("name")),
+        "remove": lambda v: v.hub.bed_admin.remove_bed(v.caller, v.sent("name")),
         "authorize": _authorize,
         "secret": enter_secret,
     },

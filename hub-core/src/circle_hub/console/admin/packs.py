@@ -5,7 +5,6 @@ from pathlib import Path, PureWindowsPath
 
 from circle_hub_contracts import RequirementKind
 
-from ...service import offers, pack_admin, people, rulings
 from ...wording import MESSAGES
 from ..fields import json_pairs
 from ..visit import Visit
@@ -13,17 +12,17 @@ from .sections import Section
 
 
 def _shown(visit: Visit) -> dict[str, object]:
-    engine, caller = visit.engine, visit.caller
-    versions = pack_admin.list_packs(engine, caller)
+    hub, caller = visit.hub, visit.caller
+    versions = hub.pack_admin.list_packs(caller)
     configurable = (str(v["name"]) for v in versions if v["active"] and v["kind"] != "system")
     return {
         "versions": versions,
-        "refused": pack_admin.refused_installs(engine, caller),
-        "users": people.list_users(engine, caller),
-        "defaults": [pack_admin.configure(engine, caller, name, {}) for name in configurable],
+        "refused": hub.pack_admin.refused_installs(caller),
+        "users": hub.people.list_users(caller),
+        "defaults": [hub.pack_admin.configure(caller, name, {}) for name in configurable],
         "judgments": [
             f"{offer.name} {each.id}"
-            for offer in offers(engine, caller.user)
+            for offer in hub.offers.of(caller.user)
             for each in offer.task.requirements
             if each.kind is RequirementKind.JUDGMENT
         ],
@@ -40,27 +39,25 @@ def _install(visit: Visit) -> object:
         wheel = Path(folder, name)
         wheel.write_bytes(data)
         owner = visit.sent("owner") or None
-        return pack_admin.install(visit.engine, visit.caller, str(wheel), owner=owner)
+        return visit.hub.pack_admin.install(visit.caller, str(wheel), owner=owner)
 
 
 def _rule(visit: Visit) -> object:
     task, _, requirement = visit.sent("judgment").partition(" ")
     value, reason = visit.sent("value").strip(), visit.sent("reason")
-    return rulings.add_ruling(visit.engine, visit.caller, task, requirement, value, reason)
+    return visit.hub.rulings.add(visit.caller, task, requirement, value, reason)
 
 
 SECTION = Section(
     _shown,
     {
         "install": _install,
-        "activate": lambda v: pack_admin.activate(
-            v.engine, v.caller, v.sent("name"), v.sent("version")
+        "activate": lambda v: v.hub.pack_admin.activate(
+            v.caller, v.sent("name"), v.sent("version")
         ),
-        "remove": lambda v: pack_admin.remove(
-            v.engine, v.caller, v.sent("name"), v.sent("version")
-        ),
-        "configure": lambda v: pack_admin.configure(
-            v.engine, v.caller, v.sent("name"), json_pairs(v.sent("settings"))
+        "remove": lambda v: v.hub.pack_admin.remove(v.caller, v.sent("name"), v.sent("version")),
+        "configure": lambda v: v.hub.pack_admin.configure(
+            v.caller, v.sent("name"), json_pairs(v.sent("settings"))
         ),
         "rule": _rule,
     },

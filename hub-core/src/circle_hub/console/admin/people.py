@@ -1,32 +1,31 @@
 """Users, their packs and their tokens."""
 
-from ...service import people
 from ..visit import Visit
 from .sections import Section
 
 
 def _shown(visit: Visit) -> dict[str, object]:
     return {
-        "users": people.list_users(visit.engine, visit.caller),
-        "tokens": people.list_tokens(visit.engine, visit.caller)[::-1],
-        "assignable": people.assignable(visit.engine),
+        "users": visit.hub.people.list_users(visit.caller),
+        "tokens": visit.hub.people.list_tokens(visit.caller)[::-1],
+        "assignable": visit.hub.people.assignable(),
     }
 
 
 SECTION = Section(
     _shown,
     {
-        "add": lambda v: people.add_user(
-            v.engine, v.caller, v.sent("name").strip(), bool(v.sent("admin"))
+        "add": lambda v: v.hub.people.add_user(
+            v.caller, v.sent("name").strip(), bool(v.sent("admin"))
         ),
-        "assign": lambda v: people.assign(v.engine, v.caller, v.sent("name"), [v.sent("pack")]),
-        "unassign": lambda v: people.assign(
-            v.engine, v.caller, v.sent("name"), [v.sent("pack")], assigned=False
+        "assign": lambda v: v.hub.people.assign(v.caller, v.sent("name"), [v.sent("pack")]),
+        "unassign": lambda v: v.hub.people.assign(
+            v.caller, v.sent("name"), [v.sent("pack")], assigned=False
         ),
-        "disable": lambda v: people.set_disabled(v.engine, v.caller, v.sent("name"), True),
-        "enable": lambda v: people.set_disabled(v.engine, v.caller, v.sent("name"), False),
-        "token": lambda v: people.create_token(v.engine, v.caller, v.sent("name")),
-        "revoke": lambda v: people.revoke_token(v.engine, v.caller, v.sent("token")),
+        "disable": lambda v: v.hub.people.set_disabled(v.caller, v.sent("name"), True),
+        "enable": lambda v: v.hub.people.set_disabled(v.caller, v.sent("name"), False),
+        "token": lambda v: v.hub.people.create_token(v.caller, v.sent("name")),
+        "revoke": lambda v: v.hub.people.revoke_token(v.caller, v.sent("token")),
     },
     answering=("token",),
 )

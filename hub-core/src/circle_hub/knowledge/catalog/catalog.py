@@ -16,7 +16,7 @@ from circle_hub_contracts import (
     selector,
 )
 
-from .matcher import Matcher, Verdict
+from .matcher import LineMatch, Matcher
 from .paths import Branch, Paths
 from .words import Line, Splitter
 
@@ -124,7 +124,7 @@ class Catalog:
         line = self._splitter.split(text[prompt.end() :] if prompt else text)
         return line, self.paths.walk(line.words)
 
-    def _best_fit(self, line: Line, walked: list[Branch]) -> tuple[_Known, Verdict, int] | None:
+    def _best_fit(self, line: Line, walked: list[Branch]) -> tuple[_Known, LineMatch, int] | None:
         """One command's name may begin another's. Of equal answers, the longer name's counts."""
         best = None
         for depth in range(len(walked), 0, -1):
@@ -141,16 +141,16 @@ class Catalog:
                     best = known, verdict, depth
         return best
 
-    def _with_doubts(self, verdict: Verdict, line: Line, known: _Known, depth: int) -> Verdict:
+    def _with_doubts(self, verdict: LineMatch, line: Line, known: _Known, depth: int) -> LineMatch:
         if line.literal < len(line.words) and line.literal <= depth + verdict.at:
             placeholder = line.words[line.literal]
-            return Verdict(CommandStatus.UNKNOWN, CommandReason.PLACEHOLDER, placeholder)
+            return LineMatch(CommandStatus.UNKNOWN, CommandReason.PLACEHOLDER, placeholder)
         if not known.complete:
-            return Verdict(CommandStatus.UNKNOWN, CommandReason.CATALOG_INCOMPLETE)
+            return LineMatch(CommandStatus.UNKNOWN, CommandReason.CATALOG_INCOMPLETE)
         return verdict
 
     def _answer(
-        self, text: str, line: Line, known: _Known, verdict: Verdict, depth: int
+        self, text: str, line: Line, known: _Known, verdict: LineMatch, depth: int
     ) -> CommandAnswer:
         status, reason, argument, _ = verdict
         if line.is_schematic and status is not CommandStatus.INVALID:
@@ -191,7 +191,7 @@ class Catalog:
 
 
 def _is_a_missing_subcommand(
-    line: Line, walked: list[Branch], known: _Known, verdict: Verdict, depth: int
+    line: Line, walked: list[Branch], known: _Known, verdict: LineMatch, depth: int
 ) -> bool:
     """`show route` exists and takes no argument; then `show route x` names no command."""
     takes_no_such_word = verdict.at == 0 and len(line.words) > depth

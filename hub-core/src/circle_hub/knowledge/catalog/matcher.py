@@ -28,7 +28,7 @@ _LARGEST_COUNT = 10_000
 _RANGE = re.compile(r"\d+[-~～]\d+")
 
 
-class Verdict(NamedTuple):
+class LineMatch(NamedTuple):
     status: CommandStatus
     reason: CommandReason | None = None
     argument: str | None = None
@@ -36,8 +36,8 @@ class Verdict(NamedTuple):
     """The index of the word at fault; the number of words where one is missing."""
 
 
-_VALID = Verdict(CommandStatus.VALID)
-_TOO_INTRICATE = Verdict(CommandStatus.UNKNOWN, CommandReason.CATALOG_INCOMPLETE)
+_VALID = LineMatch(CommandStatus.VALID)
+_TOO_INTRICATE = LineMatch(CommandStatus.UNKNOWN, CommandReason.CATALOG_INCOMPLETE)
 
 _Reading = tuple[object, ...]
 
@@ -63,7 +63,7 @@ class _State:
         doubts = [each.doubt for each in threads if not each.frames]
         self.ending = None
         if doubts:
-            self.ending = _VALID if None in doubts else Verdict(CommandStatus.UNKNOWN, doubts[0])
+            self.ending = _VALID if None in doubts else LineMatch(CommandStatus.UNKNOWN, doubts[0])
 
 
 class Matcher:
@@ -78,7 +78,7 @@ class Matcher:
         self._first: _State | None = None
         self._kept = 0
 
-    def match(self, words: Sequence[str]) -> Verdict:
+    def match(self, words: Sequence[str]) -> LineMatch:
         try:
             verdict = self._match(words)
         except TooManyThreadsError:
@@ -88,7 +88,7 @@ class Matcher:
             return verdict if second.status is CommandStatus.INVALID else second
         return verdict
 
-    def _match(self, words: Sequence[str]) -> Verdict:
+    def _match(self, words: Sequence[str]) -> LineMatch:
         if self._kept > _MOST_THREADS_KEPT:
             self._states, self._first, self._kept = {}, None, 0
         state = self._first = self._first or self._state(self._threads)
@@ -103,7 +103,7 @@ class Matcher:
         if state.ending and len(words) >= self._fewest:
             return state.ending
         reason = CommandReason.MISSING_ARGUMENT
-        return Verdict(CommandStatus.INVALID, reason, state.expected, len(words))
+        return LineMatch(CommandStatus.INVALID, reason, state.expected, len(words))
 
     def _step(self, state: _State, word: str) -> _State:
         """Words that the state can't tell apart share one step."""
@@ -164,16 +164,16 @@ def _count(word: str) -> int | None:
     return None if count is None else max(-1, min(count, _LARGEST_COUNT))
 
 
-def _refusal(state: _State, word: str, index: int) -> Verdict:
+def _refusal(state: _State, word: str, index: int) -> LineMatch:
     """Why no thread of this state takes the word."""
     faults = [(value, test(word)) for value, test in state.tested]
     for value, _ in faults:
         is_range = value.type is ValueType.INTEGER and _RANGE.fullmatch(word)
         if is_range or word.lower() in (value.name.lower(), "x", "xx", "n"):
-            return Verdict(CommandStatus.UNKNOWN, CommandReason.PLACEHOLDER, value.name, index)
+            return LineMatch(CommandStatus.UNKNOWN, CommandReason.PLACEHOLDER, value.name, index)
     if faults:
         value, fault = min(faults, key=lambda each: each[1] is not CommandReason.OUT_OF_RANGE)
-        return Verdict(CommandStatus.INVALID, fault, value.name, index)
+        return LineMatch(CommandStatus.INVALID, fault, value.name, index)
     if state.ending or not state.waiting:
-        return Verdict(CommandStatus.INVALID, CommandReason.EXTRA_ARGUMENT, word, index)
-    return Verdict(CommandStatus.INVALID, CommandReason.BAD_VALUE, state.expected, index)
+        return LineMatch(CommandStatus.INVALID, CommandReason.EXTRA_ARGUMENT, word, index)
+    return LineMatch(CommandStatus.INVALID, CommandReason.BAD_VALUE, state.expected, index)

@@ -1,0 +1,82 @@
+"""Which packs and tasks a user may use."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from circle_hub_contracts import HubError, PackKind, Task
+
+from ..packs import Packs, PackVersion
+from ..records import Accounts, User
+from ..wording import MESSAGES
+from .caller import unavailable
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """A task, with the pack that has it."""
+
+    pack: PackVersion
+    task: Task
+
+    @property
+    def name(self) -> str:
+        return f"{self.pack.name}.{self.task.name}"
+
+
+@dataclass(frozen=True)
+class Offers:
+    accounts: Accounts
+    packs: Packs
+    built_in: Callable[[bool], Sequence[PackVersion]]
+    """The Hub's own packs, given whether the user may read the products' knowledge."""
+
+    def usable_packs(self, user: User) -> list[PackVersion]:
+        workflows = [
+            pack for pack in self.packs.active() if pack.manifest.kind is PackKind.WORKFLOW
+        ]
+        assigned = () if user.admin else self.accounts.packs_of(user)
+        return [
+            pack
+            for pack in workflows
+            if (pack.owner == user.id if pack.owner else user.admin or pack.name in assigned)
+        ]
+
+    def of(self, user: User) -> list[Offer]:
+        usable = self.usable_packs(user)
+        packs = (*usable, *self.built_in(user.admin or bool(usable)))
+        return [Offer(pack, task) for pack in packs for task in pack.manifest.tasks]
+
+    def named(self, user: User, name: str) -> Offer:
+        pack_name, _, task_name = name.partition(".")
+        # Most calls name an installed pack, and the built-in ones take time to describe.
+        own = (Offer(p, task) for p in self.usable_packs(user) for task in p.manifest.tasks)
+        found = next((offer for offer in own if offer.name == name), None)
+        found = found or next((offer for offer in self.of(user) if offer.name == name), None)
+        if found:
+            return found
+        pack = self.packs.named(pack_name)
+        if pack and pack.owner:
+            raise unavailable("another user's personal pack", "/task")
+        if pack and any(task.name == task_name for task in pack.manifest.tasks):
+            raise self._not_assigned(user, pack.name, "/task")
+        raise unavailable("no such task", "/task")
+
+    def may_read_knowledge(self, user: User) -> bool:
+        """Products' knowledge and external ids come with any workflow pack."""
+        return user.admin or bool(self.usable_packs(user))
+
+    def require_knowledge(self, user: User, at: str | None = None) -> None:
+        if not self.may_read_knowledge(user):
+            raise unavailable("no workflow pack is assigned", at)
+
+    def require_assigned(self, user: User, pack_name: str, at: str) -> None:
+        """For a run that is under way: its pack may have been taken from the user since."""
+        if user.admin or pack_name in self.accounts.packs_of(user):
+            return
+        if all(offer.pack.name != pack_name for offer in self.of(user)):
+            raise self._not_assigned(user, pack_name, at)
+
+    def _not_assigned(self, user: User, pack_name: str, at: str) -> HubError:
+        admins = [each.name for each in self.accounts.all() if each.admin and not each.disabled]
+        values = {"pack": pack_name, "user": user.name, "admins": ", ".join(admins)}
+        return MESSAGES.error("pack_not_assigned", at, **values)

@@ -1,0 +1,77 @@
+"""Writing backups, and listing them."""
+
+import os
+import re
+import shutil
+import socket
+import time
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from circle_hub_contracts import JsonObject
+
+from .. import proof
+from ..access import Audit, Caller, require_admin
+from ..local_files import printable
+from ..records import Kind, Store, disk_errors
+from .integrity import damage_json
+
+_BACKUP, _BACKUPS_LISTED = "backup", 20
+_ABANDONED_SECONDS = 3600
+
+
+@dataclass(frozen=True, slots=True)
+class ListedBackup:
+    at: str
+    age: timedelta
+    made: JsonObject
+    """Its record's body."""
+    is_gone: bool
+    """It was written on this machine, and its file is not there now."""
+
+
+@dataclass(frozen=True)
+class Backups:
+    store: Store
+    audit: Audit
+
+    def back_up(self, caller: Caller, path: Path, even_damaged: bool = False) -> JsonObject:
+        require_admin(caller)
+        written = proof.back_up(self.store, path, even_damaged=even_damaged)
+        made: JsonObject = {"records": written.records, "objects": written.objects}
+        if written.damage:
+            return {"file": str(path), **made, **damage_json(written.damage, caller.language)}
+        where = {"file": printable(str(path.resolve())), "host": socket.gethostname()}
+        self.audit.note(caller, _BACKUP, **made, **where, bytes=path.stat().st_size)
+        return {"file": str(path), **made}
+
+    def back_up_in_folder(self, caller: Caller) -> JsonObject:
+        """Into the folder of backups, where only the last few stay."""
+        require_admin(caller)
+        store, folder = self.store, self.store.settings.backup_folder
+        with disk_errors():
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            for left in folder.glob(".partial-*/backup"):  # By a Hub that was killed meanwhile.
+                if time.time() - left.stat().st_mtime > _ABANDONED_SECONDS:
+                    shutil.rmtree(left.parent, ignore_errors=True)
+            made = self.back_up(
+                caller, folder / f"circle-hub-{re.sub('[-:]', '', store.now())}.zip"
+            )
+            for old in sorted(folder.glob("circle-hub-*Z.zip"))[: -store.settings.backups_kept]:
+                old.unlink(missing_ok=True)
+        return made
+
+    def list_backups(self, caller: Caller) -> list[ListedBackup]:
+        """From their records, so those of every machine. The newest is first."""
+        require_admin(caller)
+        return [
+            ListedBackup(
+                each.created_at,
+                max(self.store.clock() - datetime.fromisoformat(each.created_at), timedelta()),
+                each.body,
+                each.body["host"] == socket.gethostname()
+                and not os.access(each.body["file"], os.F_OK),
+            )
+            for each in reversed(self.store.find(Kind.ACTION, _BACKUP, last=_BACKUPS_LISTED))
+        ]

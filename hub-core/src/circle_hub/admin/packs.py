@@ -1,0 +1,178 @@
+"""What admins do with packs, and members with their personal ones."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from circle_hub_contracts import Code, HubError, JsonObject, PackKind, RecoverableError, Text
+
+from ..access import Audit, Caller, Offers, require_admin
+from ..checks import violations_of
+from ..knowledge import Knowledge
+from ..packs import BrokenPack, Installer, InstallRequest, Packs, PackVersion
+from ..records import Accounts, Kind, Store, pointers
+from ..runs import RunIndex, TargetReader, defaults_pointer
+from ..wording import MESSAGES
+
+_REFUSED = "pack.refused"
+_REFUSALS_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class PackAdmin:
+    store: Store
+    accounts: Accounts
+    packs: Packs
+    knowledge: Knowledge
+    offers: Offers
+    audit: Audit
+    index: RunIndex
+    reader: TargetReader
+
+    def list_packs(self, caller: Caller) -> list[JsonObject]:
+        """Every version for an admin; for a member, those of the packs that they may use."""
+        listing = self.packs.roster.listing(recheck=True)
+        owners = self.accounts.names()
+
+        def working(pack: PackVersion) -> JsonObject:
+            if pack.files.folder and not pack.files.have(pack.digest):
+                return broken(
+                    BrokenPack(
+                        pack.name,
+                        pack.version,
+                        MESSAGES.text("pack_folder_changed", folder=pack.files.folder),
+                    )
+                )
+            return {
+                "name": pack.name,
+                "version": pack.version,
+                "kind": pack.manifest.kind.value,
+                "active": listing.active.get(pack.name) is pack,
+                "status": "ok",
+                "problem": None,
+                "owner": owners.get(pack.owner or ""),
+                "installed": pack.files.folder is not None,
+            }
+
+        def broken(pack: BrokenPack) -> JsonObject:
+            unknown = dict.fromkeys(("kind", "owner", "installed"))
+            state: JsonObject = {
+                "active": False,
+                "status": "broken",
+                "problem": pack.problem.to(caller.language),
+            }
+            return {"name": pack.name, "version": pack.version, **state, **unknown}
+
+        versions = [*listing.active.values(), *listing.inactive]
+        if not caller.user.admin:
+            usable = {pack.name for pack in self.offers.usable_packs(caller.user)}
+            versions = [pack for pack in versions if pack.name in usable]
+        rows = [*map(working, versions), *map(broken, listing.broken if caller.user.admin else ())]
+        return sorted(rows, key=lambda row: str(row["name"]))
+
+    def refused_installs(self, caller: Caller) -> list[JsonObject]:
+        """The latest, newest first. They changed nothing, so they are no packs."""
+        records = (
+            self.store.find(Kind.ACTION, _REFUSED, _REFUSALS_SHOWN) if caller.user.admin else []
+        )
+        return [
+            {
+                "source": record.body["source"],
+                "at": record.created_at,
+                "problem": Text.model_validate(record.body["problem"]).to(caller.language),
+            }
+            for record in reversed(records)
+        ]
+
+    def install(
+        self,
+        caller: Caller,
+        source: str,
+        find_links: Sequence[Path] = (),
+        owner: str | None = None,
+    ) -> JsonObject:
+        if owner != caller.user.name:
+            require_admin(caller)
+        wanted = InstallRequest(
+            source, find_links, self.accounts.named(owner).id if owner else None
+        )
+        try:
+            installed = self._installer(caller).install(wanted)
+        except RecoverableError as error:
+            # Only the last part: a URL may hold a password.
+            name = source.rstrip("/").rpartition("/")[2].rpartition("@")[2]
+            problem = error.problems[0].message.model_dump()
+            self.audit.note(caller, _REFUSED, source=name, problem=problem)
+            raise
+        return self._row(caller, installed.name, installed.version) | {"wheel": installed.wheel}
+
+    def activate(self, caller: Caller, name: str, version: str) -> JsonObject:
+        self._hold_to_keeper(caller, name)
+        self._installer(caller).activate(name, version)
+        return self._row(caller, name, version)
+
+    def remove(self, caller: Caller, name: str, version: str | None = None) -> JsonObject:
+        self._hold_to_keeper(caller, name)
+        in_use = self.index.packs_in_use()
+        return {"name": name, "removed": [*self._installer(caller).remove(name, version, in_use)]}
+
+    def configure(self, caller: Caller, name: str, changes: JsonObject) -> JsonObject:
+        """A workflow's default parameters, or a product's tables. Null takes a default back."""
+        self._hold_to_keeper(caller, name)
+        pack = self.packs.named(name)
+        if pack is None:
+            raise MESSAGES.error("pack_version_unknown", name=name, known="-")
+        if pack.manifest.kind is PackKind.PRODUCT:
+            texts = {k: v if isinstance(v, str) else json.dumps(v) for k, v in changes.items()}
+            tables_now = self.knowledge.configure(name, texts, caller.provenance(name))
+            return {"name": name, "settings": {**tables_now}}
+        saved = self.reader.saved_defaults(name)
+        if changes:
+            saved = {key: value for key, value in (saved | changes).items() if value is not None}
+            _hold_to_schemas(pack, saved)
+            with self.audit.recorded(
+                caller, "pack.configure", pack=name, settings=saved
+            ) as connection:
+                pointers.put(connection, defaults_pointer(name), saved)
+        return {"name": name, "settings": saved}
+
+    def packs_for(self, caller: Caller) -> list[PackVersion]:
+        """Those whose tasks they may run, then the products. An admin has the rest too."""
+        user = caller.user
+        offered = {offer.pack.name: offer.pack for offer in self.offers.of(user)}
+        products = self.offers.may_read_knowledge(user)
+        others = (
+            pack
+            for pack in sorted(self.packs.active(), key=lambda each: each.manifest.kind)
+            if not pack.owner
+            and (user.admin or (products and pack.manifest.kind is PackKind.PRODUCT))
+        )
+        return [*offered.values(), *(pack for pack in others if pack.name not in offered)]
+
+    def _hold_to_keeper(self, caller: Caller, name: str) -> None:
+        shelf = self.packs.roster.shelved.all().get(name)
+        if not (shelf and shelf.owner == caller.user.id):
+            require_admin(caller)
+
+    def _installer(self, caller: Caller) -> Installer:
+        return Installer(self.packs.roster, caller.provenance(None))
+
+    def _row(self, caller: Caller, name: str, version: str) -> JsonObject:
+        rows = [r for r in self.list_packs(caller) if (r["name"], r["version"]) == (name, version)]
+        return rows[0]
+
+
+def _hold_to_schemas(pack: PackVersion, values: JsonObject) -> None:
+    """Each value must suit every task that has such a parameter, and some task must."""
+    schemas: list[Any] = [task.parameters_schema for task in pack.manifest.tasks]
+    known: dict[str, object] = {name: {} for each in schemas for name in each.get("properties", ())}
+    open_schemas = (each | {"additionalProperties": True, "required": []} for each in schemas)
+    problems = [
+        problem
+        for schema in ({"properties": known, "additionalProperties": False}, *open_schemas)
+        for problem in violations_of(schema, values, Code.INVALID_ARGUMENT, "")
+    ]
+    if problems:
+        raise HubError(*dict.fromkeys(problems))

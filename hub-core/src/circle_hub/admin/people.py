@@ -1,0 +1,83 @@
+"""Admin actions on users and tokens. Each is recorded with its change, in one transaction."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+from circle_hub_contracts import JsonObject, PackKind
+
+from ..access import Audit, Caller, require_admin
+from ..packs import Packs
+from ..records import Accounts, User
+from ..wording import MESSAGES
+from .sessions import close_sessions
+
+
+@dataclass(frozen=True)
+class People:
+    accounts: Accounts
+    packs: Packs
+    audit: Audit
+
+    def add_user(self, caller: Caller, name: str, admin: bool) -> JsonObject:
+        with self.audit.admin_action(caller, "user.add", user=name, admin=admin) as connection:
+            user = self.accounts.add(connection, name, admin)
+        return self._user(user)
+
+    def assignable(
+        self,
+    ) -> list[str]:
+        """The team's workflow packs. A personal one is its owner's alone."""
+        workflows = (p for p in self.packs.active() if p.manifest.kind is PackKind.WORKFLOW)
+        return [pack.name for pack in workflows if not pack.owner]
+
+    def assign(
+        self, caller: Caller, name: str, packs: Sequence[str], assigned: bool = True
+    ) -> JsonObject:
+        require_admin(caller)
+        user = self.accounts.named(name)
+        known = self.assignable()
+        for pack in packs:
+            if pack not in known and (assigned or pack not in self.accounts.packs_of(user)):
+                raise MESSAGES.error(
+                    "pack_not_assignable", pack=pack, known=", ".join(known) or "-"
+                )
+        action = "user.assign" if assigned else "user.unassign"
+        change = self.accounts.assign if assigned else self.accounts.unassign
+        with self.audit.admin_action(caller, action, user=name, packs=list(packs)) as connection:
+            for pack in packs:
+                change(connection, user, pack)
+        return self._user(user)
+
+    def set_disabled(self, caller: Caller, name: str, disabled: bool) -> JsonObject:
+        require_admin(caller)
+        user, action = self.accounts.named(name), "user.disable" if disabled else "user.enable"
+        with self.audit.admin_action(caller, action, user=name) as connection:
+            self.accounts.set_disabled(connection, user, disabled)
+            if disabled:
+                close_sessions(connection, user)
+        return self._user(self.accounts.named(name))
+
+    def list_users(self, caller: Caller) -> list[JsonObject]:
+        require_admin(caller)
+        return [self._user(user) for user in self.accounts.all()]
+
+    def create_token(self, caller: Caller, name: str) -> JsonObject:
+        require_admin(caller)
+        user = self.accounts.named(name)
+        with self.audit.admin_action(caller, "token.create", user=name) as connection:
+            token_id, secret = self.accounts.create_token(connection, user)
+        return {"token": secret, "id": token_id, "user": name}
+
+    def revoke_token(self, caller: Caller, id_or_secret: str) -> JsonObject:
+        require_admin(caller)
+        token_id = self.accounts.token_id(id_or_secret)
+        with self.audit.admin_action(caller, "token.revoke", token=token_id) as connection:
+            self.accounts.revoke_token(connection, token_id)
+        return {"id": token_id, "revoked": True}
+
+    def list_tokens(self, caller: Caller) -> list[JsonObject]:
+        require_admin(caller)
+        return [asdict(token) for token in self.accounts.tokens()]
+
+    def _user(self, user: User) -> JsonObject:
+        return {**asdict(user), "packs": [*sorted(self.accounts.packs_of(user))]}

@@ -1,0 +1,205 @@
+"""Admin actions on resources, variables and secrets. Nothing here gives out a secret's value."""
+
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from dotenv.parser import parse_stream
+
+from circle_hub_contracts import Code, JsonObject, Term
+
+from ..access import Audit, Caller, require_admin
+from ..connectors import Connectors, Health, Resource, require_valid_name, settings_of
+from ..devices import Bed, Lab
+from ..packs import Packs
+from ..wording import MESSAGES, problem_json
+
+_LONGEST_VALUE = 4_000
+
+
+class ResourceStatus(Term):
+    UNTRIED = "untried", "尚未读取", "not tried yet"
+    OK = "ok", "正常", "ok"
+    MISCONFIGURED = "misconfigured", "设置有误", "a setting is wrong"
+    UNREACHABLE = "unreachable", "无法连接", "unreachable"
+    LOGIN_REFUSED = "login_refused", "登录被拒绝", "the login was refused"
+    UNEXPECTED_REPLY = "unexpected_reply", "应答结构不符", "a reply of an unexpected shape"
+    READ_REFUSED = "read_refused", "读取被拒绝", "the read was refused"
+    FAILED = "failed", "出错", "failed"
+
+
+_STATUS: dict[str, ResourceStatus] = {
+    Code.SETTINGS_INVALID: ResourceStatus.MISCONFIGURED,
+    Code.INVALID_ARGUMENT: ResourceStatus.MISCONFIGURED,
+    Code.RESOURCE_UNREACHABLE: ResourceStatus.UNREACHABLE,
+    Code.LOGIN_REFUSED: ResourceStatus.LOGIN_REFUSED,
+    Code.REPLY_UNEXPECTED: ResourceStatus.UNEXPECTED_REPLY,
+    Code.READ_REFUSED: ResourceStatus.READ_REFUSED,
+    Code.ROUTE_REFUSED: ResourceStatus.READ_REFUSED,
+}
+
+
+@dataclass(frozen=True)
+class ResourceAdmin:
+    packs: Packs
+    connectors: Connectors
+    lab: Lab
+    audit: Audit
+
+    def system_packs(self, caller: Caller) -> list[JsonObject]:
+        """Each with the settings that a resource of it takes."""
+        require_admin(caller)
+        return [
+            {
+                "pack": pack.name,
+                "title": pack.manifest.title.to(caller.language),
+                "settings": [
+                    each.model_dump(mode="json") | {"title": each.title.to(caller.language)}
+                    for each in settings_of(pack.manifest.system)
+                ],
+            }
+            for pack in self.packs.active()
+            if pack.manifest.system
+        ]
+
+    def list_resources(self, caller: Caller) -> list[JsonObject]:
+        """With their health as of the latest read. No system is asked."""
+        require_admin(caller)
+        connectors = self.connectors
+        return [
+            _described(each, connectors.health(each), caller) for each in connectors.resources.all()
+        ]
+
+    def add_resource(
+        self, caller: Caller, name: str, pack: str, settings: Mapping[str, str]
+    ) -> JsonObject:
+        require_admin(caller)
+        require_valid_name(name)
+        if self.connectors.resources.get(name):
+            raise MESSAGES.error("resource_exists", name=name)
+        if self.lab.beds.get(name):
+            raise MESSAGES.error("bed_name_taken", name=name)
+        return self._save(caller, "resource.add", name, pack, settings)
+
+    def change_resource(self, caller: Caller, name: str, changes: Mapping[str, str]) -> JsonObject:
+        """An empty value goes back to the default."""
+        require_admin(caller)
+        before = self.connectors.resources.named(name)
+        return self._save(caller, "resource.set", name, before.pack, {**before.settings, **changes})
+
+    def try_resource(self, caller: Caller, name: str) -> JsonObject:
+        """One read, with a login if none is held. A stopped resource is sent nothing."""
+        require_admin(caller)
+        resource = self.connectors.resources.named(name)
+        return _described(resource, self.connectors.probe(resource), caller)
+
+    def resume_resource(self, caller: Caller, name: str) -> JsonObject:
+        require_admin(caller)
+        connectors, resources = self.connectors, self.connectors.resources
+        resource = resources.named(name)
+        owner = resources.lender(resources.configured(resource)).name
+        with self.audit.admin_action(caller, "resource.resume", resource=name) as connection:
+            connectors.logins.resume(connection, owner)
+        return _described(resource, connectors.health(resource), caller)
+
+    def remove_resource(self, caller: Caller, name: str) -> JsonObject:
+        require_admin(caller)
+        resources = self.connectors.resources
+        resources.named(name)
+        if others := [
+            each.name for each in resources.all() if each.settings.get("login_from") == name
+        ]:
+            raise MESSAGES.error("resource_lends", name=name, others=", ".join(others))
+        with self.audit.admin_action(caller, "resource.remove", resource=name) as connection:
+            resources.put(connection, name, None)
+        return {"name": name, "removed": True}
+
+    def list_variables(self, caller: Caller) -> list[JsonObject]:
+        require_admin(caller)
+        return [{"name": n, "value": v} for n, v in self.connectors.resources.variables().items()]
+
+    def set_variable(self, caller: Caller, name: str, value: str | None) -> JsonObject:
+        """`None` removes it."""
+        require_valid_name(name)
+        value = None if value is None else _fit(name, value.strip())
+        with self.audit.admin_action(caller, "var.set", name=name, value=value) as connection:
+            self.connectors.resources.put_variable(connection, name, value)
+        return {"name": name, "value": value}
+
+    def list_secrets(self, caller: Caller) -> list[JsonObject]:
+        require_admin(caller)
+        return [each.model_dump(exclude={"sealed"}) for each in self.connectors.vault.all()]
+
+    def set_secrets(
+        self, caller: Caller, values: Mapping[str, str], consumers: Sequence[str] = ()
+    ) -> list[JsonObject]:
+        """All or none. With no `consumers`, each is for the resources that name it now."""
+        require_admin(caller)
+        resources, beds, origins = self.connectors.resources, self.lab.beds, {}
+
+        def origin(of: Resource) -> str:
+            return (beds.wiring(of) if isinstance(of, Bed) else resources.configured(of)).origin
+
+        for name, value in values.items():
+            require_valid_name(name)
+            _fit(name, value)
+            users = [beds.get(each) or resources.named(each) for each in consumers] or [
+                each for each in (*resources.all(), *beds.all()) if each.secret == name
+            ]
+            if not users:
+                raise MESSAGES.error("secret_unused", name=name)
+            origins[name] = {each.name: origin(each) for each in users}
+        with self.audit.admin_action(caller, "secret.set", secrets=origins) as connection:
+            vault = self.connectors.vault
+            entered = [
+                vault.enter(connection, name, values[name], origins[name]) for name in values
+            ]
+        return [each.model_dump(exclude={"sealed"}) for each in entered]
+
+    def _save(
+        self, caller: Caller, action: str, name: str, pack: str, settings: Mapping[str, str]
+    ) -> JsonObject:
+        resource, resources = (
+            Resource(name=name, pack=pack, settings=given_settings(settings)),
+            self.connectors.resources,
+        )
+        resources.lender(resources.configured(resource))
+        with self.audit.admin_action(caller, action, resource=resource.model_dump()) as connection:
+            resources.put(connection, name, resource)
+            self.connectors.forget_health(connection, name)
+        return _described(resource, self.connectors.health(resource), caller)
+
+
+def secrets_in(text: str) -> dict[str, str]:
+    """The `NAME=VALUE` lines of a .env file. Nothing in a value is expanded."""
+    values = {}
+    for line in parse_stream(io.StringIO(text)):
+        if line.error or (line.key and line.value is None):
+            raise MESSAGES.error("secrets_unreadable", line=line.original.line)
+        if line.key:
+            values[line.key] = line.value or ""
+    if not values:
+        raise MESSAGES.error("secrets_unreadable", line=1)
+    return values
+
+
+def given_settings(settings: Mapping[str, str]) -> dict[str, str]:
+    return {key: _fit(key, value.strip()) for key, value in settings.items() if value.strip()}
+
+
+def _fit(name: str, value: str) -> str:
+    if not value.replace("\u3000", " ").isprintable() or not 0 < len(value) <= _LONGEST_VALUE:
+        raise MESSAGES.error("value_unfit", name=ascii(name[:80]))
+    return value
+
+
+def _described(resource: Resource, health: Health, caller: Caller) -> JsonObject:
+    codes = [problem.code for problem in health.problems]
+    status = ResourceStatus.OK if health.since else ResourceStatus.UNTRIED
+    return resource.model_dump() | {
+        "secret": resource.secret,
+        "status": (_STATUS.get(codes[0], ResourceStatus.FAILED) if codes else status).value,
+        "stopped": Code.RESOURCE_STOPPED in codes,
+        "since": health.since,
+        "problems": [problem_json(problem, caller.language) for problem in health.problems],
+    }

@@ -1,0 +1,110 @@
+"""Signing in to the console. Only digests are kept, in the database, for every process to read."""
+
+import secrets
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlalchemy import Connection
+
+from circle_hub_contracts import JsonObject, Shape
+
+from ..access import Audit, Caller
+from ..records import Accounts, Store, User, pointers, sha256, timestamp
+from ..tools import Addresses
+from ..wording import MESSAGES
+
+LINK_ROUTE = "/sign-in"
+SESSION_LIFE = timedelta(hours=12)
+_LINK_LIFE = timedelta(minutes=10)
+_PASSES = "console/"
+
+
+class _Pass(Shape):
+    """The value of a session's or a link's pointer."""
+
+    user: str
+    token: str | None = None
+    """The id of the token that it was opened with, and ends with."""
+    expires_at: str
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    user: User
+    csrf: str
+    """What each of its forms must send back."""
+
+
+@dataclass(frozen=True)
+class Sessions:
+    store: Store
+    accounts: Accounts
+    audit: Audit
+    addresses: Addresses
+
+    def sign_in_link(self, caller: Caller) -> JsonObject:
+        """For whoever has the data directory: it signs the caller in, once."""
+        with self.audit.recorded(caller, "console.link") as connection:
+            secret, kept = self._issue(connection, "link", caller.user, _LINK_LIFE)
+        url = f"{self.addresses.console_url()}{LINK_ROUTE}/{secret}"
+        return {"url": url, "user": kept.user, "expires_at": kept.expires_at}
+
+    def open_by_link(self, secret: str) -> str:
+        """A new session's secret."""
+        if found := self._valid("link", secret):
+            with self.store.write() as connection:
+                if pointers.swap(connection, _name("link", secret), found[0].model_dump(), None):
+                    return self._issue(connection, "session", found[1], SESSION_LIFE)[0]
+        raise MESSAGES.error("link_spent")
+
+    def open_by_token(self, token: str) -> str:
+        """A new session's secret."""
+        holder = self.accounts.holder(token.strip())
+        if holder is None:
+            raise MESSAGES.error("sign_in_refused")
+        with self.store.write() as connection:
+            return self._issue(connection, "session", holder[0], SESSION_LIFE, holder[1])[0]
+
+    def session_of(self, secret: str) -> Session | None:
+        found = self._valid("session", secret)
+        return Session(found[1], sha256(f"csrf/{secret}".encode())) if found else None
+
+    def close(self, secret: str) -> None:
+        with self.store.write() as connection:
+            pointers.put(connection, _name("session", secret), None)
+
+    def _issue(
+        self,
+        connection: Connection,
+        kind: str,
+        user: User,
+        life: timedelta,
+        token: str | None = None,
+    ) -> tuple[str, _Pass]:
+        pointers.remove_expired(connection, _PASSES, self.store.now())
+        secret = secrets.token_urlsafe(32)
+        kept = _Pass(user=user.name, token=token, expires_at=timestamp(self.store.clock() + life))
+        pointers.put(connection, _name(kind, secret), kept.model_dump())
+        return secret, kept
+
+    def _valid(self, kind: str, secret: str) -> tuple[_Pass, User] | None:
+        with self.store.read() as connection:
+            value = pointers.get(connection, _name(kind, secret))
+        if value is None:
+            return None
+        kept = _Pass.model_validate(value)
+        user = self.accounts.named(kept.user)
+        is_revoked = kept.token is not None and not self.accounts.is_live(kept.token)
+        has_ended = is_revoked or user.disabled or kept.expires_at < self.store.now()
+        return None if has_ended else (kept, user)
+
+
+def close_sessions(connection: Connection, user: User) -> None:
+    """A user's sessions and links, so that none comes back when the user does."""
+    for name, value in pointers.under(connection, _PASSES).items():
+        if value["user"] == user.name:
+            pointers.put(connection, _PASSES + name, None)
+
+
+def _name(kind: str, secret: str) -> str:
+    return f"{_PASSES}{kind}/{sha256(secret.encode(errors='replace'))}"

@@ -1,0 +1,78 @@
+"""`pack check`: what a pack says of itself, and whether its checks can pass and can fail."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from circle_hub_contracts import (
+    Code,
+    Examples,
+    JsonObject,
+    Language,
+    Problem,
+    RecoverableError,
+)
+
+from ..hub import Hub
+from ..packs import PackVersion
+from ..settings import Settings
+from ..wording import problem_json
+from .declarations import faults_of_manifest
+from .playing import faults_of_examples
+
+
+@dataclass(frozen=True, slots=True)
+class Conformance:
+    name: str | None
+    version: str | None
+    examples: int
+    problems: tuple[Problem, ...]
+
+    def shown(self, language: Language) -> JsonObject:
+        return {
+            "name": self.name,
+            "version": self.version,
+            "ok": not self.problems,
+            "examples": self.examples,
+            "errors": [problem_json(problem, language) for problem in self.problems],
+        }
+
+
+def check_source(settings: Settings, source: str, find_links: Sequence[Path] = ()) -> Conformance:
+    """The pack is installed as an admin would, so a file missing from its wheel is found out."""
+    with scratch_hub(settings) as hub:
+        try:
+            name = hub.pack_admin.install(hub.local_caller(), source, find_links)["name"]
+        except RecoverableError as error:
+            if error.code != Code.PACK_REFUSED:
+                raise
+            return Conformance(None, None, 0, error.problems)
+        pack = hub.packs.named(str(name))
+        assert pack is not None
+        return check_pack(hub, pack)
+
+
+def check_pack(hub: Hub, pack: PackVersion) -> Conformance:
+    problems = list(faults_of_manifest(pack))
+    try:
+        examples = hub.packs.call(pack, "hub_examples", Examples, {}) or Examples()
+    except RecoverableError as error:
+        return Conformance(pack.name, pack.version, 0, (*problems, *error.problems))
+    if not problems:  # Runs of a task that is wrongly declared would only repeat its faults.
+        problems += faults_of_examples(hub, pack, examples)
+    return Conformance(
+        pack.name, pack.version, len(examples.runs) + len(examples.calls), tuple(problems)
+    )
+
+
+@contextmanager
+def scratch_hub(settings: Settings) -> Iterator[Hub]:
+    with tempfile.TemporaryDirectory(prefix="circle-hub-check-") as folder:
+        kept = {"sandbox": settings.sandbox, "limit": settings.limit, "lang": settings.lang}
+        scratch = Settings.model_construct().model_copy(
+            update={"data": Path(folder).resolve(), **kept}
+        )
+        with closing(Hub(scratch)) as hub:
+            yield hub

@@ -1,0 +1,116 @@
+"""A product and a bed for a workflow's example, which brings the answers that it needs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import cycle
+from typing import NoReturn, cast
+
+from circle_hub_contracts import (
+    CaseTemplate,
+    CommandAnswer,
+    CommandClass,
+    CommandReason,
+    CommandStatus,
+    Document,
+    Example,
+    Executor,
+    Identity,
+    Limits,
+    Output,
+    Text,
+)
+
+from ..devices import Bed, Guard, Heard, Lab, Station
+from ..hub import Hub
+from ..knowledge import Knowledge, Lock
+from ..references import Content, Held
+from ..wording import MESSAGES
+
+_NAME = "example"
+_TITLE = Text.plain(_NAME)
+
+
+def standing_in(hub: Hub, example: Example) -> Hub:
+    replies = {
+        line: cycle(outputs or (Output(text=""),)) for line, outputs in example.device.items()
+    }
+    knowledge, lab = cast(Knowledge, _Catalog(example.catalog)), cast(Lab, _Device(replies))
+    return hub.with_stand_ins(knowledge, lab)
+
+
+@dataclass(frozen=True, slots=True)
+class _Catalog:
+    answers: Sequence[CommandAnswer]
+
+    def lock(self, product: str | None, build: str | None) -> Lock:
+        return Lock(product=_NAME, build=_NAME, root="0" * 64)
+
+    def resolve(self, lock: Lock, lines: Sequence[str]) -> list[CommandAnswer]:
+        known = {answer.text: answer for answer in self.answers}
+        absent = {"status": CommandStatus.INVALID, "reason": CommandReason.NO_SUCH_COMMAND}
+        return [known.get(line) or CommandAnswer(text=line, **absent) for line in lines]
+
+    def template(self, product: str) -> CaseTemplate:
+        return CaseTemplate()
+
+    def naming(self, lock: Lock) -> "_Catalog":
+        return self
+
+    def of(self, line: str) -> str | None:
+        return next((a.command for a in self.answers if a.text == line.removeprefix("`")), None)
+
+    def is_same_build(self, product: str, one: str, other: str) -> bool:
+        return one == other
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise MESSAGES.error("conform_no_knowledge")
+
+    def documents(self, root: str) -> list[tuple[str, Held]]:
+        return []
+
+    def open(self, root: str) -> Held:
+        content = Content(Document(media_type="text/plain"))
+        return Held(f"tree:{root[:16]}", root, _NAME, root, lambda: content)
+
+
+@dataclass(frozen=True, slots=True)
+class _Device:
+    """The lab and its one connection. The guard, the lease and the records are the real ones."""
+
+    replies: Mapping[str, Iterator[Output]]
+    prompt: str = field(default="", init=False)
+
+    def bed(self, name: str) -> Bed:
+        named = dict.fromkeys(("name", "pack", "executor", "product", "build"), _NAME)
+        return Bed(settings={}, classes=(_NAME,), **named)
+
+    def commands(self, lock: Lock, line: str) -> list[str]:
+        return [line]
+
+    def station(self, bed: Bed, lock: Lock) -> Station:
+        allowed = CommandClass(id=_NAME, title=_TITLE, commands=tuple(self.replies))
+        guard = Guard(_NAME, [allowed], bed.classes, lambda line: [line], Limits())
+        executor = Executor(name=_NAME, title=_TITLE, transport="tcp")
+        return Station(bed, executor, _NAME, _NAME, 30, (), guard)
+
+    def authorization(self, *_: object) -> str:
+        return _NAME
+
+    def connect(self, station: Station) -> "_Device":
+        return self
+
+    def identify(self, *_: object) -> Identity:
+        return Identity()
+
+    def hold_to_identity(self, *_: object) -> None:
+        """There is no other device."""
+
+    def encode(self, line: str) -> bytes:
+        return line.encode()
+
+    def exchange(self, data: bytes) -> Heard:
+        outputs = self.replies.get(data.decode())
+        return Heard(next(outputs) if outputs else Output(text="", is_error=True))
+
+    def close(self) -> None:
+        """Nothing was opened."""

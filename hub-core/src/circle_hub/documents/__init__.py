@@ -1,0 +1,6 @@
+"""Storing parsed documents, and searching them."""
+
+from .search import Search, SearchHit
+from .store import Documents
+
+__all__ = ["Documents", "Search", "SearchHit"]

@@ -1,0 +1,178 @@
+"""Binding sources to a run: their roles, and the evidence that is still missing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from circle_hub_contracts import (
+    CATALOG_CHECK,
+    SHORT_DIGEST,
+    Code,
+    Gap,
+    Origin,
+    RecoverableError,
+    Role,
+    RunContext,
+    Shape,
+    Source,
+    Task,
+    pointer,
+)
+
+from ..access import Caller, Offer
+from ..documents import Documents
+from ..knowledge import Knowledge, Lock
+from ..packs import Packs
+from ..references import Held
+from ..wording import MESSAGES
+from .error_list import ErrorList
+from .originals import BoundSource, Original, Originals
+from .trackers import Trackers, candidate_ids
+
+_MOST_LINKED = 20
+
+
+class SourceRequest(Shape):
+    """One entry of `start_run`'s `sources`."""
+
+    ref: str
+    role: Role | None = None
+    group: str | None = None
+
+
+def as_target(task: Task, source: Source) -> Source:
+    group = next((each.id for each in task.groups if each.role is Role.SUBJECT), None)
+    return source.model_copy(update={"role": Role.SUBJECT, "group": group})
+
+
+@dataclass(frozen=True)
+class Binder:
+    packs: Packs
+    documents: Documents
+    knowledge: Knowledge
+    originals: Originals
+    trackers: Trackers
+
+    def requested(
+        self, caller: Caller, offer: Offer, context: RunContext, wanted: Sequence[SourceRequest]
+    ) -> list[BoundSource]:
+        """Every source that is not yet in the run. One error lists all that can't be bound."""
+        bound: dict[str, BoundSource] = {}
+        errors, present = ErrorList(), {source.ref for source in context.sources}
+        for number, each in enumerate(wanted):
+            at = pointer("sources", number, "ref")
+            with errors.catching(at):
+                role = _role(offer.task, each, pointer("sources", number, "group"))
+                found = self.originals.whole(caller, each.ref, at)
+                if found.source.ref not in present and found.digest not in bound:
+                    bound[found.digest] = self._bind(offer, context, found, role, each.group)
+        if errors:
+            raise errors.combined()
+        return list(bound.values())
+
+    def linked(
+        self, caller: Caller, offer: Offer, context: RunContext, ids: Sequence[str]
+    ) -> tuple[list[BoundSource], list[Gap]]:
+        """The defects and requirements that the target names. One that can't be read is a gap."""
+        group = next((each for each in offer.task.groups if each.linked), None)
+        systems = self.trackers.systems() if group and ids else {}
+        if group is None or not any(system.linked_kinds for system in systems.values()):
+            return [], []
+        present = {source.ref for source in context.sources}
+        bound, missing = [], list(ids[_MOST_LINKED:])
+        failing: set[str] = set()
+        for named in ids[:_MOST_LINKED]:
+            for external_id in candidate_ids(systems, named):
+                resource = external_id.partition(":")[0]
+                if resource in failing:
+                    continue
+                try:
+                    found = self.originals.whole(caller, external_id, "/target")
+                    if found.source.ref not in present:
+                        bound.append(self._bind(offer, context, found, group.role, group.id))
+                        present.add(found.source.ref)
+                    break
+                except RecoverableError as error:
+                    # After any error but "no such id", another kind's number could be mistaken.
+                    if not (error.reason or "").startswith(Code.READ_REFUSED):
+                        failing.add(resource)
+            else:
+                missing.append(named)
+        reason = MESSAGES.text("gap_linked", ids=", ".join(missing)[:500])
+        return bound, [Gap(group=group.id, reason=reason)] if missing else []
+
+    def of_build(self, task: Task, lock: Lock) -> list[tuple[Source, Held]]:
+        """The catalog and documents of a build. They never change, so a run need not list them."""
+        # The manuals come first, because `start_run` lists only the first sources.
+        apart = {each.producer for each in task.groups}
+        documents = sorted(self.knowledge.documents(lock.root), key=lambda pair: pair[0] in apart)
+        manuals = sum(name not in apart for name, _ in documents)
+        documents.insert(manuals, ("", self.knowledge.open(lock.root)))
+        return [
+            (
+                Source(
+                    ref=held.ref,
+                    document_id=held.digest[:SHORT_DIGEST],
+                    name=held.name,
+                    title=held.name,
+                    role=Role.EXPECTED,
+                    group=_group_of(task, producer),
+                    origin=Origin.KNOWLEDGE,
+                ),
+                held,
+            )
+            for producer, held in documents
+        ]
+
+    def gaps(
+        self, task: Task, sources: Sequence[Source], lock: Lock | None, known: Sequence[Gap]
+    ) -> tuple[Gap, ...]:
+        """`known` are gaps that already have their reason."""
+        # A source that was forced into another role does not fill its group.
+        filled = {(source.group, source.role) for source in sources}
+        documents = self.knowledge.documents(lock.root) if lock and task.groups else ()
+        filled |= {(_group_of(task, producer), Role.EXPECTED) for producer, _ in documents}
+        found = list(known)
+        for group in task.groups:
+            if (group.id, group.role) not in filled and all(gap.group != group.id for gap in known):
+                reason = MESSAGES.text("gap_no_source", group=group.title)
+                if group.from_knowledge and lock:
+                    reason = MESSAGES.text("gap_no_documents", build=lock.build)
+                found.append(Gap(group=group.id, reason=reason))
+        if lock is None and any(each.check == CATALOG_CHECK for each in task.requirements):
+            found.append(Gap(group="catalog", reason=MESSAGES.text("gap_no_build")))
+        return tuple(found)
+
+    def _bind(
+        self, offer: Offer, context: RunContext, found: Original, role: Role, group: str | None
+    ) -> BoundSource:
+        held = self.documents.parse(found.digest, found.source.name, offer.pack)
+        document = held.open().document
+        title = (document.title or held.name)[:200]
+        source = found.source.model_copy(update={"title": title, "role": role, "group": group})
+        if role is Role.EXPECTED:
+            arguments = {
+                "run": lambda: context,
+                "source": lambda: source,
+                "document": lambda: document,
+            }
+            if forced := self.packs.call(offer.pack, "hub_force_role", Role, arguments):
+                source = source.model_copy(update={"role": forced})
+        return BoundSource(source=source, digest=found.digest, key=held.key)
+
+
+def _group_of(task: Task, producer: str | None) -> str | None:
+    """The group of a build's document."""
+    own = (each.id for each in task.groups if producer and each.producer == producer)
+    return next(own, next((each.id for each in task.groups if each.from_knowledge), None))
+
+
+def _role(task: Task, wanted: SourceRequest, at: str) -> Role:
+    """The group decides; a source with neither group nor role is a hint."""
+    if wanted.group is None:
+        return wanted.role or Role.HINT
+    for group in task.groups:
+        if group.id == wanted.group:
+            # Only the Hub can say what an execution showed, and it binds that itself.
+            return Role.HINT if group.observed else group.role
+    known = ", ".join(group.id for group in task.groups if group.role is not Role.SUBJECT)
+    raise MESSAGES.error("group_unknown", at, group=wanted.group[:80], known=known or "-")

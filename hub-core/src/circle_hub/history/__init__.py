@@ -1,0 +1,32 @@
+"""Looking back at runs: searching them, the CI gate, quality and scoring."""
+
+from .excerpts import Excerpts
+from .file_checks import FileCheck, FileChecks, unchecked
+from .gate import Gate, GateRequest
+from .proportions import proportion
+from .quality import LATEST_RUNS, Quality
+from .run_history import RunHistory
+from .run_page import RunPage, RunPages
+from .run_search import RUNS_ON_A_PAGE, RunSearch
+from .saving import ReportSaver
+from .scoring import Key, Scoring
+
+__all__ = [
+    "LATEST_RUNS",
+    "RUNS_ON_A_PAGE",
+    "Excerpts",
+    "FileCheck",
+    "FileChecks",
+    "Gate",
+    "GateRequest",
+    "Key",
+    "Quality",
+    "ReportSaver",
+    "RunHistory",
+    "RunPage",
+    "RunPages",
+    "RunSearch",
+    "Scoring",
+    "proportion",
+    "unchecked",
+]

@@ -1,0 +1,61 @@
+"""A task that needs no model, on one file, with its whole answer."""
+
+from dataclasses import dataclass
+
+from circle_hub_contracts import HubError, JsonObject
+
+from ..access import Caller, Offers
+from ..runs import Run, RunRequest, Starter
+from ..tools import Uploads, View, Views, projection
+from ..wording import MESSAGES, problem_json
+
+
+@dataclass(frozen=True, slots=True)
+class FileCheck:
+    body: JsonObject
+    run: Run | None = None
+
+    @property
+    def found_a_fault(self) -> bool:
+        return self.run is not None and self.run.has_a_fault
+
+
+@dataclass(frozen=True)
+class FileChecks:
+    offers: Offers
+    starter: Starter
+    uploads: Uploads
+    views: Views
+
+    def check_task(self, caller: Caller, task: str | None = None) -> str:
+        """The core has no task of its own: a pack's manifest names the one to use."""
+        if task is not None:
+            if self.offers.named(caller.user, task).task.needs_model:
+                raise MESSAGES.error("task_needs_model", task=task)
+            return task
+        packs = self.offers.usable_packs(caller.user)
+        named = [f"{p.name}.{p.manifest.check_task}" for p in packs if p.manifest.check_task]
+        if len(named) != 1:
+            raise MESSAGES.error(
+                "check_task_many" if named else "check_task_none", known=", ".join(named)
+            )
+        return named[0]
+
+    def check_file(self, caller: Caller, name: str, data: bytes, request: RunRequest) -> FileCheck:
+        try:
+            target = self.uploads.uploaded(caller, name, data)["ref"]
+            run = self.starter.start(caller, request.model_copy(update={"target": target}))
+        except HubError as error:
+            return unchecked(caller, error)
+        body: JsonObject = {
+            "projection": projection(run),
+            "items": [*self.views.view_of(run, View.ITEMS, caller.language).all()],
+            "facts": [*self.views.view_of(run, View.FACTS, caller.language).all()],
+            "errors": [],
+        }
+        return FileCheck(body, run)
+
+
+def unchecked(caller: Caller, error: HubError) -> FileCheck:
+    errors = [problem_json(problem, caller.language) for problem in error.problems]
+    return FileCheck({"projection": None, "items": [], "facts": [], "errors": [*errors]})

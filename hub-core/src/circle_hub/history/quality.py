@@ -1,0 +1,143 @@
+"""What the Quality page shows: the packs' overviews, and the record of each declared model."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from circle_hub_contracts import Code, Report, RunState, Text
+
+from ..access import Caller, Offer, Offers
+from ..checks import marks
+from ..packs import Packs
+from ..records import ShapeStore, Store
+from ..reports import Dossiers
+from ..runs import RunFilter, Runs, RunSummary
+from .mixed_versions import mixed_versions
+from .proportions import Proportion, proportion
+
+LATEST_RUNS = 500
+_POINTS = 30
+_FAILED = (Code.QUOTE_MISMATCH, Code.REFERENCE_UNRESOLVED, Code.REFERENCE_AMBIGUOUS)
+
+_Tally = Counter[tuple[str, str]]
+"""By model, and by what is counted."""
+
+
+@dataclass(frozen=True, slots=True)
+class Overview:
+    offer: Offer
+    product: str
+    run: str
+    at: str
+    report: Report
+    trends: list[tuple[Text, list[int]]]
+    """Each count of the outcome, over the latest runs, oldest first."""
+    mixed_versions: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class ModelRecord:
+    model: str
+    failed_quotations: Proportion
+    refuted_claims: Proportion
+    mixed_versions: list[str]
+
+
+@dataclass(frozen=True)
+class Quality:
+    store: Store
+    shapes: ShapeStore
+    packs: Packs
+    offers: Offers
+    runs: Runs
+    dossiers: Dossiers
+
+    def overview_tasks(self, caller: Caller) -> list[Offer]:
+        return [offer for offer in self.offers.of(caller.user) if offer.task.is_overview]
+
+    def overviews(self, caller: Caller) -> Iterator[Overview]:
+        for offer in self.overview_tasks(caller):
+            found = self.runs.find(caller.user, RunFilter(tasks=[offer.name]), limit=100)
+            by_product: dict[str, list[RunSummary]] = {}
+            for run in found:
+                by_product.setdefault(
+                    run.inputs.lock.product if run.inputs.lock else "", []
+                ).append(run)
+            for product, (latest, *earlier) in sorted(by_product.items()):
+                assert latest.row is not None
+                # Users see different parts of an index, so only one owner's runs make a trend.
+                series = [
+                    latest,
+                    *(run for run in earlier if run.inputs.owner == latest.inputs.owner),
+                ]
+                outcomes = [run.row.outcome or {} for run in series[:_POINTS][::-1] if run.row]
+                trends = [
+                    (
+                        offer.pack.manifest.labels.get(name) or Text.plain(name),
+                        [value for each in outcomes if isinstance(value := each.get(name), int)],
+                    )
+                    for name, now in outcomes[-1].items()
+                    if isinstance(now, int)
+                ]
+                report = self.dossiers.dossier_of(self.runs.open(latest), caller.language).report
+                mixed = mixed_versions(series[:_POINTS])
+                yield Overview(
+                    offer, product, latest.id, latest.row.created_at, report, trends, mixed
+                )
+
+    def model_records(self, caller: Caller) -> list[ModelRecord]:
+        judged = [name for name, task in self.packs.tasks().items() if task.needs_model]
+        wanted = RunFilter(tasks=judged, submitted=True)
+        total = _Tally()
+        runs_of: dict[str, dict[str, RunSummary]] = {}
+        for run in self.runs.find(caller.user, wanted, limit=LATEST_RUNS):
+            tally = self._tally(run)
+            total += tally
+            for model, _ in tally:
+                runs_of.setdefault(model, {})[run.inputs.pack.digest] = run
+        return [
+            ModelRecord(
+                model,
+                proportion(total[model, "failed"], total[model, "quoted"]),
+                proportion(total[model, "refuted"], total[model, "tested"]),
+                mixed_versions(runs_of[model].values()),
+            )
+            for model in sorted({model for model, _ in total})
+        ]
+
+    def _tally(self, run: RunSummary) -> _Tally:
+        def count() -> tuple[_Tally, int]:
+            return self._quotations(run) + self._refutations(run), 500
+
+        return self.shapes.derived(f"tally/{run.id}/{run.row and run.row.turn}", count)
+
+    def _quotations(self, run: RunSummary) -> _Tally:
+        store, tally = self.store, _Tally()
+        for revision, _ in self.runs.revisions(run):
+            if revision.submission and (sent := store.require(revision.submission).body)["model"]:
+                found = marks(run.task.result_schema, json.loads(store.objects.get(sent["result"])))
+                quoted = sum(mark.kind in ("location", "evidence") for mark in found)
+                failed = {
+                    each.at for each in self.runs.errors(run, revision) if each.code in _FAILED
+                }
+                tally[sent["model"], "quoted"] += quoted
+                tally[sent["model"], "failed"] += min(len(failed), quoted)
+        return tally
+
+    def _refutations(self, run: RunSummary) -> _Tally:
+        pack, judged, tally = (
+            self.packs.named(run.inputs.pack.name),
+            self.runs.accepted(run, run.revision.result),
+            _Tally(),
+        )
+        if pack is None or judged is None or run.state is not RunState.COMPLETED:
+            return tally
+        handed = self.runs.accepted(run, run.inputs.handed_over)
+        models = {claim.id: claim.author.model for claim in (handed.claims if handed else ())}
+        for rule in (each for each in pack.manifest.refutations if each.task == run.task.name):
+            for value in (claim.value for claim in judged.claims):
+                if isinstance(value, dict) and (model := models.get(str(value.get(rule.about)))):
+                    tally[model, "tested"] += 1
+                    tally[model, "refuted"] += value.get(rule.field) == rule.value
+        return tally

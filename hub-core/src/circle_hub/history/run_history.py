@@ -1,0 +1,74 @@
+"""Listing runs, showing one, and giving its report."""
+
+from dataclasses import dataclass
+
+from circle_hub_contracts import JsonObject, RunState, Scheme, short_ref
+
+from ..access import Caller
+from ..execution import Conclusions
+from ..local_files import printable
+from ..records import Accounts
+from ..reports import Dossiers, Export, export
+from ..runs import Grants, RunFilter, RunIndex, RunRequest, Runs, Starter
+from ..tools import RunDescriptions, Uploads
+from .run_search import RunSearch
+
+
+@dataclass(frozen=True)
+class RunHistory:
+    accounts: Accounts
+    index: RunIndex
+    runs: Runs
+    grants: Grants
+    starter: Starter
+    conclusions: Conclusions
+    uploads: Uploads
+    descriptions: RunDescriptions
+    run_search: RunSearch
+    dossiers: Dossiers
+
+    def list_runs(
+        self,
+        caller: Caller,
+        *,
+        state: RunState | None = None,
+        task: str | None = None,
+        limit: int | None = None,
+    ) -> list[JsonObject]:
+        """The most recently changed first."""
+        wanted = RunFilter(state=state, tasks=[task] if task else None)
+        names = self.accounts.names()
+        return [
+            {
+                "run": row.id,
+                "task": row.task,
+                "state": row.state.value,
+                "title": row.title,
+                "owner": names.get(row.owner),
+                "lineage": row.lineage,
+                "block": row.block,
+                "created_at": row.created_at,
+                "result": row.result and short_ref(Scheme.RECORD, row.result),
+                "outcome": row.outcome,
+            }
+            for row in self.run_search.as_waived(
+                caller, self.index.rows(caller.user, wanted, limit=limit)
+            )
+        ]
+
+    def start_on_file(self, caller: Caller, name: str, data: bytes, request: RunRequest) -> str:
+        """The id of a new run, whose target is the file."""
+        target = self.uploads.uploaded(caller, printable(name), data)["ref"]
+        return self.starter.start(caller, request.model_copy(update={"target": target})).id
+
+    def show_run(self, caller: Caller, run_id: str) -> JsonObject:
+        run = self.conclusions.settled(self.runs.get(caller.user, run_id, None))
+        return self.descriptions.described(run, caller.language) | {
+            "shared_with": [*self.grants.names_shared_with(run)]
+        }
+
+    def report_file(
+        self, caller: Caller, run_id: str, kind: str, path: str | None = None
+    ) -> Export:
+        run = self.conclusions.settled(self.runs.get(caller.user, run_id, None))
+        return export(self.dossiers.dossier_of(run, caller.language), kind, path)

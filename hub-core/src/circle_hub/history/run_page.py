@@ -1,0 +1,122 @@
+"""What a person wants to know of one run, beside its report."""
+
+from dataclasses import dataclass
+
+from circle_hub_contracts import Fact, Problem, Reason, Requirement, State, Text
+
+from ..access import Caller
+from ..reports import Dossier, Dossiers
+from ..runs import Grants, Run, RunFilter, RunIndex, RunRevision, Runs
+from .run_search import Grade, ListedRun, RunSearch
+
+_SHOWN = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    requirement: Requirement
+    counts: dict[State, int]
+    reasons: list[Text]
+
+
+@dataclass(frozen=True, slots=True)
+class Round:
+    revision: RunRevision
+    time: str
+    errors: tuple[Problem, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class RunPage:
+    """A run that the caller may read."""
+
+    caller: Caller
+    run: Run
+    dossier: Dossier
+    shared_with: list[str]
+    may_share: bool
+    may_waive: bool
+
+
+@dataclass(frozen=True, slots=True)
+class RunRecord:
+    outcome: list[Grade]
+    """Of the run that took this one's result, once there is one."""
+    overall: list[Grade]
+    unread: int
+    unread_nodes: list[int]
+    """The first of the unread items, as nodes of the map."""
+    sessions: tuple[str, ...]
+    tallies: list[Tally]
+    rounds: list[Round]
+    waived: list[Fact]
+    lineage: list[ListedRun]
+    """Oldest first."""
+
+
+@dataclass(frozen=True)
+class RunPages:
+    index: RunIndex
+    runs: Runs
+    grants: Grants
+    run_search: RunSearch
+    dossiers: Dossiers
+
+    def open_run(self, caller: Caller, run_id: str) -> RunPage:
+        run, user = self.runs.get(caller.user, run_id, None), caller.user
+        return RunPage(
+            caller,
+            run,
+            self.dossiers.dossier_of(run, caller.language),
+            shared_with=self.grants.names_shared_with(run),
+            may_share=user.admin or user.id == run.inputs.owner,
+            may_waive=user.admin or user.id == run.inputs.waiver_of,
+        )
+
+    def heading_of(self, opened: RunPage) -> ListedRun:
+        assert opened.run.row is not None
+        return self.run_search.listed(opened.caller, [opened.run.row])[0]
+
+    def record_of(self, opened: RunPage, caller: Caller) -> RunRecord:
+        run, dossier = opened.run, opened.dossier
+        glossary, last = self.run_search.glossary(), dossier.standing.later or dossier.standing.own
+        reading = self.runs.progress(run)
+        unread = sorted(reading.unread) if run.task.needs_model else []
+        related = RunFilter(lineage=run.inputs.lineage)
+        lineage = sorted(
+            self.index.rows(caller.user, related, limit=_SHOWN), key=lambda row: row.created_at
+        )
+        return RunRecord(
+            outcome=glossary.grades(last.task, last.outcome) if last else [],
+            overall=glossary.grades(last.task, dossier.standing.overall) if last else [],
+            unread=len(unread),
+            unread_nodes=[dossier.chart.node_at(run.items.firsts[at]) for at in unread[:_SHOWN]],
+            sessions=reading.sessions,
+            tallies=self._tallies(run),
+            rounds=self._rounds(run),
+            waived=[fact for fact in run.facts if "waived" in fact.data],
+            lineage=self.run_search.listed(caller, lineage),
+        )
+
+    def _tallies(self, run: Run) -> list[Tally]:
+        assessment, labels = (
+            self.runs.assessment(run, run.revision),
+            {each.value: each.label for each in Reason},
+        )
+        return [
+            Tally(
+                each,
+                {state: assessment.states[each.id].count(state[0]) for state in State},
+                [labels.get(reason, Text.plain(reason)) for reason in assessment.reasons[each.id]],
+            )
+            for each in run.task.requirements
+        ]
+
+    def _rounds(self, run: Run) -> list[Round]:
+        turns = self.runs.revisions(run, _SHOWN)
+        return [Round(revision, time, self._faults(run, revision)) for revision, time in turns]
+
+    def _faults(self, run: Run, revision: RunRevision) -> tuple[Problem, ...]:
+        if not revision.accepted:
+            return tuple(self.runs.errors(run, revision))
+        return tuple(each.problem for each in self.runs.assessment(run, revision).violations)

@@ -1,0 +1,595 @@
+"""The wiring: which part is given which. A part is made when it is first needed.
+
+Entry points call the parts through a `Hub`. No part is given the `Hub` itself.
+"""
+
+import logging
+from collections.abc import Sequence
+from contextlib import closing
+from copy import copy
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from circle_hub_contracts import HubError, JsonObject, Language, Task, cached_property
+
+from . import proof, telemetry
+from .access import Audit, Caller, Offers
+from .admin import (
+    RUN_JOB,
+    SYNC_JOB,
+    Activity,
+    Backups,
+    BedAdmin,
+    ComputedRuns,
+    Doctor,
+    Indexing,
+    Integrity,
+    Job,
+    KnowledgeAdmin,
+    PackAdmin,
+    People,
+    ResourceAdmin,
+    Schedule,
+    Sessions,
+    Syncing,
+    Topics,
+)
+from .builtin import PLACE_TASK, REFERRAL_TASK, Placing, Referrals, built_in_packs
+from .connectors import Connectors, Fetched
+from .devices import Lab
+from .documents import Documents, Search
+from .evidence import Binder, Footprints, Originals, PackQueries, Trackers
+from .execution import Background, BedList, Conclusions, Executions, refusals
+from .findings import Rulings
+from .history import (
+    Excerpts,
+    FileChecks,
+    Gate,
+    Quality,
+    ReportSaver,
+    RunHistory,
+    RunPages,
+    RunSearch,
+    Scoring,
+)
+from .knowledge import Knowledge
+from .packs import Packs
+from .proof import require_shared_keys
+from .records import OPERATOR, Accounts, Clock, ShapeStore, Store, system_clock
+from .reports import Dossiers, Layouts
+from .runs import (
+    Driver,
+    Grants,
+    InputsBuilder,
+    PackCalls,
+    RequestResolver,
+    Reuse,
+    Revisions,
+    RunIndex,
+    Runs,
+    Starter,
+    Submissions,
+    TargetReader,
+    Verifications,
+    update_indexes,
+)
+from .settings import Settings
+from .tools import (
+    Addresses,
+    Advice,
+    BuildSuggestions,
+    NodeReader,
+    Places,
+    Receipts,
+    ReferenceResolver,
+    Rests,
+    RunDescriptions,
+    TaskList,
+    Toolbox,
+    Uploads,
+    Views,
+    prune_log_files,
+)
+from .wording import MESSAGES
+
+log = logging.getLogger(__name__)
+
+
+class Hub:
+    def __init__(self, settings: Settings, clock: Clock = system_clock) -> None:
+        self.settings, self.limits = settings, settings.limit
+        self.packs = Packs(settings)  # First: it refuses a data directory that workers could read.
+        self.store = store = Store(settings, clock)
+        try:
+            update_indexes(store)
+        except HubError:  # The Hub must still open, so that `verify` can name the damage.
+            log.exception("The indexes could not be brought up to date")
+        self.packs.share_through(store)
+        self.shapes, self.accounts, self.search = ShapeStore(store), Accounts(store), Search(store)
+        self.documents = Documents(store, self.packs)
+        self.connectors = _ObservedConnectors(store, self.packs)
+        if store.bucket:
+            require_shared_keys(store, self.connectors.vault)
+        if settings.otlp_url:
+            telemetry.export_to(settings.otlp_url)
+        self.knowledge = Knowledge(store, self.packs, self.documents, settings)
+        self.lab = Lab(store, self.accounts, self.packs, self.knowledge, self.connectors)
+        self.background = Background()
+        self._made_at_once = dict(vars(self))
+
+    def local_caller(self, name: str | None = None, language: Language | None = None) -> Caller:
+        """Whoever has the data directory may act as any user who is not disabled."""
+        user = self.accounts.named(name or OPERATOR)
+        if user.disabled:
+            raise MESSAGES.error("user_disabled", name=user.name)
+        return Caller(user, language or self.settings.lang)
+
+    def with_stand_ins(self, knowledge: Knowledge, lab: Lab) -> Self:
+        """The same storage with another product and other beds, for playing a pack's examples."""
+        other = copy(self)
+        other.__dict__ = self._made_at_once | {"knowledge": knowledge, "lab": lab}
+        return other
+
+    def close(self) -> None:
+        self.background.finish()
+        self.connectors.close()
+        self.packs.close()
+        self.store.close()
+
+    def driver_for(self, name: str, task: Task) -> Driver:
+        if task.on_bed:
+            return self.executions
+        if name == PLACE_TASK:
+            return self.placing
+        return self.referrals if name == REFERRAL_TASK else Driver()
+
+    @cached_property
+    def jobs(self) -> dict[str, Job]:
+        """What can be scheduled. One with a `default` time has a job from the first start on."""
+        return {
+            SYNC_JOB: Job(self.syncing.scheduled, default="0 18 * * *"),
+            "seal": Job(lambda *_: proof.seal(self.store), default="10m"),
+            "backup": Job(lambda caller, _: self.backups.back_up_in_folder(caller), default="off"),
+            "prune-logs": Job(lambda *_: prune_log_files(self.store), default="1d"),
+            "conclude-executions": Job(
+                lambda caller, _: self.conclusions.conclude_abandoned(caller), default="1m"
+            ),
+            RUN_JOB: Job(self.computed_runs.scheduled),
+        }
+
+    @cached_property
+    def offers(self) -> Offers:
+        return Offers(self.accounts, self.packs, built_in_packs)
+
+    @cached_property
+    def queries(self) -> PackQueries:
+        return PackQueries(
+            self.shapes,
+            self.accounts,
+            self.knowledge,
+            self.offers,
+            self.trackers,
+            partial(refusals, self.lab),
+        )
+
+    @cached_property
+    def audit(self) -> Audit:
+        return Audit(self.store)
+
+    @cached_property
+    def originals(self) -> Originals:
+        return Originals(self.store, self.documents, self.knowledge, self.connectors, self.offers)
+
+    @cached_property
+    def trackers(self) -> Trackers:
+        return Trackers(self.connectors)
+
+    @cached_property
+    def binder(self) -> Binder:
+        return Binder(self.packs, self.documents, self.knowledge, self.originals, self.trackers)
+
+    @cached_property
+    def footprints(self) -> Footprints:
+        return Footprints(self.store, self.knowledge, self.originals)
+
+    @cached_property
+    def rulings(self) -> Rulings:
+        return Rulings(self.store, self.offers)
+
+    @cached_property
+    def index(self) -> RunIndex:
+        return RunIndex(self.store)
+
+    @cached_property
+    def runs(self) -> Runs:
+        return Runs(
+            self.store,
+            self.shapes,
+            self.accounts,
+            self.documents,
+            self.offers,
+            self.originals,
+            self.binder,
+            self.index,
+        )
+
+    @cached_property
+    def revisions(self) -> Revisions:
+        return Revisions(self.store, self.shapes)
+
+    @cached_property
+    def verifications(self) -> Verifications:
+        return Verifications(self.store, self.accounts, self.runs)
+
+    @cached_property
+    def grants(self) -> Grants:
+        return Grants(self.store, self.accounts, self.runs)
+
+    @cached_property
+    def pack_calls(self) -> PackCalls:
+        return PackCalls(
+            self.shapes, self.packs, self.queries, self.runs, self.verifications, self.driver_for
+        )
+
+    @cached_property
+    def resolver(self) -> RequestResolver:
+        return RequestResolver(
+            self.store, self.shapes, self.knowledge, self.offers, self.originals, self.runs
+        )
+
+    @cached_property
+    def reader(self) -> TargetReader:
+        return TargetReader(self.store, self.packs, self.queries)
+
+    @cached_property
+    def reuse(self) -> Reuse:
+        return Reuse(self.runs, self.verifications, self.pack_calls)
+
+    @cached_property
+    def inputs(self) -> InputsBuilder:
+        return InputsBuilder(
+            self.shapes,
+            self.documents,
+            self.binder,
+            self.footprints,
+            self.runs,
+            self.grants,
+            self.resolver,
+            self.reader,
+            self.reuse,
+            self.driver_for,
+        )
+
+    @cached_property
+    def starter(self) -> Starter:
+        return Starter(
+            self.store,
+            self.offers,
+            self.runs,
+            self.revisions,
+            self.pack_calls,
+            self.inputs,
+            self.driver_for,
+        )
+
+    @cached_property
+    def submissions(self) -> Submissions:
+        return Submissions(
+            self.store,
+            self.offers,
+            self.rulings,
+            self.runs,
+            self.revisions,
+            self.verifications,
+            self.pack_calls,
+            self.driver_for,
+        )
+
+    @cached_property
+    def conclusions(self) -> Conclusions:
+        return Conclusions(
+            self.store,
+            self.shapes,
+            self.packs,
+            self.documents,
+            self.lab,
+            self.footprints,
+            self.runs,
+            self.revisions,
+            self.pack_calls,
+        )
+
+    @cached_property
+    def executions(self) -> Executions:
+        return Executions(
+            self.store,
+            self.shapes,
+            self.knowledge,
+            self.lab,
+            self.runs,
+            self.pack_calls,
+            self.conclusions,
+            self.background,
+        )
+
+    @cached_property
+    def placing(self) -> Placing:
+        return Placing(self.knowledge)
+
+    @cached_property
+    def gate(self) -> Gate:
+        return Gate(self.store, self.packs, self.runs, self.verifications, self.reader)
+
+    @cached_property
+    def tools(self) -> Toolbox:
+        return Toolbox(
+            self.store,
+            self.runs,
+            self.conclusions,
+            self.rests,
+            self.task_list,
+            self.uploads,
+            self.descriptions,
+            self.node_reader,
+            self.reference_resolver,
+            self.receipts,
+        )
+
+    @cached_property
+    def bed_list(self) -> BedList:
+        return BedList(self.store, self.accounts, self.packs, self.lab)
+
+    @cached_property
+    def rests(self) -> Rests:
+        return Rests(self.store, self.runs)
+
+    @cached_property
+    def advice(self) -> Advice:
+        return Advice(self.index, self.pack_calls, self.suggestions)
+
+    @cached_property
+    def suggestions(self) -> BuildSuggestions:
+        return BuildSuggestions(self.packs, self.knowledge, self.pack_calls)
+
+    @cached_property
+    def task_list(self) -> TaskList:
+        return TaskList(self.packs, self.knowledge, self.offers, self.index, self.bed_list)
+
+    @cached_property
+    def uploads(self) -> Uploads:
+        return Uploads(self.store, self.limits, self.accounts, self.originals)
+
+    @cached_property
+    def descriptions(self) -> RunDescriptions:
+        return RunDescriptions(
+            self.runs,
+            self.verifications,
+            self.pack_calls,
+            self.starter,
+            self.executions,
+            self.advice,
+            self.receipts,
+        )
+
+    @cached_property
+    def node_reader(self) -> NodeReader:
+        return NodeReader(
+            self.search,
+            self.knowledge,
+            self.runs,
+            self.rests,
+            self.advice,
+            self.descriptions,
+            self.views,
+            self.places,
+        )
+
+    @cached_property
+    def reference_resolver(self) -> ReferenceResolver:
+        return ReferenceResolver(
+            self.limits, self.knowledge, self.offers, self.queries, self.runs, self.places
+        )
+
+    @cached_property
+    def receipts(self) -> Receipts:
+        return Receipts(self.runs, self.submissions, self.executions, self.addresses)
+
+    @cached_property
+    def views(self) -> Views:
+        return Views(self.store, self.runs, self.layouts)
+
+    @cached_property
+    def places(self) -> Places:
+        return Places(self.documents, self.knowledge, self.offers, self.originals)
+
+    @cached_property
+    def addresses(self) -> Addresses:
+        return Addresses(self.store)
+
+    @cached_property
+    def history(self) -> RunHistory:
+        return RunHistory(
+            self.accounts,
+            self.index,
+            self.runs,
+            self.grants,
+            self.starter,
+            self.conclusions,
+            self.uploads,
+            self.descriptions,
+            self.run_search,
+            self.dossiers,
+        )
+
+    @cached_property
+    def run_pages(self) -> RunPages:
+        return RunPages(self.index, self.runs, self.grants, self.run_search, self.dossiers)
+
+    @cached_property
+    def run_search(self) -> RunSearch:
+        return RunSearch(
+            self.store, self.accounts, self.packs, self.index, self.runs, self.pack_calls
+        )
+
+    @cached_property
+    def quality(self) -> Quality:
+        return Quality(self.store, self.shapes, self.packs, self.offers, self.runs, self.dossiers)
+
+    @cached_property
+    def scoring(self) -> Scoring:
+        return Scoring(self.packs, self.knowledge, self.offers, self.runs)
+
+    @cached_property
+    def excerpts(self) -> Excerpts:
+        return Excerpts(self.limits, self.runs, self.verifications, self.places)
+
+    @cached_property
+    def file_checks(self) -> FileChecks:
+        return FileChecks(self.offers, self.starter, self.uploads, self.views)
+
+    @cached_property
+    def saver(self) -> ReportSaver:
+        return ReportSaver(self.store, self.runs)
+
+    @cached_property
+    def activity(self) -> Activity:
+        return Activity(self.store)
+
+    @cached_property
+    def bed_admin(self) -> BedAdmin:
+        return BedAdmin(
+            self.store,
+            self.accounts,
+            self.knowledge,
+            self.connectors,
+            self.lab,
+            self.audit,
+            self.bed_list,
+        )
+
+    @cached_property
+    def backups(self) -> Backups:
+        return Backups(self.store, self.audit)
+
+    @cached_property
+    def integrity(self) -> Integrity:
+        return Integrity(self.store, self.audit, self.index, self.runs)
+
+    @cached_property
+    def doctor(self) -> Doctor:
+        return Doctor(self.store, self.packs, self.connectors)
+
+    @cached_property
+    def indexing(self) -> Indexing:
+        return Indexing(
+            self.store,
+            self.shapes,
+            self.limits,
+            self.packs,
+            self.documents,
+            self.knowledge,
+            self.connectors,
+            self.offers,
+            self.originals,
+            self.reader,
+            self.uploads,
+        )
+
+    @cached_property
+    def knowledge_admin(self) -> KnowledgeAdmin:
+        return KnowledgeAdmin(self.limits, self.packs, self.search, self.knowledge, self.offers)
+
+    @cached_property
+    def pack_admin(self) -> PackAdmin:
+        return PackAdmin(
+            self.store,
+            self.accounts,
+            self.packs,
+            self.knowledge,
+            self.offers,
+            self.audit,
+            self.index,
+            self.reader,
+        )
+
+    @cached_property
+    def people(self) -> People:
+        return People(self.accounts, self.packs, self.audit)
+
+    @cached_property
+    def resource_admin(self) -> ResourceAdmin:
+        return ResourceAdmin(self.packs, self.connectors, self.lab, self.audit)
+
+    @cached_property
+    def schedule(self) -> Schedule:
+        return Schedule(self.store, self.accounts, self.audit)
+
+    @cached_property
+    def sessions(self) -> Sessions:
+        return Sessions(self.store, self.accounts, self.audit, self.addresses)
+
+    @cached_property
+    def syncing(self) -> Syncing:
+        return Syncing(
+            self.packs, self.knowledge, self.connectors, self.schedule, self.computed_runs
+        )
+
+    @cached_property
+    def topics(self) -> Topics:
+        return Topics(self.store, self.accounts, self.audit)
+
+    @cached_property
+    def computed_runs(self) -> ComputedRuns:
+        return ComputedRuns(
+            self.store,
+            self.limits,
+            self.knowledge,
+            self.offers,
+            self.starter,
+            self.uploads,
+            self.descriptions,
+            self.views,
+            self.file_checks,
+            self.schedule,
+            self.layouts,
+        )
+
+    @cached_property
+    def referrals(self) -> Referrals:
+        return Referrals(
+            self.store,
+            self.accounts,
+            self.search,
+            self.knowledge,
+            self.offers,
+            self.originals,
+            self.runs,
+        )
+
+    @cached_property
+    def layouts(self) -> Layouts:
+        return Layouts(self.runs, self.verifications, self.pack_calls)
+
+    @cached_property
+    def dossiers(self) -> Dossiers:
+        return Dossiers(self.shapes, self.packs, self.runs, self.verifications, self.layouts)
+
+
+def restore_hub(settings: Settings, path: Path) -> JsonObject:
+    """Fill an empty Hub from a backup, and verify it."""
+    proof.restore(settings, path)
+    with closing(Hub(settings)) as hub:
+        secrets = [secret.name for secret in hub.connectors.vault.all()]
+        return hub.integrity.verify_restored(hub.local_caller()) | {"secrets": [*secrets]}
+
+
+class _ObservedConnectors(Connectors):
+    def fetch(self, external_id: str) -> Fetched:
+        resource = self.resources.named(external_id.strip().partition(":")[0])
+        with telemetry.RESOURCE_READ.observed(resource.name):
+            return super().fetch(external_id)
+
+    def texts(self, name: str, wanted: Sequence[str]) -> dict[str, str]:
+        with telemetry.RESOURCE_READ.observed(self.resources.named(name).name):
+            return super().texts(name, wanted)

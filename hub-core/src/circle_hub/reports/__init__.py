@@ -1,0 +1,21 @@
+"""A run's report, and the files and drawings that are made of it."""
+
+from .branches import Branches
+from .dossier import Dossier, Dossiers
+from .formats import Export, ReportFormat, export, formats_for
+from .layout import Layouts, reading_of_target
+from .templating import ASSETS, rendered
+
+__all__ = [
+    "ASSETS",
+    "Branches",
+    "Dossier",
+    "Dossiers",
+    "Export",
+    "Layouts",
+    "ReportFormat",
+    "export",
+    "formats_for",
+    "reading_of_target",
+    "rendered",
+]

@@ -1,0 +1,236 @@
+"""All that a report is drawn from: the target, the pack's layout, and the claims behind it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from circle_hub_contracts import (
+    Annotation,
+    Citation,
+    Claim,
+    Document,
+    Fact,
+    Items,
+    Language,
+    Partition,
+    RecoverableError,
+    Report,
+    Severity,
+    Standing,
+    State,
+    Text,
+    cached_property,
+)
+
+from ..checks import partitions
+from ..packs import Packs
+from ..records import ShapeStore
+from ..references import Citable
+from ..runs import Run, Runs, Verifications
+from .chart import Chart, chart_of
+from .layout import Layouts, reading_of_target
+
+_GRAVEST_FIRST = list(Severity)
+
+
+@dataclass(frozen=True, slots=True)
+class Ground:
+    """A claim behind an annotation."""
+
+    claim: Claim
+    task: Text
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """An annotation, at its place in the target."""
+
+    annotation: Annotation
+    position: int | None
+    """None where it is about the target as a whole."""
+    node: int
+    grounds: tuple[Ground, ...]
+    fact: str | None
+    """The id of the violated fact that it shows."""
+
+    @property
+    def severity(self) -> Severity:
+        return self.annotation.severity
+
+    @property
+    def rank(self) -> int:
+        """0 for the gravest."""
+        return _GRAVEST_FIRST.index(self.severity)
+
+    @property
+    def is_fault(self) -> bool:
+        return self.severity is not Severity.INFO or self.fact is not None
+
+    @property
+    def evidence(self) -> list[Citation]:
+        cited = (each for ground in self.grounds for each in ground.claim.citations)
+        return list({(c.ref, c.quote): c for c in cited if c.kind == "evidence"}.values())
+
+
+@dataclass(frozen=True)
+class Dossier:
+    task: str
+    name: str
+    """The target's file name, or else the run's title."""
+    language: Language
+    standing: Standing
+    reading: str | None
+    """How the target was read, and what that left out."""
+    report: Report
+    labels: Mapping[str, Text]
+    """Of the pack's codes and values."""
+    document: Document | None
+    chart: Chart
+    items: Items
+    """All of the target's, also outside the run's block."""
+    partitions: Mapping[int, Partition]
+    """For the run's own items, by their index in `items`."""
+    notes: tuple[Note, ...]
+    """The gravest first."""
+
+    @cached_property
+    def notes_on(self) -> dict[int, list[Note]]:
+        found: dict[int, list[Note]] = {}
+        for note in self.notes:
+            found.setdefault(note.node, []).append(note)
+        return found
+
+    @cached_property
+    def notes_under(self) -> dict[int, list[Note]]:
+        """On each node and below it. The node -1 has all."""
+        found: dict[int, list[Note]] = {}
+        for note in self.notes:
+            for node in (-1, *self.chart.outline.ancestors(note.node), note.node):
+                found.setdefault(node, []).append(note)
+        return found
+
+    def quoted(self, citation: Citation) -> str:
+        """A quotation as one plain line, with where it stands."""
+        source = None if citation.in_target else citation.source
+        named = (
+            (source.title or source.name, source.origin.label.to(self.language)) if source else ()
+        )
+        return f"“{citation.quote}” ({', '.join((*named, citation.ref))})"
+
+    def in_full(self, note: Note) -> str:
+        return "\n".join((note.annotation.text, *map(self.quoted, note.evidence)))
+
+
+@dataclass(frozen=True)
+class Dossiers:
+    shapes: ShapeStore
+    packs: Packs
+    runs: Runs
+    verifications: Verifications
+    layouts: Layouts
+
+    def dossier_of(self, run: Run, language: Language) -> Dossier:
+        """Kept until something that it shows changes: a page asks for it at every click."""
+        verifications, pack = self.verifications.of(run), self.packs.named(run.inputs.pack.name)
+        later = verifications.standing
+        waived = [(fact.id, fact.data["waived"]) for fact in run.facts if "waived" in fact.data]
+        rights = (
+            run.viewer.id,
+            sorted(run.withheld),
+            len(run.evidence),
+        )
+        shown = (
+            run.state,
+            run.revision.number,
+            verifications.version,
+            self.verifications.overall(later or run),
+            waived,
+            rights,
+        )
+
+        def make() -> tuple[Dossier, int]:
+            made = self._gathered(
+                run, language, pack.manifest.codes | pack.manifest.labels if pack else {}
+            )
+            return made, 100 * len(made.chart.outline) + 2_000 * len(made.notes)
+
+        key = f"dossier/{run.id}/{language}/{pack and pack.digest}/{shown}"
+        return self.shapes.derived(key, make)
+
+    def _gathered(self, run: Run, language: Language, labels: Mapping[str, Text]) -> Dossier:
+        now, laid_out, citable = (
+            self.layouts.standing(run, self.verifications.of(run)),
+            self.layouts.report(run, language),
+            run.citable(),
+        )
+        document = citable.target.open().document if citable.target else None
+        name = citable.target.name if citable.target else run.inputs.title
+        items = run.projection.items
+        chart = chart_of(name, document, items)
+        placed = partitions(
+            run.task.requirements,
+            run.items,
+            self.runs.assessment(run, run.revision),
+            run.revision.rounds_left,
+        )
+        offset = items.index[run.items.ids[0]] if run.inputs.block and placed else 0
+        grounds = self._grounds(run, now)
+        notes = []
+        for annotation, fact in _with_faults(run, laid_out, language, labels):
+            position = _position(citable, annotation.ref)
+            node = 0 if position is None else chart.node_at(position)
+            cited = tuple(grounds[each] for each in annotation.claims if each in grounds)
+            notes.append(Note(annotation, position, node, cited, fact))
+        notes.sort(key=lambda note: note.rank)
+        return Dossier(
+            task=run.inputs.task,
+            name=name,
+            language=language,
+            standing=now,
+            reading=reading_of_target(run, language),
+            report=laid_out,
+            labels=labels,
+            document=document,
+            chart=chart,
+            items=items,
+            partitions=dict(enumerate(placed, offset)),
+            notes=tuple(notes),
+        )
+
+    def _grounds(self, run: Run, now: Standing) -> dict[str, Ground]:
+        titles = {name: task.title for name, task in self.packs.tasks().items()}
+        return {
+            f"{claim.run}/{claim.id}": Ground(
+                claim, titles.get(result.task, Text.plain(result.task))
+            )
+            for result in filter(None, (now.earlier, now.own, now.later))
+            for claim in result.claims
+        }
+
+
+def _with_faults(
+    run: Run, laid_out: Report, language: Language, labels: Mapping[str, Text]
+) -> Iterator[tuple[Annotation, str | None]]:
+    """Each annotation with the fact that it shows; then the faults that the pack drew none for."""
+    faults: dict[tuple[str, str], list[Fact]] = {}
+    for fact in run.subject_facts:
+        if fact.state is State.VIOLATED:
+            ref = fact.ref or run.item_ref(fact.item) or ""
+            faults.setdefault((fact.code, ref), []).append(fact)
+    for annotation in laid_out.annotations:
+        shown = None if annotation.claims else faults.get((annotation.code, annotation.ref))
+        yield annotation, shown.pop(0).id if shown else None
+    for (code, ref), facts in faults.items():
+        label = labels.get(code, Text.plain(code)).to(language)
+        for fact in facts:
+            text = fact.message.to(language)
+            drawn = Annotation(ref=ref, label=label, severity=Severity.MINOR, text=text, code=code)
+            yield drawn, fact.id
+
+
+def _position(citable: Citable, ref: str) -> int | None:
+    try:
+        place = citable.place(ref)
+    except RecoverableError:
+        return None
+    is_inside = citable.target and place.base == citable.target.ref and place.selector
+    return place.first if is_inside else None

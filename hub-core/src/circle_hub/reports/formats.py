@@ -1,0 +1,102 @@
+"""The formats of a report, and which of them a target allows."""
+
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from circle_hub_contracts import Document, Term
+from circle_hub_plugins import escaped
+
+from ..wording import MESSAGES
+from .chart import chart_of
+from .controls import for_json, for_reading
+from .dossier import Dossier
+from .junit import junit
+from .maps import kityminder, xmind
+from .page import offline_page
+from .sarif import sarif
+
+
+class ReportFormat(Term):
+    MARKDOWN = "md", "Markdown", "Markdown"
+    HTML = "html", "网页（可离线打开）", "Web page (works offline)"
+    XLSX = "xlsx", "Excel 工作簿", "Excel workbook"
+    KITYMINDER = "km", "KityMinder 脑图", "KityMinder map"
+    XMIND = "xmind", "XMind 脑图", "XMind map"
+    SARIF = "sarif", "SARIF", "SARIF"
+    JUNIT = "junit", "JUnit XML", "JUnit XML"
+
+    @property
+    def is_text(self) -> bool:
+        return self not in (ReportFormat.XLSX, ReportFormat.XMIND)
+
+
+@dataclass(frozen=True, slots=True)
+class Export:
+    format: ReportFormat
+    name: str
+    media_type: str
+    data: bytes
+
+
+def _markdown(dossier: Dossier) -> bytes:
+    report = dossier.report
+    sections = (f"## {each.title}\n\n{each.text.strip()}\n" for each in report.sections)
+    return "\n".join((f"# {escaped(report.title)}\n", *sections)).encode(errors="replace")
+
+
+def _workbook(dossier: Dossier) -> bytes:
+    from .workbook import workbook  # Its library takes a while to import.
+
+    return workbook(dossier)
+
+
+_SPREADSHEET = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+_WRITERS = {
+    ReportFormat.MARKDOWN: (_markdown, "md", "text/markdown"),
+    ReportFormat.HTML: (offline_page, "html", "text/html"),
+    ReportFormat.XLSX: (_workbook, "xlsx", _SPREADSHEET),
+    ReportFormat.KITYMINDER: (kityminder, "km", "application/vnd.kityminder+json"),
+    ReportFormat.XMIND: (xmind, "xmind", "application/vnd.xmind.workbook"),
+    ReportFormat.SARIF: (sarif, "sarif", "application/sarif+json"),
+    ReportFormat.JUNIT: (junit, "xml", "application/xml"),
+}
+_WITHOUT_CONTROLS = {
+    ReportFormat.MARKDOWN: for_reading,
+    ReportFormat.HTML: for_reading,
+    ReportFormat.KITYMINDER: for_json,
+    ReportFormat.SARIF: for_json,
+}
+_MAPS = (ReportFormat.KITYMINDER, ReportFormat.XMIND)
+
+
+def formats_for(dossier: Dossier) -> list[ReportFormat]:
+    is_outline = bool(dossier.report.outline or (dossier.document and dossier.document.outline))
+    return [each for each in ReportFormat if is_outline or each not in _MAPS]
+
+
+def export(dossier: Dossier, name: str, path: str | None = None) -> Export:
+    """`path` is where the target stands in its repository."""
+    if path:
+        dossier = replace(dossier, name=PurePosixPath(path).as_posix())
+    wanted, possible = name.strip().lower(), formats_for(dossier)
+    if wanted not in possible:
+        key = "export_needs_outline" if wanted in _MAPS else "format_unknown"
+        raise MESSAGES.error(key, format=name[:40], known=", ".join(possible))
+    kind = ReportFormat(wanted)
+    write, suffix, media_type = _WRITERS[kind]
+    if kind in _MAPS:
+        dossier = _as_made(dossier)
+    stem = PurePosixPath(dossier.name).stem[:80]
+    data = write(dossier)
+    if harmless := _WITHOUT_CONTROLS.get(kind):
+        data = harmless(data.decode()).encode()
+    return Export(kind, f"{stem}-report.{suffix}", media_type, data)
+
+
+def _as_made(dossier: Dossier) -> Dossier:
+    """The map that the run made, where it made one, in place of its target."""
+    if dossier.report.outline is None:
+        return dossier
+    document = Document(media_type="", outline=dossier.report.outline)
+    chart = chart_of(dossier.name, document, dossier.items)
+    return replace(dossier, document=document, chart=chart, notes=())

@@ -1,0 +1,239 @@
+"""Loading runs and their results for a viewer."""
+
+from dataclasses import dataclass
+
+from circle_hub_contracts import (
+    Items,
+    JsonObject,
+    Mode,
+    Origin,
+    Problem,
+    Projection,
+    Result,
+    RunState,
+    Source,
+    Task,
+)
+
+from ..access import Offers, unavailable
+from ..checks import Assessment, ReadProgress, Situation, assess, unread_items, with_facts_as_now
+from ..documents import Documents
+from ..evidence import Binder, BoundSource, Originals
+from ..findings import Waiver, fault_digests, item_digest, waivers_of
+from ..records import Accounts, Kind, ShapeStore, Store, User
+from ..references import Held
+from .run import Run, RunSummary
+from .storage.query import RunFilter, RunIndex
+from .storage.rows import RunRow
+from .stored import AcceptedResult, Inherited, Refusal, RunInputs, RunRevision
+from .target import TargetPart
+from .withholding import without_passages, without_sources
+
+_NO_TARGET = TargetPart(Projection(items=Items()))
+
+
+@dataclass(frozen=True)
+class Runs:
+    store: Store
+    shapes: ShapeStore
+    accounts: Accounts
+    documents: Documents
+    offers: Offers
+    originals: Originals
+    binder: Binder
+    index: RunIndex
+
+    def get(self, viewer: User, run_id: str, at: str | None = "/run") -> Run:
+        return self.open(self._of_row(viewer, self.index.row(viewer, run_id, at)))
+
+    def again(self, run: RunSummary) -> Run:
+        """The run as it is now."""
+        return self.get(run.viewer, run.id)
+
+    def as_owner(self, run: Run) -> Run:
+        """What is stored in a run is decided with its owner's rights, also when an admin acts."""
+        if run.viewer.id == run.inputs.owner:
+            return run
+        return self.open(
+            self._summary(self.accounts.with_id(run.inputs.owner), run.inputs, run.row)
+        )
+
+    def new(self, owner: User, inputs: RunInputs) -> Run:
+        """A run that is not stored yet."""
+        return self.open(self._summary(owner, inputs, None))
+
+    def find(self, viewer: User, wanted: RunFilter, limit: int | None = None) -> list[RunSummary]:
+        """The most recently changed first."""
+        return [self._of_row(viewer, row) for row in self.index.rows(viewer, wanted, limit)]
+
+    def with_result(self, viewer: User, prefix: str, at: str) -> tuple[str, Run]:
+        """The digest of the `claim` record that a `rec:` reference names, and its run."""
+        record = self.store.record(prefix)
+        if record is None or record.schema != f"{Kind.CLAIM}@1":
+            raise unavailable("no such result", at)
+        return record.digest, self.get(viewer, record.body["run"], at)
+
+    def open(self, run: RunSummary) -> Run:
+        inputs, part, assessment = run.inputs, self.part_of(run.inputs), run.revision.assessment
+        return Run(
+            **vars(run),
+            part=part,
+            inherited=self._inherited(inputs),
+            handed_over=self.accepted(run, inputs.handed_over),
+            assessment=self.shapes.get(Assessment, assessment) if assessment else None,
+            waivers=self._waivers(inputs, part),
+            evidence=self._evidence(run),
+        )
+
+    def part_of(self, inputs: RunInputs) -> TargetPart:
+        digest, block = inputs.projection, inputs.block
+        if digest is None:
+            return _NO_TARGET
+
+        def make() -> tuple[TargetPart, int]:
+            projection = self.shapes.get(Projection, digest)
+            return TargetPart(projection, block), 100 * len(projection.items)
+
+        return self.shapes.derived(f"part/{digest}/{block and block.id}", make)
+
+    def accepted(self, run: RunSummary, record: str | None) -> AcceptedResult | None:
+        """A `claim` record of the run, or the one that it took."""
+        found = self.shapes.body(AcceptedResult, record) if record else None
+        return without_sources(found, run.withheld) if found and run.withheld else found
+
+    def result_of(self, run: RunSummary) -> Result | None:
+        accepted = self.accepted(run, run.revision.result)
+        return _result(accepted, run.state, run.revision.outcome) if accepted else None
+
+    def handed_result(self, run: Run) -> Result | None:
+        """It is the run's own target, so whoever may read the run may read it."""
+        if run.handed_over is None:
+            return None
+        last = self.store.find(Kind.VALIDATION_RESULT, run.handed_over.run, last=1)[0]
+        return _result(run.handed_over, RunState.COMPLETED, last.body["outcome"])
+
+    def revisions(self, run: RunSummary, last: int | None = None) -> list[tuple[RunRevision, str]]:
+        """Oldest first, each with its time."""
+        records = self.store.find(Kind.VALIDATION_RESULT, run.id, last)
+        return [(RunRevision.model_validate(each.body), each.created_at) for each in records]
+
+    def errors(self, run: RunSummary, revision: RunRevision) -> tuple[Problem, ...]:
+        """Why a submission was not accepted."""
+        errors = self.shapes.get(Refusal, revision.refusal).errors if revision.refusal else ()
+        return tuple(map(without_passages, errors)) if run.withheld else errors
+
+    def assessment(self, run: Run, revision: RunRevision | None = None) -> Assessment:
+        """The states of the last accepted submission. Before any, every judgment is unknown."""
+        situation = Situation(run.task.requirements, run.items, run.subject_facts, submitted=False)
+        digest = (revision or run.revision).assessment
+        if not digest:
+            return assess(situation)
+        stored = self.shapes.get(Assessment, digest)
+        return with_facts_as_now(stored, situation) if run.waivers else stored
+
+    def progress(self, run: Run) -> ReadProgress:
+        """What an author's session read does not count for their verifier."""
+        authors = {author.session for author in run.authors_to_differ_from}
+        pages = [page for page in self.index.served(run.id) if page[0] not in authors]
+        sessions = sorted({session for session, start, stop in pages if start < stop})
+        given = (run.items.index[item] for item in (*run.inherited.reused, *run.inherited.read))
+        spans = [*(page[1:] for page in pages), *(((at, 0), (at + 1, 0)) for at in given)]
+        return ReadProgress(*unread_items(len(run.items), spans), tuple(sessions))
+
+    def recorded_inputs(self, run_id: str) -> RunInputs:
+        """Of a run that a readable record names. For deciding with, never for showing."""
+
+        def load() -> tuple[RunInputs, int]:
+            return RunInputs.model_validate(self.store.find(Kind.RUN, run_id)[0].body), 4_000
+
+        return self.shapes.derived(f"inputs/{run_id}", load)
+
+    def _of_row(self, viewer: User, row: RunRow) -> RunSummary:
+        return self._summary(viewer, self.shapes.body(RunInputs, row.record), row)
+
+    def _summary(self, viewer: User, inputs: RunInputs, row: RunRow | None) -> RunSummary:
+        private = [each for each in inputs.sources if each.source.origin is not Origin.KNOWLEDGE]
+        private = [] if viewer.id == inputs.owner else private
+        readable = self.originals.readable(viewer, [each.digest for each in private])
+        withheld = frozenset(each.source.ref for each in private if each.digest not in readable)
+        if row and row.latest:
+            revision = self.shapes.body(RunRevision, row.latest)
+        else:
+            revision = RunRevision(
+                run=inputs.run,
+                number=0,
+                mode=Mode.FINAL,
+                accepted=False,
+                state=RunState.OPEN,
+                rounds_left=inputs.rounds,
+                checkpoint=self._inherited(inputs).checkpoint if inputs.continues else None,
+                sandboxed=self.store.settings.sandboxed,
+            )
+        if withheld and revision.first_cause:
+            revision = revision.changed(first_cause=without_passages(revision.first_cause))
+        task = self.shapes.get(Task, inputs.definition)
+        return RunSummary(viewer, inputs, row, task, revision, withheld)
+
+    def _inherited(self, inputs: RunInputs) -> Inherited:
+        return self.shapes.get(Inherited, inputs.inherited) if inputs.inherited else Inherited()
+
+    def _evidence(self, run: RunSummary) -> list[tuple[Source, Held]]:
+        def opened(bound: BoundSource) -> tuple[Source, Held]:
+            return bound.source, self.documents.held(bound.digest, bound.source.name, bound.key)
+
+        inputs, lock = run.inputs, run.inputs.lock
+        pairs = [opened(inputs.target)] if inputs.target else []
+        if lock and self.offers.may_read_knowledge(run.viewer):
+            key = f"build-sources/{lock.root}/{inputs.definition}"
+            pairs += self.shapes.derived(
+                key, lambda: (self.binder.of_build(run.task, lock), 50_000)
+            )
+        bound = (*inputs.sources, *run.revision.made)
+        pairs += [opened(each) for each in bound if each.source.ref not in run.withheld]
+        first: dict[str, tuple[Source, Held]] = {}
+        return [first.setdefault(pair[0].ref, pair) for pair in pairs if pair[0].ref not in first]
+
+    def _waivers(self, inputs: RunInputs, part: TargetPart) -> dict[str, Waiver]:
+        by_fault = {}
+        for waiver in waivers_of(self.store, inputs.waiver_of) if part.has_faults else ():
+            given_on = self.recorded_inputs(waiver.run)
+            if _is_same_document(given_on, inputs):
+                by_fault[waiver.fault or self._first_fault(given_on, waiver)] = waiver
+        faults = fault_digests_of(inputs, part).items() if by_fault else ()
+        return {fact: by_fault[digest] for fact, digest in faults if digest in by_fault}
+
+    def _first_fault(self, inputs: RunInputs, waiver: Waiver) -> str | None:
+        """A waiver of 1.0.0 names only a code and an item. It covers the first such fault."""
+        part, target = self.part_of(inputs), inputs.target.digest if inputs.target else ""
+        digests = fault_digests_of(inputs, part)
+        named = (
+            digests[fact.id]
+            for fact in part.facts
+            if fact.id in digests
+            and (fact.code, item_digest(fact, part.items, target)) == (waiver.code, waiver.digest)
+        )
+        return next(named, None)
+
+
+def fault_digests_of(inputs: RunInputs, part: TargetPart) -> dict[str, str]:
+    """Over the whole target, so that a block's run agrees with the whole's."""
+    whole = TargetPart(part.projection) if part.block else part
+    return fault_digests(whole.facts, whole.items, inputs.target.digest if inputs.target else "")
+
+
+def _is_same_document(one: RunInputs, other: RunInputs) -> bool:
+    """A later version of a document is in its lineage, or has its name."""
+    if one.target is None or other.target is None:
+        return False
+    return (
+        one.lineage == other.lineage
+        or one.target.digest == other.target.digest
+        or one.target.source.name == other.target.source.name
+    )
+
+
+def _result(accepted: AcceptedResult, state: RunState, outcome: JsonObject | None) -> Result:
+    shared = {
+        name: getattr(accepted, name) for name in ("run", "task", "value", "claims", "authors")
+    }
+    return Result(**shared, state=state, outcome=outcome)

@@ -1,0 +1,225 @@
+"""Fixing what a new run works on: a document, an earlier result, or an unfinished run's work."""
+
+from dataclasses import dataclass
+
+from circle_hub_contracts import Projection, RunContext, RunState, TargetKind
+
+from ...checks import with_defaults
+from ...documents import Documents
+from ...evidence import Binder, BoundSource, ErrorList, Footprints, Original, as_target
+from ...records import ShapeStore, digest_of, new_id
+from ...wording import MESSAGES
+from ..decisions import contributors
+from ..driver import DriverFor, Setup
+from ..grants import Grants
+from ..loading import Runs
+from ..run import Run
+from ..stored import PackPin, RunInputs
+from ..submitting import closed_error
+from .reading import TargetReader, settings_beyond
+from .request import RequestResolver, Start
+from .reuse import Reuse
+
+
+@dataclass(frozen=True)
+class InputsBuilder:
+    shapes: ShapeStore
+    documents: Documents
+    binder: Binder
+    footprints: Footprints
+    runs: Runs
+    grants: Grants
+    resolver: RequestResolver
+    reader: TargetReader
+    reuse: Reuse
+    driver_for: DriverFor
+
+    def build(self, start: Start) -> RunInputs:
+        request, kind, before = start.request, start.offer.task.target, None
+        if request.predecessor:
+            before = self.runs.get(start.caller.user, request.predecessor, "/predecessor")
+        if request.target and kind is TargetKind.NONE:
+            raise MESSAGES.error("target_not_taken", "/target", task=start.offer.name)
+        if request.target and kind is TargetKind.RESULT:
+            return self._on_result(start, self.resolver.result(start, request.target))
+        if request.target:
+            return self._on_document(start, request.target, before)
+        if before and before.state in (RunState.OPEN, RunState.HANDED_OFF):
+            return self._continuing(start, before)
+        if kind is not TargetKind.NONE:
+            raise start.target_error(
+                "result_required" if kind is TargetKind.RESULT else "target_required"
+            )
+        setup = Setup(
+            self.reader.parameters(start.offer, request.parameters), self.resolver.build(start)
+        )
+        return self._with_sources(start, self._bare(start, setup, before, None))
+
+    def _on_document(self, start: Start, ref: str, before: Run | None) -> RunInputs:
+        offer, user = start.offer, start.caller.user
+        setup, original = self._resolved(start, ref)
+        source, data = (
+            as_target(offer.task, original.source),
+            self.reader.store.objects.get(original.digest),
+        )
+        read = self.reader.read(user, offer, setup, source, data)
+        projection, title = read.projection, read.document.title.strip()[:200] or source.name
+        target = BoundSource(
+            source=source.model_copy(update={"title": title}),
+            digest=original.digest,
+            key=self.documents.keep(read),
+        )
+        inputs = self._bare(start, setup, before, target).changed(
+            block=start.block_of(projection),
+            projection=self.shapes.put(projection, read.projection_json),
+            coverage=self.reader.coverage(
+                user, offer, setup.parameters, source, data, projection.items
+            ),
+        )
+        inputs = self._with_sources(start, inputs, projection)
+        return self._reusing(start, inputs) if before and offer.task.needs_model else inputs
+
+    def _resolved(self, start: Start, ref: str) -> tuple[Setup, Original]:
+        """If the parameters, build or target are wrong, one error has all the request's faults."""
+        offer, errors = start.offer, ErrorList()
+        parameters = with_defaults(offer.task.parameters_schema, {})
+        with errors.catching("/parameters"):
+            parameters = self.reader.parameters(offer, start.request.parameters)
+        with errors.catching("/build"):
+            lock = self.resolver.build(start)
+        with errors.catching("/target"):
+            self.binder.trackers.refuse_as_target(offer.pack, ref)
+            original = self.resolver.document(start, ref)
+        if not errors:
+            return Setup(parameters, lock), original
+        with errors.catching("/sources"):
+            context = RunContext(task=offer.task.name, parameters=parameters)
+            self.binder.requested(start.caller, offer, context, start.request.sources)
+        raise errors.combined()
+
+    def _on_result(self, start: Start, earlier: Run) -> RunInputs:
+        given, task = earlier.inputs, start.offer.task
+        self.resolver.refuse_changes(
+            start, given, "block", *(() if task.on_bed else ("product", "build"))
+        )
+        # A linked defect that the author lacked is still lacking, unless this request brings it.
+        lacking = {each.id for each in task.groups if each.linked}
+        lacking -= {each.group for each in start.request.sources}
+        setup = Setup(self.reader.parameters(start.offer, start.request.parameters), given.lock)
+        inputs = self._bare(start, setup, earlier, given.target).changed(
+            handed_over=earlier.revision.result,
+            sources=[each for each in given.sources if each.source.ref not in earlier.withheld],
+            gaps=[gap for gap in given.gaps if gap.group in lacking],
+            readers=_others(start, given),
+            **{
+                name: getattr(given, name)
+                for name in ("block", "projection", "coverage", "family", "waiver_of")
+            },
+        )
+        inputs = self._with_sources(start, inputs)
+        return self._reusing(start, inputs) if task.reuses_clean_items else inputs
+
+    def _continuing(self, start: Start, before: Run) -> RunInputs:
+        """It closes the earlier run, so a reader may only take up one that was handed off."""
+        user = start.caller.user
+        is_offered = before.state is RunState.HANDED_OFF and user.id in self.grants.shared_with(
+            before
+        )
+        if not (user.admin or user.id == before.inputs.owner or is_offered):
+            raise MESSAGES.error("not_yours_to_continue", "/predecessor", run=before.id)
+        if before.row and before.row.successor:
+            raise closed_error(before, "/predecessor")
+        if before.is_executing:
+            raise MESSAGES.error("execution_not_continued", "/predecessor", run=before.id)
+        if before.inputs.task != start.offer.name:
+            raise MESSAGES.error("task_differs", "/task", task=before.inputs.task)
+        self.resolver.refuse_changes(
+            start, before.inputs, "block", "product", "build", "sources", "parameters"
+        )
+        progress, reused = self.runs.progress(before), set(before.inherited.reused)
+        read = (item for at, item in enumerate(before.items.ids) if at not in progress.unread)
+        inherited = before.inherited.changed(
+            read=[item for item in read if item not in reused],
+            authors=contributors(before, progress),
+            checkpoint=before.revision.checkpoint or before.revision.result,
+        )
+        return before.inputs.changed(
+            run=new_id("run"),
+            owner=user.id,
+            session=start.session,
+            readers=_others(start, before.inputs),
+            predecessor=before.id,
+            continues=True,
+            inherited=self.shapes.put(inherited),
+            rounds=before.revision.rounds_left,
+        )
+
+    def _bare(
+        self, start: Start, setup: Setup, before: Run | None, target: BoundSource | None
+    ) -> RunInputs:
+        """A new run with no source yet."""
+        pack, task, owner, run = (
+            start.offer.pack,
+            start.offer.task,
+            start.caller.user.id,
+            new_id("run"),
+        )
+        asked = self.resolver.build(start) if task.on_bed and start.request.build else None
+        setup = self.driver_for(start.offer.name, task).prepare(
+            setup, asked, before.inputs if before else None
+        )
+        bearing, lock = settings_beyond({}, setup.parameters), setup.lock
+        return RunInputs(
+            run=run,
+            task=start.offer.name,
+            pack=PackPin(name=pack.name, version=pack.version, digest=pack.digest),
+            definition=self.shapes.put(task),
+            next_task=task.next_task,
+            title=target.source.title if target else task.title.to(start.caller.language),
+            owner=owner,
+            session=start.session,
+            waiver_of=owner,
+            lineage=before.inputs.lineage if before else run,
+            predecessor=before.id if before else None,
+            target=target,
+            lock=lock,
+            parameters=setup.parameters,
+            family=digest_of(
+                [owner, target and target.digest, lock and lock.root, pack.digest, bearing]
+            ),
+            rounds=task.rounds,
+            bed=setup.bed,
+        )
+
+    def _with_sources(
+        self, start: Start, inputs: RunInputs, projection: Projection | None = None
+    ) -> RunInputs:
+        """Add the request's sources, and the defects and footprints that the target names."""
+        caller, offer, task = start.caller, start.offer, start.offer.task
+        present = tuple(each.source for each in filter(None, (inputs.target, *inputs.sources)))
+        context = RunContext(task=task.name, parameters=inputs.parameters, sources=present)
+        added = self.binder.requested(caller, offer, context, start.request.sources)
+        context = context.model_copy(
+            update={"sources": (*present, *(each.source for each in added))}
+        )
+        fetched, missing = self.binder.linked(
+            caller, offer, context, projection.linked_ids if projection else ()
+        )
+        observed = self.footprints.of_commands(
+            caller.user, task, inputs.lock, projection.commands if projection else ()
+        )
+        given, seen = {each.ref for each in present}, {each.digest for each in observed}
+        added = [each for each in added if each.digest not in seen]
+        added += [*fetched, *(each for each in observed if each.source.ref not in given)]
+        sources = [*present, *(each.source for each in added)]
+        gaps = self.binder.gaps(task, sources, inputs.lock, [*inputs.gaps, *missing])
+        return inputs.changed(sources=(*inputs.sources, *added), gaps=gaps)
+
+    def _reusing(self, start: Start, inputs: RunInputs) -> RunInputs:
+        inherited = self.reuse.for_run(self.runs.new(start.caller.user, inputs))
+        return inputs.changed(inherited=self.shapes.put(inherited))
+
+
+def _others(start: Start, earlier: RunInputs) -> tuple[str, ...]:
+    """A user who gave their work to another can read what becomes of it."""
+    return tuple(sorted({earlier.owner, *earlier.readers} - {start.caller.user.id}))

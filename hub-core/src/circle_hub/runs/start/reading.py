@@ -1,0 +1,118 @@
+"""Reading a target as items, with the team's default parameters or with others."""
+
+import json
+from dataclasses import dataclass
+
+from circle_hub_contracts import (
+    Code,
+    HubError,
+    Items,
+    JsonObject,
+    RecoverableError,
+    RunContext,
+    Source,
+)
+
+from ...access import Offer
+from ...checks import violations_of, with_defaults
+from ...evidence import PackQueries
+from ...packs import Packs, Projected
+from ...records import Store, User, canonical, pointers
+from ..driver import Setup
+from ..stored import Coverage
+
+NO_BEARING = ("context_budget",)
+"""Parameters that change no judgment."""
+
+
+def defaults_pointer(pack: str) -> str:
+    """Where a team's defaults for a pack's parameters are kept."""
+    return f"pack-defaults/{pack}"
+
+
+def settings_beyond(defaults: JsonObject, parameters: JsonObject) -> JsonObject:
+    return {
+        name: value
+        for name, value in parameters.items()
+        if name not in NO_BEARING and (name not in defaults or defaults[name] != value)
+    }
+
+
+def covered(wanted: Items, read: Items, *, by_place_alone: bool = False) -> set[int]:
+    """The indexes of the wanted items that `read` has at the same place, with the same content."""
+
+    def keys(items: Items) -> list[object]:
+        return (
+            [*items.firsts] if by_place_alone else [*zip(items.firsts, items.digests, strict=True)]
+        )
+
+    present = set(keys(read))
+    return {index for index, key in enumerate(keys(wanted)) if key in present}
+
+
+@dataclass(frozen=True)
+class TargetReader:
+    store: Store
+    packs: Packs
+    queries: PackQueries
+
+    def saved_defaults(self, pack: str) -> JsonObject:
+        with self.store.read() as connection:
+            return pointers.get(connection, defaults_pointer(pack)) or {}
+
+    def parameters(self, offer: Offer, given: JsonObject | None) -> JsonObject:
+        """Those given, over the team's saved defaults, over the task's own."""
+        schema = offer.task.parameters_schema or {"additionalProperties": False}
+        parameters = self._defaults(offer) | (given or {})
+        if problems := violations_of(schema, parameters, Code.INVALID_ARGUMENT, "/parameters"):
+            raise HubError(*problems)
+        # As the run's record will have them: a schema takes 2.0 for an integer, but code does not.
+        stored: JsonObject = json.loads(canonical(parameters))
+        return stored
+
+    def read(
+        self, user: User, offer: Offer, setup: Setup, source: Source, data: bytes
+    ) -> Projected:
+        lock = setup.lock
+        context = RunContext(
+            task=offer.task.name,
+            parameters=setup.parameters,
+            target=source,
+            product=lock.product if lock else None,
+            build=lock.build if lock else None,
+        )
+        try:
+            return self.packs.read(offer.pack, context, data, self.queries.answerer(user.id, lock))
+        except HubError as error:
+            raise error.placed("/target") from None
+
+    def coverage(
+        self,
+        user: User,
+        offer: Offer,
+        parameters: JsonObject,
+        source: Source,
+        data: bytes,
+        items: Items,
+    ) -> Coverage:
+        """Compare a reading with the default one, so that a narrow one can't pass for the whole."""
+        defaults = self._defaults(offer)
+        # A parameter with no default has no other value to compare with.
+        usual, settings, wanted = (
+            parameters | defaults,
+            settings_beyond(defaults, parameters),
+            items,
+        )
+        try:
+            if settings_beyond(usual, parameters):
+                wanted = self.read(user, offer, Setup(usual, None), source, data).projection.items
+        except RecoverableError:
+            return Coverage(settings=settings)
+        left_out = 0 if wanted is items else len(wanted) - len(covered(wanted, items))
+        return Coverage(settings=settings, default_items=len(wanted), left_out=left_out)
+
+    def _defaults(self, offer: Offer) -> JsonObject:
+        schema, saved = offer.task.parameters_schema, self.saved_defaults(offer.pack.name)
+        fields = schema.get("properties")
+        team = {k: v for k, v in saved.items() if isinstance(fields, dict) and k in fields}
+        return with_defaults(schema, team)

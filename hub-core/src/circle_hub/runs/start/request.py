@@ -1,0 +1,159 @@
+"""The arguments of `start_run`, and the build or earlier result that they name."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from circle_hub_contracts import (
+    Block,
+    HubError,
+    JsonObject,
+    Projection,
+    RecoverableError,
+    Reference,
+    RunState,
+    Scheme,
+    Shape,
+)
+
+from ...access import Caller, Offer, Offers
+from ...evidence import Original, Originals, SourceRequest, file_name
+from ...knowledge import Index, Indexed, Knowledge, Lock, Snapshot
+from ...records import ShapeStore, Store, User
+from ...wording import MESSAGES
+from ..loading import Runs
+from ..run import Run
+from ..stored import RunInputs
+
+_MOST_ID_PARTS = 4
+
+
+class RunRequest(Shape):
+    task: str
+    target: str | None = None
+    product: str | None = None
+    build: str | None = None
+    sources: tuple[SourceRequest, ...] = ()
+    parameters: JsonObject | None = None
+    predecessor: str | None = None
+    block: str | None = None
+    client_key: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Start:
+    """A request, with who makes it and the task that it names."""
+
+    caller: Caller
+    offer: Offer
+    request: RunRequest
+
+    @property
+    def session(self) -> str | None:
+        return self.caller.session or self.caller.transport_session
+
+    def target_error(self, key: str) -> HubError:
+        takes = ", ".join(self.offer.task.takes)
+        return MESSAGES.error(key, "/target", task=self.offer.name, takes=takes)
+
+    def block_of(self, projection: Projection) -> Block | None:
+        wanted = self.request.block
+        found = next((block for block in projection.blocks if block.id == wanted), None)
+        if wanted and found is None:
+            known = ", ".join(block.id for block in projection.blocks[:50])
+            raise MESSAGES.error("block_unknown" if known else "no_blocks", "/block", known=known)
+        return found
+
+
+@dataclass(frozen=True)
+class RequestResolver:
+    """Looks up what a request names, with its caller's rights."""
+
+    store: Store
+    shapes: ShapeStore
+    knowledge: Knowledge
+    offers: Offers
+    originals: Originals
+    runs: Runs
+
+    def build(self, start: Start) -> Lock | None:
+        product, build, user = start.request.product, start.request.build, start.caller.user
+        reads_index = start.offer.task.reads_index
+        if not (reads_index or product or build):
+            return None
+        self.offers.require_knowledge(user, "/product")
+        try:
+            lock = (
+                self.knowledge.lock_product(product)
+                if reads_index and not build
+                else self.knowledge.lock(product, build)
+            )
+        except RecoverableError as error:
+            raise error.placed("/build" if build else "/product") from None
+        return (
+            lock.model_copy(update={"index": self._index_for(user, lock)}) if reads_index else lock
+        )
+
+    def document(self, start: Start, ref: str) -> Original:
+        try:
+            return self.originals.whole(start.caller, ref, "/target")
+        except RecoverableError:
+            if not start.offer.task.takes_item_id:
+                raise
+            # An item's id is its document's, a colon, and a key that may hold colons too.
+            parts = ref.strip().split(":", _MOST_ID_PARTS)
+            documents = [":".join(parts[:count]) for count in range(len(parts) - 1, 1, -1)]
+            for document in (f"{Scheme.SOURCE}:{parts[0]}", *documents):
+                with suppress(RecoverableError):
+                    return self.originals.whole(start.caller, document, "/target")
+            raise
+
+    def result(self, start: Start, ref: str) -> Run:
+        """The completed run whose result the task takes. A run's id stands for its result."""
+        user = start.caller.user
+        if ref.strip().startswith("run_"):
+            run = self.runs.get(user, ref, "/target")
+            digest = run.revision.result
+        elif ref.strip().startswith(f"{Scheme.RECORD}:"):
+            digest, run = self.runs.with_result(user, Reference.parse(ref).digest, "/target")
+        else:
+            raise start.target_error("result_required")
+        if run.inputs.task not in start.offer.task.takes:
+            raise start.target_error("result_required")
+        if run.state is not RunState.COMPLETED or digest is None or digest != run.revision.result:
+            raise MESSAGES.error("result_not_ready", "/target", run=run.id, state=run.state)
+        return run
+
+    def refuse_changes(self, start: Start, given: RunInputs, *names: str) -> None:
+        """What a run inherits may be named again, but not changed."""
+        request = start.request
+        asked = self.build(start) if request.build else None
+        bound = {each.source.ref for each in given.sources}
+        differs = {
+            "block": request.block and request.block != (given.block and given.block.id),
+            "product": request.product and given.lock is None,
+            "build": asked and asked.root != (given.lock and given.lock.root),
+            "sources": any(each.ref not in bound for each in request.sources),
+            "parameters": given.parameters | (request.parameters or {}) != given.parameters,
+        }
+        if changed := [name for name in names if differs[name]]:
+            raise HubError(
+                *(MESSAGES.problem("inherited", f"/{name}", name=name) for name in changed)
+            )
+
+    def _index_for(self, user: User, lock: Lock) -> str:
+        """The part of the product's index whose sources the user may read, as an object."""
+        documents = Index(self.store, lock.product).all()
+        if not user.admin:
+            names = self.originals.names(user)
+            own = [d for d in documents if d.owner in (None, user.id)]
+            others = (d for d in documents if d.owner not in (None, user.id) and d.digest in names)
+            documents = [*(_renamed(d, names[d.digest or ""]) for d in others), *own]
+        return self.shapes.put(Snapshot(documents=tuple({d.id: d for d in documents}.values())))
+
+
+def _renamed(document: Indexed, name: str) -> Indexed:
+    """Having the same bytes gives no right to the name and folders that their owner chose."""
+    has_own_title = document.title != file_name(document.name)
+    return document.model_copy(
+        update={"name": name, "title": document.title if has_own_title else name}
+    )

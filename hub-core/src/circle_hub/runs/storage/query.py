@@ -1,0 +1,129 @@
+"""Searching the index of runs. Every search names a viewer, and finds only what they may read."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, bindparam, exists, func, select, true
+
+from circle_hub_contracts import RunState
+
+from ...access import unavailable
+from ...checks import Spot
+from ...records import Store, User, tables
+from .rows import IS_COMPLETED, IS_UNFINISHED, RunRow
+
+_runs, _shares, _reads = tables.runs, tables.shares, tables.reads
+_BY_ID = select(_runs).where(_runs.c.id == bindparam("id"))
+_CHARACTERS = select(func.coalesce(func.sum(_reads.c.characters), 0)).where(
+    _reads.c.run == bindparam("run"), _reads.c.session == bindparam("session")
+)
+
+
+@dataclass(frozen=True, slots=True)
+class RunFilter:
+    """Each field that is given narrows the search."""
+
+    ids: Collection[str] | None = None
+    tasks: Collection[str] | None = None
+    state: str | None = None
+    owner: str | None = None
+    lineage: str | None = None
+    family: str | None = None
+    takes: str | None = None
+    words: str = ""
+    """Each must be in the title or the id."""
+    outcome: tuple[tuple[str, str], ...] = ()
+    unfinished: bool = False
+    waiting: bool = False
+    """Unfinished, or completed and not yet taken up by its next task."""
+    submitted: bool = False
+    own_or_shared: bool = False
+    """Without the runs that an admin may read only as an admin."""
+
+
+@dataclass(frozen=True)
+class RunIndex:
+    store: Store
+
+    def row(self, viewer: User, run_id: str, at: str | None) -> RunRow:
+        with self.store.read() as connection:
+            row = connection.execute(_BY_ID, {"id": run_id.strip()}).first()
+        if row is None:
+            raise unavailable("no such run", at)
+        if row.owner != viewer.id and not self.count(viewer, RunFilter(ids=[row.id])):
+            raise unavailable("another user's run", at)
+        return RunRow.of(row)
+
+    def rows(
+        self, viewer: User, wanted: RunFilter, limit: int | None = None, offset: int = 0
+    ) -> list[RunRow]:
+        """The most recently changed first."""
+        found = select(_runs).where(*_conditions(viewer, wanted)).order_by(_runs.c.changed.desc())
+        with self.store.read() as connection:
+            return [RunRow.of(row) for row in connection.execute(found.limit(limit).offset(offset))]
+
+    def count(self, viewer: User, wanted: RunFilter) -> int:
+        return self._count(*_conditions(viewer, wanted))
+
+    def count_hidden_followers(self, viewer: User, run_id: str) -> int:
+        """How many completed runs on a result the viewer may not read."""
+        hidden = (_runs.c.takes == run_id, IS_COMPLETED, ~_own_or_shared(viewer))
+        return 0 if viewer.admin else self._count(*hidden)
+
+    def packs_in_use(self) -> set[str]:
+        """The digests of the pack versions that unfinished runs have pinned."""
+        with self.store.read() as connection:
+            return set(connection.scalars(select(_runs.c.pack_digest).where(IS_UNFINISHED)))
+
+    def characters_served(self, run_id: str, session: str) -> int:
+        with self.store.read() as connection:
+            return int(connection.scalar(_CHARACTERS, {"run": run_id, "session": session}) or 0)
+
+    def served(self, run_id: str) -> list[tuple[str, Spot, Spot]]:
+        """Each page of items that was served: to which session, from where, and up to where."""
+        with self.store.read() as connection:
+            rows = connection.execute(select(_reads).where(_reads.c.run == run_id))
+            return [(r.session, (r.from_item, r.from_part), (r.to_item, r.to_part)) for r in rows]
+
+    def _count(self, *conditions: ColumnElement[bool]) -> int:
+        with self.store.read() as connection:
+            counted = select(func.count()).select_from(_runs).where(*conditions)
+            return connection.execute(counted).scalar_one()
+
+
+def _own_or_shared(user: User) -> ColumnElement[bool]:
+    shared = select(_shares.c.run).where(_shares.c.user_id == user.id)
+    return (_runs.c.owner == user.id) | _runs.c.id.in_(shared)
+
+
+def _conditions(viewer: User, wanted: RunFilter) -> list[ColumnElement[bool]]:
+    equal = {
+        name: getattr(wanted, name) for name in ("state", "owner", "lineage", "family", "takes")
+    }
+    among = {"id": wanted.ids, "task": wanted.tasks}
+    found = [
+        true() if viewer.admin and not wanted.own_or_shared else _own_or_shared(viewer),
+        *(_runs.c[name] == str(value) for name, value in equal.items() if value),
+        *(_runs.c[name].in_(values) for name, values in among.items() if values is not None),
+        *(
+            _runs.c.title.icontains(word, autoescape=True)
+            | _runs.c.id.icontains(word, autoescape=True)
+            for word in wanted.words[:200].split()
+        ),
+        *(
+            _runs.c.outcome.contains(json.dumps({field: value})[1:-1], autoescape=True)
+            for field, value in wanted.outcome
+        ),
+    ]
+    if wanted.unfinished:
+        found.append(IS_UNFINISHED)
+    if wanted.submitted:
+        found.append(_runs.c.turn > 0)
+    if wanted.waiting:
+        later = _runs.alias("later")
+        taken_up = exists().where(
+            later.c.takes == _runs.c.id, later.c.state == RunState.COMPLETED.value
+        )
+        found.append(IS_UNFINISHED | (IS_COMPLETED & _runs.c.next_task.is_not(None) & ~taken_up))
+    return found

@@ -1,0 +1,51 @@
+"""Storing a run's next revision: its objects first, then its records, unless another came first."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from circle_hub_contracts import Mode, RunState
+
+from ...records import Kind, Provenance, ShapeStore, Store
+from ..decisions import Decision
+from ..run import Run
+from ..stored import Refusal, RunRevision
+from . import rows
+
+
+class OvertakenError(Exception):
+    """Another call was stored first: a submission, a successor, or a run with that client key."""
+
+
+@dataclass(frozen=True)
+class Revisions:
+    store: Store
+    shapes: ShapeStore
+
+    def prepared(self, decision: Decision, **changes: object) -> Decision:
+        """Store the decision's objects. Call it before the transaction, to keep that short."""
+        if decision.errors:
+            changes["refusal"] = self.shapes.put(Refusal(errors=decision.errors))
+        if decision.assessment:
+            changes["assessment"] = self.shapes.put(decision.assessment)
+        revision = decision.revision.changed(sandboxed=self.store.settings.sandboxed, **changes)
+        return Decision(revision, decision.errors, decision.accepted)
+
+    def append(
+        self, connection: Connection, run: Run, decision: Decision, by: Provenance
+    ) -> RunRevision:
+        revision = decision.revision
+        if decision.accepted:
+            digest = self.store.append(connection, Kind.CLAIM, decision.accepted, by).digest
+            if run.state is RunState.COMPLETED:
+                revision = revision.changed(commentary=digest)
+            elif revision.mode is Mode.FINAL:
+                revision = revision.changed(result=digest, checkpoint=None)
+            else:
+                revision = revision.changed(checkpoint=digest)
+        if not rows.add_revision(
+            connection, self.store.append(connection, Kind.VALIDATION_RESULT, revision, by)
+        ):
+            raise OvertakenError
+        rows.add_made(connection, run.inputs, revision.made)
+        return revision

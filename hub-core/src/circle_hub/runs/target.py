@@ -1,0 +1,44 @@
+"""The part of a target that a run works on: all of it, or one block."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from circle_hub_contracts import Block, Fact, Items, Projection, State, cached_property
+
+
+@dataclass(frozen=True)
+class TargetPart:
+    projection: Projection
+    block: Block | None = None
+
+    @cached_property
+    def items(self) -> Items:
+        everything = self.projection.items
+        if self.block is None:
+            return everything
+        inside = slice(*item_range(everything, self.block))
+        return Items(**{name: getattr(everything, name)[inside] for name in Items.model_fields})
+
+    @cached_property
+    def facts(self) -> tuple[Fact, ...]:
+        """Facts are found, and numbered, in the whole document; a block keeps its items'."""
+        facts = numbered(self.projection.facts)
+        if self.block is None:
+            return facts
+        return tuple(fact for fact in facts if fact.item is None or fact.item in self.items.index)
+
+    @cached_property
+    def has_faults(self) -> bool:
+        return any(fact.state is State.VIOLATED for fact in self.facts)
+
+
+def item_range(items: Items, block: Block) -> tuple[int, int]:
+    return bisect_left(items.firsts, block.first), bisect_right(items.firsts, block.last)
+
+
+def numbered(facts: Iterable[Fact], after: int = 0) -> tuple[Fact, ...]:
+    return tuple(
+        fact if fact.id else fact.model_copy(update={"id": f"fact-{number}"})
+        for number, fact in enumerate(facts, after + 1)
+    )

@@ -1,0 +1,55 @@
+"""One tool call, as an entry point hands it over."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from circle_hub_contracts import Language
+
+from ..access import Caller
+from ..runs import Run, Served
+from ..settings import ANSWER_BYTES
+from ..wording import MESSAGES
+
+
+@dataclass(frozen=True, slots=True)
+class Channel:
+    """What the transport knows of a call."""
+
+    caller: Caller
+    local: bool = False
+    """The caller is on this machine, and may name its files."""
+    base_url: str | None = None
+    traceparent: str | None = None
+    answer_bytes: int | None = None
+    """The longest answer that the client takes, if it has said."""
+
+
+@dataclass(slots=True)
+class Call:
+    """A call under way. What a tool learns here goes into the call's log."""
+
+    channel: Channel
+    caller: Caller
+    arguments: dict[str, Any]
+    run: Run | None = None
+    served: Served | None = None
+    answer_bytes: int = ANSWER_BYTES
+
+    @property
+    def language(self) -> Language:
+        return self.caller.language
+
+    @property
+    def session(self) -> str | None:
+        caller = self.caller
+        return (
+            self.run.session_of(caller) if self.run else caller.session or caller.transport_session
+        )
+
+    def take(self, arguments: dict[str, Any]) -> None:
+        self.arguments = arguments
+        declared = self.caller.session or arguments.get("session", "").strip()
+        self.caller = replace(self.caller, session=declared or None)
+
+    def say(self, key: str, /, **values: object) -> str:
+        return MESSAGES.say(self.language, key, **values)

@@ -1,0 +1,180 @@
+"""One tool call from start to end: its arguments, its answer within the size limit, and its log."""
+
+import logging
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any
+
+from circle_hub_contracts import Code, HubError, JsonObject
+
+from .. import telemetry
+from ..execution import Conclusions
+from ..records import Store, sha256
+from ..runs import Runs
+from ..settings import ANSWER_BYTES
+from ..wording import MESSAGES, problem_json
+from .arguments import checked, encoded
+from .call_log import LoggedCall, log_call, trace_id_of
+from .calls import Call, Channel
+from .definitions import TOOLS, Tool
+from .get_nodes import NodeReader
+from .list_task_packs import TaskList
+from .paging import size_of
+from .resolve_reference import ReferenceResolver
+from .shortening import Rests, fitted
+from .start_run import RunDescriptions
+from .submit_result import Receipts
+from .upload_file import Uploads
+
+log = logging.getLogger(__name__)
+
+_BYTES_FOR_REST = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    body: JsonObject
+    is_error: bool
+
+
+@dataclass(frozen=True)
+class Toolbox:
+    store: Store
+    runs: Runs
+    conclusions: Conclusions
+    rests: Rests
+    task_list: TaskList
+    uploads: Uploads
+    descriptions: RunDescriptions
+    node_reader: NodeReader
+    reference_resolver: ReferenceResolver
+    receipts: Receipts
+
+    def call(self, name: str, arguments: Mapping[str, Any], channel: Channel) -> Answer:
+        """One tool call. Whatever goes wrong is in the answer's `errors`."""
+        tool = TOOLS.get(name)
+
+        def answer(call: Call) -> JsonObject:
+            if tool is None:
+                nearest = get_close_matches(name[:100], TOOLS, n=1, cutoff=0)[0]
+                raise MESSAGES.error("tool_unknown", nearest=nearest, known=", ".join(TOOLS))
+            call.take(checked(tool.schema, arguments, self.store.settings.limit))
+            if "run" in call.arguments:
+                run = self.runs.get(call.caller.user, call.arguments["run"])
+                call.run = self.conclusions.settled(run)
+            return self._handler(name)(call)
+
+        return self.logged(tool, arguments, channel, answer)
+
+    def _handler(self, name: str) -> Callable[[Call], JsonObject]:
+        return {
+            "list_task_packs": self.task_list.list_task_packs,
+            "upload_file": self.uploads.upload_file,
+            "start_run": self.descriptions.start_run,
+            "get_nodes": self.node_reader.get_nodes,
+            "resolve_reference": self.reference_resolver.resolve_reference,
+            "submit_result": self.receipts.submit_result,
+        }[name]
+
+    def logged(
+        self,
+        tool: Tool | None,
+        arguments: Mapping[str, Any],
+        channel: Channel,
+        answer: Callable[[Call], JsonObject],
+    ) -> Answer:
+        call = Call(channel, channel.caller, {})
+        call.answer_bytes = channel.answer_bytes or self.store.settings.answer_bytes
+        with telemetry.TOOL_CALL.observed(
+            tool.name if tool else "unknown", channel.traceparent
+        ) as seen:
+            trace_id = seen.trace_id or trace_id_of(channel.traceparent)
+            body = self._answered(tool, arguments, call, answer, trace_id)
+            codes, is_error = _codes(body), _is_error(tool, body)
+            seen.error = codes[0] if body["errors"] else None
+            seen.span.set_attributes(
+                {"user.id": channel.caller.user.id, "circle_hub.codes": [*map(str, codes)]}
+                | ({"circle_hub.run": call.run.id} if call.run else {})
+            )
+        return Answer(self._within_size(tool, call, body, is_error), is_error)
+
+    def _answered(
+        self,
+        tool: Tool | None,
+        arguments: Mapping[str, Any],
+        call: Call,
+        answer: Callable[[Call], JsonObject],
+        trace_id: str,
+    ) -> JsonObject:
+        started, sent, reason = time.perf_counter(), b"", None
+        try:
+            sent = encoded(arguments, self.store.settings.limit)
+            body = answer(call)
+            body.setdefault("errors", [])
+        except HubError as error:
+            body, reason = self._failed(tool, call, error), error.reason
+        except Exception:
+            log.exception("The call with the trace id %s failed", trace_id)
+            body = self._failed(tool, call, MESSAGES.error("internal_error", trace_id=trace_id))
+        if call.served and (body["errors"] or size_of(body) >= call.answer_bytes):
+            call.served = None  # Only what reaches the client whole counts as read.
+        codes = _codes(body)
+        logged = LoggedCall(
+            user=call.caller.user.name,
+            tool=tool.name if tool else "unknown",
+            trace_id=trace_id,
+            session=call.session,
+            run=call.run.id if call.run else None,
+            arguments_digest=sha256(sent),
+            arguments_bytes=len(sent),
+            codes=codes,
+            reason=reason,
+            duration_ms=round((time.perf_counter() - started) * 1000, 2),
+            served=call.served,
+        )
+        try:
+            log_call(self.store, call.caller, logged)
+        except HubError as error:
+            body = self._failed(tool, call, error)
+        return body
+
+    def _failed(self, tool: Tool | None, call: Call, error: HubError) -> JsonObject:
+        errors = [problem_json(problem, call.language) for problem in error.problems]
+        empty = dict(tool.empty) if tool else {}
+        if call.run and tool and tool.name == "submit_result":
+            with suppress(HubError):  # It needs the storage, which may be what failed.
+                empty |= self.receipts.unchanged(call.run, call.language)
+        if tool and tool.name == "submit_result":
+            empty["next"] = call.say("next_follow_fix")
+        return empty | {"errors": [*errors]}
+
+    def _within_size(
+        self, tool: Tool | None, call: Call, body: JsonObject, is_error: bool
+    ) -> JsonObject:
+        # A client that takes long answers may still cut an error.
+        limit = ANSWER_BYTES if is_error else call.answer_bytes
+        if size_of(body) < limit:
+            return body
+        cut = fitted(body, ("errors", *(tool.lists if tool else ())), limit - _BYTES_FOR_REST)
+        try:
+            return cut | {"rest": self.rests.keep_rest(call, body, cut)}
+        except HubError:  # The call has had its effect, so it is answered though the storage fails.
+            log.exception("The rest of an answer could not be kept")
+            return cut | {"rest": None}
+
+
+def _codes(body: Any) -> tuple[str, ...]:
+    return tuple(
+        dict.fromkeys(each["code"] for each in (*body["errors"], *body.get("violations", ())))
+    )
+
+
+def _is_error(tool: Tool | None, body: Any) -> bool:
+    """A call that was malformed, or a submission or an upload that was not accepted."""
+    if tool and tool.name in ("submit_result", "upload_file"):
+        return bool(body["errors"]) or body.get("accepted") is False
+    malformed = (Code.INVALID_ARGUMENT, Code.INTERNAL_ERROR)
+    return any(each["code"] in malformed for each in body["errors"])

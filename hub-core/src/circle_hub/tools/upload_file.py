@@ -1,0 +1,99 @@
+"""`upload_file`, and the one-time URLs that spare a model from retyping a file."""
+
+import base64
+import secrets
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+
+from circle_hub_contracts import JsonObject, Limits, Scheme, short_ref
+
+from ..access import Caller, unavailable
+from ..evidence import Originals
+from ..local_files import read_local
+from ..records import Accounts, Store, User, pointers, sha256, timestamp
+from ..wording import MESSAGES
+from .calls import Call
+
+UPLOAD_ROUTE = "/uploads"
+_TICKETS = "upload-ticket/"
+_TICKET_LIFE = timedelta(minutes=10)
+
+
+@dataclass(frozen=True, slots=True)
+class Ticket:
+    pointer: str
+    value: dict[str, str]
+    user: User
+
+
+@dataclass(frozen=True)
+class Uploads:
+    store: Store
+    limits: Limits
+    accounts: Accounts
+    originals: Originals
+
+    def upload_file(self, call: Call) -> JsonObject:
+        arguments = call.arguments
+        given = [name for name in ("text", "base64", "path") if name in arguments]
+        if len(given) > 1:
+            raise MESSAGES.error("one_of", f"/{given[1]}", names="text, base64, path")
+        if given == ["path"] and not call.channel.local:
+            raise MESSAGES.error("path_over_http", "/path")
+        name = arguments.get("name", "").strip() or arguments.get("path")
+        if not name:
+            raise MESSAGES.error("name_required", "/name")
+        if not given:
+            return self._issue_ticket(call, name)
+        return self.uploaded(call.caller, name, _content(arguments, self.limits))
+
+    def uploaded(self, caller: Caller, name: str, data: bytes) -> JsonObject:
+        artifact = self.originals.upload(caller, name, data)
+        return {
+            "ref": short_ref(Scheme.SOURCE, artifact.digest),
+            "media_type": artifact.media_type,
+            "bytes": artifact.bytes,
+            "sha256": artifact.digest,
+        }
+
+    def ticket_for(self, secret: str) -> Ticket:
+        name = _TICKETS + sha256(secret.encode())
+        with self.store.read() as connection:
+            value = pointers.get(connection, name)
+        user = self.accounts.named(value["user"]) if value else None
+        if user is None or user.disabled or value["expires_at"] < self.store.now():
+            raise unavailable("the upload URL is unknown, used or expired")
+        return Ticket(name, value, user)
+
+    def redeem(self, call: Call, ticket: Ticket, data: bytes) -> JsonObject:
+        self.store.objects.put(data)  # First, so that a full disk does not spend the URL.
+        with self.store.write() as connection:
+            if not pointers.swap(connection, ticket.pointer, ticket.value, None):
+                raise unavailable("the upload URL was used")
+        return self.uploaded(call.caller, ticket.value["name"], data)
+
+    def _issue_ticket(self, call: Call, name: str) -> JsonObject:
+        store, secret = self.store, secrets.token_urlsafe(32)
+        expires_at = timestamp(store.clock() + _TICKET_LIFE)
+        with store.write() as connection:
+            pointers.remove_expired(connection, _TICKETS, store.now())
+            value = {"user": call.caller.user.name, "name": name, "expires_at": expires_at}
+            pointers.put(connection, _TICKETS + sha256(secret.encode()), value)
+        url = f"{call.channel.base_url or store.settings.base_url}{UPLOAD_ROUTE}/{secret}"
+        advice = call.say("next_put_local" if call.channel.local else "next_put")
+        return {"upload_url": url, "expires_at": expires_at, "next": advice}
+
+
+def _content(arguments: dict[str, str], limits: Limits) -> bytes:
+    if "text" in arguments:
+        return arguments["text"].encode()
+    if "path" in arguments:
+        path = Path(arguments["path"])
+        if path.is_fifo() or path.is_char_device():  # Over stdio, one could be the protocol's own.
+            raise MESSAGES.error("file_not_regular", "/path")
+        return read_local(path, limits, "/path")
+    try:
+        return base64.b64decode("".join(arguments["base64"].split()), validate=True)
+    except ValueError:
+        raise MESSAGES.error("base64_wrong", "/base64") from None

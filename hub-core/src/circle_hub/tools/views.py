@@ -1,0 +1,204 @@
+"""The views of a run, each a list of nodes of which one page is made at a time."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self, TypeVar
+
+from circle_hub_contracts import (
+    Claim,
+    Fact,
+    JsonObject,
+    Language,
+    Scheme,
+    Scope,
+    Term,
+    Tier,
+    at_place,
+    short_ref,
+)
+from circle_hub_plugins import escaped
+
+from ..checks import BY_LETTER, partitions
+from ..execution import Sending, sendings
+from ..records import Store
+from ..reports import Layouts
+from ..runs import Run, Runs
+from ..wording import problem_json
+from .start_run import REMARKS, blocks, sources
+from .submit_result import cross_item, violations
+
+T = TypeVar("T")
+
+
+class View(Term):
+    ITEMS = "items", "待判断的条目", "the items to judge"
+    ALL_ITEMS = "all_items", "全部条目", "all items, also those reused or already read"
+    FACTS = "facts", "代码发现", "what code found"
+    SOURCES = "sources", "来源", "the bound sources"
+    CLAIMS = "claims", "判断", "the judgments handed over or carried, then the run's own"
+    STATES = "states", "状态", "each item's partition and states"
+    VIOLATIONS = "violations", "错误与违反", "the latest submission's errors and violations"
+    REPORT = "report", "报告", "the report, a section a node"
+    BLOCKS = "blocks", "分块", "the target's blocks"
+    PROJECTION = "projection", "读取方式", "what was ignored, inferred or left outside"
+    CROSS_ITEM = "cross_item", "跨条目", "the facts and judgments across items"
+    PROGRESS = "progress", "执行进度", "each line that an execution has sent so far, with its reply"
+
+
+@dataclass(frozen=True, slots=True)
+class Nodes:
+    count: int
+    at: Callable[[int], JsonObject]
+    skip: frozenset[int] = frozenset()
+
+    @classmethod
+    def of(cls, values: Sequence[T], node: Callable[[T], JsonObject]) -> Self:
+        return cls(len(values), lambda index: node(values[index]))
+
+    def all(self) -> list[JsonObject]:
+        return [self.at(index) for index in range(self.count) if index not in self.skip]
+
+
+@dataclass(frozen=True)
+class Views:
+    store: Store
+    runs: Runs
+    layouts: Layouts
+
+    def view_of(self, run: Run, view: View, language: Language) -> Nodes:
+        def on_target(node: JsonObject) -> JsonObject:
+            item = node.get("item")
+            return {"ref": run.item_ref(item if isinstance(item, str) else None)} | node
+
+        match view:
+            case View.ITEMS | View.ALL_ITEMS:
+                return _items(run, everything=view is View.ALL_ITEMS)
+            case View.FACTS:
+                return Nodes.of(run.facts, lambda fact: _fact(run, fact, language))
+            case View.SOURCES:
+                return Nodes.of(sources(run), dict)
+            case View.CLAIMS:
+                return self._claims(run)
+            case View.STATES:
+                return self._states(run)
+            case View.VIOLATIONS:
+                return Nodes.of(self._violations(run, language), on_target)
+            case View.REPORT:
+                sections = self.markdown_sections(run, language)
+                return Nodes.of(sections, lambda s: on_target({"title": s[0], "text": s[1]}))
+            case View.BLOCKS:
+                return Nodes.of(blocks(run), on_target)
+            case View.PROJECTION:
+                whole = run.projection
+                remarks = [(kind, each) for kind in REMARKS for each in getattr(whole, kind)]
+                return Nodes.of(remarks, lambda pair: pair[1].model_dump() | {"kind": pair[0]})
+            case View.CROSS_ITEM:
+                return Nodes.of(cross_item(self.runs.assessment(run, run.revision)), on_target)
+            case View.PROGRESS:
+                return Nodes.of(sendings(self.store, run.id), lambda s: on_target(_sending(s)))
+
+    def markdown_sections(self, run: Run, language: Language) -> list[tuple[str, str]]:
+        """Each section's title and its Markdown; joined, they are the report."""
+        laid_out = self.layouts.report(run, language)
+        sections = [(s.title, f"## {s.title}\n\n{s.text.strip()}\n") for s in laid_out.sections]
+        title, first = sections[0] if sections else (laid_out.title, "")
+        return [(title, f"# {escaped(laid_out.title)}\n\n{first}"), *sections[1:]]
+
+    def _claims(self, run: Run) -> Nodes:
+        """A result holds the carried claims too; a checkpoint, if it is the later, does not."""
+        own = run.revision.commentary or run.revision.checkpoint or run.revision.result
+        kept = self.runs.accepted(run, own)
+        claims = kept.claims if kept else ()
+        carried = () if any(claim.carried for claim in claims) else run.inherited.claims
+        groups = ((run.handed_claims, run.inputs.handed_over), (carried, None), (claims, own))
+        placed = [(claim, record, at) for group, record in groups for at, claim in enumerate(group)]
+        return Nodes.of(placed, lambda each: claim_node(*each))
+
+    def _states(self, run: Run) -> Nodes:
+        assessment, requirements = self.runs.assessment(run, run.revision), run.task.requirements
+        placed = partitions(requirements, run.items, assessment, run.revision.rounds_left)
+        rows = {
+            each.id: assessment.states[each.id] for each in requirements if each.scope is Scope.ITEM
+        }
+
+        def node(index: int) -> JsonObject:
+            item = run.items.ids[index]
+            return {
+                "ref": run.item_ref(item),
+                "item": item,
+                "partition": placed[index].value,
+                "requirements": {name: BY_LETTER[row[index]].value for name, row in rows.items()},
+            }
+
+        return Nodes(len(placed), node)
+
+    def _violations(self, run: Run, language: Language) -> list[JsonObject]:
+        errors = [problem_json(each, language) for each in self.runs.errors(run, run.revision)]
+        if run.revision.number == 0:
+            return []
+        return [*errors, *violations(run, self.runs.assessment(run, run.revision), language)]
+
+
+def claim_node(claim: Claim, record: str | None, number: int) -> JsonObject:
+    location = claim.location
+    stored = record and at_place(short_ref(Scheme.RECORD, record), f"ptr=/claims/{number}")
+    commands: list[JsonObject] = [
+        {"text": c.answer.text, "state": c.state.value, "reason": c.answer.reason}
+        | ({"unrelated": True} if claim.is_unrelated(c) else {})
+        for c in claim.commands
+    ]
+    return {
+        "id": claim.id,
+        "ref": stored or (location.ref if location else None),
+        "run": claim.run,
+        "requirement": claim.requirement,
+        "field": claim.field,
+        "item": claim.item,
+        "author": {"session": claim.author.session, "model": claim.author.model},
+        "value": claim.value,
+        **({"catalog": [*commands]} if commands else {}),
+    }
+
+
+def _items(run: Run, everything: bool) -> Nodes:
+    items, inherited = run.items, run.inherited
+    marks = dict.fromkeys(inherited.read, "read") | dict.fromkeys(inherited.reused, "reused")
+    target = run.inputs.target.source.ref if run.inputs.target else ""
+
+    def node(index: int) -> JsonObject:
+        item = items.ids[index]
+        head: JsonObject = {"id": item, "ref": at_place(target, items.selectors[index])}
+        fields: JsonObject = json.loads(items.fields[index])
+        return head | fields | head | ({marks[item]: True} if item in marks else {})
+
+    return Nodes(
+        len(items), node, frozenset(() if everything else map(items.index.__getitem__, marks))
+    )
+
+
+def _fact(run: Run, fact: Fact, language: Language) -> JsonObject:
+    tiers = {each.id: each.tier for each in run.task.requirements}
+    return {
+        "id": fact.id,
+        "code": fact.code,
+        "requirement": fact.requirement,
+        "tier": tiers.get(fact.requirement or "", Tier.ADVISORY).value,
+        "state": fact.state.value,
+        **({"reason": fact.reason} if fact.reason else {}),
+        "item": fact.item,
+        "ref": fact.ref or run.item_ref(fact.item),
+        "message": fact.message.to(language),
+        "data": fact.data,
+    }
+
+
+def _sending(sending: Sending) -> JsonObject:
+    intent, effect = sending.intent, sending.effect
+    return {
+        **intent.model_dump(include={"item", "attempt", "number"}),
+        "command": intent.text,
+        "at": sending.at,
+        **effect.model_dump(mode="json", include={"state", "reason"}, exclude_none=True),
+        **({"text": effect.output.text} if effect.output else {}),
+    }

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from .caching import cached_property
 from .shape import JsonObject, Shape
 from .text import Text
-from .vocabulary import State
+from .vocabulary import Severity, State
 
 _compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
 
@@ -106,6 +106,8 @@ class Fact(Shape):
     requirement: str | None = None
     state: State
     """`violated` only for a fault."""
+    severity: Severity | None = None
+    """How much a fault matters. None means minor."""
     reason: str | None = None
     """Why it is unknown."""
     item: str | None = None

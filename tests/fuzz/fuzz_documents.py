@@ -27,6 +27,7 @@ _CITED = (
     ("json", "#ptr=/a~1b/3", "c: true"),
     ("xlsx", "#row=1.4", "It is gone"),
     ("txt", "#lines=3-9", "from 1 to\n3600 seconds."),
+    ("pdf", "#page=1&lines=1-2", "3600 seconds"),
     ("md", "#path=0.0", "Precondition: up"),
     ("zip", "#entry=a/%E6%89%8B%E5%86%8C.md&lines=9", "连接超时后\n重试"),
 )
@@ -97,6 +98,8 @@ def _check_quotation(given):
     citable = Citable([_seed_held(suffix)])
     Limits().hold("quotation", len(quote))
     exact = citable.check(citable.place(ref), quote).exact
+    if suffix == "pdf":  # A divided word may be quoted whole.
+        exact, quote = exact.replace("-", ""), quote.replace("-", "")
     assert "".join(exact.split()) == "".join(unicodedata.normalize("NFC", quote).split())
 
 

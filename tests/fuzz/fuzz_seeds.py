@@ -6,6 +6,7 @@ import json
 import zipfile
 
 import docx
+import hub_documents as written
 import openpyxl
 import xlwt
 from fuzz_mutations import zipped
@@ -112,6 +113,7 @@ def _xlsx():
         book.active.append(row)
     book.active.merge_cells("C4:C5")
     book.create_sheet("More").append([1.5, True, datetime.date(2026, 1, 2), datetime.time(3)])
+    book["More"]["A1"].number_format = '[>9]#,##0.0,"k";[Red]# ?/?;0.0E+00%'
     return _timeless(_saved(book), lambda name: "theme" not in name and "docProps" not in name)
 
 
@@ -137,6 +139,18 @@ def _docx():
     return zipped({"word/document.xml": body, "word/styles.xml": styles})
 
 
+def _rich_docx():
+    half = "<m:oMath><m:f><m:num><m:r><m:t>1</m:t></m:r></m:num><m:den/></m:f></m:oMath>"
+    marks = '<w:r><w:footnoteReference w:id="1"/><w:sym w:font="Symbol" w:char="F0A3"/></w:r>'
+    power = written.run("32", '<w:vertAlign w:val="superscript"/>')
+    wide = written.cell("Cases", '<w:gridSpan w:val="2"/>')
+    return written.docx(
+        written.item(half + marks + power, 3, 1) + written.table([wide], *ROWS[1:]),
+        numbering=written.numbering(("upperRoman", "%1"), ("chineseCounting", "%1.%2")),
+        footnotes=f'<w:footnote w:id="1">{written.paragraph("A note")}</w:footnote>',
+    )
+
+
 def _delimited(separator):
     return "\n".join(separator.join(f'"{cell}"' for cell in row) for row in ROWS)
 
@@ -153,10 +167,12 @@ _FILES = {
     "opml": lambda: [OPML],
     "xlsx": lambda: [_xlsx()],
     "xls": lambda: [_xls()],
+    "ods": lambda: [written.ods("".join(written.ods_row(*row) for row in ROWS))],
+    "pdf": lambda: [written.pdf(["From 1 to 3600 sec-", "onds", "1"], None, ["Retry", "3"])],
     "csv": lambda: [_delimited(","), f"sep=;\n{_delimited(';')}"],
     "tsv": lambda: [_delimited("\t")],
     "html": lambda: [PAGE],
-    "docx": lambda: [_docx()],
+    "docx": lambda: [_docx(), _rich_docx()],
     "xml": lambda: [XMIND_8, PAGE],
     "zip": lambda: [zipped({"a/手册.md": MANUAL, "b.km": MAP, "c.xmind": _zen(), "d.km": "{"})],
     "md": lambda: [MARKDOWN, MANUAL],

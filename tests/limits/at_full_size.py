@@ -15,6 +15,7 @@ from pathlib import Path
 
 import httpx2
 import pytest
+from hub_documents import ods, pdf, repeated
 from hub_reviews import cite, draft, drafting, finding, plain_map
 from hub_serving import Member, Served
 from limits_inputs import MIB, WITH_NODES, prose, sheet, zipped
@@ -108,7 +109,7 @@ def test_an_archive_of_texts(drafter):
     refuses(archive("a"), "UNPACKED")
 
 
-@pytest.mark.parametrize("name", ["a.zip", "a.xmind", "a.xlsx", "a.docx"])
+@pytest.mark.parametrize("name", ["a.zip", "a.xmind", "a.xlsx", "a.docx", "a.ods"])
 def test_a_zip_bomb(drafter, name):
     refuses(opening(drafter, name, zipped({"content.json": 300 * MIB})), "UNPACKED")
 
@@ -145,7 +146,11 @@ def test_nodes(drafter, name):
 @pytest.mark.parametrize("name", WITH_NODES)
 def test_as_many_nodes_as_fit_in_a_file(drafter, name):
     make = WITH_NODES[name]
-    count = 9_000_000 if name.endswith((".xmind", ".xlsx")) else 60 * MIB // len(make(999)) * 999
+    count = (
+        9_000_000
+        if name.endswith((".xmind", ".xlsx", ".ods"))
+        else 60 * MIB // len(make(999)) * 999
+    )
     refuses(opening(drafter, name, make(count)), "NODES")
 
 
@@ -157,6 +162,7 @@ def test_as_many_nodes_as_fit_in_a_file(drafter, name):
             "far.xlsx",
             lambda: sheet('<row><c r="A1"><v>1</v></c><c r="XFD99999"><v>1</v></c></row>'),
         ),
+        ("cells.ods", lambda: ods(repeated(rows=1_000, columns=10**9))),
         ("lines.txt", lambda: "a\n" * (30 * MIB)),
         ("blank.md", lambda: "a" + "\n" * (60 * MIB)),
         ("lines.html", lambda: "a<br>" * (12 * MIB)),
@@ -169,6 +175,12 @@ def test_as_many_nodes_as_fit_in_a_file(drafter, name):
 )
 def test_a_flood_of_cells_or_lines(drafter, name, make):
     refuses(opening(drafter, name, make()), "NODES")
+
+
+def test_pages(drafter):
+    accepts(opening(drafter, "a.pdf", pdf(*[["A line"] * 40] * 10_000)))
+    refuses(opening(drafter, "a.pdf", pdf(*[["A line"]] * 10_001)), "NODES")
+    refuses(opening(drafter, "a.pdf", pdf(*[""] * 200_000)), "NODES")
 
 
 def test_a_review_of_as_many_cases_as_the_nodes_allow(drafter):

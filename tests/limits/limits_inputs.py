@@ -4,6 +4,8 @@ import io
 import json
 import zipfile
 
+from hub_documents import ods, repeated
+
 MIB = 1 << 20
 
 
@@ -68,6 +70,7 @@ WITH_NODES = {
     "a.xml": lambda n: f"<a>{'<a/>' * (n - 1)}</a>",
     "a.csv": lambda n: "a,b\n" * n,
     "a.xlsx": lambda n: sheet("<row><c><v>1</v></c></row>" * n),
+    "a.ods": lambda n: ods(repeated(rows=n)),
     "a.md": lambda n: "- a\n" * n,
     "a.txt": lambda n: "# a\n" * n,
     "a.html": lambda n: "<h1>a</h1>" * n,

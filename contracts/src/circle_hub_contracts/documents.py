@@ -6,7 +6,7 @@ from itertools import accumulate
 from pydantic import Field
 
 from .caching import cached_property
-from .outline import Outline
+from .outline import Outline, lines_selector
 from .shape import Shape
 from .text import Text
 
@@ -16,10 +16,27 @@ class Prose(Shape):
     """Lines end in a line feed and in nothing else. No NUL."""
     sections: Outline
     """The headings, with their `lines` and `last_lines`. Empty where the text has none."""
+    pages: list[int] = Field(default_factory=list)
+    """For a text with pages: the line, from 1, on which each begins. Each has at least one."""
+    unread_pages: list[int] = Field(default_factory=list)
+    """The pages, from 1, whose content is missing from the text, such as scans."""
+    running_lines: list[int] = Field(default_factory=list)
+    """The lines of running heads, feet and page numbers, which a quotation may pass over."""
 
     @cached_property
     def lines(self) -> list[str]:
         return self.text.removesuffix("\n").split("\n")
+
+    def page_of(self, line: int) -> int:
+        """From 1; 0 where the text has no pages."""
+        return bisect_right(self.pages, line)
+
+    def selector(self, first: int, last: int) -> str:
+        """Of some lines, after their pages where the text has any."""
+        if not self.pages:
+            return lines_selector(first, last)
+        pages = dict.fromkeys((self.page_of(first), self.page_of(last)))
+        return f"page={'-'.join(map(str, pages))}&{lines_selector(first, last)}"
 
 
 class Sheet(Shape):

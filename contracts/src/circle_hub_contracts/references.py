@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 from .limits import MESSAGES
 
 SHORT_DIGEST = 16
-SELECTORS = ("node", "path", "row", "lines", "ptr", "entry")
+SELECTORS = ("node", "path", "row", "page", "lines", "ptr", "entry")
 
 _REFERENCE = re.compile(r"(src|tree|rec):([0-9a-fA-F]{16,64})(?:#(.*))?", re.DOTALL)
 _NEEDS_NO_ESCAPE = re.compile(r"[\w.~/-]*", re.ASCII)

@@ -8,6 +8,7 @@ from pydantic import Field, JsonValue
 from .codes import Reason
 from .items import Fact
 from .problems import Problem
+from .references import Reference
 from .shape import JsonObject, Shape
 from .text import Text
 from .vocabulary import Assertion, CommandReason, CommandStatus, Origin, Role, RunState, State
@@ -68,6 +69,11 @@ class Citation(Shape):
     exact: str = ""
     after: str = ""
     """The source's own text around the quotation and of it, for reports to mark."""
+
+    @property
+    def pages(self) -> str:
+        """Such as `3` or `3-4`; empty where the source has no pages."""
+        return dict(Reference.parse(self.ref).selectors).get("page", "") if self.holds else ""
 
 
 class CommandAnswer(Shape):

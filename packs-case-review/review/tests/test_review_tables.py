@@ -216,6 +216,6 @@ def test_a_docx_written_by_another_library_has_sections_and_rows():
     cells[0].text, cells[1].text = "unit", "s\nonly"
     prose = document("a.docx", saved(written)).prose
     assert (prose.lines, prose.sections.texts) == (
-        ["超时", "from 1 to 3600", "| unit | s only |"],
+        ["超时", "from 1 to 3600", "| unit | s<br>only |", "| --- | --- |"],
         ["超时"],
     )

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from circle_hub_contracts import Listings, PlannedFile
 
 Numbers = tuple[int, ...]
-DOCUMENTS = (".md", ".markdown", ".txt", ".docx", ".html", ".htm")
+DOCUMENTS = (".md", ".markdown", ".txt", ".docx", ".pdf", ".html", ".htm")
 MANUALS = {"cli": "cli_cn.md", "app": "app_cn.md"}
 
 _MANUAL_FOLDER = re.compile(r"rel_fam[xy]_(\d{1,9}(?:[_.]\d{1,9})*)", re.IGNORECASE | re.ASCII)

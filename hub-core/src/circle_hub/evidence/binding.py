@@ -142,6 +142,22 @@ class Binder:
             found.append(Gap(group="catalog", reason=MESSAGES.text("gap_no_build")))
         return tuple(found)
 
+    def unread_pages(self, sources: Sequence[BoundSource]) -> list[Gap]:
+        """A gap for each document of which some pages could not be read."""
+        found = []
+        for each in sources:
+            name = each.source.name
+            # Opening every source again would slow down each run that follows another.
+            if not name.strip().lower().endswith((".pdf", ".zip")):
+                continue
+            whole = self.documents.held(each.digest, name, each.key).open().document
+            for part, document in (whole.members or {name: whole}).items():
+                if pages := document.prose and document.prose.unread_pages:
+                    listed = ", ".join(map(str, pages[:20])) + (", …" if pages[20:] else "")
+                    reason = MESSAGES.text("gap_unread_pages", name=part[-200:], pages=listed)
+                    found.append(Gap(group=each.source.group or "sources", reason=reason))
+        return found[:20]
+
     def _bind(
         self, offer: Offer, context: RunContext, found: Original, role: Role, group: str | None
     ) -> BoundSource:

@@ -26,6 +26,8 @@ class ExcerptLine:
     depth: int
     texts: list[Marked]
     is_cited: bool
+    page: int = 0
+    """From 1, in a text with pages."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +93,7 @@ class Excerpts:
 def _line(place: Place, position: int, texts: list[Marked], is_cited: bool) -> ExcerptLine:
     document = place.document
     if document.prose:
-        return ExcerptLine(str(position), 0, texts, is_cited)
+        return ExcerptLine(str(position), 0, texts, is_cited, document.prose.page_of(position))
     if document.outline:
         return ExcerptLine("", min(document.outline.depths[position], _DEEPEST), texts, is_cited)
     assert document.table is not None

@@ -9,6 +9,8 @@ from itertools import accumulate
 
 from circle_hub_contracts import Document, cached_property
 
+from .layout import Layout
+
 WALL = "\0"
 """Stands between nodes and between cells. No document holds it, so no quotation spans it."""
 
@@ -26,6 +28,7 @@ class Flat:
     """
 
     def __init__(self, document: Document) -> None:
+        self._prose = document.prose
         pairs = list(_units(document))
         self.positions = [position for position, _ in pairs]
         self.units = [unicodedata.normalize("NFC", unit) for _, unit in pairs]
@@ -40,6 +43,14 @@ class Flat:
     def lowered(self) -> str:
         """`squeezed` in lower case, with the same offsets."""
         return lower(self.squeezed)
+
+    @cached_property
+    def layout(self) -> Layout | None:
+        """Only of a text in which layout can interrupt a sentence."""
+        prose = self._prose
+        if prose is None or not (prose.pages or "<br" in self.text):
+            return None
+        return Layout(self.units, prose.running_lines, has_pages=bool(prose.pages))
 
     def units_in(self, first: int, last: int) -> range:
         """The units at the positions from `first` to `last`."""

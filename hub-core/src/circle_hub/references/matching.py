@@ -1,18 +1,21 @@
-"""Where a quotation stands verbatim. These rules are the whole of what is forgiven."""
+"""Where a quotation stands verbatim. Only these rules and those of `layout` forgive."""
 
 import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
+from heapq import merge
+from itertools import groupby
+from operator import attrgetter
 
 from .flat import WALL, Flat, squeeze
 from .places import Place
+from .scripts import CJK
 
 SHORTEST = 4
 _CONTEXT = 120
 
-CJK = "\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff"
 _LATIN = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u1e00-\u1eff\uff21-\uff3a\uff41-\uff5a"
 _BREAK_IN_CJK = re.compile(rf"(?<=[{CJK}“”‘’…—])[^\S\n]*+\n\s*+(?=[{CJK}“”‘’…—])")
 _MID_WORD = re.compile(
@@ -61,7 +64,9 @@ def hits(place: Place, quote: str) -> Iterator[Hit]:
         yield from _empty_node(place)
     elif WALL not in quote:
         for leaf in place.leaves():
-            yield from _hits_in(leaf, quote)
+            verbatim, laid_out = _hits_in(leaf, quote), _hits_across_layout(leaf, quote)
+            merged = merge(verbatim, laid_out, key=attrgetter("start"))
+            yield from (next(same) for _, same in groupby(merged, attrgetter("start")))
 
 
 def copied_exactly(place: Place, quote: str) -> Hit | None:
@@ -100,6 +105,15 @@ def _hits_in(place: Place, quote: str) -> Iterator[Hit]:
         first, last = flat.position_at(start), flat.position_at(end - 1)
         if not short or _is_whole(place, flat, start, end):
             yield Hit(place.between(first, last), start, end)
+
+
+def _hits_across_layout(place: Place, quote: str) -> Iterator[Hit]:
+    flat = place.content.flat
+    if flat.layout is None or is_short(quote):
+        return
+    for start, end in flat.layout.spans(quote, flat.units_in(place.first, place.last)):
+        if not splits_a_word(flat.text, start) and not splits_a_word(flat.text, end):
+            yield Hit(place.between(flat.position_at(start), flat.position_at(end - 1)), start, end)
 
 
 def _spaced_alike(source: str, quote: str) -> bool:

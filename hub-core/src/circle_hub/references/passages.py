@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from circle_hub_contracts import Prose
 
 from .browsing import title_of
-from .matching import CJK
 from .places import Place
+from .scripts import CJK
 
 _PASSAGE = 700
 _LONGEST_TERM = 40

@@ -13,14 +13,13 @@ from circle_hub_contracts import (
     Outline,
     Reference,
     at_place,
-    lines_selector,
     selector,
 )
 
 from ..wording import MESSAGES
 from .documents import Content, Held
 
-_LINES = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?", re.ASCII)
+_RANGE = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?", re.ASCII)
 _NUMBERS = re.compile(r"\d{1,9}(\.\d{1,9})*", re.ASCII)
 
 
@@ -62,13 +61,27 @@ class Place:
 
     def node(self, outline: Outline, node: int) -> Self:
         first, last = outline.span(node)
+        if self.document.prose and self.document.prose.pages:
+            return self.between(first, last)
         return self._at(outline.selector(node), first, last)
+
+    def pages(self, first: int, last: int) -> Self:
+        """The whole of the pages from `first` to `last`, from 1."""
+        prose = self.document.prose
+        assert prose is not None
+        end = prose.pages[last] if last < len(prose.pages) else len(prose.lines) + 1
+        numbers = f"{first}" if first == last else f"{first}-{last}"
+        return self._at(f"page={numbers}", prose.pages[first - 1], end - 1)
+
+    @property
+    def is_pages(self) -> bool:
+        return self.selector.startswith("page=") and "&" not in self.selector
 
     def between(self, first: int, last: int) -> Self:
         """The lines from `first` to `last`, or the node or row at `first`."""
         document = self.document
         if document.prose:
-            return self._at(lines_selector(first, last), first, last)
+            return self._at(document.prose.selector(first, last), first, last)
         if document.table:
             return self._at(document.table.selector(first), first, first)
         assert document.outline is not None
@@ -100,7 +113,8 @@ def locate(held: Held, reference: Reference) -> Place:
     """Raises `REFERENCE_UNRESOLVED` where the document has no such place."""
     place = Place.whole(held)
     for name, value in reference.selectors:
-        found = None if place.selector else _select(place, name, value)
+        can_narrow = not place.selector or (place.is_pages and name == "lines")
+        found = _select(place, name, value) if can_narrow else None
         if found is None:
             raise _no_such_place(place, name, value)
         place = found
@@ -113,9 +127,12 @@ def _select(place: Place, name: str, value: str) -> Place | None:
         return place.content.entry(place, value)
     if name == "entry":
         return place.member(value) if value in place.content.members else None
-    if name == "lines" and document.prose and (lines := _LINES.fullmatch(value)):
-        first, last = int(lines[1]), int(lines[2] or lines[1])
-        return place.between(first, last) if 1 <= first <= last <= place.last else None
+    if name in ("lines", "page") and document.prose and (span := _RANGE.fullmatch(value)):
+        first, last = int(span[1]), int(span[2] or span[1])
+        if name == "page":
+            is_there = 1 <= first <= last <= len(document.prose.pages)
+            return place.pages(first, last) if is_there else None
+        return place.between(first, last) if place.first <= first <= last <= place.last else None
     numbers = [int(each) for each in value.split(".")] if _NUMBERS.fullmatch(value) else []
     if name == "row" and document.table and len(numbers) in (1, 2):
         return _row(place, len(document.table.sheets), numbers)
@@ -160,6 +177,12 @@ def _no_such_place(place: Place, name: str, value: str) -> HubError:
         nodes = [node for node, node_id in enumerate(outline.ids) if node_id == value]
         refs = ", ".join(place.node(outline, node).ref for node in nodes[:8])
         return MESSAGES.error("id_repeated", id=value[:200], refs=refs)
-    if place.document.prose and not place.selector:
+    prose = place.document.prose
+    if prose and prose.pages and name == "page" and not place.selector:
+        return MESSAGES.error("no_such_page", ref=place.ref, wanted=wanted, last=len(prose.pages))
+    if place.is_pages:
+        lines = {"first": place.first, "last": place.last}
+        return MESSAGES.error("lines_off_page", None, ref=place.ref, wanted=wanted, **lines)
+    if prose and not place.selector:
         return MESSAGES.error("no_such_lines", ref=place.ref, wanted=wanted, last=place.last)
     return MESSAGES.error("no_such_place", ref=place.ref, wanted=wanted)

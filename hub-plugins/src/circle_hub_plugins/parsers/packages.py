@@ -1,9 +1,12 @@
 """Zip containers, read in memory and within the limits."""
 
 import lzma
+import posixpath
 import zlib
 from dataclasses import replace
 from io import BytesIO
+from typing import NamedTuple
+from urllib.parse import unquote
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from .original import Original
@@ -11,6 +14,12 @@ from .original import Original
 _DAMAGE = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError, RuntimeError)
 _ENCRYPTED = 0x1
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+
+
+class Related(NamedTuple):
+    kind: str
+    """The last word of the relationship's type, such as `styles`."""
+    part: str
 
 
 class Package:
@@ -37,6 +46,30 @@ class Package:
             raise self._original.failed("parse_part_missing", part=name)
         data = self.unpack(self.entries[name])
         return replace(self._original, data=data, name=f"{self._original.name}/{name}")
+
+    def related(self, part: str) -> dict[str, Related]:
+        """The parts that an Office file's part names, by id. The file itself is the part ""."""
+        from .elements import load_xml
+
+        folder, name = posixpath.split(part)
+        # Part names ignore letter case.
+        names = {each.lower().replace("\\", "/"): each for each in self.entries}
+        listing = names.get(posixpath.join(folder, "_rels", f"{name}.rels").lower())
+        found = {}
+        for each in load_xml(self.part(listing)) if listing else ():
+            path = posixpath.normpath(posixpath.join("/", folder, each.get("Target", "")))
+            path = path.lstrip("/").lower()
+            if target := names.get(path) or names.get(unquote(path)):
+                found[each.get("Id", "")] = Related(each.get("Type", "").rpartition("/")[2], target)
+        return found
+
+    def part_of_kind(self, source: str, kind: str, usual: str) -> str | None:
+        """The part that `source` names for a purpose, or else the one with the usual name."""
+        named = (each.part for each in self.related(source).values() if each.kind == kind)
+        return next(named, usual if usual in self.entries else None)
+
+    def main_part(self, usual: str) -> str:
+        return self.part_of_kind("", "officeDocument", usual) or usual
 
     def unpack(self, entry: ZipInfo) -> bytes:
         if entry.flag_bits & _ENCRYPTED:

@@ -3,23 +3,30 @@
 import datetime
 import re
 from io import BytesIO
+from operator import itemgetter
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError
 
 from circle_hub_contracts import Document, Sheet, Table
 
+from . import ods
+from .cell_formats import column_number, show_xls, show_xlsx
 from .decoding import with_line_feeds
+from .number_formats import general
 from .original import Original
 from .packages import Package
+from .sheet_limits import hold_extent
 
-_CELLS_PER_NODE = 40
 _CELL_PLACE = re.compile(rb'<(?:\w+:)?c (?>[^<>]*?\br="([A-Z]{1,3})(\d{1,9})")[^<>]*+(?<!/)>')
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 
 
 def read(original: Original) -> Document:
-    if original.data.startswith(b"PK"):
-        _hold_extents(original)
+    package = Package(original) if original.data.startswith(b"PK") else None
+    if package and "content.xml" in package.entries:  # An ods under another suffix.
+        return ods.read(original)
+    if package:
+        _hold_extents(original, package)
     elif _ENCRYPTED_STREAM in original.data:
         raise original.failed("parse_encrypted")
     sheets, row_count = [], 0
@@ -29,7 +36,7 @@ def read(original: Original) -> Document:
             sheet = workbook.get_sheet_by_index(index)
             last_row, last_column = sheet.end or (-1, -1)
             row_count += last_row + 1
-            _hold(original, row_count, last_column + 1)
+            hold_extent(original, row_count, last_column + 1)
             sheets.append(_sheet(sheet))
     except PasswordError:
         raise original.failed("parse_encrypted") from None
@@ -40,23 +47,22 @@ def read(original: Original) -> Document:
         raise original.failed("parse_damaged", cause=str(error)[:200]) from None
     if not row_count:
         raise original.failed("parse_empty")
+    rows = {sheet.name: sheet.rows for sheet in sheets}
+    if package:
+        show_xlsx(package, rows)
+    else:
+        show_xls(original, rows)
     return Document(media_type=original.media_type, table=Table(sheets=sheets))
 
 
-def _hold_extents(original: Original) -> None:
+def _hold_extents(original: Original, package: Package) -> None:
     """Before the library fills a sheet's whole rectangle, which one far cell can make huge."""
-    package = Package(original)
     for name, entry in package.entries.items():
         markup = package.unpack(entry) if name.startswith("xl/worksheets/") else b""
         original.hold_pieces(markup.count(b"</row>"), 2)
         if cells := _CELL_PLACE.findall(markup):
-            letters = max({column for column, _ in cells}, key=lambda each: (len(each), each))
-            columns = sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
-            _hold(original, max(int(row) for _, row in cells), columns)
-
-
-def _hold(original: Original, rows: int, columns: int) -> None:
-    original.limits.hold("nodes", max(rows, rows * columns // _CELLS_PER_NODE))
+            rows = max(map(int, set(map(itemgetter(1), cells))))
+            hold_extent(original, rows, max(map(column_number, set(map(itemgetter(0), cells)))))
 
 
 def _sheet(sheet: CalamineSheet) -> Sheet:
@@ -75,7 +81,7 @@ def _shown(cell: object) -> str:
     if isinstance(cell, bool):
         return "TRUE" if cell else "FALSE"
     if isinstance(cell, float):
-        return f"{cell:.15g}"
+        return general(cell)
     if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
         return str(cell.date())
     return str(cell)

@@ -213,6 +213,8 @@ class InputsBuilder:
         added += [*fetched, *(each for each in observed if each.source.ref not in given)]
         sources = [*present, *(each.source for each in added)]
         gaps = self.binder.gaps(task, sources, inputs.lock, [*inputs.gaps, *missing])
+        unread = self.binder.unread_pages([*filter(None, [inputs.target]), *inputs.sources, *added])
+        gaps += tuple(gap for gap in unread if gap not in gaps)
         return inputs.changed(sources=(*inputs.sources, *added), gaps=gaps)
 
     def _reusing(self, start: Start, inputs: RunInputs) -> RunInputs:

@@ -1,0 +1,107 @@
+"""The printed lines of one page of a PDF."""
+
+import re
+import unicodedata
+from ctypes import c_double
+from dataclasses import dataclass
+from itertools import islice
+
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
+
+from .raised_text import lowered, raised
+
+_LINE = re.compile(r"[^\r\n\x02\ufffe]+[\x02\ufffe]?")
+"""PDFium joins a line that ends in a hyphen to the next, and marks the place."""
+_HYPHENS = str.maketrans(dict.fromkeys("\x02\ufffe\xad", "-"))
+_GLYPH_FORMS = re.compile("[\ufb00-\ufb06\u2e80-\u2fdf]")
+"""Ligatures, and radicals that share a glyph with a Chinese character."""
+_UNPRINTED = re.compile("[\x00-\x08\x0e-\x1f\ufeff\uffff]")
+_MEANINGLESS = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
+_NUMBER_CHARACTER = re.compile(r"(?<=[^\s])[0-9+−-]|(?<=[0-9])n")
+STAMP = 200
+"""A scanner may add this many characters to a page: a date, a name, a page number."""
+_OUTLINED = 200
+"""With this many shapes and no text, a page's letters were turned into drawings."""
+_MOST_OBJECTS = 2_000
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    text: str
+    level: float
+    """Of its base, from 0 at the foot of the page to 1 at its head."""
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    lines: list[Line]
+    is_unread: bool
+    """It shows something, such as a scan, for which it has no usable text."""
+
+
+def read_page(page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> Page:
+    # One by one, so that an offset in the string is PDFium's index of that character.
+    code_at, handle = pdfium.raw.FPDFText_GetUnicode, text.raw
+    whole = "".join([chr(min(code_at(handle, at), 0x10FFFF)) for at in range(text.count_chars())])
+    size = len("".join(whole.split()))
+    if 2 * len(_MEANINGLESS.findall(whole)) > size:
+        return Page([], is_unread=True)
+    _, foot, _, head = page.get_bbox()
+    lines = [
+        Line(said, (_base(text, found.start()) - foot) / (head - foot or 1))
+        for found in _LINE.finditer(whole)
+        if (said := _tidy(_with_scripts(text, found)))
+    ]
+    return Page(lines, size < STAMP and _is_picture(page, has_text=bool(lines)))
+
+
+def _base(text: pdfium.PdfTextPage, index: int) -> float:
+    x, y = c_double(), c_double()
+    pdfium.raw.FPDFText_GetCharOrigin(text.raw, index, x, y)
+    return y.value
+
+
+def _height(text: pdfium.PdfTextPage, index: int) -> float:
+    matrix = pdfium.raw.FS_MATRIX()
+    pdfium.raw.FPDFText_GetMatrix(text.raw, index, matrix)
+    return float(abs(pdfium.raw.FPDFText_GetFontSize(text.raw, index) * matrix.d))
+
+
+def _with_scripts(text: pdfium.PdfTextPage, line: re.Match[str]) -> str:
+    """Smaller characters off the base line are marked, or 2³² would read as 232."""
+    characters, start = list(line[0]), line.start()
+    ordinary, last_marked = start, -1
+    for found in _NUMBER_CHARACTER.finditer(line[0]):
+        at = start + found.start()
+        ordinary = ordinary if last_marked == at - 1 else at - 1
+        shift = _base(text, at) - _base(text, ordinary)
+        height = _height(text, ordinary) if shift else 0
+        if abs(shift) > height / 20 and _height(text, at) < 0.9 * height:
+            characters[found.start()] = (raised if shift > 0 else lowered)(found[0])
+            last_marked = at
+    return "".join(characters)
+
+
+def _tidy(line: str) -> str:
+    line = line.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    line = _GLYPH_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), line)
+    return " ".join(_UNPRINTED.sub("", line.translate(_HYPHENS)).split())
+
+
+def _is_picture(page: pdfium.PdfPage, *, has_text: bool) -> bool:
+    objects = list(islice(page.get_objects(), _MOST_OBJECTS))
+    images = [each for each in objects if each.type == pdfium.raw.FPDF_PAGEOBJ_IMAGE]
+    if not has_text:
+        return bool(images) or len(objects) >= _OUTLINED
+    width, height = page.get_size()
+    return bool(sum(map(_area, images)) > width * height / 2)
+
+
+def _area(image: pdfium.PdfObject) -> float:
+    """On the page: an image fills the unit square, which it and the forms around it scale."""
+    area, each = 1.0, image
+    while each is not None:
+        matrix = each.get_matrix()
+        area *= abs(matrix.a * matrix.d - matrix.b * matrix.c)
+        each = each.container
+    return area

@@ -104,6 +104,15 @@ def test_an_exponent_is_not_read_as_more_digits():
     assert parsed("a.pdf", pdf(page)).prose.lines == ["up to 2³²-1 or 232"]
 
 
+@pytest.mark.parametrize(
+    ("rule", "shown"),
+    [("72 603 13.3 0.6", "90 s"), ("72 598 13.3 0.6", "6090 s"), ("20 603 500 0.6", "6090 s")],
+    ids=["a strike", "an underline", "a drawing"],
+)
+def test_struck_out_text_is_left_out(rule, shown):
+    assert parsed("a.pdf", pdf(printed("6090 s", 600) + f"{rule} re f ")).prose.lines == [shown]
+
+
 def test_bookmarks_are_sections_at_their_printed_headings():
     marks = "/Outlines<</First<</Title(Limits)/Dest[5 0 R/Fit]>>>>"
     source = citable(pdf(["Preface"], ["See the limits", "2 Limits", "At most 9"], catalog=marks))

@@ -29,6 +29,8 @@ def math(name, **parts):
     [
         (run("2") + run("3", UP) + run("2", UP), "2³²"),
         (run("H") + run("2", DOWN) + run("O, 1") + run("st", UP), "H₂O, 1st"),
+        (run("2") + run("32", '<w:position w:val="8"/>'), "2³²"),
+        (run("a ") + run("lower phrase", '<w:position w:val="-4"/>'), "a lower phrase"),
         (run("2") + run("k+1", UP), "2^(k+1)"),
         (run("1") + math("f", num="1", den="2") + run(" s"), "1 1/2 s"),
         (math("f", num="a+b", den="2"), "(a+b)/2"),
@@ -40,7 +42,7 @@ def math(name, **parts):
         ('<w:r><w:sym w:font="Symbol" w:char="F0A3"/></w:r>' + run("5"), "≤5"),
         (run("\uf0b3£", '<w:rFonts w:ascii="Symbol"/>') + run("£"), "≥≤£"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_paragraph_keeps_its_meaning(content, shown):
     assert lines(paragraph(content), styles=STYLES) == [shown]

@@ -2,13 +2,15 @@
 
 import re
 import unicodedata
-from ctypes import c_double
+from ctypes import c_double, create_string_buffer
 from dataclasses import dataclass
 from itertools import islice
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
+from .pdf_strikes import Strikes
 from .raised_text import lowered, raised
+from .symbol_fonts import SYMBOL_FONTS, glyph
 
 _LINE = re.compile(r"[^\r\n\x02\ufffe]+[\x02\ufffe]?")
 """PDFium joins a line that ends in a hyphen to the next, and marks the place."""
@@ -18,6 +20,7 @@ _GLYPH_FORMS = re.compile("[\ufb00-\ufb06\u2e80-\u2fdf]")
 _UNPRINTED = re.compile("[\x00-\x08\x0e-\x1f\ufeff\uffff]")
 _MEANINGLESS = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
 _NUMBER_CHARACTER = re.compile(r"(?<=[^\s])[0-9+−-]|(?<=[0-9])n")
+_SYMBOL = re.compile("[\uf020-\uf0ff]")
 STAMP = 200
 """A scanner may add this many characters to a page: a date, a name, a page number."""
 _OUTLINED = 200
@@ -47,12 +50,15 @@ def read_page(page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> Page:
     if 2 * len(_MEANINGLESS.findall(whole)) > size:
         return Page([], is_unread=True)
     _, foot, _, head = page.get_bbox()
+    whole = _SYMBOL.sub(lambda found: _symbol(text, found), whole)
+    objects = list(islice(page.get_objects(), _MOST_OBJECTS))
+    strikes = Strikes(objects, text)
     lines = [
         Line(said, (_base(text, found.start()) - foot) / (head - foot or 1))
         for found in _LINE.finditer(whole)
-        if (said := _tidy(_with_scripts(text, found)))
+        if (said := _tidy(_shown(text, found, strikes)))
     ]
-    return Page(lines, size < STAMP and _is_picture(page, has_text=bool(lines)))
+    return Page(lines, size < STAMP and _is_picture(page, objects, has_text=bool(lines)))
 
 
 def _base(text: pdfium.PdfTextPage, index: int) -> float:
@@ -67,7 +73,23 @@ def _height(text: pdfium.PdfTextPage, index: int) -> float:
     return float(abs(pdfium.raw.FPDFText_GetFontSize(text.raw, index) * matrix.d))
 
 
-def _with_scripts(text: pdfium.PdfTextPage, line: re.Match[str]) -> str:
+def _symbol(text: pdfium.PdfTextPage, found: re.Match[str]) -> str:
+    name = create_string_buffer(256)
+    pdfium.raw.FPDFText_GetFontInfo(text.raw, found.start(), name, len(name), None)
+    stated = name.value.decode("latin-1").replace(" ", "")
+    font = next((each for each in SYMBOL_FONTS if each.replace(" ", "") in stated), None)
+    return glyph(font, ord(found[0])) if font else found[0]
+
+
+def _shown(text: pdfium.PdfTextPage, line: re.Match[str], strikes: Strikes) -> str:
+    characters, start = _with_scripts(text, line), line.start()
+    if strikes:
+        for at in strikes.among(range(start, line.end()), _base(text, start), _height(text, start)):
+            characters[at - start] = ""
+    return "".join(characters)
+
+
+def _with_scripts(text: pdfium.PdfTextPage, line: re.Match[str]) -> list[str]:
     """Smaller characters off the base line are marked, or 2³² would read as 232."""
     characters, start = list(line[0]), line.start()
     ordinary, last_marked = start, -1
@@ -79,7 +101,7 @@ def _with_scripts(text: pdfium.PdfTextPage, line: re.Match[str]) -> str:
         if abs(shift) > height / 20 and _height(text, at) < 0.9 * height:
             characters[found.start()] = (raised if shift > 0 else lowered)(found[0])
             last_marked = at
-    return "".join(characters)
+    return characters
 
 
 def _tidy(line: str) -> str:
@@ -88,8 +110,7 @@ def _tidy(line: str) -> str:
     return " ".join(_UNPRINTED.sub("", line.translate(_HYPHENS)).split())
 
 
-def _is_picture(page: pdfium.PdfPage, *, has_text: bool) -> bool:
-    objects = list(islice(page.get_objects(), _MOST_OBJECTS))
+def _is_picture(page: pdfium.PdfPage, objects: list[pdfium.PdfObject], *, has_text: bool) -> bool:
     images = [each for each in objects if each.type == pdfium.raw.FPDF_PAGEOBJ_IMAGE]
     if not has_text:
         return bool(images) or len(objects) >= _OUTLINED

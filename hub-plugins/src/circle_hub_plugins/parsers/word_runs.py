@@ -7,6 +7,7 @@ from operator import itemgetter
 
 from .elements import Element, local_name
 from .raised_text import lowered, raised
+from .symbol_fonts import SYMBOL_FONTS, glyph
 from .word_equations import APART, equation_text
 from .word_styles import Styles, style_of, value_of
 
@@ -14,11 +15,11 @@ _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen
 _UNSEEN = {"pPr", "rPr", "del", "moveFrom", "Fallback", "rt"}
 """Formatting, what a tracked change removes, second copies of text boxes, and phonetic guides."""
 _REMOVING = ("vanish", "strike", "dstrike")
-_LOOKS = (*_REMOVING, "vertAlign", "rFonts")
+_LOOKS = (*_REMOVING, "vertAlign", "position", "rFonts")
 _OFF = ("0", "false", "off")
 _SCRIPTS = {"superscript": raised, "subscript": lowered}
-_SYMBOL_FONTS = ("Symbol", "Wingdings", "Wingdings 2", "Wingdings 3", "Webdings")
-_SYMBOL_AREA = 0xF000
+_MOVED = {"up": raised, "down": lowered}
+_EXPONENT = re.compile(r"[-−+]?[0-9]{1,3}|n")
 _TOUCHING = re.compile(f"(?<=[A-Za-z0-9]){APART}+(?=[A-Za-z0-9])")
 
 _Looks = dict[str, Element]
@@ -38,12 +39,10 @@ class Runs:
 
     def text(self, paragraph: Element) -> str:
         # Word splits runs anywhere, also within an exponent.
-        groups = groupby(
-            self._pieces(paragraph, self._of_style(style_of(paragraph))), itemgetter(0)
-        )
+        found = list(self._pieces(paragraph, self._of_style(style_of(paragraph))))
+        groups = groupby(found, itemgetter(0))
         text = "".join(
-            _SCRIPTS.get(script, str)("".join(piece for _, piece in pieces))
-            for script, pieces in groups
+            _in_script("".join(piece for _, piece in pieces), script) for script, pieces in groups
         )
         return _TOUCHING.sub(" ", text).replace(APART, "") if APART in text else text
 
@@ -68,9 +67,9 @@ class Runs:
             if name == "r":
                 yield from self._run(child, looks)
             elif name == "t":
-                yield value_of(looks.get("vertAlign")), _in_font(child.text or "", looks)
+                yield _script(looks), _in_font(child.text or "", looks)
             elif name == "sym":
-                yield value_of(looks.get("vertAlign")), _symbol(child)
+                yield _script(looks), _symbol(child)
             elif name in _CHARACTERS:
                 yield "", _CHARACTERS[name]
             elif name in ("footnoteReference", "endnoteReference"):
@@ -92,21 +91,27 @@ class Runs:
         return "".join(piece for _, piece in self._run(run, looks))
 
 
+def _script(looks: _Looks) -> str:
+    if (alignment := value_of(looks.get("vertAlign"))) in _SCRIPTS:
+        return alignment
+    position = value_of(looks.get("position"))
+    return "" if not re.search("[1-9]", position) else "down" if position[0] == "-" else "up"
+
+
+def _in_script(text: str, script: str) -> str:
+    """Text is also moved off the base line just to align it, so only an exponent counts then."""
+    if script in _MOVED and _EXPONENT.fullmatch(text.strip()):
+        return _MOVED[script](text)
+    return _SCRIPTS[script](text) if script in _SCRIPTS else text
+
+
 def _in_font(text: str, looks: _Looks) -> str:
     font = value_of(looks.get("rFonts"), "ascii")
-    return "".join(_glyph(font, ord(each)) for each in text) if font in _SYMBOL_FONTS else text
+    return "".join(glyph(font, ord(each)) for each in text) if font in SYMBOL_FONTS else text
 
 
 def _symbol(symbol: Element) -> str:
     code = value_of(symbol, "char")
     if not re.fullmatch("[0-9A-Fa-f]{2,4}", code):
         return "\ufffd"
-    return _glyph(value_of(symbol, "font"), int(code, 16))
-
-
-def _glyph(font: str, code: int) -> str:
-    """A symbol font draws its own characters at the codes of ordinary ones."""
-    from mammoth.docx.dingbats import dingbats  # type: ignore[import-untyped]
-
-    code = dingbats.get((font, code - _SYMBOL_AREA if code >= _SYMBOL_AREA else code), code)
-    return "\ufffd" if code < ord("\t") or 0xD800 <= code < 0xE000 else chr(code)
+    return glyph(value_of(symbol, "font"), int(code, 16))

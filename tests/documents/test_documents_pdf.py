@@ -1,8 +1,10 @@
 """PDF, from its bytes to a quotation in a report. The Hub reads it in the sandbox."""
 
+import zlib
+
 import pytest
 from hub_console import Client
-from hub_documents import parsed, pdf, printed, refusal
+from hub_documents import deflated_pdf, parsed, pdf, printed, refusal
 from hub_reviews import cite, draft, drafting, finding
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -143,6 +145,12 @@ def test_what_cannot_be_read_is_refused_with_its_cause(data, cause):
 def test_pages_count_against_the_limit_of_nodes():
     assert len(parsed("a.pdf", pdf(["a"], "", ["b"]), nodes=150).prose.pages) == 3
     assert "LIMIT_NODES" in refusal("a.pdf", pdf(["a"], "", ["b"]), nodes=149)
+
+
+def test_streams_count_as_unpacked():
+    data = deflated_pdf(zlib.compress(printed("A line", 600).ljust(5_000).encode()))
+    assert parsed("a.pdf", data, unpacked=5_000).prose.lines == ["A line"]
+    assert "LIMIT_UNPACKED" in refusal("a.pdf", data, unpacked=4_999)
 
 
 def test_a_review_says_which_pages_were_not_read_and_on_which_its_evidence_stands(

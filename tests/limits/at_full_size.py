@@ -9,13 +9,14 @@ import resource
 import struct
 import sys
 import time
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import httpx2
 import pytest
-from hub_documents import ods, pdf, repeated
+from hub_documents import deflated_pdf, ods, pdf, repeated
 from hub_reviews import cite, draft, drafting, finding, plain_map
 from hub_serving import Member, Served
 from limits_inputs import MIB, WITH_NODES, prose, sheet, zipped
@@ -181,6 +182,13 @@ def test_pages(drafter):
     accepts(opening(drafter, "a.pdf", pdf(*[["A line"] * 40] * 10_000)))
     refuses(opening(drafter, "a.pdf", pdf(*[["A line"]] * 10_001)), "NODES")
     refuses(opening(drafter, "a.pdf", pdf(*[""] * 200_000)), "NODES")
+
+
+def test_a_bomb_in_a_page(drafter):
+    packer = zlib.compressobj(1)
+    packed = b"".join(packer.compress(b" " * MIB) for _ in range(300)) + packer.flush()
+    data = deflated_pdf(packed)
+    refuses(opening(drafter, "a.pdf", data), "UNPACKED")
 
 
 def test_a_review_of_as_many_cases_as_the_nodes_allow(drafter):

@@ -1,6 +1,7 @@
 """Small PDF, Word and OpenDocument files, written piece by piece."""
 
 import io
+import re
 import zipfile
 from xml.sax.saxutils import escape
 
@@ -73,6 +74,12 @@ def pdf(*pages, head="", foot="", catalog="", trailer=""):
     count = len(objects) + 1
     end = f"trailer<</Size {count}/Root 1 0 R{trailer}>>\nstartxref\n{size}\n%%EOF\n"
     return "".join([*pieces, f"xref\n0 {count}\n0000000000 65535 f \n", *offsets, end]).encode()
+
+
+def deflated_pdf(packed):
+    """One page, whose operators are these bytes once they are unpacked."""
+    stream = b"<</Filter/FlateDecode/Length %d>>stream\n%b\nendstream" % (len(packed), packed)
+    return re.sub(rb"(?s)<</Length.*endstream", lambda _: stream, pdf(""))
 
 
 def ods_row(*cells):

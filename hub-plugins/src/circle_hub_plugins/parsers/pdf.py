@@ -12,6 +12,7 @@ from ..wording import MESSAGES
 from .original import PIECES_TO_A_NODE, Original
 from .pdf_margins import running_lines
 from .pdf_pages import STAMP, Page, read_page
+from .pdf_streams import hold_unpacked
 from .sections import Heading, text_document
 
 _NODES_TO_A_PAGE = 50
@@ -20,6 +21,7 @@ _LOCKED = (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
 
 
 def read(original: Original) -> Document:
+    hold_unpacked(original)
     try:
         with closing(pdfium.PdfDocument(original.data)) as file:
             # PDFium rebuilds what it can of a file that is cut off, and says nothing of the rest.

@@ -40,11 +40,11 @@ def _tools():
     yield "# Tools\n\nThe answers are described in [Runs](../runs.md)."
     for tool in TOOLS.values():
         yield f"## {tool.name}\n\n{tool.description}"
-        required, fields = tool.schema["required"], tool.schema["properties"].items()
+        required, fields = tool.input_schema["required"], tool.input_schema["properties"].items()
         yield _table(
             ("Argument", "Type", "Meaning"),
             (
-                (f"`{n}`" + " (required)" * (n in required), f["type"], f["description"])
+                (f"`{n}`" + " (required)" * (n in required), f.get("type", ""), f["description"])
                 for n, f in fields
             ),
         )

@@ -58,7 +58,7 @@ def _narrowed(was, now):
 
 def _tools():
     for tool in TOOLS.values():
-        yield from _schema(f"tool {tool.name}", tool.schema, False)
+        yield from _schema(f"tool {tool.name}", tool.input_schema, False)
 
 
 def _schema(name, schema, required):

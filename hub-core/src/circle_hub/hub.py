@@ -79,6 +79,7 @@ from .tools import (
     Addresses,
     Advice,
     BuildSuggestions,
+    NextCalls,
     NodeReader,
     Places,
     Receipts,
@@ -328,6 +329,7 @@ class Hub:
             self.runs,
             self.conclusions,
             self.rests,
+            self.next_calls,
             self.task_list,
             self.uploads,
             self.descriptions,
@@ -349,6 +351,10 @@ class Hub:
         return Advice(self.index, self.pack_calls, self.suggestions)
 
     @cached_property
+    def next_calls(self) -> NextCalls:
+        return NextCalls(self.runs)
+
+    @cached_property
     def suggestions(self) -> BuildSuggestions:
         return BuildSuggestions(self.packs, self.knowledge, self.pack_calls)
 
@@ -367,8 +373,9 @@ class Hub:
             self.verifications,
             self.pack_calls,
             self.starter,
-            self.executions,
+            self.node_reader,
             self.advice,
+            self.next_calls,
             self.receipts,
         )
 
@@ -378,9 +385,10 @@ class Hub:
             self.search,
             self.knowledge,
             self.runs,
+            self.executions,
             self.rests,
             self.advice,
-            self.descriptions,
+            self.next_calls,
             self.views,
             self.places,
         )
@@ -388,7 +396,13 @@ class Hub:
     @cached_property
     def reference_resolver(self) -> ReferenceResolver:
         return ReferenceResolver(
-            self.limits, self.knowledge, self.offers, self.queries, self.runs, self.places
+            self.limits,
+            self.knowledge,
+            self.offers,
+            self.queries,
+            self.runs,
+            self.places,
+            self.next_calls,
         )
 
     @cached_property

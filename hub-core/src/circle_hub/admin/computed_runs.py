@@ -45,7 +45,7 @@ class ComputedRuns:
         is_named = target and (":" in target or target.startswith("run_"))
         if target and (not is_named or Path(target[:1000]).is_file()):
             data = read_local(Path(target), self.limits)
-            target = str(self.uploads.uploaded(caller, printable(Path(target).name), data)["ref"])
+            target = self.uploads.keep(caller, printable(Path(target).name), data)
         return self.starter.start(caller, request.model_copy(update={"target": target}))
 
     def as_declared(self, caller: Caller, task: str, texts: Mapping[str, str]) -> JsonObject:
@@ -65,7 +65,7 @@ class ComputedRuns:
 
     def whole(self, run: Run, caller: Caller) -> JsonObject:
         facts = self.views.view_of(run, View.FACTS, caller.language).all()
-        return self.descriptions.described(run, caller.language) | {"facts": [*facts]}
+        return self.descriptions.describe(run, caller.language).as_json() | {"facts": [*facts]}
 
     def tables_of(self, run: Run, caller: Caller) -> tuple[list[str], tuple[ReportTable, ...]]:
         """What is said across items, and the report's tables."""

@@ -132,11 +132,7 @@ class Indexing:
         template: CaseTemplate,
     ) -> tuple[Indexed, int]:
         file = document.file
-        ref = (
-            str(self.uploads.uploaded(caller, file.name, file.read())["ref"])
-            if file
-            else document.name
-        )
+        ref = self.uploads.keep(caller, file.name, file.read()) if file else document.name
         original = self.originals.whole(caller, ref, "/target")
         layers, title, problem, count = {}, original.source.name if file else "", None, 0
         for pack, parameters in packs:

@@ -24,7 +24,7 @@ from circle_hub_plugins.worker import HOOKS, adapter
 from ..access import Caller
 from ..hub import Hub
 from ..packs import PackVersion
-from ..runs import Attempt, Decision, Run, RunRequest, Served, add_served
+from ..runs import Attempt, Run, RunRequest, Served, add_served
 from ..tools import View
 from .declarations import fault
 from .stand_ins import standing_in
@@ -82,9 +82,7 @@ class _Played:
 
 def _play(hub: Hub, caller: Caller, pack: PackVersion, example: Example) -> _Played:
     files = filter(None, (example.target, *example.sources))
-    refs: Any = {
-        f.name: hub.uploads.uploaded(caller, f.name, f.text.encode())["ref"] for f in files
-    }
+    refs: Any = {f.name: hub.uploads.keep(caller, f.name, f.text.encode()) for f in files}
     request = RunRequest(
         task="",
         target=refs[example.target.name] if example.target else None,
@@ -133,9 +131,7 @@ def _play(hub: Hub, caller: Caller, pack: PackVersion, example: Example) -> _Pla
 
 def _step(hub: Hub, run: Run, caller: Caller, step: ExampleStep, refs: dict[str, str]) -> object:
     if step.result is None:
-        return hub.receipts.receipt(
-            run, Decision(run.revision, hub.runs.errors(run, run.revision)), caller.language
-        )
+        return hub.receipts.of_revision(run, run.revision, caller.language).as_json()
     assert caller.session is not None
     if step.reads:
         with hub.store.write() as connection:
@@ -145,11 +141,8 @@ def _step(hub: Hub, run: Run, caller: Caller, step: ExampleStep, refs: dict[str,
             add_served(connection, everything)
     author = Author(user=caller.user.name, session=caller.session, model=caller.session)
     result: Any = _with_refs(step.result, refs)
-    return hub.receipts.receipt(
-        run,
-        hub.submissions.submit(run, caller, Attempt(Mode.FINAL, result, author)).decision,
-        caller.language,
-    )
+    decision = hub.submissions.submit(run, caller, Attempt(Mode.FINAL, result, author)).decision
+    return hub.receipts.of_decision(run, decision, caller.language).as_json()
 
 
 def _with_refs(value: JsonValue, refs: dict[str, str], is_ref: bool = False) -> JsonValue:

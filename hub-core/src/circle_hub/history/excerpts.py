@@ -8,7 +8,7 @@ from circle_hub_contracts import JsonObject, Limits, Reference, Source, Table
 from ..access import Caller
 from ..references import Hit, Place, children, hits, text_at
 from ..runs import Run, Runs, Verifications
-from ..tools import Call, Channel, Places
+from ..tools import Places
 
 _BEFORE = 12
 _SHOWN = 80
@@ -76,7 +76,7 @@ class Excerpts:
         self, caller: Caller, ref: str, start: int, size: int
     ) -> tuple[JsonObject, list[JsonObject], int]:
         """What stands at a reference, some of the nodes below it, and the count of them all."""
-        place = self.places.reach(Call(Channel(caller), caller, {}), ref).place
+        place = self.places.reach(caller, ref).place
         below = children(place)
         here: JsonObject = {} if below else text_at(place)
         return here, [node() for node in below[start : start + size]], len(below)

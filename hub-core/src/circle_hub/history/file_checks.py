@@ -43,7 +43,7 @@ class FileChecks:
 
     def check_file(self, caller: Caller, name: str, data: bytes, request: RunRequest) -> FileCheck:
         try:
-            target = self.uploads.uploaded(caller, name, data)["ref"]
+            target = self.uploads.keep(caller, name, data)
             run = self.starter.start(caller, request.model_copy(update={"target": target}))
         except HubError as error:
             return unchecked(caller, error)

@@ -58,12 +58,12 @@ class RunHistory:
 
     def start_on_file(self, caller: Caller, name: str, data: bytes, request: RunRequest) -> str:
         """The id of a new run, whose target is the file."""
-        target = self.uploads.uploaded(caller, printable(name), data)["ref"]
+        target = self.uploads.keep(caller, printable(name), data)
         return self.starter.start(caller, request.model_copy(update={"target": target})).id
 
     def show_run(self, caller: Caller, run_id: str) -> JsonObject:
         run = self.conclusions.settled(self.runs.get(caller.user, run_id, None))
-        return self.descriptions.described(run, caller.language) | {
+        return self.descriptions.describe(run, caller.language).as_json() | {
             "shared_with": [*self.grants.names_shared_with(run)]
         }
 

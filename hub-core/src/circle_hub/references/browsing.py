@@ -13,6 +13,8 @@ LazyNode = Callable[[], JsonObject]
 
 _TITLE = 80
 _SECTION = 1_500
+_ALL_SECTIONS = 6_000
+"""A few sections share this, so that a short document is read in one call."""
 _PASSAGE = 3_000
 _TEXT = 12_000
 
@@ -114,10 +116,11 @@ def _cells(table: Table, position: int) -> list[str]:
 def _below_lines(place: Place, prose: Prose) -> list[LazyNode]:
     """The lines before the first section inside the place, as passages; then those sections."""
     sections, nodes = prose.sections, list[LazyNode]()
-    line = place.first
-    for section in _sections_inside(place, sections):
+    line, inside = place.first, list(_sections_inside(place, sections))
+    size = max(_SECTION, _ALL_SECTIONS // max(len(inside), 1))
+    for section in inside:
         nodes += _passages(place, prose, line, sections.lines[section] - 1)
-        nodes.append(partial(_section, place, prose, section))
+        nodes.append(partial(_section, place, prose, section, size))
         line = sections.last_lines[section] + 1
     return nodes + _passages(place, prose, line, place.last)
 
@@ -133,14 +136,14 @@ def _sections_inside(place: Place, sections: Outline) -> Iterator[int]:
         section += 1
 
 
-def _section(place: Place, prose: Prose, section: int) -> JsonObject:
+def _section(place: Place, prose: Prose, section: int, size: int) -> JsonObject:
+    """Its text includes that of its subsections, as far as `size` characters go."""
     sections = prose.sections
     inside, below = place.node(sections, section), sections.children(section)
-    own_last = sections.lines[below[0]] - 1 if below else inside.last
     return {
         "ref": inside.ref,
         "title": title_of(sections.texts[section]),
-        **_cut_lines(inside, prose, own_last, _SECTION),
+        **_cut_lines(inside, prose, inside.last, size),
         "child_count": len(below),
     }
 

@@ -22,7 +22,8 @@ _LISTED = [
     types.Tool(
         name=tool.name,
         description=tool.description,
-        input_schema=tool.schema,
+        input_schema=tool.input_schema,
+        output_schema=tool.output_schema,
         annotations=types.ToolAnnotations(
             read_only_hint=tool.read_only,
             destructive_hint=tool.destructive,
@@ -79,7 +80,7 @@ def mcp_server(hub: Hub, channel_of: Callable[[Context], Channel]) -> Server[Any
         "circle-hub",
         version=version("circle-hub"),
         instructions=INSTRUCTIONS,
-        get_tool_input_schema=lambda name: TOOLS[name].schema if name in TOOLS else None,
+        get_tool_input_schema=lambda name: TOOLS[name].input_schema if name in TOOLS else None,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_prompts=list_prompts,

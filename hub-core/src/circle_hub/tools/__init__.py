@@ -9,14 +9,15 @@ from .definitions import INSTRUCTIONS, TOOLS
 from .dispatch import Toolbox
 from .get_nodes import NodeReader, search_nodes
 from .list_task_packs import TaskList
+from .next_calls import NextCalls
 from .paging import as_text, page
 from .places import Places
 from .resolve_reference import ReferenceResolver
 from .shortening import Rests, fitted
-from .start_run import RunDescriptions, projection
+from .start_run import RunDescriptions
 from .submit_result import Receipts
 from .upload_file import UPLOAD_ROUTE, Uploads
-from .views import View, Views
+from .views import View, Views, projection
 
 __all__ = [
     "INSTRUCTIONS",
@@ -28,6 +29,7 @@ __all__ = [
     "Call",
     "Channel",
     "LoggedCall",
+    "NextCalls",
     "NodeReader",
     "Places",
     "Receipts",

@@ -10,7 +10,6 @@ from circle_hub_contracts import (
     Mode,
     Reason,
     RecoverableError,
-    RequirementKind,
     RunState,
     Scheme,
     short_ref,
@@ -20,7 +19,9 @@ from ..checks import Assessment, blocking
 from ..reports import reading_of_target
 from ..runs import Decision, PackCalls, Run, RunIndex
 from ..wording import MESSAGES
+from .answers import NextCall
 from .build_suggestions import BuildSuggestions
+from .next_calls import must_read, submit
 from .paging import cursor_of
 
 _BUILDS_NAMED = 10
@@ -32,12 +33,14 @@ class Advice:
     pack_calls: PackCalls
     suggestions: BuildSuggestions
 
-    def on_start(self, run: Run, language: Language, judge: Author) -> str:
+    def on_start(
+        self, run: Run, language: Language, judge: Author, with_items: bool = False
+    ) -> str:
         if run.state is not RunState.OPEN:
             return _on_end(run, language, run.state, run.revision.result)
         if run.is_executing:
             return MESSAGES.say(language, "next_executing", run=run.id)
-        if run.inputs.continues and not self._has_its_pack(run):
+        if self.has_lost_its_pack(run):
             return MESSAGES.say(language, "next_pack_changed", pack=run.inputs.pack.name)
         advice = []
         # Packs and systems are asked only for an agent, never for a person who looks at the run.
@@ -56,26 +59,32 @@ class Advice:
             reused, carried = len(run.inherited.reused), len(run.inherited.claims)
             advice.append(MESSAGES.say(language, "next_reused", reused=reused, carried=carried))
         key = "next_read_handed" if run.handed_over else "next_read"
-        key = key if run.items and _must_read(run) else "next_procedure"
+        key = "next_read_given" if with_items else key
+        key = key if run.items and must_read(run) else "next_procedure"
         return " ".join([*advice, MESSAGES.say(language, key, run=run.id, task=run.inputs.task)])
 
-    def on_page(self, run: Run, session: str, characters: int, language: Language) -> str | None:
-        """At half of the context budget, and again at nine tenths."""
+    def on_page(
+        self, run: Run, session: str, characters: int, language: Language
+    ) -> tuple[str, NextCall] | None:
+        """Save the work at half of the context budget, and hand it off at nine tenths."""
         budget = run.inputs.parameters.get("context_budget")
         if not isinstance(budget, int):
             return None
         served = self.index.characters_served(run.id, session) + characters
         if served * 10 >= budget * 9:
-            return MESSAGES.say(language, "next_hand_off", served=served, budget=budget)
-        if served * 2 >= budget and run.revision.checkpoint == run.inherited.checkpoint:
-            return MESSAGES.say(language, "next_checkpoint", served=served, budget=budget)
-        return None
+            key, mode = "next_hand_off", Mode.HANDOFF
+        elif served * 2 >= budget and run.revision.checkpoint == run.inherited.checkpoint:
+            key, mode = "next_checkpoint", Mode.CHECKPOINT
+        else:
+            return None
+        return MESSAGES.say(language, key, served=served, budget=budget), submit(run, mode)
 
-    def _has_its_pack(self, run: Run) -> bool:
+    def has_lost_its_pack(self, run: Run) -> bool:
+        """Whether the run continues one whose version of the pack is gone."""
         try:
-            return bool(self.pack_calls.pinned(run))
+            return run.inputs.continues and not self.pack_calls.pinned(run)
         except RecoverableError:
-            return False
+            return True
 
 
 def on_receipt(run: Run, decision: Decision, assessment: Assessment, language: Language) -> str:
@@ -97,12 +106,10 @@ def on_receipt(run: Run, decision: Decision, assessment: Assessment, language: L
     if revision.accepted and Reason.NOT_INDEPENDENT in reasons:
         models = _models(run.authors_to_differ_from)
         advice.append(MESSAGES.say(language, "next_not_independent", models=models))
-    elif revision.resume is not None and _must_read(run):
+    elif revision.resume is not None and must_read(run):
         advice.append(MESSAGES.say(language, "next_read_on", cursor=cursor_of(revision.resume)))
     if revision.unruled:
-        values = ", ".join(f"{requirement}={value}" for requirement, value in revision.unruled)[
-            :600
-        ]
+        values = ", ".join(map("=".join, revision.unruled))[:600]
         advice.append(MESSAGES.say(language, "next_unruled", values=values, task=run.inputs.task))
     return " ".join(advice) or MESSAGES.say(language, "next_final")
 
@@ -126,11 +133,6 @@ def _on_end(run: Run, language: Language, state: RunState, result: str | None) -
     if state is RunState.FAILED and run.inputs.script:
         return MESSAGES.say(language, "next_execution_failed")
     return MESSAGES.say(language, f"next_{state}", run=run.id, task=run.inputs.task)
-
-
-def _must_read(run: Run) -> bool:
-    judgments = (each for each in run.task.requirements if each.kind is RequirementKind.JUDGMENT)
-    return any(each.needs_reading for each in judgments)
 
 
 def _models(authors: Sequence[Author]) -> str:

@@ -1,4 +1,4 @@
-"""The builds that a run with none might have inputs."""
+"""The builds that a run with none might have locked."""
 
 import logging
 from dataclasses import dataclass

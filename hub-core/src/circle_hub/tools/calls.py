@@ -1,7 +1,6 @@
 """One tool call, as an entry point hands it over."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 from circle_hub_contracts import Language
 
@@ -30,7 +29,6 @@ class Call:
 
     channel: Channel
     caller: Caller
-    arguments: dict[str, Any]
     run: Run | None = None
     served: Served | None = None
     answer_bytes: int = ANSWER_BYTES
@@ -45,11 +43,6 @@ class Call:
         return (
             self.run.session_of(caller) if self.run else caller.session or caller.transport_session
         )
-
-    def take(self, arguments: dict[str, Any]) -> None:
-        self.arguments = arguments
-        declared = self.caller.session or arguments.get("session", "").strip()
-        self.caller = replace(self.caller, session=declared or None)
 
     def say(self, key: str, /, **values: object) -> str:
         return MESSAGES.say(self.language, key, **values)

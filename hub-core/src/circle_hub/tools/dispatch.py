@@ -4,29 +4,31 @@ import logging
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
 
-from circle_hub_contracts import Code, HubError, JsonObject
+from circle_hub_contracts import Code, HubError, JsonObject, cached_property
 
 from .. import telemetry
 from ..execution import Conclusions
 from ..records import Store, sha256
 from ..runs import Runs
 from ..settings import ANSWER_BYTES
-from ..wording import MESSAGES, problem_json
+from ..wording import MESSAGES
+from .answers import Answer, Receipt
 from .arguments import checked, encoded
 from .call_log import LoggedCall, log_call, trace_id_of
 from .calls import Call, Channel
 from .definitions import TOOLS, Tool
 from .get_nodes import NodeReader
 from .list_task_packs import TaskList
+from .next_calls import NextCalls
 from .paging import size_of
 from .resolve_reference import ReferenceResolver
 from .shortening import Rests, fitted
 from .start_run import RunDescriptions
-from .submit_result import Receipts
+from .submit_result import Receipts, error_of
 from .upload_file import Uploads
 
 log = logging.getLogger(__name__)
@@ -35,7 +37,9 @@ _BYTES_FOR_REST = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class Reply:
+    """An answer as it is sent."""
+
     body: JsonObject
     is_error: bool
 
@@ -46,6 +50,7 @@ class Toolbox:
     runs: Runs
     conclusions: Conclusions
     rests: Rests
+    next_calls: NextCalls
     task_list: TaskList
     uploads: Uploads
     descriptions: RunDescriptions
@@ -53,23 +58,25 @@ class Toolbox:
     reference_resolver: ReferenceResolver
     receipts: Receipts
 
-    def call(self, name: str, arguments: Mapping[str, Any], channel: Channel) -> Answer:
+    def call(self, name: str, arguments: Mapping[str, Any], channel: Channel) -> Reply:
         """One tool call. Whatever goes wrong is in the answer's `errors`."""
         tool = TOOLS.get(name)
 
-        def answer(call: Call) -> JsonObject:
+        def answer(call: Call) -> Answer:
             if tool is None:
                 nearest = get_close_matches(name[:100], TOOLS, n=1, cutoff=0)[0]
                 raise MESSAGES.error("tool_unknown", nearest=nearest, known=", ".join(TOOLS))
-            call.take(checked(tool.schema, arguments, self.store.settings.limit))
-            if "run" in call.arguments:
-                run = self.runs.get(call.caller.user, call.arguments["run"])
-                call.run = self.conclusions.settled(run)
-            return self._handler(name)(call)
+            given = checked(tool.input_schema, arguments, self.store.settings.limit)
+            session = call.caller.session or given.get("session", "").strip()
+            call.caller = replace(call.caller, session=session or None)
+            if "run" in given:
+                call.run = self.conclusions.settled(self.runs.get(call.caller.user, given["run"]))
+            return self._handlers[name](call, tool.arguments.model_validate(given))
 
         return self.logged(tool, arguments, channel, answer)
 
-    def _handler(self, name: str) -> Callable[[Call], JsonObject]:
+    @cached_property
+    def _handlers(self) -> dict[str, Callable[[Call, Any], Answer]]:
         return {
             "list_task_packs": self.task_list.list_task_packs,
             "upload_file": self.uploads.upload_file,
@@ -77,16 +84,17 @@ class Toolbox:
             "get_nodes": self.node_reader.get_nodes,
             "resolve_reference": self.reference_resolver.resolve_reference,
             "submit_result": self.receipts.submit_result,
-        }[name]
+        }
 
     def logged(
         self,
         tool: Tool | None,
         arguments: Mapping[str, Any],
         channel: Channel,
-        answer: Callable[[Call], JsonObject],
-    ) -> Answer:
-        call = Call(channel, channel.caller, {})
+        answer: Callable[[Call], Answer],
+    ) -> Reply:
+        """Runs `answer` as a call of the tool: traced, logged, and kept within the size."""
+        call = Call(channel, channel.caller)
         call.answer_bytes = channel.answer_bytes or self.store.settings.answer_bytes
         with telemetry.TOOL_CALL.observed(
             tool.name if tool else "unknown", channel.traceparent
@@ -99,26 +107,25 @@ class Toolbox:
                 {"user.id": channel.caller.user.id, "circle_hub.codes": [*map(str, codes)]}
                 | ({"circle_hub.run": call.run.id} if call.run else {})
             )
-        return Answer(self._within_size(tool, call, body, is_error), is_error)
+        return Reply(self._within_size(tool, call, body, is_error), is_error)
 
     def _answered(
         self,
         tool: Tool | None,
         arguments: Mapping[str, Any],
         call: Call,
-        answer: Callable[[Call], JsonObject],
+        answer: Callable[[Call], Answer],
         trace_id: str,
     ) -> JsonObject:
         started, sent, reason = time.perf_counter(), b"", None
         try:
             sent = encoded(arguments, self.store.settings.limit)
-            body = answer(call)
-            body.setdefault("errors", [])
+            body = answer(call).as_json()
         except HubError as error:
-            body, reason = self._failed(tool, call, error), error.reason
+            body, reason = self._failed(tool, call, error, arguments if sent else {}), error.reason
         except Exception:
             log.exception("The call with the trace id %s failed", trace_id)
-            body = self._failed(tool, call, MESSAGES.error("internal_error", trace_id=trace_id))
+            body = self._failed(tool, call, MESSAGES.error("internal_error", trace_id=trace_id), {})
         if call.served and (body["errors"] or size_of(body) >= call.answer_bytes):
             call.served = None  # Only what reaches the client whole counts as read.
         codes = _codes(body)
@@ -138,18 +145,24 @@ class Toolbox:
         try:
             log_call(self.store, call.caller, logged)
         except HubError as error:
-            body = self._failed(tool, call, error)
+            body = self._failed(tool, call, error, {})
         return body
 
-    def _failed(self, tool: Tool | None, call: Call, error: HubError) -> JsonObject:
-        errors = [problem_json(problem, call.language) for problem in error.problems]
-        empty = dict(tool.empty) if tool else {}
-        if call.run and tool and tool.name == "submit_result":
-            with suppress(HubError):  # It needs the storage, which may be what failed.
-                empty |= self.receipts.unchanged(call.run, call.language)
-        if tool and tool.name == "submit_result":
-            empty["next"] = call.say("next_follow_fix")
-        return empty | {"errors": [*errors]}
+    def _failed(
+        self, tool: Tool | None, call: Call, error: HubError, arguments: Mapping[str, Any]
+    ) -> JsonObject:
+        answer = tool.answer() if tool else Answer()
+        with suppress(HubError):  # This needs the storage, which may be what failed.
+            if call.run and isinstance(answer, Receipt):
+                answer = self.receipts.unchanged(call.run, call.language)
+            run, named = call.run, arguments.get("run")
+            if run is None and isinstance(named, str):  # The other arguments were malformed.
+                run = self.runs.get(call.caller.user, named)
+            answer.next_call = self.next_calls.aside(run, call.session)
+        if isinstance(answer, Receipt):
+            answer.next = call.say("next_follow_fix")
+        answer.errors = [error_of(problem, call.language) for problem in error.problems]
+        return answer.as_json()
 
     def _within_size(
         self, tool: Tool | None, call: Call, body: JsonObject, is_error: bool
@@ -158,9 +171,12 @@ class Toolbox:
         limit = ANSWER_BYTES if is_error else call.answer_bytes
         if size_of(body) < limit:
             return body
-        cut = fitted(body, ("errors", *(tool.lists if tool else ())), limit - _BYTES_FOR_REST)
+        # A call that is cut could not be made. Only an outsized query makes one that must be.
+        whole = {"next_call": body["next_call"]} if size_of(body["next_call"]) < limit // 2 else {}
+        lists = ("errors", *(tool.lists if tool else ()))
+        cut = fitted(body, lists, limit - _BYTES_FOR_REST - size_of(whole)) | whole
         try:
-            return cut | {"rest": self.rests.keep_rest(call, body, cut)}
+            return cut | {"rest": self.rests.keep(call, body, cut)}
         except HubError:  # The call has had its effect, so it is answered though the storage fails.
             log.exception("The rest of an answer could not be kept")
             return cut | {"rest": None}

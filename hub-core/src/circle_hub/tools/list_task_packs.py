@@ -10,12 +10,15 @@ from ..execution import BedList
 from ..knowledge import Knowledge
 from ..packs import Packs
 from ..runs import RunFilter, RunIndex, RunRow, commentary_schema
+from .answers import NextCall, TaskListAnswer
+from .arguments import ListTaskPacks
 from .calls import Call
-from .compact_schema import compact
 from .paging import page, size_of, spot_of
+from .schemas import compact
 
 _MORE_THAN_A_PAGE = 150
-_FIELD_NAMES = 250
+_FIELD_NAMES = 350
+"""Bytes for the answer's field names, its cursor and `next_call`."""
 _LONG_TASK = 8_000
 _SCHEMAS = ("parameters_schema", "result_schema")
 _A_COMMENTARY: JsonObject = {
@@ -31,8 +34,8 @@ class TaskList:
     index: RunIndex
     bed_list: BedList
 
-    def list_task_packs(self, call: Call) -> JsonObject:
-        user, wanted = call.caller.user, call.arguments.get("task")
+    def list_task_packs(self, call: Call, arguments: ListTaskPacks) -> TaskListAnswer:
+        user, wanted = call.caller.user, arguments.task or None
         packs = self.offers.usable_packs(user)
         if wanted:
             offer = self.offers.named(user, wanted)
@@ -43,7 +46,7 @@ class TaskList:
         else:
             tasks = [in_brief(offer, call.language) for offer in self.offers.of(user)]
         products = self.knowledge.products() if user.admin or packs else []
-        listed, cursor = [*tasks, *products], call.arguments.get("cursor")
+        listed, cursor = [*tasks, *products], arguments.cursor
         # The waiting runs are never counted: only those that this page could hold are read.
         passed = max(spot_of(cursor)[0] - len(listed), 0)
         waiting = self.index.rows(
@@ -65,15 +68,21 @@ class TaskList:
         room = call.answer_bytes - size_of(advice) - _FIELD_NAMES
         found = page(len(listed) + passed + len(waiting), node_at, cursor, room=room)
         placed = list(zip(found.indexes, found.nodes, strict=True))
-        if any("part" in node and node["part"] != node["parts"] for node in found.nodes[-1:]):
-            advice = call.say("next_part")
-        return {
-            "tasks": [node for index, node in placed if index < len(tasks)],
-            "products": [node for index, node in placed if len(tasks) <= index < len(listed)],
-            "waiting": [node for index, node in placed if index >= len(listed)],
-            "next_cursor": found.next_cursor,
-            "next": advice,
-        }
+        is_cut = any("part" in node and node["part"] != node["parts"] for node in found.nodes[-1:])
+        if wanted and not is_cut:
+            next_call = NextCall.to("start_run", task=offer.name, with_items=True)
+        elif found.next_cursor:
+            next_call = NextCall.to("list_task_packs", task=wanted, cursor=found.next_cursor)
+        else:
+            next_call = None
+        return TaskListAnswer(
+            tasks=[node for index, node in placed if index < len(tasks)],
+            products=[node for index, node in placed if len(tasks) <= index < len(listed)],
+            waiting=[node for index, node in placed if index >= len(listed)],
+            next_cursor=found.next_cursor,
+            next=call.say("next_part") if is_cut else advice,
+            next_call=next_call,
+        )
 
     def _why_no_tasks(self, call: Call) -> str:
         any_pack = any(pack.manifest.tasks for pack in self.packs.active())

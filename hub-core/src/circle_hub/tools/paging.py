@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from circle_hub_contracts import JsonObject
+from circle_hub_contracts import JsonObject, cached_property
 
 from ..checks import Spot
 from ..settings import ANSWER_BYTES
@@ -25,6 +25,14 @@ as_text: Callable[[object], str] = json.JSONEncoder(
 ).encode
 
 
+class KeptNode(dict[str, Any]):
+    """A node that is kept between calls. It may fill many pages, and is encoded only once."""
+
+    @cached_property
+    def text(self) -> str:
+        return as_text(self)
+
+
 @dataclass(frozen=True, slots=True)
 class Page:
     nodes: list[JsonObject]
@@ -33,6 +41,8 @@ class Page:
     stop: Spot
     next_cursor: str | None
     characters: int
+    count: int
+    """Of the whole list."""
 
 
 def cursor_of(spot: Spot) -> str:
@@ -67,19 +77,19 @@ def page(
         if index in skip:
             continue
         first_part = start[1] if index == start[0] else 0
-        parts = _parts(node_at(index), _PART if first_part else room)
+        parts = _parts(node_at(index), _PART if first_part else max(room, _PART))
         if first_part >= len(parts):
             raise MESSAGES.error("cursor_wrong", "/cursor")
         for number, (part, text) in enumerate(parts[first_part:], first_part):
             size = _bytes(text)
             if nodes and (used + size > room or len(nodes) == limit):
                 stop = index, number
-                return Page(nodes, indexes, start, stop, cursor_of(stop), characters)
+                return Page(nodes, indexes, start, stop, cursor_of(stop), characters, count)
             nodes.append(part)
             indexes.append(index)
             used += size + 1
             characters += len(text) + 1
-    return Page(nodes, indexes, start, (count, 0), None, characters)
+    return Page(nodes, indexes, start, (count, 0), None, characters, count)
 
 
 def spot_of(cursor: str | None) -> Spot:
@@ -91,8 +101,8 @@ def spot_of(cursor: str | None) -> Spot:
 
 def _parts(node: JsonObject, room: int) -> list[tuple[JsonObject, str]]:
     """Each part has the node's shape; joined, their texts and lists are the whole."""
-    text = as_text(node)
-    return [(node, text)] if _bytes(text) <= room else _cut(text)
+    text = node.text if isinstance(node, KeptNode) else as_text(node)
+    return [(node, text)] if len(text) <= room and _bytes(text) <= room else _cut(text)
 
 
 @lru_cache(maxsize=2)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from circle_hub_contracts import HubError, Origin, Reference, Role, Scheme
 
-from ..access import Offers, unavailable
+from ..access import Caller, Offers, unavailable
 from ..documents import Documents
 from ..evidence import Originals
 from ..knowledge import Knowledge
 from ..references import Citable, Held, Place
-from .calls import Call
+from ..runs import Run
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,29 +31,29 @@ class Places:
     offers: Offers
     originals: Originals
 
-    def reach(self, call: Call, ref: str) -> Reached:
-        """A run's own copy of a document comes first: it is the one that the run inputs."""
+    def reach(self, caller: Caller, ref: str, run: Run | None = None, at: str = "/ref") -> Reached:
+        """A run's own copy of a document comes first: it is the one that the run locked."""
         try:
             if not Reference.is_meant(ref):
-                ref = self.originals.whole(call.caller, ref, "/ref").source.ref
+                ref = self.originals.whole(caller, ref, at).source.ref
             reference = Reference.parse(ref)
-            if call.run and (held := (citable := call.run.citable()).held(reference)):
-                return Reached(citable.place(ref), citable, call.run.sources[held.ref].role, True)
-            held, role = self._outside_a_run(call, reference)
+            if run and (held := (citable := run.citable()).held(reference)):
+                return Reached(citable.place(ref), citable, run.sources[held.ref].role, True)
+            held, role = self._outside_a_run(caller, reference, at)
             citable = Citable([held])
             return Reached(citable.place(ref), citable, role, False)
         except HubError as error:
-            raise error.placed("/ref") from None
+            raise error.placed(at) from None
 
-    def _outside_a_run(self, call: Call, reference: Reference) -> tuple[Held, Role | None]:
+    def _outside_a_run(
+        self, caller: Caller, reference: Reference, at: str
+    ) -> tuple[Held, Role | None]:
         if reference.scheme is Scheme.SOURCE:
-            found = self.originals.by_digest(call.caller, reference.digest, "/ref")
+            found = self.originals.by_digest(caller, reference.digest, at)
             role = Role.EXPECTED if found.source.origin is Origin.KNOWLEDGE else None
             return self.documents.parse(found.digest, found.source.name), role
-        allowed = reference.scheme is Scheme.TREE and self.offers.may_read_knowledge(
-            call.caller.user
-        )
+        allowed = reference.scheme is Scheme.TREE and self.offers.may_read_knowledge(caller.user)
         root = self.knowledge.root_of(reference.digest) if allowed else None
         if root is None:
-            raise unavailable("no such root" if allowed else "no workflow pack is assigned", "/ref")
+            raise unavailable("no such root" if allowed else "no workflow pack is assigned", at)
         return self.knowledge.open(root), Role.EXPECTED

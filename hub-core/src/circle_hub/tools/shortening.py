@@ -27,7 +27,7 @@ class Rests:
     store: Store
     runs: Runs
 
-    def keep_rest(self, call: Call, whole: JsonObject, cut: JsonObject) -> str:
+    def keep(self, call: Call, whole: JsonObject, cut: JsonObject) -> str:
         """Stores what `cut` lacks, and gives the reference to it."""
         kept = {
             "user": call.caller.user.id,
@@ -36,7 +36,7 @@ class Rests:
         }
         return _SCHEME + self.store.objects.put(json.dumps(kept).encode(), packed=True)
 
-    def rest_of(self, call: Call, ref: str) -> list[JsonObject]:
+    def read(self, call: Call, ref: str) -> list[JsonObject]:
         """Only for the user who got the answer, while they may read its run."""
         match = _REFERENCE.fullmatch(ref.strip())
         data = self.store.objects.find(match[1]) if match else None

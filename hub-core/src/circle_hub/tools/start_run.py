@@ -2,27 +2,23 @@
 
 from dataclasses import dataclass
 
-from circle_hub_contracts import Author, JsonObject, Language, Origin, Scheme, short_ref
+from circle_hub_contracts import Author, Language, Mode, RunState, Scheme, short_ref
 
-from ..execution import Executions
-from ..runs import Decision, PackCalls, Run, RunRequest, Runs, Starter, Verifications, item_range
+from ..runs import PackCalls, Run, RunRequest, Runs, Starter, Verifications
 from .advice import Advice
+from .answers import Checkpoint, EvidenceGap, Locked, NextCall, RunAnswer, StartAnswer
+from .arguments import StartRun
 from .calls import Call
+from .get_nodes import NodeReader
+from .next_calls import Bookmark, NextCalls, cursor_in, has_claims, submit
 from .paging import size_of
 from .submit_result import Receipts
+from .views import View, blocks, projection, sources
 
-REMARKS = ("ignored", "inferred", "outside")
-RUN_LISTS = (
-    "blocks",
-    "sources",
-    "evidence_gaps",
-    *(f"projection.{name}" for name in REMARKS),
-    "receipt.errors",
-    "receipt.violations",
-    "receipt.cross_item",
-)
 _MOST_SOURCES = 40
 _LONGEST_CHECKPOINT = 5_000
+_AROUND_THE_PAGES = 300
+"""Bytes for the names of the lists, their totals, and the cursors."""
 
 
 @dataclass(frozen=True)
@@ -31,115 +27,96 @@ class RunDescriptions:
     verifications: Verifications
     pack_calls: PackCalls
     starter: Starter
-    executions: Executions
+    node_reader: NodeReader
     advice: Advice
+    next_calls: NextCalls
     receipts: Receipts
 
-    def start_run(self, call: Call) -> JsonObject:
-        run = call.run = self.starter.start(call.caller, RunRequest.model_validate(call.arguments))
+    def start_run(self, call: Call, arguments: StartRun) -> StartAnswer:
+        request = RunRequest.model_validate(arguments.model_dump(exclude={"session", "with_items"}))
+        run = call.run = self.starter.start(call.caller, request)
         judge = Author(user=call.caller.user.name, session=call.session)
-        answer, listed = self.described(run, call.language, judge), sources(run)
-        if len(listed) > _MOST_SOURCES:
-            answer |= {"sources": [*listed[:_MOST_SOURCES]], "sources_total": len(listed)}
+        answer = StartAnswer(**dict(self._state_of(run, call.language)))
+        answer.next = self.advice.on_start(run, call.language, judge, arguments.with_items)
+        if len(answer.sources) > _MOST_SOURCES:
+            answer.sources_total = len(answer.sources)
+            del answer.sources[_MOST_SOURCES:]
+        bookmark = self._add_first_pages(call, run, answer) if arguments.with_items else {}
+        answer.next_call = self._next_call(run, call.session, bookmark)
         return answer
 
-    def described(self, run: Run, language: Language, judge: Author | None = None) -> JsonObject:
-        inputs, lock, revision = run.inputs, run.inputs.lock, run.revision
-        now = revision.model_copy(
-            update={
-                "overall": self.verifications.overall(run),
-                "outcome": self.pack_calls.outcome(run),
-            }
+    def describe(self, run: Run, language: Language) -> RunAnswer:
+        """A run as it stands, for a person who looks at it."""
+        answer = self._state_of(run, language)
+        answer.next = self.advice.on_start(run, language, Author())
+        answer.next_call = self._next_call(run, None, {})
+        return answer
+
+    def _state_of(self, run: Run, language: Language) -> RunAnswer:
+        inputs, lock = run.inputs, run.inputs.lock
+        now = run.revision.changed(
+            overall=self.verifications.overall(run), outcome=self.pack_calls.outcome(run)
         )
-        optional: JsonObject = {
-            "block": inputs.block.id if inputs.block else None,
-            "handed_over": inputs.handed_over and short_ref(Scheme.RECORD, inputs.handed_over),
-            "predecessor": inputs.predecessor,
-            "bed": inputs.bed,
-            "progress": self.progress_of(run),
-            "successor": run.row.successor if run.row else None,
-        }
-        return {
-            "run": run.id,
-            "task": inputs.task,
-            "pack_version": inputs.pack.version,
-            "state": run.state.value,
-            "title": inputs.title,
-            "lineage": inputs.lineage,
-            "target": inputs.target.source.ref if inputs.target else None,
-            **{name: value for name, value in optional.items() if value},
-            "locked": {
-                "product": lock.product if lock else None,
-                "build": lock.build if lock else None,
-                "root": short_ref(Scheme.TREE, lock.root) if lock else None,
-            },
-            "projection": projection(run),
-            "item_count": len(run.items),
-            "reused": len(run.inherited.reused),
-            "blocks": [*blocks(run)],
-            "sources": [*sources(run)],
-            "evidence_gaps": [
-                {"group": g.group, "reason": g.reason.to(language)} for g in inputs.gaps
+        root = lock and short_ref(Scheme.TREE, lock.root)
+        return RunAnswer(
+            run=run.id,
+            task=inputs.task,
+            pack_version=inputs.pack.version,
+            state=run.state,
+            title=inputs.title,
+            lineage=inputs.lineage,
+            target=inputs.target.source.ref if inputs.target else None,
+            block=inputs.block.id if inputs.block else None,
+            handed_over=inputs.handed_over and short_ref(Scheme.RECORD, inputs.handed_over),
+            predecessor=inputs.predecessor or None,
+            successor=run.row.successor if run.row else None,
+            bed=inputs.bed,
+            progress=self.node_reader.progress_of(run),
+            locked=Locked(product=lock.product, build=lock.build, root=root) if lock else Locked(),
+            projection=projection(run),
+            item_count=len(run.items),
+            reused=len(run.inherited.reused),
+            blocks=blocks(run),
+            sources=sources(run),
+            evidence_gaps=[
+                EvidenceGap(group=gap.group, reason=gap.reason.to(language)) for gap in inputs.gaps
             ],
-            "fact_count": len(run.facts),
-            "rounds_left": revision.rounds_left,
-            "checkpoint": self._checkpoint(run),
-            "receipt": self.receipts.receipt(
-                run, Decision(now, self.runs.errors(run, now)), language
-            )
-            if revision.number
-            else None,
-            "next": self.advice.on_start(run, language, judge or Author()),
-            "errors": [],
-        }
+            fact_count=len(run.facts),
+            rounds_left=now.rounds_left,
+            checkpoint=self._checkpoint(run),
+            receipt=self.receipts.of_revision(run, now, language) if now.number else None,
+        )
 
-    def progress_of(self, run: Run) -> JsonObject | None:
-        """Of an execution, in attempts."""
-        if run.inputs.script is None:
-            return None
-        done, total = self.executions.progress(run)
-        return {"state": run.state.value, "done": done, "total": total}
+    def _add_first_pages(self, call: Call, run: Run, answer: StartAnswer) -> Bookmark:
+        """Fills the answer's room with items, facts and claims, and says where each goes on."""
+        room = call.answer_bytes - size_of(answer.as_json()) - _AROUND_THE_PAGES
+        pages = self.node_reader.first_pages(call, run, room)
+        items, facts, claims = pages[View.ITEMS], pages[View.FACTS], pages[View.CLAIMS]
+        answer.items, answer.facts = items.nodes, facts.nodes
+        answer.facts_total = facts.count if facts.next_cursor else None
+        if has_claims(run):
+            answer.claims = claims.nodes
+            answer.claims_total = claims.count if claims.next_cursor else None
+        # An empty view stays out of the bookmark, which keeps most cursors plain.
+        bookmark = {v: page.next_cursor for v, page in pages.items() if page.count or page is items}
+        answer.next_cursor = cursor_in(View.ITEMS, bookmark)
+        return bookmark
 
-    def _checkpoint(self, run: Run) -> JsonObject | None:
+    def _next_call(self, run: Run, session: str | None, bookmark: Bookmark) -> NextCall | None:
+        if run.state is RunState.OPEN and self.advice.has_lost_its_pack(run):
+            return submit(run, Mode.CANCEL)
+        return self.next_calls.of_run(run, session, bookmark)
+
+    def _checkpoint(self, run: Run) -> Checkpoint | None:
         digest = run.revision.checkpoint
         kept = self.runs.accepted(run, digest)
         if digest is None or kept is None:
             return None
         fits = size_of([kept.value, kept.note]) <= _LONGEST_CHECKPOINT
-        return {
-            "ref": short_ref(Scheme.RECORD, digest),
-            "note": kept.note,
-            "claim_count": len(kept.claims),
-            **({"result": kept.value} if fits else {"result": None, "result_in_view": "claims"}),
-        }
-
-
-NO_RUN: JsonObject = {
-    **dict.fromkeys(
-        ("run", "task", "pack_version", "state", "lineage", "target", "locked", "projection")
-    ),
-    **dict.fromkeys(("item_count", "reused", "fact_count", "rounds_left"), 0),
-    **{name: [] for name in ("blocks", "sources", "evidence_gaps")},
-    **dict.fromkeys(("checkpoint", "receipt", "next")),
-}
-
-
-def projection(run: Run) -> JsonObject:
-    read = run.projection.model_dump(mode="json", include={"rule", "columns", *REMARKS})
-    coverage = run.inputs.coverage
-    return read | (coverage.model_dump(mode="json") if coverage and coverage.settings else {})
-
-
-def blocks(run: Run) -> list[JsonObject]:
-    whole = run.projection
-    return [
-        {"block": b.id, "title": b.title, "item_count": len(range(*item_range(whole.items, b)))}
-        for b in whole.blocks
-    ]
-
-
-def sources(run: Run) -> list[JsonObject]:
-    """A build's many documents come last."""
-    ordered = sorted(run.sources.values(), key=lambda each: each.origin is Origin.KNOWLEDGE)
-    shown = {"ref", "title", "role", "group", "origin"}
-    return [each.model_dump(mode="json", include=shown) for each in ordered]
+        return Checkpoint(
+            ref=short_ref(Scheme.RECORD, digest),
+            note=kept.note,
+            claim_count=len(kept.claims),
+            result=kept.value if fits else None,
+            result_in_view=None if fits else View.CLAIMS.value,
+        )

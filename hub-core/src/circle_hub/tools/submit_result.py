@@ -1,23 +1,20 @@
 """`submit_result`, and the receipt."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
 from circle_hub_contracts import (
-    Attribution,
     Author,
-    Fact,
     JsonObject,
     Language,
     Mode,
     Partition,
+    Problem,
     Requirement,
     RunState,
     Scheme,
     State,
-    Tier,
     short_ref,
 )
 
@@ -27,19 +24,15 @@ from ..runs import Attempt, Decision, Run, RunRevision, Runs, Submissions
 from ..wording import MESSAGES, problem_json
 from .addresses import Addresses
 from .advice import on_receipt
+from .answers import ErrorEntry, Receipt, RequirementCounts, Violation
+from .arguments import SubmitResult
 from .calls import Call
+from .next_calls import after_submission
 from .paging import size_of
+from .views import cross_item, subject_faults, violations
 
-RECEIPT_LISTS = ("violations", "cross_item")
 _FAULTS_OF_THE_SUBJECT = 20
 """The agent has seen them among the facts, and pays for every character."""
-NO_RECEIPT: JsonObject = {
-    **dict.fromkeys(("run", "state", "result", "rounds_left", "outcome", "first_cause", "url")),
-    **{name: [] for name in ("requirements", "violations", "cross_item")},
-    "accepted": False,
-    "partitions": {each.value: 0 for each in Partition},
-    "replayed": False,
-}
 _LONGEST_VALUE = 3_000
 
 
@@ -50,37 +43,40 @@ class Receipts:
     executions: Executions
     addresses: Addresses
 
-    def submit_result(self, call: Call) -> JsonObject:
-        run, arguments = call.run, call.arguments
+    def submit_result(self, call: Call, arguments: SubmitResult) -> Receipt:
+        run, mode = call.run, arguments.mode
         assert run is not None
-        mode = Mode(arguments.get("mode", Mode.FINAL))
         if run.is_executing:
-            return self._cancelled(call, run, mode)
-        if "result" not in arguments and mode in (Mode.FINAL, Mode.CHECK):
+            return self._cancel_execution(call, run, mode)
+        is_whole = mode in (Mode.FINAL, Mode.CHECK)
+        if is_whole and arguments.result is None:
             raise MESSAGES.error("result_missing", "/result")
-        result, note = dict(arguments.get("result", {})), arguments.get("note")
+        result, note = dict(arguments.result or {}), arguments.note
         fields = run.task.result_schema.get("properties")
-        if mode not in (Mode.FINAL, Mode.CHECK) and not (
-            isinstance(fields, dict) and "note" in fields
-        ):
-            note = result.pop("note", note)
-        author = Author(user=call.caller.user.name, session=call.session, model=arguments["model"])
+        if not is_whole and not (isinstance(fields, dict) and "note" in fields):
+            note = result.pop("note", note)  # Models often put it inside the result.
+        author = Author(user=call.caller.user.name, session=call.session, model=arguments.model)
         submitted = self.submissions.submit(run, call.caller, Attempt(mode, result, author, note))
-        return self.receipt(run, submitted.decision, call.language) | {
-            "replayed": submitted.replayed
-        }
+        receipt = self.of_decision(run, submitted.decision, call.language)
+        receipt.replayed = submitted.replayed
+        return receipt
 
-    def unchanged(self, run: Run, language: Language) -> JsonObject:
+    def unchanged(self, run: Run, language: Language) -> Receipt:
         """How a run stands after a call that was not judged, and spent no round."""
-        return {
-            "run": run.id,
-            "state": run.state.value,
-            "rounds_left": run.revision.rounds_left,
-            "first_cause": _first_cause(run.revision, language),
-            "url": self.addresses.run_url(run),
-        }
+        cause = run.revision.first_cause
+        return Receipt(
+            run=run.id,
+            state=run.state,
+            rounds_left=run.revision.rounds_left,
+            first_cause=error_of(cause, language) if cause else None,
+            url=self.addresses.run_url(run),
+        )
 
-    def receipt(self, run: Run, decision: Decision, language: Language) -> JsonObject:
+    def of_revision(self, run: Run, revision: RunRevision, language: Language) -> Receipt:
+        """The receipt of a submission that is stored."""
+        return self.of_decision(run, Decision(revision, self.runs.errors(run, revision)), language)
+
+    def of_decision(self, run: Run, decision: Decision, language: Language) -> Receipt:
         revision, requirements = decision.revision, run.task.requirements
         assessment = decision.assessment or self.runs.assessment(run, revision)
         placed = Counter(partitions(requirements, run.items, assessment, revision.rounds_left))
@@ -92,81 +88,50 @@ class Receipts:
         result = stored.get(revision.mode) if revision.accepted else None
         own = len(assessment.violations)
         shown = list(islice(violations(run, assessment, language), own + _FAULTS_OF_THE_SUBJECT))
-        total = own + len(_faults(run, assessment))
-        return {
-            "run": run.id,
-            "accepted": revision.accepted,
-            "state": revision.state.value,
-            "result": short_ref(Scheme.RECORD, result) if result else None,
-            **(
-                {"commentary": short_ref(Scheme.RECORD, revision.commentary)}
-                if revision.commentary
-                else {}
-            ),
-            "rounds_left": revision.rounds_left,
-            "requirements": [_counts(each, assessment) for each in requirements],
-            "partitions": {each.value: placed[each] for each in Partition},
-            "violations": [*shown],
-            **({"violations_total": total} if total > len(shown) else {}),
-            "cross_item": [_brief(each) for each in cross_item(assessment)],
-            "outcome": _outcome(run, revision),
-            "first_cause": _first_cause(revision, language),
-            "replayed": False,
-            "url": self.addresses.run_url(run),
-            **({} if revision.sandboxed else {"sandbox": "off"}),
-            "next": on_receipt(run, decision, assessment, language),
-            "errors": [problem_json(problem, language) for problem in decision.errors],
-        }
+        total = own + len(subject_faults(run, assessment))
+        return Receipt(
+            run=run.id,
+            accepted=revision.accepted,
+            state=revision.state,
+            result=result and short_ref(Scheme.RECORD, result),
+            commentary=revision.commentary and short_ref(Scheme.RECORD, revision.commentary),
+            rounds_left=revision.rounds_left,
+            requirements=[_counts(each, assessment) for each in requirements],
+            partitions={each.value: placed[each] for each in Partition},
+            violations=[Violation.model_validate(each) for each in shown],
+            violations_total=total if total > len(shown) else None,
+            cross_item=[_brief(each) for each in cross_item(assessment)],
+            outcome=_outcome(run, revision),
+            first_cause=error_of(revision.first_cause, language) if revision.first_cause else None,
+            url=self.addresses.run_url(run),
+            sandbox=None if revision.sandboxed else "off",
+            next=on_receipt(run, decision, assessment, language),
+            next_call=after_submission(run, revision),
+            errors=[error_of(problem, language) for problem in decision.errors],
+        )
 
-    def _cancelled(self, call: Call, run: Run, mode: Mode) -> JsonObject:
+    def _cancel_execution(self, call: Call, run: Run, mode: Mode) -> Receipt:
         if mode is not Mode.CANCEL:
             raise MESSAGES.error("execution_takes_no_result", "/mode", run=run.id)
         run = self.executions.cancel(run, call.caller)
-        return self.receipt(
-            run, Decision(run.revision, self.runs.errors(run, run.revision)), call.language
-        ) | {"accepted": True}
+        receipt = self.of_revision(run, run.revision, call.language)
+        receipt.accepted = True
+        return receipt
 
 
-def violations(run: Run, assessment: Assessment, language: Language) -> Iterator[JsonObject]:
-    """The submission's first; then the subject's, which are its violated facts."""
-    tiers = {each.id: each.tier.value for each in run.task.requirements}
-    for violation in assessment.violations:
-        yield problem_json(violation.problem, language) | {
-            "requirement": violation.requirement,
-            "tier": tiers[violation.requirement],
-            "attributed_to": Attribution.SUBMISSION.value,
-            "item": violation.item,
-        }
-    for fact in _faults(run, assessment):
-        yield {
-            "code": fact.code,
-            "message": fact.message.to(language),
-            "fix": (fact.fix or MESSAGES.text("fix_by_author")).to(language),
-            "at": None,
-            "requirement": fact.requirement,
-            "tier": tiers.get(fact.requirement or "", Tier.ADVISORY.value),
-            "attributed_to": Attribution.SUBJECT.value,
-            "item": fact.item,
-        }
+def error_of(problem: Problem, language: Language) -> ErrorEntry:
+    return ErrorEntry.model_validate(problem_json(problem, language))
 
 
-def cross_item(assessment: Assessment) -> list[JsonObject]:
-    return [each.model_dump(mode="json") for each in assessment.cross_item]
-
-
-def _faults(run: Run, assessment: Assessment) -> list[Fact]:
-    return [f for f in (*run.subject_facts, *assessment.facts) if f.state is State.VIOLATED]
-
-
-def _counts(requirement: Requirement, assessment: Assessment) -> JsonObject:
+def _counts(requirement: Requirement, assessment: Assessment) -> RequirementCounts:
     states = assessment.states[requirement.id]
-    return {
-        "id": requirement.id,
-        "tier": requirement.tier.value,
+    return RequirementCounts(
+        id=requirement.id,
+        tier=requirement.tier,
+        reasons=list(assessment.reasons[requirement.id]),
+        dynamic=worst_state(states if requirement.repetition else ""),
         **{state.value: states.count(state[0]) for state in State},
-        "reasons": list(assessment.reasons[requirement.id]),
-        "dynamic": worst_state(states if requirement.repetition else "").value,
-    }
+    )
 
 
 def _brief(entry: JsonObject) -> JsonObject:
@@ -180,7 +145,3 @@ def _outcome(run: Run, revision: RunRevision) -> JsonObject | None:
     return revision.outcome | (
         {"overall": revision.overall} if run.inputs.block and run.task.worst_first else {}
     )
-
-
-def _first_cause(revision: RunRevision, language: Language) -> JsonObject | None:
-    return problem_json(revision.first_cause, language) if revision.first_cause else None

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from circle_hub_contracts import JsonObject, Limits, Scheme, short_ref
+from circle_hub_contracts import Limits, Scheme, short_ref
 
 from ..access import Caller, unavailable
 from ..evidence import Originals
 from ..local_files import read_local
 from ..records import Accounts, Store, User, pointers, sha256, timestamp
 from ..wording import MESSAGES
+from .answers import UploadAnswer
+from .arguments import UploadFile
 from .calls import Call
 
 UPLOAD_ROUTE = "/uploads"
@@ -34,28 +36,22 @@ class Uploads:
     accounts: Accounts
     originals: Originals
 
-    def upload_file(self, call: Call) -> JsonObject:
-        arguments = call.arguments
-        given = [name for name in ("text", "base64", "path") if name in arguments]
+    def upload_file(self, call: Call, arguments: UploadFile) -> UploadAnswer:
+        given = [name for name in ("text", "base64", "path") if name in arguments.model_fields_set]
         if len(given) > 1:
             raise MESSAGES.error("one_of", f"/{given[1]}", names="text, base64, path")
         if given == ["path"] and not call.channel.local:
             raise MESSAGES.error("path_over_http", "/path")
-        name = arguments.get("name", "").strip() or arguments.get("path")
+        name = (arguments.name or "").strip() or arguments.path
         if not name:
             raise MESSAGES.error("name_required", "/name")
         if not given:
             return self._issue_ticket(call, name)
-        return self.uploaded(call.caller, name, _content(arguments, self.limits))
+        return self._answer(call.caller, name, _content(arguments, self.limits))
 
-    def uploaded(self, caller: Caller, name: str, data: bytes) -> JsonObject:
-        artifact = self.originals.upload(caller, name, data)
-        return {
-            "ref": short_ref(Scheme.SOURCE, artifact.digest),
-            "media_type": artifact.media_type,
-            "bytes": artifact.bytes,
-            "sha256": artifact.digest,
-        }
+    def keep(self, caller: Caller, name: str, data: bytes) -> str:
+        """Stores a file as the caller's upload, and gives its reference."""
+        return short_ref(Scheme.SOURCE, self.originals.upload(caller, name, data).digest)
 
     def ticket_for(self, secret: str) -> Ticket:
         name = _TICKETS + sha256(secret.encode())
@@ -66,14 +62,21 @@ class Uploads:
             raise unavailable("the upload URL is unknown, used or expired")
         return Ticket(name, value, user)
 
-    def redeem(self, call: Call, ticket: Ticket, data: bytes) -> JsonObject:
+    def redeem(self, call: Call, ticket: Ticket, data: bytes) -> UploadAnswer:
         self.store.objects.put(data)  # First, so that a full disk does not spend the URL.
         with self.store.write() as connection:
             if not pointers.swap(connection, ticket.pointer, ticket.value, None):
                 raise unavailable("the upload URL was used")
-        return self.uploaded(call.caller, ticket.value["name"], data)
+        return self._answer(call.caller, ticket.value["name"], data)
 
-    def _issue_ticket(self, call: Call, name: str) -> JsonObject:
+    def _answer(self, caller: Caller, name: str, data: bytes) -> UploadAnswer:
+        kept = self.originals.upload(caller, name, data)
+        ref = short_ref(Scheme.SOURCE, kept.digest)
+        return UploadAnswer(
+            ref=ref, media_type=kept.media_type, bytes=kept.bytes, sha256=kept.digest
+        )
+
+    def _issue_ticket(self, call: Call, name: str) -> UploadAnswer:
         store, secret = self.store, secrets.token_urlsafe(32)
         expires_at = timestamp(store.clock() + _TICKET_LIFE)
         with store.write() as connection:
@@ -82,18 +85,18 @@ class Uploads:
             pointers.put(connection, _TICKETS + sha256(secret.encode()), value)
         url = f"{call.channel.base_url or store.settings.base_url}{UPLOAD_ROUTE}/{secret}"
         advice = call.say("next_put_local" if call.channel.local else "next_put")
-        return {"upload_url": url, "expires_at": expires_at, "next": advice}
+        return UploadAnswer(upload_url=url, expires_at=expires_at, next=advice)
 
 
-def _content(arguments: dict[str, str], limits: Limits) -> bytes:
-    if "text" in arguments:
-        return arguments["text"].encode()
-    if "path" in arguments:
-        path = Path(arguments["path"])
+def _content(arguments: UploadFile, limits: Limits) -> bytes:
+    if arguments.text is not None:
+        return arguments.text.encode()
+    if arguments.path is not None:
+        path = Path(arguments.path)
         if path.is_fifo() or path.is_char_device():  # Over stdio, one could be the protocol's own.
             raise MESSAGES.error("file_not_regular", "/path")
         return read_local(path, limits, "/path")
     try:
-        return base64.b64decode("".join(arguments["base64"].split()), validate=True)
+        return base64.b64decode("".join((arguments.base64 or "").split()), validate=True)
     except ValueError:
         raise MESSAGES.error("base64_wrong", "/base64") from None

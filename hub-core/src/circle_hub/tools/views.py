@@ -1,17 +1,21 @@
 """The views of a run, each a list of nodes of which one page is made at a time."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
 from circle_hub_contracts import (
+    Attribution,
+    Citation,
     Claim,
     Fact,
     JsonObject,
     Language,
+    Origin,
     Scheme,
     Scope,
+    State,
     Term,
     Tier,
     at_place,
@@ -19,16 +23,17 @@ from circle_hub_contracts import (
 )
 from circle_hub_plugins import escaped
 
-from ..checks import BY_LETTER, partitions
+from ..checks import BY_LETTER, Assessment, partitions
 from ..execution import Sending, sendings
 from ..records import Store
 from ..reports import Layouts
-from ..runs import Run, Runs
-from ..wording import problem_json
-from .start_run import REMARKS, blocks, sources
-from .submit_result import cross_item, violations
+from ..runs import Run, Runs, item_range
+from ..wording import MESSAGES, problem_json
+from .paging import KeptNode
 
 T = TypeVar("T")
+
+REMARKS = ("ignored", "inferred", "outside")
 
 
 class View(Term):
@@ -66,7 +71,9 @@ class Views:
     runs: Runs
     layouts: Layouts
 
-    def view_of(self, run: Run, view: View, language: Language) -> Nodes:
+    def view_of(self, run: Run, view: View, language: Language, *, goes_on: bool = False) -> Nodes:
+        """`goes_on` says that the reader has had the view's first page."""
+
         def on_target(node: JsonObject) -> JsonObject:
             item = node.get("item")
             return {"ref": run.item_ref(item if isinstance(item, str) else None)} | node
@@ -85,8 +92,7 @@ class Views:
             case View.VIOLATIONS:
                 return Nodes.of(self._violations(run, language), on_target)
             case View.REPORT:
-                sections = self.markdown_sections(run, language)
-                return Nodes.of(sections, lambda s: on_target({"title": s[0], "text": s[1]}))
+                return self._report(run, language, goes_on)
             case View.BLOCKS:
                 return Nodes.of(blocks(run), on_target)
             case View.PROJECTION:
@@ -98,12 +104,30 @@ class Views:
             case View.PROGRESS:
                 return Nodes.of(sendings(self.store, run.id), lambda s: on_target(_sending(s)))
 
-    def markdown_sections(self, run: Run, language: Language) -> list[tuple[str, str]]:
+    def _report(self, run: Run, language: Language, goes_on: bool) -> Nodes:
+        """It is laid out for its first page, and kept for the pages that follow."""
+        made_from = (
+            *(run.id, run.viewer.id, language, run.state, run.revision.number),
+            *(sorted(run.sources), self.layouts.verifications.of(run).version),
+        )
+        fresh = None if goes_on else self._sections(run, language)
+
+        def keep() -> tuple[list[KeptNode], int]:
+            sections = fresh or self._sections(run, language)
+            return sections, sum(3 * len(each.text) for each in sections)
+
+        kept = self.runs.shapes.derived(f"report/{made_from}", keep)
+        if fresh:
+            kept[:] = fresh
+        return Nodes.of(tuple(kept), lambda node: node)
+
+    def _sections(self, run: Run, language: Language) -> list[KeptNode]:
         """Each section's title and its Markdown; joined, they are the report."""
         laid_out = self.layouts.report(run, language)
         sections = [(s.title, f"## {s.title}\n\n{s.text.strip()}\n") for s in laid_out.sections]
         title, first = sections[0] if sections else (laid_out.title, "")
-        return [(title, f"# {escaped(laid_out.title)}\n\n{first}"), *sections[1:]]
+        sections[:1] = [(title, f"# {escaped(laid_out.title)}\n\n{first}")]
+        return [KeptNode(ref=run.item_ref(None), title=name, text=text) for name, text in sections]
 
     def _claims(self, run: Run) -> Nodes:
         """A result holds the carried claims too; a checkpoint, if it is the later, does not."""
@@ -113,7 +137,7 @@ class Views:
         carried = () if any(claim.carried for claim in claims) else run.inherited.claims
         groups = ((run.handed_claims, run.inputs.handed_over), (carried, None), (claims, own))
         placed = [(claim, record, at) for group, record in groups for at, claim in enumerate(group)]
-        return Nodes.of(placed, lambda each: claim_node(*each))
+        return Nodes.of(placed, lambda each: claim_node(run, *each))
 
     def _states(self, run: Run) -> Nodes:
         assessment, requirements = self.runs.assessment(run, run.revision), run.task.requirements
@@ -140,9 +164,62 @@ class Views:
         return [*errors, *violations(run, self.runs.assessment(run, run.revision), language)]
 
 
-def claim_node(claim: Claim, record: str | None, number: int) -> JsonObject:
+def projection(run: Run) -> JsonObject:
+    read = run.projection.model_dump(mode="json", include={"rule", "columns", *REMARKS})
+    coverage = run.inputs.coverage
+    return read | (coverage.model_dump(mode="json") if coverage and coverage.settings else {})
+
+
+def blocks(run: Run) -> list[JsonObject]:
+    whole = run.projection
+    return [
+        {"block": b.id, "title": b.title, "item_count": len(range(*item_range(whole.items, b)))}
+        for b in whole.blocks
+    ]
+
+
+def sources(run: Run) -> list[JsonObject]:
+    """A build's many documents come last."""
+    ordered = sorted(run.sources.values(), key=lambda each: each.origin is Origin.KNOWLEDGE)
+    shown = {"ref", "title", "role", "group", "origin"}
+    return [each.model_dump(mode="json", include=shown) for each in ordered]
+
+
+def violations(run: Run, assessment: Assessment, language: Language) -> Iterator[JsonObject]:
+    """The submission's first; then the subject's, which are its violated facts."""
+    tiers = {each.id: each.tier.value for each in run.task.requirements}
+    for violation in assessment.violations:
+        yield problem_json(violation.problem, language) | {
+            "requirement": violation.requirement,
+            "tier": tiers[violation.requirement],
+            "attributed_to": Attribution.SUBMISSION.value,
+            "item": violation.item,
+        }
+    for fact in subject_faults(run, assessment):
+        yield {
+            "code": fact.code,
+            "message": fact.message.to(language),
+            "fix": (fact.fix or MESSAGES.text("fix_by_author")).to(language),
+            "at": None,
+            "requirement": fact.requirement,
+            "tier": tiers.get(fact.requirement or "", Tier.ADVISORY.value),
+            "attributed_to": Attribution.SUBJECT.value,
+            "item": fact.item,
+        }
+
+
+def cross_item(assessment: Assessment) -> list[JsonObject]:
+    return [each.model_dump(mode="json") for each in assessment.cross_item]
+
+
+def subject_faults(run: Run, assessment: Assessment) -> list[Fact]:
+    return [f for f in (*run.subject_facts, *assessment.facts) if f.state is State.VIOLATED]
+
+
+def claim_node(run: Run, claim: Claim, record: str | None, number: int) -> JsonObject:
     location = claim.location
     stored = record and at_place(short_ref(Scheme.RECORD, record), f"ptr=/claims/{number}")
+    quotations = [_in_context(run, each) for each in claim.citations]
     commands: list[JsonObject] = [
         {"text": c.answer.text, "state": c.state.value, "reason": c.answer.reason}
         | ({"unrelated": True} if claim.is_unrelated(c) else {})
@@ -157,7 +234,20 @@ def claim_node(claim: Claim, record: str | None, number: int) -> JsonObject:
         "item": claim.item,
         "author": {"session": claim.author.session, "model": claim.author.model},
         "value": claim.value,
+        **({"quotations": [*quotations]} if quotations else {}),
         **({"catalog": [*commands]} if commands else {}),
+    }
+
+
+def _in_context(run: Run, citation: Citation) -> JsonObject:
+    """Of a source that the viewer may not read, there is the quotation alone."""
+    source = citation.source
+    is_readable = source is not None and source.ref in run.sources
+    around = (citation.before, citation.after) if is_readable else ("", "")
+    return {
+        "ref": citation.ref,
+        "role": source.role.value if source else None,
+        "context": (citation.exact or citation.quote).join(around),
     }
 
 

@@ -1,18 +1,64 @@
-"""A JSON Schema in fewer bytes, which accepts the same values."""
+"""The JSON Schemas that agents are sent. They pay for every byte, so these are kept short."""
 
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from pydantic import BaseModel
+
 _DEFINITIONS = "#/$defs/"
 _MARK = "x-hub"
+_NULL = {"type": "null"}
+_NOT_SENT = ("title", "default", "$defs", "$ref")
 _BY_NAME = ("properties", "patternProperties", "dependentSchemas", "$defs")
 _DATA = ("default", "const", "enum", "examples", "required", "dependentRequired")
 _ANNOTATIONS = {"$ref", "description", "default"}
 
 
+def input_schema(arguments: type[BaseModel]) -> dict[str, Any]:
+    """Flat, with no reference and no null: some clients take neither."""
+    whole = arguments.model_json_schema()
+    schema = _flat(whole, whole.get("$defs", {}))
+    fields = dict(schema["properties"])
+    fields["session"] = fields.pop("session")  # It is inherited, and reads better last.
+    required = schema.get("required", [])
+    return {
+        "type": "object",
+        "properties": fields,
+        "required": required,
+        "additionalProperties": False,
+    }
+
+
+def output_schema(answer: type[BaseModel]) -> dict[str, Any]:
+    """Each field's type and no more, which also holds for an answer that was shortened."""
+    whole = answer.model_json_schema()
+    fields = {}
+    for name, field in whole["properties"].items():
+        flat = _flat(field, whole.get("$defs", {}))
+        kind = {"type": flat["type"]}
+        is_nullable = _NULL in field.get("anyOf", ()) and not answer.model_fields[name].exclude_if
+        fields[name] = {"anyOf": [kind, _NULL]} if is_nullable else kind
+    return {"type": "object", "properties": fields, "required": ["errors", "next_call"]}
+
+
+def _flat(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    flat = {key: value for key, value in schema.items() if key not in _NOT_SENT}
+    if "$ref" in schema:
+        named = _flat(definitions[schema["$ref"].removeprefix(_DEFINITIONS)], definitions)
+        return {key: value for key, value in named.items() if key != "description"} | flat
+    if "anyOf" in schema:
+        choices = [_flat(each, definitions) for each in flat.pop("anyOf") if each != _NULL]
+        return (choices[0] if len(choices) == 1 else {"anyOf": choices}) | flat
+    if "items" in schema:
+        flat["items"] = _flat(schema["items"], definitions)
+    if "properties" in schema:
+        flat["properties"] = {k: _flat(v, definitions) for k, v in schema["properties"].items()}
+    return flat
+
+
 def compact(schema: dict[str, Any]) -> dict[str, Any]:
-    """Without what only the Hub reads, and with each definition that is used once put in place."""
+    """A pack's schema without what only the Hub reads, and with single-use definitions inlined."""
     schema = dict(_trimmed(schema))
     definitions = schema.get("$defs", {})
     users = [each for each in _schemas(schema) if "$ref" in each]

@@ -78,11 +78,17 @@ def test_every_term_has_both_labels():
 MAY_CATCH_AN_OUTAGE = (
     # They show the error itself.
     *("cli/", "console/", "server/"),
-    *("service/hub.py", "service/checking.py", "service/doctor.py", "service/schedule.py"),
+    *(
+        "hub.py",
+        "tools/dispatch.py",
+        "history/file_checks.py",
+        "admin/doctor.py",
+        "admin/schedule.py",
+    ),
     # One pack's damaged objects must not take the others down: it is listed with the cause.
     "packs/roster.py",
     # It tidies up after an error that is logged already.
-    "runs/executing/launching.py",
+    "execution/executions.py",
 )
 
 
@@ -95,12 +101,12 @@ def swallows_every_hub_error(node):
     return False
 
 
-def test_only_a_door_catches_a_failure_of_the_storage():
+def test_only_an_entry_point_catches_a_failure_of_the_storage():
     """Elsewhere it would become a result. Catch `RecoverableError` instead."""
     catching = {
         path.relative_to(CORE[-1]).as_posix()
         for path in CORE[-1].rglob("*.py")
         if any(map(swallows_every_hub_error, ast.walk(ast.parse(path.read_text()))))
     }
-    assert "service/hub.py" in catching
+    assert "tools/dispatch.py" in catching
     assert [name for name in catching if not name.startswith(MAY_CATCH_AN_OUTAGE)] == []

@@ -111,7 +111,7 @@ def test_a_final_submission_spends_a_round_unless_it_is_only_undecided(
     accepted, blamed, undecided, before, expected
 ):
     fate = after_final(accepted=accepted, blamed=blamed, undecided=undecided, rounds_left=before)
-    assert (fate.state, fate.rounds_left) == expected
+    assert fate == expected
 
 
 @pytest.mark.parametrize(

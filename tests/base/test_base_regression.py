@@ -75,7 +75,7 @@ def test_scope_and_sweep_between_two_generated_builds(base, tmp_path):
     assert by_title(scope, "regression.in_scope") == {t: c for t, c in touched.items() if c}
     uncovered = {each["command"] for each in data_of(scope, "regression.uncovered")}
     assert uncovered == changed - {u[0] for used in cases.values() for u in used} != set()
-    assert (scope.turn.outcome["cases"], scope.turn.outcome["unplaced"]) == (401, 1)
+    assert (scope.revision.outcome["cases"], scope.revision.outcome["unplaced"]) == (401, 1)
     (unreadable,) = (each for each in scope.facts if each.code == "regression.unreadable")
     assert (unreadable.data["document"], unreadable.message.en) == ("cut.km", rows[1]["cause"])
 
@@ -85,7 +85,7 @@ def test_scope_and_sweep_between_two_generated_builds(base, tmp_path):
     stale = {t: sorted({u[0] for u in used if breaks(*u)}) for t, used in cases.items()}
     swept = by_title(base.run("regression.sweep", "famx"), "regression.stale")
     assert swept == {title: commands for title, commands in stale.items() if commands}
-    assert 50 < len(swept) < scope.turn.outcome["in_scope"]
+    assert 50 < len(swept) < scope.revision.outcome["in_scope"]
 
 
 def test_an_entry_has_each_line_that_may_be_a_command():
@@ -124,7 +124,7 @@ def test_scope_and_sweep_between_real_redis_7_2_and_real_valkey(base, tmp_path, 
     base.index("valkey", write_files(tmp_path, {"a.km": map_of_lines(cases)}))
     scope = base.run("regression.scope", "valkey", newer.version, from_build=older.version)
     assert by_title(scope, "regression.in_scope") == {n: [n] for n in differing(old, new)}
-    assert scope.turn.outcome["unplaced"] == 1
+    assert scope.revision.outcome["unplaced"] == 1
 
     base.index("valkey", write_files(tmp_path, {"a.km": map_of_lines({x: [x] for x in lines})}))
     sweep = base.run("regression.sweep", "valkey", older.version, from_build=newer.version)

@@ -59,9 +59,11 @@ def test_a_document_or_a_case_is_located(base, platform, target):
     tree = {"tree.xml": samples.command_tree(samples.invent(1, 30))}
     for build in ("Rel_FAMX_10_5_0_9", "Rel_FAMX_10_6_0_1"):
         add_files(base.knowledge, "famx", build, tree)
-    base.knowledge.alias("famx", "Rel_FAMY_10_5_0_3", "Rel_FAMX_10_5_0_9", base.caller.stamp(None))
+    base.knowledge.alias(
+        "famx", "Rel_FAMY_10_5_0_3", "Rel_FAMX_10_5_0_9", base.caller.provenance(None)
+    )
     run = base.run("case-location.locate", target=target)
-    assert run.turn.outcome == {
+    assert run.revision.outcome == {
         "product": "famx",
         "line": "10.5",
         "train": "10.5-R2-2026/03",
@@ -81,7 +83,7 @@ def test_a_review_with_no_build_is_told_the_candidates(base, platform):
     tree = {"tree.xml": samples.command_tree(samples.invent(1, 30))}
     for build in ("Rel_FAMX_10_5_0_9", "Rel_FAMX_10_6_0_1"):
         add_files(base.knowledge, "famx", build, tree)
-    stamp = base.caller.stamp(None)
+    stamp = base.caller.provenance(None)
     base.knowledge.alias("famx", "Rel_FAMY_10_5_0_3", "Rel_FAMX_10_5_0_9", stamp)
     base.people.add_user(base.caller, "reviewer", False)
     base.people.assign(base.caller, "reviewer", ["case-review"])
@@ -165,7 +167,7 @@ def test_the_matrix_equals_an_sql_join(base, platform, tmp_path):
 
 def test_without_the_system_a_status_is_unknown_and_nothing_is_called_unlinked(base, tmp_path):
     base.index("famx", write_files(tmp_path, {"a.km": map_of_lines({"a": ["x"]}, "bug 900123")}))
-    outcome = base.run("traceability.matrix", "famx").turn.outcome
+    outcome = base.run("traceability.matrix", "famx").revision.outcome
     assert (outcome["tickets"], outcome["status_unknown"], outcome["unlinked"]) == (1, 1, 0)
 
 

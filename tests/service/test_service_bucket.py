@@ -88,7 +88,7 @@ def test_a_store_that_fails_is_an_error_with_its_cause(minio, listener, tmp_path
 
 def test_a_hub_with_no_bucket_and_no_collector_imports_neither_library(tmp_path):
     code = (
-        "import sys; from circle_hub.service import Hub; from circle_hub.settings import Settings;"
+        "import sys; from circle_hub.hub import Hub; from circle_hub.settings import Settings;"
         "Hub(Settings(data=sys.argv[1])).close();"
         "print({'obstore', 'opentelemetry.sdk'} & set(sys.modules))"
     )

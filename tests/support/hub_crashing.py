@@ -74,7 +74,7 @@ def lost(opened, acknowledged):
     """Those of the acknowledged calls that the Hub no longer bears out, and `verify`'s errors."""
     channel = Channel(opened.local_caller())
     answers = (
-        (opened.call(tool, arguments | {"session": "s"}, channel).body, wanted)
+        (opened.tools.call(tool, arguments | {"session": "s"}, channel).body, wanted)
         for tool, arguments, wanted in acknowledged
     )
     missing = [answer for answer, wanted in answers if answer | wanted != answer]

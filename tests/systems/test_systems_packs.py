@@ -25,7 +25,7 @@ def test_a_review_fetches_the_map_and_the_defect_in_its_title(admin, platform):
         ("defect", "expected", "resource"),
     ]
     quote = "Open connections & sessions are dropped."
-    (match,) = admin.tools.call("resolve_reference", run=run["run"], quote=quote)["matches"]
+    (match,) = admin.call("resolve_reference", run=run["run"], quote=quote)["matches"]
     assert match["ref"].startswith(run["sources"][1]["ref"])
     again = admin.review(sources=[{"ref": "plm:bug:900123", "group": "defect"}])
     assert again["sources"] == run["sources"]
@@ -81,7 +81,7 @@ def test_a_tree_gives_every_leaf_with_its_id_and_path(admin, platform):
             yield from walk(node["children"], here) if node["children"] else [(node["id"], here)]
 
     admin.connect(platform)
-    ref = admin.tools.call("resolve_reference", ref="agile:tree:23")["matches"][0]["ref"]
+    ref = admin.call("resolve_reference", ref="agile:tree:23")["matches"][0]["ref"]
     fetched = admin.fetch("agile:tree:23")
     outline = admin.packs.parse(None, fetched.name, fetched.data).document.outline
     found = [
@@ -132,7 +132,7 @@ def test_the_manual_store_lists_and_reads_chinese_names_on_a_real_server(admin, 
         assert (folder.id, file.id) == ("spec/负载 均衡/", DESIGN) and file.version
         assert (
             "默认 300 秒"
-            in admin.tools.call("resolve_reference", ref=f"manuals:/{DESIGN}")["matches"][0]["text"]
+            in admin.call("resolve_reference", ref=f"manuals:/{DESIGN}")["matches"][0]["text"]
         )
         for outside in ("private/a.md", "spec/../private/a.md"):
             with pytest.raises(HubError, match="ROUTE_REFUSED"):

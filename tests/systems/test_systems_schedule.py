@@ -6,7 +6,7 @@ from hub_serving import Served
 from hub_systems import Admin
 from sqlalchemy import update
 
-from circle_hub.admin import Job, jobs
+from circle_hub.admin import Job
 from circle_hub.records import tables
 from circle_hub_contracts import HubError
 from circle_hub_demo.simulators import BuildSite, Listing, SiteBuild
@@ -58,7 +58,7 @@ def test_a_job_that_fails_says_why_and_runs_again(admin):
 
 
 def test_times_are_cron_or_intervals_and_an_admins_choice_outlives_a_restart(admin):
-    admin.schedule.add_defaults(jobs.ACTIONS)
+    admin.schedule.add_defaults(admin.jobs)
     assert (
         "T03:30:00"
         in admin.schedule.set_job(admin.caller, "knowledge.sync", "30 3 * * SUN")["next"]
@@ -66,7 +66,7 @@ def test_times_are_cron_or_intervals_and_an_admins_choice_outlives_a_restart(adm
     for wrong in ("30 3 * * 8", "* * * * * *", "daily", "0s", "61 * * * *", "now", ""):
         with pytest.raises(HubError, match="not understood"):
             admin.schedule.set_job(admin.caller, "knowledge.sync", wrong)
-    admin.schedule.add_defaults(jobs.ACTIONS)
+    admin.schedule.add_defaults(admin.jobs)
     whens = {job["name"]: job["when"] for job in admin.schedule.list_jobs(admin.caller)}
     assert whens["knowledge.sync"] == "30 3 * * sun"
 

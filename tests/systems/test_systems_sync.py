@@ -103,7 +103,7 @@ def test_an_alias_locks_its_bases_root_and_a_build_with_a_tree_its_own(synced):
 
 def test_a_review_gets_its_lines_manuals_and_design_documents(synced):
     admin = synced[0]
-    target = admin.tools.call("upload_file", name="a.km", text=plain_map(1))["ref"]
+    target = admin.call("upload_file", name="a.km", text=plain_map(1))["ref"]
 
     def evidence(build):
         run = admin.review(target, product="famx", build=build)
@@ -113,10 +113,7 @@ def test_a_review_gets_its_lines_manuals_and_design_documents(synced):
     design = ("design", "spec/负载 均衡/连接 老化.md")
     run, titles, gaps = evidence("Rel_FAMY_10_6_0_160")
     assert (titles, gaps) == ({("manual", "cli_cn.md"), ("manual", "app_cn.md"), design}, set())
-    assert (
-        "每秒扫描"
-        in admin.tools.call("get_nodes", run=run["run"], query="扫描")["nodes"][0]["text"]
-    )
+    assert "每秒扫描" in admin.call("get_nodes", run=run["run"], query="扫描")["nodes"][0]["text"]
     assert evidence("10.7")[1:] == ({design, ("design", "product/10.7/新 功能.md")}, {"manual"})
 
 

@@ -63,7 +63,7 @@ def test_catalogs_follow_an_upgrade_and_a_rollback(workshop, member_of, tmp_path
     try:
         add_files(workshop.knowledge, "meter", "1", {"limit": "9"})
         add_files(workshop.knowledge, "meter", "2", {"limit": "8"})
-        workshop.knowledge.alias("meter", "stable", "1", workshop.operator.stamp(None))
+        workshop.knowledge.alias("meter", "stable", "1", workshop.operator.provenance(None))
         earlier = drafting(agent, sources=[], **build)
 
         workshop.install(product_wheel(tmp_path, "meter", "1.1", 0))

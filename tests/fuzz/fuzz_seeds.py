@@ -86,6 +86,64 @@ ZEN_CASE = {
     "children": {"attached": [{"title": "Do", "children": {"attached": [{"title": "ok"}]}}]},
 }
 ZEN_ROOT = {"title": "Cases", "children": {"attached": [ZEN_CASE], "detached": [{"title": "x"}]}}
+FEATURE = '''@smoke
+Feature: Cases
+  Background:
+    Given it is up
+  Rule: Timeouts
+    @REQ-1
+    Scenario Outline: Add one
+      Why it matters
+      When I set <n>
+        """
+        slb timeout 5
+        """
+      Then it is shown
+        | n |
+      Examples:
+        | n |
+        | 5 |
+'''
+RECORDS = """suite: SLB
+cases:
+- title: Add one
+  tags: [a, "b"]
+  steps: &shared
+  - {action: Do, expected: [ok, ~]}
+  - |
+    Show
+- <<: {priority: 1}
+  name: Delete one
+  steps: *shared
+"""
+JSON_CASES = """[{"name": "Add one", "suite": {"name": "SLB"}, "expected": ["ok"], "steps": ["Do"]},
+{"fields": {"summary": "Delete",
+"steps": [{"inline": {"description": "<p>Do</p>", "result": "ok"}}]}}]"""
+XML_CASES = """<testsuite name="SLB"><testcase name="Add one">
+<keywords><keyword name="a"/></keywords>
+<steps><step><actions><![CDATA[<ol><li>Do</li></ol>]]></actions><expectedresults>ok</expectedresults>
+</step></steps></testcase></testsuite>"""
+ONE_CASE = """---
+name: Add one
+tags: [a, {b: c}]
+---
+## TC-1: Add one
+**Priority:** High
+| # | Action | Expected |
+|---|---|---|
+| 1 | Do<br>it | ok |
+
+**Step 2**
+
+Show
+### Expected
+1. ok
+"""
+SCRIPTS = """Name,Steps,suite_id,suite_parent_id,suite
+Add,"Step 1: Do\nExpected result 1: ok",1,2,A
+Show,"Given a\nWhen b\nThen c",2,,B
+Delete,"[{""action"": ""Do"", ""result"": ""ok""}]"
+"""
 HUNK = "@@ -1,3 +1,3 @@ def f():\n a\n-b\n+c\n d\n\\ No newline at end of file\n"
 DIFFS = (
     f"--- a/x.py\t2026-01-01\n+++ b/x.py\n{HUNK}",
@@ -161,7 +219,7 @@ def _zen():
 
 _FILES = {
     "km": lambda: [MAP, MARKED, json.dumps({"code": 1000, "msg": "", "data": MAP})],
-    "json": lambda: ['{"a/b": [1, 2.5, null, {"c": true}], "d": "text"}', MAP],
+    "json": lambda: ['{"a/b": [1, 2.5, null, {"c": true}], "d": "text"}', MAP, JSON_CASES],
     "xmind": lambda: [_zen(), zipped({"content.xml": XMIND_8, "comments.xml": COMMENTS})],
     "mm": lambda: [FREEMIND],
     "opml": lambda: [OPML],
@@ -169,13 +227,15 @@ _FILES = {
     "xls": lambda: [_xls()],
     "ods": lambda: [written.ods("".join(written.ods_row(*row) for row in ROWS))],
     "pdf": lambda: [written.pdf(["From 1 to 3600 sec-", "onds", "1"], None, ["Retry", "3"])],
-    "csv": lambda: [_delimited(","), f"sep=;\n{_delimited(';')}"],
+    "csv": lambda: [_delimited(","), f"sep=;\n{_delimited(';')}", SCRIPTS],
     "tsv": lambda: [_delimited("\t")],
     "html": lambda: [PAGE],
     "docx": lambda: [_docx(), _rich_docx()],
-    "xml": lambda: [XMIND_8, PAGE],
+    "xml": lambda: [XMIND_8, PAGE, XML_CASES],
+    "yaml": lambda: [RECORDS],
+    "feature": lambda: [FEATURE],
     "zip": lambda: [zipped({"a/手册.md": MANUAL, "b.km": MAP, "c.xmind": _zen(), "d.km": "{"})],
-    "md": lambda: [MARKDOWN, MANUAL],
+    "md": lambda: [MARKDOWN, MANUAL, ONE_CASE],
     "txt": lambda: [MANUAL],
 }
 SUFFIXES = tuple(_FILES)

@@ -72,6 +72,8 @@ WITH_NODES = {
     "a.xlsx": lambda n: sheet("<row><c><v>1</v></c></row>" * n),
     "a.ods": lambda n: ods(repeated(rows=n)),
     "a.md": lambda n: "- a\n" * n,
+    "a.yaml": lambda n: "- a\n" * (n - 1),
+    "a.feature": lambda n: "Feature: a\n" + "Scenario: a\n" * (n - 1),
     "a.txt": lambda n: "# a\n" * n,
     "a.html": lambda n: "<h1>a</h1>" * n,
 }

@@ -46,7 +46,7 @@ from .manifest import (
     Task,
 )
 from .needs import Answers, Needs, Query, QueryKind
-from .outline import FLOATING, IMAGE, LABELLED, MARKERS, PARAGRAPH, Outline, lines_selector
+from .outline import FLOATING, IMAGE, LABELLED, MARKERS, PARAGRAPH, SUMMARY, Outline, lines_selector
 from .planting import Planted, PlantedFault
 from .problems import HubError, Problem, RecoverableError, pointer
 from .references import SHORT_DIGEST, Reference, Scheme, at_place, selector, short_ref
@@ -111,6 +111,7 @@ __all__ = [
     "MIB",
     "PARAGRAPH",
     "SHORT_DIGEST",
+    "SUMMARY",
     "Annotation",
     "Answers",
     "AnyOrder",

@@ -11,6 +11,8 @@ from .shape import Shape
 
 FLOATING = "floating"
 """An attribute: the node stands apart from the tree, as a legend or a side note does."""
+SUMMARY = "summary_of"
+"""An attribute of a floating node: the siblings that it sums up, as `first-last`, from 0."""
 IMAGE = "image"
 """An attribute: the node holds an image, which is not kept."""
 MARKERS = "markers"

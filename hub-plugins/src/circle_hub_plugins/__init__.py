@@ -22,6 +22,7 @@ from .results import (
     judges,
     schema_of,
 )
+from .rich_text import without_html
 from .sections import section_entries
 from .structuring import STRUCTURE_CHECK, FieldRule, Flaw, Structure
 from .tabulating import markdown_table, tabulated
@@ -60,4 +61,5 @@ __all__ = [
     "tabulated",
     "text_items",
     "ungrounded",
+    "without_html",
 ]

@@ -147,10 +147,10 @@ def test_with_no_title_column_the_id_is_the_title():
 
 
 def test_columns_can_be_named():
-    target = table(["Scenario", "Action", "Title"], ["a", "b", "c"])
-    assert "Scenario | Action" in failure(target)
-    assert titles(target, columns={"title": "scenario", "steps": "Action"}) == ["a"]
-    assert "Outcome" in failure(target, columns={"steps": "Action", "expected": "Outcome"})
+    target = table(["Fall", "Aktion", "Title"], ["a", "b", "c"])
+    assert "Fall | Aktion" in failure(target)
+    assert titles(target, columns={"title": "fall", "steps": "Aktion"}) == ["a"]
+    assert "Outcome" in failure(target, columns={"steps": "Aktion", "expected": "Outcome"})
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,13 @@ from itertools import islice
 
 from circle_hub_contracts import Document, Sheet, Table
 
+from ..rich_text import without_html
 from .decoding import text_of, with_line_feeds
 from .original import Original
 
 _DECLARED = re.compile(r'"?sep=([^\w" \n])"?[^\S\n]*\n', re.IGNORECASE)
 _SEPARATORS = (",", "\t", ";", "|")
+_ENTITY = re.compile(r"&(?:lt|gt|amp|quot|nbsp|#\w+);")
 _SAMPLE_ROWS = 50
 
 
@@ -24,7 +26,8 @@ def read(original: Original) -> Document:
     if declared := _DECLARED.match(text):
         separator, text = declared[1], text[declared.end() :]
     else:
-        separator = max(_SEPARATORS, key=lambda each: _fit(text[: 1 << 18], each))
+        sample = _ENTITY.sub("", text[: 1 << 18])
+        separator = max(_SEPARATORS, key=lambda each: _fit(sample, each))
     original.hold_pieces(text.count(separator), 40)
     rows: list[list[str]] = []
     # A closing line that is a row of its own shows that no quotation mark was left open.
@@ -38,6 +41,8 @@ def read(original: Original) -> Document:
         began, ended = ended + 1, reader.line_num
     if rows.pop() != ["\0"]:
         raise original.failed("parse_open_quote", line=began + bool(declared))
+    if "<" in text:
+        rows = [[without_html(cell) for cell in row] for row in rows]
     return Document(media_type=original.media_type, table=Table(sheets=[Sheet(name="", rows=rows)]))
 
 

@@ -25,6 +25,8 @@ _PARSERS: dict[str, tuple[str, tuple[str, ...]]] = {
     f"{_OFFICE}.wordprocessingml.document": ("word", (".docx",)),
     "application/pdf": ("pdf", (".pdf",)),
     "application/xml": ("xml_tree", (".xml",)),
+    "application/yaml": ("yaml_tree", (".yaml", ".yml")),
+    "text/x-gherkin": ("feature", (".feature",)),
     ZIP: ("archive", (".zip",)),
     "text/markdown": ("markdown", (".md", ".markdown")),
     PLAIN_TEXT: ("plain_text", (".txt",)),

@@ -2,6 +2,7 @@
 
 from circle_hub_contracts import Document, pointer
 
+from ..rich_text import without_html
 from . import kityminder
 from .decoding import text_of
 from .growing import GrowingOutline
@@ -26,7 +27,7 @@ def read(original: Original) -> Document:
             for index, element in enumerate(value):
                 take(element, node, "", f"{place}/{index}")
         else:
-            text = "null" if value is None else scalar_text(value)
+            text = "null" if value is None else without_html(scalar_text(value))
             tree.add(parent, f"{key}: {text}" if key else text, place)
 
     take(value, -1, "", "")

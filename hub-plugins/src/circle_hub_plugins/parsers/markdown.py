@@ -1,6 +1,7 @@
 """Markdown: a text with sections, and an outline of its headings, lists and paragraphs."""
 
 import re
+from functools import cache
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -12,7 +13,9 @@ from .growing import GrowingOutline
 from .original import Original
 from .sections import Heading, text_document
 
-_FRONT_MATTER = re.compile(r"---[ \t]*\n[\w-]+:.*\n(?:.+\n){0,100}?---[ \t]*\n")
+_FRONT_MATTER = re.compile(
+    r"---[ \t]*\n(?:#.*\n|\n){0,20}[\w -]+[:：].*\n(?:.*\n){0,300}?---[ \t]*(?:\n|\Z)"
+)
 _LEAD_IN = re.compile(r".*[:：][*_]{0,2}|\*\*[^*]+\*\*")
 """A line such as `Notes:` or `**Notes**`, to which the block after it belongs."""
 _FIELD_LINE = re.compile(
@@ -39,9 +42,14 @@ def _blocks(text: str, limits: Limits) -> list[Token]:
     # Writers mean such a line to stand alone, where CommonMark joins it to the list item above.
     # A comment at its start makes it a block, and moves no line.
     text = _FIELD_LINE.sub(rf"\g<0>{_OWN_BLOCK}", text)
+    return _parser(limits.depth).parse(text)
+
+
+@cache
+def _parser(depth: int) -> MarkdownIt:
     # The library drops what is nested deeper than this, so the depth limit must be met first.
-    parser = MarkdownIt("commonmark", {"maxNesting": 2 * limits.depth + 8})
-    return parser.disable(["inline", "text_join"]).parse(text)
+    parser = MarkdownIt("commonmark", {"maxNesting": 2 * depth + 8})
+    return parser.disable(["inline", "text_join"])
 
 
 def _inline(token: Token) -> str:

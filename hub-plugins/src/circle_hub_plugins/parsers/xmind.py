@@ -1,9 +1,10 @@
 """XMind workbooks: `content.json` (Zen and later) or `content.xml` (XMind 8)."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
-from circle_hub_contracts import FLOATING, IMAGE, LABELLED, MARKERS, Document
+from circle_hub_contracts import FLOATING, IMAGE, LABELLED, MARKERS, SUMMARY, Document
 
 from .decoding import text_of
 from .elements import Element, load_xml, local_name
@@ -17,6 +18,7 @@ OWN_FIELDS = "circle-hub.fields"
 _MANIFESTS = ("manifest.json", "META-INF/manifest.xml")
 _ATTACHED = "attached"
 _PRIORITY = "priority-"
+_RANGE = re.compile(r"\(([0-9]{1,7}), ?([0-9]{1,7})\)")
 
 
 def read(original: Original) -> Document:
@@ -51,6 +53,11 @@ def _take_labels(labels: Iterable[str], node: int, tree: GrowingOutline, were_ta
             tree.mark(node, LABELLED)
 
 
+def _take_range(written: str, node: int, tree: GrowingOutline) -> None:
+    if covered := _RANGE.fullmatch(written):
+        tree.mark(node, SUMMARY, f"{covered[1]}-{covered[2]}")
+
+
 def _read_zen(content: Original, tree: GrowingOutline) -> None:
     def take(topic: Any, parent: int) -> int:
         node = tree.add(parent, scalar_text(topic.get("title")), scalar_text(topic.get("id")))
@@ -72,11 +79,17 @@ def _read_zen(content: Original, tree: GrowingOutline) -> None:
         if children := topic.get("children"):
             for child in children.get(_ATTACHED) or ():
                 take(child, node)
+            ranges = {
+                scalar_text(each.get("topicId")): scalar_text(each.get("range"))
+                for each in topic.get("summaries") or ()
+            }
             # Floating topics, summaries and callouts all stand beside the tree.
             for kind, topics in children.items():
                 if kind != _ATTACHED:
                     for child in topics or ():
-                        tree.mark(take(child, node), FLOATING)
+                        taken = take(child, node)
+                        tree.mark(taken, FLOATING)
+                        _take_range(ranges.get(tree.ids[taken], ""), taken, tree)
         return node
 
     sheets = load_json(text_of(content), content)
@@ -115,12 +128,15 @@ def _read_classic(package: Package, tree: GrowingOutline) -> None:
         if "img" in parts:
             tree.mark(node, IMAGE)
         if "children" in parts:
+            summaries = parts.get("summaries", ())
+            ranges = {each.get("topic-id", ""): each.get("range", "") for each in summaries}
             for group in sorted(parts["children"], key=_floats):
                 floats = _floats(group)
                 for child in group:
                     taken = take(child, node)
                     if floats:
                         tree.mark(taken, FLOATING)
+                        _take_range(ranges.get(tree.ids[taken], ""), taken, tree)
         return node
 
     for root in load_xml(package.part("content.xml")).iterfind("{*}sheet/{*}topic"):

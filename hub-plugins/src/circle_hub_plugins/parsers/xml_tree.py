@@ -2,6 +2,7 @@
 
 from circle_hub_contracts import Document
 
+from ..rich_text import without_html
 from .elements import Element, load_xml, local_name
 from .growing import GrowingOutline
 from .original import Original
@@ -16,7 +17,7 @@ def read(original: Original) -> Document:
         pieces = [element.text, *(child.tail for child in element)]
         if any(piece and piece.strip() for piece in pieces):
             # A sentence with inline elements in it stays whole, so that it can be quoted.
-            text = "".join(map(str, element.itertext())).strip()
+            text = without_html("".join(map(str, element.itertext())).strip())
             tree.add(parent, f"{head}: {text}", attributes.get("id", ""))
             return
         node = tree.add(parent, head, attributes.get("id", ""))

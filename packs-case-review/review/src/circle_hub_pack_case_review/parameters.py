@@ -21,7 +21,7 @@ class CaseParameters(Parameters):
         default={}, description='More words (rule labelled): {"step": ["when"]}.'
     )
     columns: dict[Column, Statement] = Field(
-        default={}, description='A table\'s headers: {"title": "Scenario"}.'
+        default={}, description='Headers or keys: {"title": "Scenario"}.'
     )
 
 

@@ -1,7 +1,8 @@
 """Telling a list of test cases, which is only ever a hint, from a document about the product."""
 
-from circle_hub_contracts import PARAGRAPH, Document, HubError, Outline
+from circle_hub_contracts import PARAGRAPH, Document, HubError, Outline, Prose
 
+from .cases import Reading
 from .parameters import CaseParameters
 from .readers import read_cases
 from .readers.maps.labelled import Labelled
@@ -14,18 +15,30 @@ _MOST_PROSE = 0.25
 
 
 def is_case_list(document: Document, parameters: CaseParameters) -> bool:
-    if document.prose is not None and document.outline is not None:
-        return _is_written_case_list(document.outline, parameters)
+    is_markdown = document.media_type == "text/markdown"
+    if is_markdown and document.outline and _is_written_case_list(document.outline, parameters):
+        return True
     try:
         # `depth` and `leaves` would find cases in any outline.
         reading = read_cases(document, parameters.model_copy(update={"case_rule": CaseRule.AUTO}))
     except HubError:
         return bool(parameters.columns) and is_case_list(document, CaseParameters())
+    if document.prose and reading.rule not in (CaseRule.GHERKIN, CaseRule.RECORDS):
+        return _fills_the_text(reading, document.prose)
     if reading.rule is CaseRule.TEAM:
         return True
     # A table of ids and titles, or a map of prioritised features, has nothing below its entries.
     filled = sum(bool(case.steps or case.expected) for case in reading.cases)
     return filled >= _FEWEST_FILLED * len(reading.cases)
+
+
+def _fills_the_text(reading: Reading, prose: Prose) -> bool:
+    """A specification may end in a few cases. Those of a list have ids or rows, and fill it."""
+    if reading.rule not in (CaseRule.TABLE, CaseRule.SECTIONS):
+        return False
+    listed = (c for c in reading.cases if reading.rule is CaseRule.TABLE or c.autoid or c.priority)
+    covered = sum(len(line) for case in listed for line in prose.lines[case.first - 1 : case.last])
+    return 2 * covered >= len(prose.text)
 
 
 def _is_written_case_list(outline: Outline, parameters: CaseParameters) -> bool:

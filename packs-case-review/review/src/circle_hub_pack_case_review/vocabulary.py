@@ -6,6 +6,9 @@ from circle_hub_contracts import Term
 class CaseRule(Term):
     AUTO = "auto", "自动识别", "the first rule that finds a mark"
     TABLE = "table", "表格的行", "rows of a table"
+    RECORDS = "records", "JSON、YAML 或 XML 的记录", "records of JSON, YAML or XML"
+    GHERKIN = "gherkin", "Gherkin 场景", "Gherkin scenarios"
+    SECTIONS = "sections", "文档的章节", "sections of a text"
     LABELLED = "labelled", "用例标签或前缀", "case labels or prefixes"
     TEAM = "team", "标签或团队标记", "tags or team marks"
     TAGS = "tags", "标签", "tags"
@@ -35,6 +38,9 @@ class Column(Term):
     PRIORITY = "priority", "优先级", "priority"
     DATA = "data", "测试数据", "test data"
     TAGS = "tags", "标签", "tags"
+    REQUIREMENTS = "requirements", "需求", "requirements"
+    DESCRIPTION = "description", "描述", "description"
+    POSTCONDITION = "postcondition", "后置条件", "postcondition"
 
 
 class FindingCode(Term):

@@ -7,14 +7,25 @@ from circle_hub_contracts import Document
 from ..cases import Reading
 from ..parameters import CaseParameters
 from ..wording import MESSAGES
+from .forms import read_forms
+from .gherkin import read_gherkin
 from .maps import read_map
+from .records import read_records
 from .tables import read_table
+from .texts import read_text
 
 Reader = Callable[[Document, CaseParameters], Reading | None]
 """Returns None for a document of another layout. Raises `PROJECTION_FAILED` for one of its own
 layout whose cases it cannot read."""
 
-READERS: tuple[Reader, ...] = (read_table, read_map)
+READERS: tuple[Reader, ...] = (
+    read_forms,
+    read_table,
+    read_gherkin,
+    read_records,
+    read_text,
+    read_map,
+)
 
 __all__ = ["READERS", "Reader", "read_cases"]
 

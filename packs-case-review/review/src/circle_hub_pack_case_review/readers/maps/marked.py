@@ -1,14 +1,16 @@
 """The rules that know a case by a tag, a priority or its place."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable
 
-from circle_hub_contracts import PARAGRAPH, Outline
+from circle_hub_contracts import IMAGE, PARAGRAPH, Outline
 
 from ...cases import Case, Reading
 from ...vocabulary import CaseRule
 from .tree import MODULE_DEPTH, Tree
 
-_COMMENT_SIGNS = ("#", "!", "！")
+_COMMENT = re.compile(r"\s*(?:#(?!\d)|[!！])")
 
 
 def by_tags(tree: Tree, rule: CaseRule, tagged: Iterable[int], marked: Iterable[int]) -> Reading:
@@ -28,10 +30,8 @@ def by_tags(tree: Tree, rule: CaseRule, tagged: Iterable[int], marked: Iterable[
 
 
 def by_priority(outline: Outline) -> Reading:
-    commented = [
-        node for node, text in enumerate(outline.texts) if text.lstrip().startswith(_COMMENT_SIGNS)
-    ]
-    tree = Tree(outline, commented)
+    commented = [node for node, found in enumerate(map(_COMMENT.match, outline.texts)) if found]
+    tree = Tree(outline, [*commented, *_below_blanks(outline)])
     marked = {node for node in tree.markable(outline.priorities) if not tree.is_picture(node)}
     groups = tree.above(marked)
     cases = marked - groups
@@ -44,12 +44,37 @@ def by_priority(outline: Outline) -> Reading:
     return tree.gather(CaseRule.PRIORITY, cases | inferred, fill)
 
 
+def _below_blanks(outline: Outline) -> list[int]:
+    """Outside a case, a blank node with no image and no mark switches off its children."""
+    return [
+        child
+        for node, text in enumerate(outline.texts)
+        if not text.strip() and outline.parents[node] >= 0
+        if IMAGE not in outline.attributes.get(node, ())
+        if outline.priorities.keys().isdisjoint((node, *outline.ancestors(node)))
+        for child in outline.children(node)
+    ]
+
+
 def _unmarked_cases(tree: Tree, cases: set[int], groups: set[int]) -> set[int]:
-    """Below the modules: a sibling of a marked case, or a leaf outside any case."""
+    """Below the modules: a node shaped like the marked cases, a sibling of a case, or a leaf."""
     found = set()
+    shapes: set[tuple[int, int]] = set()
+
+    def is_shaped_alike(node: int, depth: int) -> bool:
+        if node in groups or not tree.children[node]:
+            return False
+        if not shapes:
+            counts = Counter((tree.outline.depths[case], tree.heights[case]) for case in cases)
+            # A node over leaves is as likely a group of bare titles, unless most cases look so.
+            shapes.update(shape for shape in counts if shape[1] > 1)
+            shapes.add(counts.most_common(1)[0][0])
+        return (depth, tree.heights[node]) in shapes
 
     def visit(siblings: list[int], depth: int) -> None:
-        beside_a_case = not cases.isdisjoint(siblings)
+        beside_a_case = not cases.isdisjoint(siblings) or any(
+            is_shaped_alike(node, depth) for node in siblings
+        )
         for node in siblings:
             if node in cases:
                 continue

@@ -1,5 +1,6 @@
 """Which rule reads a document, and what to say when none finds a case."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from circle_hub_contracts import LABELLED, Document, HubError, Outline
@@ -11,23 +12,62 @@ from ...wording import MESSAGES
 from .labelled import Labelled
 from .labels import Labels
 from .marked import at_depth, by_priority, by_tags, over_leaves
-from .tree import Tree
+from .tree import MODULE_DEPTH, Tree
 
 _DEPTHS_SHOWN = 8
+_OF_OTHER_LAYOUTS = (CaseRule.TABLE, CaseRule.RECORDS, CaseRule.GHERKIN, CaseRule.SECTIONS)
+_CASE_HEIGHT = 2
+"""The levels below a case: its steps, and their results."""
 
 
 def read_map(document: Document, parameters: CaseParameters) -> Reading | None:
     if document.outline is None:
         return None
     rule = parameters.case_rule
-    if rule is CaseRule.TABLE:
+    if rule in _OF_OTHER_LAYOUTS:
         raise MESSAGES.error("rule_does_not_fit", rule=rule.value)
     tree = Tree(document.outline)
     readings = _auto(tree, parameters) if rule is CaseRule.AUTO else [_by_rule(tree, parameters)]
     for reading in readings:
         if reading.cases:
+            if rule is CaseRule.AUTO and reading.rule is not CaseRule.LABELLED:
+                _refuse_modules_as_cases(tree, reading)
             return reading
     raise _no_cases(tree, rule)
+
+
+def _refuse_modules_as_cases(tree: Tree, reading: Reading) -> None:
+    """Most marks may stand on nodes that have whole cases below them."""
+    outline = tree.outline
+    if outline.lines or 2 * sum(case.size > 3 for case in reading.cases) <= len(reading.cases):
+        return
+    nodes = [case.first for case in reading.cases if not case.inferred]
+    marks = {name for node in nodes for name in outline.attributes.get(node, ())}
+    if reading.rule is CaseRule.TEAM and not marks.isdisjoint(("autoid", "auto")):
+        return
+    heights = tree.heights
+
+    def is_module(node: int) -> bool:
+        if heights[node] <= _CASE_HEIGHT:
+            return False
+        below = [heights[child] >= _CASE_HEIGHT for child in tree.children[node]]
+        if outline.depths[node] == MODULE_DEPTH:
+            return 2 * sum(below) >= len(below)
+        return reading.rule is CaseRule.PRIORITY and len(below) > 1 and all(below)
+
+    modules = list(filter(is_module, nodes))
+    if 2 * len(modules) > len(nodes):
+        depths = Counter(outline.depths[node] + heights[node] - _CASE_HEIGHT for node in modules)
+        depth = depths.most_common(1)[0][0]
+        if cases := at_depth(tree, depth):
+            raise MESSAGES.error(
+                "modules_as_cases",
+                rule=reading.rule.value,
+                title=tree.texts[modules[0]][:30],
+                depth=depth,
+                count=len(cases),
+                first=tree.texts[min(cases)][:30],
+            )
 
 
 def _by_rule(tree: Tree, parameters: CaseParameters) -> Reading:

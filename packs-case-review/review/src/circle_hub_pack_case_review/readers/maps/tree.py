@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 
-from circle_hub_contracts import FLOATING, IMAGE, Outline
+from circle_hub_contracts import FLOATING, IMAGE, SUMMARY, Outline, cached_property
 
 from ...cases import Branch, Case, Place, Reading, Step, joined
 from ...cases.spelling import spaceless
@@ -26,6 +26,16 @@ class Tree:
         for node, parent in enumerate(outline.parents):
             if node not in self.dropped:
                 self.children[parent].append(node)
+
+    @cached_property
+    def heights(self) -> list[int]:
+        """By node, the number of levels below it."""
+        heights = [0] * (len(self.texts) + 1)
+        parents = self.outline.parents
+        for node in reversed(range(len(self.texts))):
+            if heights[node] >= heights[parents[node]] and node not in self.dropped:
+                heights[parents[node]] = heights[node] + 1
+        return heights
 
     def place(self, node: int) -> Place:
         return Place(self.outline.selector(node), self.texts[node])
@@ -109,12 +119,17 @@ class Tree:
         tags = outline.tags if tags is None else tags
         shared = shared or {}
         groups = self.above(cases)
-        reading = Reading(rule, [], self.ignored)
+        reading = Reading(rule, [])
+        summaries = self._summaries(cases)
+        taken: set[Place] = set()
 
         def visit(node: int, branch: Branch) -> None:
             if node in cases:
                 case = self._case(node, branch, tags.get(node))
                 fill(node, case)
+                for summary in summaries.get(node, ()):
+                    if self._take_summary(summary, case):
+                        taken.add(self.place(summary))
                 reading.cases.append(case)
             elif node in groups:
                 text = self.texts[node]
@@ -140,7 +155,36 @@ class Tree:
 
         for root in children[-1]:
             visit(root, Branch())
+        reading.ignored.extend(place for place in self.ignored if place not in taken)
         return reading
+
+    def _summaries(self, cases: Collection[int]) -> dict[int, list[int]]:
+        """By case, the summaries that stand in it."""
+        found: dict[int, list[int]] = {}
+        for node in sorted(self.having(SUMMARY)):
+            if self.texts[node] and self.outline.parents[node] not in self.dropped:
+                for above in self.outline.ancestors(node):
+                    if above in cases:
+                        found.setdefault(above, []).append(node)
+        return found
+
+    def _take_summary(self, node: int, case: Case) -> bool:
+        """A summary over steps holds what is expected once the last of them is done."""
+        outline = self.outline
+        last = outline.attributes[node][SUMMARY].partition("-")[2]
+        siblings = outline.children(outline.parents[node])
+        if not last.isdecimal() or len(last) > 9 or int(last) >= len(siblings):
+            return False
+        # A step's text may have lost its label, and two steps may have one text.
+        text = self.texts[siblings[int(last)]]
+        steps = [step for step in case.steps if step.text and text.endswith(step.text)]
+        steps = [step for step in steps if step.text == text] or steps
+        if not steps:
+            return False
+        earlier = [self.texts[each] for each in siblings[: int(last)]].count(text)
+        below = self.texts[node : outline.lasts[node] + 1]
+        steps[min(earlier, len(steps) - 1)].expected += filter(None, below)
+        return True
 
     def _notes(self, node: int) -> tuple[str, ...]:
         return (self.outline.notes.get(node, ""), *self.outline.comments.get(node, ()))

@@ -1,5 +1,5 @@
 """Tables, whose cases are rows."""
 
-from .rows import read_table
+from .sheets import read_table
 
 __all__ = ["read_table"]

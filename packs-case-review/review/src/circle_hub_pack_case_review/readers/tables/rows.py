@@ -1,208 +1,256 @@
-"""The rule `table`: a case is a row, with the rows that continue it."""
+"""The rows below a header: a case is a row, with the rows that continue it."""
 
+import itertools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from circle_hub_contracts import Document, HubError, Limits, Sheet, Table
+from circle_hub_plugins import without_html
 
-from ...cases import Branch, Case, Place, Reading, Step, joined
-from ...cases.spelling import folded, listed_tags, spaceless
-from ...parameters import CaseParameters
-from ...vocabulary import CaseRule, Column
-from ...wording import MESSAGES
-from .headers import HEADER_ROWS, Header, find_header
-from .numbering import split_list
+from ...cases import Branch, Case, Place, Reading
+from ...cases.spelling import spaceless
+from ...vocabulary import Column
+from ..filling import Filler, branch_after, path_of
+from ..names import OTHER, Aside, Role, served
+from ..numbering import split_list
+from .headers import Header, Rows
 
-_PATH_SEPARATOR = re.compile(r"\s>\s")
-_DEEPEST = Limits().depth
 _TELLS_A_CASE = (Column.AUTOID, Column.PATH, Column.PRIORITY)
+_BODY = (Column.STEPS, Column.EXPECTED)
+_READ_APART = (*_TELLS_A_CASE, *_BODY, Column.TITLE, Column.DATA)
+_DIGITS = re.compile(r"\d{1,9}")
 
 
 @dataclass(frozen=True, slots=True)
+class Grid:
+    """A sheet, or a table in a text."""
+
+    rows: Rows
+    start: int
+    """The position of its first row in the document."""
+    selector: Callable[[int], str]
+    """Of a position."""
+    key: Callable[[int], str]
+    """Of the case that begins in a row."""
+    path: tuple[str, ...] = ()
+    merges: Sequence[tuple[int, int, int, int]] = ()
+
+
+@dataclass(slots=True)
 class _Row:
     number: int
     """From 0."""
+    own: list[str]
+    """As wide as the header, and with one more blank cell, for the columns that are missing."""
     cells: list[str]
-    """Those that are not blank."""
-    own: dict[Column, str]
-    merged: dict[Column, str]
-    """What merged cells that begin in a row above give to this one."""
+    """With what merged cells that begin in a row above give to this one."""
+    filled: int
     is_banner: bool
     """Its one cell is merged over several fields."""
 
 
-def read_table(document: Document, parameters: CaseParameters) -> Reading | None:
-    table, chosen = document.table, parameters.columns
-    if table is None:
-        return None
-    if parameters.case_rule not in (CaseRule.AUTO, CaseRule.TABLE):
-        raise MESSAGES.error("rule_does_not_fit", rule=parameters.case_rule.value)
-    headers = [find_header(sheet.rows, chosen) for sheet in table.sheets]
-    found = [header for header in headers if header]
-    if not found:
-        raise _no_header(table)
-    for column, name in chosen.items():
-        if all(folded(name) not in header.names.values() for header in found):
-            raise MESSAGES.error("column_missing", name=name, field=column.value)
-    reading = Reading(CaseRule.TABLE, [])
-    for index, (sheet, header) in enumerate(zip(table.sheets, headers, strict=True)):
-        if header:
-            _SheetReader(table, index, header, reading, names_sheet=len(found) > 1).read()
-        elif sheet.rows:
-            reading.ignored.append(Place(table.selector(table.position(index, 0)), sheet.name))
-    if not reading.cases:
-        raise MESSAGES.error("no_rows", row=found[0].row + 1)
-    return reading
-
-
-def _no_header(table: Table) -> HubError:
-    top = (cells for sheet in table.sheets for cells in sheet.rows[:HEADER_ROWS])
-    widest: list[str] = max(top, key=lambda cells: sum(map(bool, cells)), default=[])
-    return MESSAGES.error("no_header", rows=HEADER_ROWS, seen=" | ".join(widest)[:300])
-
-
-def _rows(sheet: Sheet, header: Header) -> Iterator[_Row]:
-    merged: dict[int, dict[Column, str]] = {}
+def _rows(grid: Grid, header: Header) -> Iterator[_Row]:
+    rows, width = grid.rows, len(header.roles) + 1
+    fields = [at for at, role in enumerate(header.roles) if isinstance(role, Column)]
+    merged: dict[int, dict[int, str]] = {}
     banners = set()
-    for top, left, bottom, right in sheet.merges:
-        if not header.row < top < len(sheet.rows) or left >= len(sheet.rows[top]):
+    for top, left, bottom, right in grid.merges:
+        if not header.row < top < len(rows) or left >= len(rows[top]):
             continue
-        if sum(left <= at <= right for at in header.columns.values()) > 1:
+        if sum(left <= at <= right for at in fields) > 1:
             banners.add(top)
             continue
-        for column, at in header.columns.items():
-            if at == left:
-                for row in range(top + 1, min(bottom + 1, len(sheet.rows))):
-                    merged.setdefault(row, {})[column] = sheet.rows[top][at].strip()
-    for number in range(header.row + 1, len(sheet.rows)):
-        texts = [cell.strip() for cell in sheet.rows[number]]
-        if cells := [text for text in texts if text]:
-            own = {
-                column: texts[at]
-                for column, at in header.columns.items()
-                if at < len(texts) and texts[at]
-            }
-            is_banner = len(cells) == 1 and number in banners
-            yield _Row(number, cells, own, merged.get(number, {}), is_banner)
+        for row in range(top + 1, min(bottom + 1, len(rows))):
+            merged.setdefault(row, {})[left] = without_html(rows[top][left].strip())
+    for number in range(header.row + 1, len(rows)):
+        own = [without_html(cell.strip()) if "<" in cell else cell.strip() for cell in rows[number]]
+        if filled := len(own) - own.count(""):
+            cells = own = own + [""] * (width - len(own))
+            if above := merged.get(number):
+                cells = [text or above.get(at, "") for at, text in enumerate(own)]
+            yield _Row(number, own, cells, filled, filled == 1 and number in banners)
 
 
-class _SheetReader:
-    def __init__(
-        self, table: Table, index: int, header: Header, reading: Reading, *, names_sheet: bool
-    ) -> None:
-        self._table, self._index, self._header, self._reading = table, index, header, reading
-        self._sheet = table.sheets[index]
-        self._top = (self._sheet.name.strip(),) if names_sheet else ()
-        self._title = Column.TITLE if Column.TITLE in header.columns else Column.AUTOID
-        self._branch = Branch()
-        self._tags: set[str] = set()
-        self._seen: dict[int, tuple[list[str], set[str]]] = {}
-        """By identity, each of the current case's lists of results, with its texts made plain."""
+def add_body(filler: Filler, header: Header, cells: Sequence[str]) -> None:
+    """A row's steps, results and data."""
+    for step in header.numbered:
+        texts = (cells[step[role]] if role in step else "" for role in (*_BODY, Column.DATA))
+        filler.add_steps(*texts)
+    steps, results = (_one_of(filler, header, cells, role) for role in _BODY)
+    data = "\n".join([cells[at] for at in header.columns.get(Column.DATA, ()) if cells[at]])
+    if steps or results or data:
+        filler.add_steps(steps, results, data)
+
+
+def _one_of(filler: Filler, header: Header, cells: Sequence[str], role: Role) -> str:
+    """Exports have a column for each kind of script. One that says something else is kept too."""
+    found = ""
+    for at in header.columns.get(role, ()):
+        if not found:
+            found = cells[at]
+        elif cells[at]:
+            entries = split_list(found)
+            if spaceless(entries[0].text) not in spaceless(cells[at]):
+                filler.add(Aside.REMARK, header.names[at], cells[at])
+    return found
+
+
+class RowReader:
+    def __init__(self, grid: Grid, header: Header, reading: Reading) -> None:
+        self._grid, self._header, self._reading = grid, header, reading
+        self._id, self._path, self._priority = map(self._column, _TELLS_A_CASE)
+        self._title = self._column(Column.TITLE) if header.has(Column.TITLE) else self._id
+        self._steps = self._column(Column.STEPS)
+        self._step_number = self._column(Aside.STEP_NUMBER)
+        self._body = [at for at, role in enumerate(header.roles) if role in _BODY]
+        self._details = [
+            (at, role, header.names[at])
+            for at, role in enumerate(header.roles)
+            if role not in _READ_APART and (isinstance(role, Column) or served(role) == OTHER)
+        ]
+        self._rows = list(_rows(grid, header))
+        self._groups = self._nested_groups()
+        self._branch = reading.cases[-1].branch if reading.cases else Branch()
+        self._titles_repeat: bool | None = None
+
+    def _column(self, role: Role) -> int:
+        at = self._header.first(role)
+        return -1 if at is None else at
 
     def read(self) -> None:
-        reading = self._reading
-        rows = list(_rows(self._sheet, self._header))
-        lone_titles_are_sections = self._lone_titles_are_sections(rows)
-        case = None
-        for row in rows:
-            is_section = row.is_banner or (lone_titles_are_sections and len(row.cells) == 1)
-            has_body = not row.is_banner and not row.own.keys().isdisjoint(
-                (Column.STEPS, Column.EXPECTED)
-            )
-            autoid = row.own.get(Column.AUTOID)
-            if self._header.is_repeated_by(self._sheet.rows[row.number]):
+        reading, title = self._reading, self._title
+        lone_titles_are_sections = self._lone_titles_are_sections()
+        name = self._header.names[title].casefold()[:1]
+        filler: Filler | None = None
+        fillers = []
+        first = last = None
+        for row in self._rows:
+            own = row.own
+            is_section = row.is_banner or (lone_titles_are_sections and row.filled == 1)
+            has_body = not row.is_banner and any(map(own.__getitem__, self._body))
+            autoid = own[self._id]
+            if own[title][:1].casefold() == name and self._header.is_repeated_by(own):
                 reading.ignored.append(self._place(row))
-            elif self._title in row.own and not is_section:
-                case = self._begin(row)
-                reading.cases.append(case)
-            elif case and (
-                self._title in row.merged or (has_body and autoid in (None, case.autoid))
+                continue
+            if own[title] and not is_section:
+                if filler and first and last and self._is_shared_steps(row):
+                    filler.add_steps(own[title], "")
+                    self._extend(filler, row, own)
+                elif filler and first and last and has_body and self._goes_on(first, last, row):
+                    self._extend(filler, row, own)
+                else:
+                    first, filler = row, self._begin(row)
+                    fillers.append(filler)
+            elif filler and (
+                (row.cells[title] and not own[title])
+                or (autoid in ("", filler.case.autoid) and (has_body or self._adds_a_detail(row)))
             ):
-                self._extend(case, row, row.own)
-            else:
-                case = None
+                self._extend(filler, row, own)
+            elif not (self._groups and row.own[self._path] and not has_body):
+                filler = None
                 reading.outside.append(self._place(row))
                 if has_body and autoid:
                     reading.untitled.append(self._place(row))
+            last = row
+        reading.cases.extend(each.finish() for each in fillers)
 
-    def _lone_titles_are_sections(self, rows: list[_Row]) -> bool:
-        """A title alone in its row names a section where every fuller row has an id or the like."""
-        if self._title is Column.AUTOID:
-            return True
-        if self._header.columns[self._title] != min(self._header.columns.values()):
+    def _adds_a_detail(self, row: _Row) -> bool:
+        """A step that has only its number or its data does not end the case."""
+        data = self._header.columns.get(Column.DATA, ())
+        return not row.is_banner and (
+            row.own[self._step_number].isdecimal() or any(row.own[at] for at in data if at)
+        )
+
+    def _is_shared_steps(self, row: _Row) -> bool:
+        """Azure DevOps lists shared steps as a work item of their own, in the midst of a case."""
+        return bool(row.own[self._step_number]) and "Shared Steps" in row.own
+
+    def _goes_on(self, first: _Row, last: _Row, row: _Row) -> bool:
+        """Whether a row that repeats its case's title is the next step, and no second case."""
+        if row.own[self._title] != first.own[self._title] or self._header.numbered:
             return False
-        titled = [row.merged | row.own for row in rows if self._title in row.own and row.cells[1:]]
-        return bool(titled) and any(all(key in row for row in titled) for key in _TELLS_A_CASE)
+        if any(row.own[at] not in ("", first.cells[at]) for at in (self._id, self._path)):
+            return False
+        before, now = (_DIGITS.search(each.own[self._step_number]) for each in (last, row))
+        if now:
+            return before is None or int(now[0]) > int(before[0])
+        earlier, steps = (split_list(each.own[self._steps]) for each in (last, row))
+        if earlier and steps and steps[0].number and earlier[-1].number:
+            return steps[0].number > earlier[-1].number
+        is_copy = row.own[self._steps] == first.own[self._steps] and (
+            first is last or all(row.own[at] == first.own[at] for at in self._body)
+        )
+        if is_copy or len(steps) > 1 or len(earlier) > 1:
+            return False
+        return bool(first.own[self._id]) or self._is_a_step_a_row()
 
-    def _position(self, row: _Row) -> int:
-        return self._table.position(self._index, row.number)
+    def _is_a_step_a_row(self) -> bool:
+        """With no ids, only a table in which titles repeat as a rule has a row for each step."""
+        if self._titles_repeat is None:
+            titles = [row.own[self._title] for row in self._rows]
+            repeated = [a for a, b in itertools.pairwise(titles) if a and a == b]
+            self._titles_repeat = len(repeated) > 1 and 3 * len(repeated) >= len(titles)
+        return self._titles_repeat
+
+    def _lone_titles_are_sections(self) -> bool:
+        """A title alone in its row names a section where every fuller row has an id or the like."""
+        header = self._header
+        if not header.has(Column.TITLE):
+            return True
+        if any(isinstance(role, Column) for role in header.roles[: self._title]):
+            return False
+        titled = [row.cells for row in self._rows if row.own[self._title] and row.filled > 1]
+        tellers = (self._id, self._path, self._priority)
+        return bool(titled) and any(all(cells[at] for cells in titled) for at in tellers)
+
+    def _nested_groups(self) -> dict[str, tuple[str, str]]:
+        """Each group's name and parent, by its id, where a table lists its groups as Qase does."""
+        own, parent = self._column(Aside.GROUP_ID), self._column(Aside.PARENT_ID)
+        return {
+            row.own[own]: (row.own[self._path], row.own[parent])
+            for row in (reversed(self._rows) if own >= 0 else ())
+            if row.own[own]
+        }
 
     def _place(self, row: _Row) -> Place:
-        return Place(self._table.selector(self._position(row)), " | ".join(row.cells))
+        selector = self._grid.selector(self._grid.start + row.number)
+        return Place(selector, " | ".join(filter(None, row.own)))
 
-    def _begin(self, row: _Row) -> Case:
-        values, position = row.merged | row.own, self._position(row)
-        self._seen.clear()
-        self._tags.clear()
+    def _path_of(self, cells: list[str]) -> list[str]:
+        header = self._header
+        path = path_of(cells[self._path], header.names[self._path]) if cells[self._path] else []
+        if self._groups:
+            group, above = cells[self._column(Aside.GROUP_ID)], {}
+            while group in self._groups and group not in above:
+                above[group], group = self._groups[group]
+            path = [name for name in reversed(above.values()) if name] or path
+        levels = header.columns.get(Aside.SUBGROUP, ())
+        return [*self._grid.path, *path, *(cells[at] for at in levels if cells[at])]
+
+    def _begin(self, row: _Row) -> Filler:
+        cells, position = row.cells, self._grid.start + row.number
+        self._branch = branch_after(self._branch, self._path_of(cells), position, row.number + 1)
         case = Case(
-            key=f"@{self._index + 1}.{row.number + 1}",
-            selector=self._table.selector(position),
+            key=self._grid.key(row.number),
+            selector=self._grid.selector(position),
             first=position,
             last=position,
             size=1,
-            branch=self._branch_of(values.get(Column.PATH, ""), position),
-            title=values[self._title],
-            priority=values.get(Column.PRIORITY, ""),
-            autoid=values.get(Column.AUTOID, ""),
+            branch=self._branch,
+            title=cells[self._title],
+            priority=cells[self._priority],
+            autoid=cells[self._id],
         )
-        self._extend(case, row, values)
-        return case
+        self._fill(filler := Filler(case), cells)
+        return filler
 
-    def _branch_of(self, module: str, position: int) -> Branch:
-        # A slash separates modules only in a path that begins with one: `TCP/IP` is one module.
-        names = module.split("/") if module.startswith("/") else _PATH_SEPARATOR.split(module)
-        path = tuple(name for each in (*self._top, *names) if (name := each.strip()))
-        if len(path) > _DEEPEST:
-            row = self._table.sheet_and_row(position)[1] + 1
-            raise MESSAGES.error("path_too_deep", row=row, depth=_DEEPEST)
-        if path != self._branch.path:
-            above = self._branch
-            starts = tuple(
-                above.starts[level]
-                if above.path[: level + 1] == path[: level + 1]
-                else (position, name)
-                for level, name in enumerate(path)
-            )
-            self._branch = Branch(path, starts)
-        return self._branch
+    def _extend(self, filler: Filler, row: _Row, cells: list[str]) -> None:
+        filler.case.last = self._grid.start + row.number
+        filler.selector = self._grid.selector(filler.case.last)
+        self._fill(filler, cells)
 
-    def _extend(self, case: Case, row: _Row, values: Mapping[Column, str]) -> None:
-        case.last = self._position(row)
-        case.precondition = _added(case.precondition, values.get(Column.PRECONDITION, ""))
-        case.data = _added(case.data, values.get(Column.DATA, ""))
-        tags = dict.fromkeys(listed_tags(values.get(Column.TAGS, "")))
-        case.tags += tuple(tag for tag in tags if tag not in self._tags)
-        self._tags.update(tags)
-        entries = split_list(values.get(Column.STEPS, ""))
-        steps = [Step(text, [], number) for number, text in entries]
-        numbered = {step.number: step for step in steps if step.number is not None}
-        nearest = steps or case.steps[-1:]
-        unpaired = nearest[0].expected if len(nearest) == 1 else case.expected
-        for number, text in split_list(values.get(Column.EXPECTED, "")):
-            if text:
-                results = numbered[number].expected if number in numbered else unpaired
-                # Results with numbers of their own may well be alike: `1. OK`, `2. OK`.
-                is_paired = results is case.expected and number is not None and bool(steps)
-                seen = self._seen.setdefault(id(results), (results, set()))[1]
-                if not is_paired and spaceless(text) in seen:
-                    case.repeated_results += (Place(self._table.selector(case.last), text),)
-                seen.add(spaceless(text))
-                results.append(text)
-                case.size += 1
-        case.steps += [step for step in steps if step.text or step.expected]
-        case.size += len(steps)
-
-
-def _added(text: str, more: str) -> str:
-    return text if more == text else joined(text, more)
+    def _fill(self, filler: Filler, cells: list[str]) -> None:
+        for at, role, name in self._details:
+            if cells[at]:
+                filler.add(role, name, cells[at])
+        add_body(filler, self._header, cells)

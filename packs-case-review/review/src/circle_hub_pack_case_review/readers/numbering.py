@@ -3,7 +3,13 @@
 import re
 from typing import NamedTuple
 
-from ...cases.spelling import LIST_NUMBER
+_NUMBER = re.compile(
+    r"^(?P<open>[^\S\n]*(?:[(（]|(?P<square>[\[【])|(?P<word>(?i:step) ?|步骤))?)"
+    r"(?P<number>\d{1,3})"
+    r"(?P<close>(?(square)[\]】]|(?:[.．](?!\d)|[、)）]|(?(word)(?:[:：]|$)|(?!))))[^\S\n]*)",
+    re.MULTILINE,
+)
+_RUN_ON = re.compile(r"(?<=[\s;；。])(\d{1,2})(?:[.)] |[.．](?=[^\x00-\x7f])|[、）])|\[(\d{1,2})\]")
 
 
 class Entry(NamedTuple):
@@ -15,7 +21,11 @@ def split_list(cell: str) -> list[Entry]:
     """Split at the lines where the number rises. A list that starts again stays in its entry."""
     outer: list[re.Match[str]] = []
     inner: re.Match[str] | None = None
-    for mark in LIST_NUMBER.finditer(cell):
+    if "\n" not in cell:
+        if not (first := _NUMBER.match(cell)):
+            return [Entry(None, text)] if (text := cell.strip()) else []
+        cell = _one_a_line(cell, first)
+    for mark in _NUMBER.finditer(cell):
         if not outer:
             outer.append(mark)
         elif _number(mark) > _number(outer[-1]) and not _continues(inner, mark, outer[-1]):
@@ -29,6 +39,16 @@ def split_list(cell: str) -> list[Entry]:
         Entry(_number(mark), cell[mark.end() : end].strip())
         for mark, end in zip(outer, ends[1:], strict=True)
     ]
+
+
+def _one_a_line(line: str, first: re.Match[str]) -> str:
+    """`1. a 2. b` with a line break before each number that follows the one before it."""
+    cuts, wanted = [0], _number(first) + 1
+    for mark in _RUN_ON.finditer(line, first.end()):
+        if int(mark[1] or mark[2]) == wanted and bool(mark[2]) == bool(first["square"]):
+            cuts.append(mark.start())
+            wanted += 1
+    return "\n".join(line[a:b] for a, b in zip(cuts, [*cuts[1:], len(line)], strict=True))
 
 
 def _continues(inner: re.Match[str] | None, mark: re.Match[str], outer: re.Match[str]) -> bool:

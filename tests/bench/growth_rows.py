@@ -23,7 +23,7 @@ DRAFT = "case-review.draft"
 
 
 def rows():
-    for group in (cases, memory, records, builds):
+    for group in (cases, report, memory, records, builds):
         with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
 
             def member(name, folder=folder, stack=stack):
@@ -44,12 +44,12 @@ def checked(answer):
     return answer
 
 
-def reviewed(agent, data):
-    """Uploaded, read to the last page, and completed with a finding on every fiftieth case."""
+def reviewed(agent, data, every=50):
+    """Uploaded, read to the last page, and completed with a finding on one case in `every`."""
     url = agent.call("upload_file", name="cases.km")["upload_url"]
     target = httpx2.put(url, content=data, timeout=120, trust_env=False).json()["ref"]
     review = begin(agent, DRAFT, target=target)
-    spots = range(0, len(review.items), 50)
+    spots = range(0, len(review.items), every)
     return review, review.complete(draft(*(finding(review.at(at), name=f"F{at}") for at in spots)))
 
 
@@ -70,6 +70,18 @@ def cases(member):
         runs[0],
         runs[1],
     )
+
+
+def report(member):
+    """Each repeat has a new draft, with a finding on every fifth case."""
+    agent = member("hub").agent()
+
+    def drafts(seed):
+        return [reviewed(agent, kityminder(size, seed), every=5)[0] for size in (10_000, 1_000)]
+
+    jobs = (lambda pair, at=at: pair[at].view("report") for at in (0, 1))
+    work = "The whole report of 10,000 cases through `get_nodes`"
+    yield Measured(work, "Of 1,000", *medians(*jobs, map(drafts, range(4))), "s", JOB)
 
 
 def memory(member):

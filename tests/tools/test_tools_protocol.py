@@ -29,6 +29,17 @@ def test_there_are_six_tools_with_flat_schemas_and_true_annotations(drafter):
         assert tool.annotations.destructive_hint is (tool.name == "start_run")
 
 
+def test_answers_fit_the_output_schemas_also_when_refused_or_shortened(drafter):
+    tools = {each.name: each for each in drafter.portal.call(drafter.client.list_tools).tools}
+    assert sum(len(json.dumps(each.output_schema)) for each in tools.values()) < 6_000
+    for name, tool in tools.items():
+        assert '"type": [' not in json.dumps(tool.output_schema)
+        validator = Draft202012Validator(tool.output_schema)
+        shortened = drafter.call(name, **{f"wrong{number}": 1 for number in range(200)})
+        assert shortened["rest"] and validator.is_valid(shortened)
+        assert not validator.is_valid(shortened | {"errors": None})
+
+
 def test_a_task_comes_whole_with_a_valid_example_and_as_a_prompt(drafter):
     for name in ("case-review.draft", "case-review.verify"):
         answer = drafter.raw("list_task_packs", task=name)

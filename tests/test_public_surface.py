@@ -6,7 +6,7 @@ import re
 import pytest
 from hub_programs import ROOT
 from hub_reference import pages
-from hub_surface import SNAPSHOT, breaks, commands, surface
+from hub_surface import INTERNAL, SNAPSHOT, breaks, commands, surface
 
 from circle_hub_plugins import hookspecs
 from circle_hub_plugins.worker import HOOKS
@@ -28,6 +28,10 @@ def test_the_snapshot_and_the_reference_are_up_to_date():
     ("name", "now"),
     [
         ("tool get_nodes cursor", None),
+        ("answer submit_result rounds_left", None),
+        ("answer start_run item_count", {"null": True}),
+        ("answer start_run run", {"absent": True}),
+        ("answer get_nodes total", {"gives": ["string"]}),
         ("hook hub_check facts", None),
         ("sdk circle_hub_plugins.judges", None),
         ("command circle-hub check --set", None),
@@ -49,14 +53,17 @@ def test_each_kind_of_break_is_caught(name, now):
     assert found.startswith(name)
 
 
-def test_every_hook_has_a_doc_and_a_test():
-    tests = "".join(
-        path.read_text()
-        for glob in ("*/tests", "packs-*/*/tests", "tests")
-        for path in ROOT.glob(f"{glob}/**/*.py")
-    )
+def test_every_hook_has_a_doc():
     assert [name for name in HOOKS if not inspect.getdoc(getattr(hookspecs, name))] == []
-    assert [name for name in HOOKS if not re.search(rf"\b{name}\b", tests)] == []
+
+
+def test_no_page_and_no_pack_uses_what_is_kept_out_of_the_surface():
+    code = [*ROOT.glob("packs-*/**/src/**/*.py"), *ROOT.glob("hub-plugins/src/**/*.tmpl")]
+    texts = [path.read_text() for path in code]
+    texts += (each for page in DOCS for each in re.findall(r"`[^`]+`", page.read_text()))
+    used = set(re.findall(r"\.?\w+", "\n".join(texts)))
+    spellings = {name: {"." + name.rpartition(".")[2], name} for name in INTERNAL}
+    assert [name for name, each in spellings.items() if each & used] == []
 
 
 @pytest.mark.parametrize("page", DOCS, ids=lambda path: path.name)

@@ -3,13 +3,15 @@
 import ast
 import enum
 import inspect
+import itertools
 import re
 import textwrap
 
 from hub_programs import ROOT
-from hub_surface import SDK, commands, write_snapshot
+from hub_surface import INTERNAL, SDK, answer_fields, commands, sdk_names, write_snapshot
 
 from circle_hub.tools import TOOLS, View
+from circle_hub.tools.answers import Answer
 from circle_hub_contracts import Code, QueryKind, Reason
 from circle_hub_plugins import hookspecs
 from circle_hub_plugins.worker import HOOKS
@@ -37,18 +39,40 @@ def _terms(kind):
 
 
 def _tools():
-    yield "# Tools\n\nThe answers are described in [Runs](../runs.md)."
+    yield "# Tools\n\n[Runs](../runs.md#every-answer) has the rules for all answers."
+    yield from ("## Fields of every answer", _answer_table(answer_fields(Answer)))
+    shared = Answer.model_fields
     for tool in TOOLS.values():
         yield f"## {tool.name}\n\n{tool.description}"
         required, fields = tool.input_schema["required"], tool.input_schema["properties"].items()
         yield _table(
             ("Argument", "Type", "Meaning"),
             (
-                (f"`{n}`" + " (required)" * (n in required), f.get("type", ""), f["description"])
+                (f"`{n}`" + " (required)" * (n in required), _type_of(f), f["description"])
                 for n, f in fields
             ),
         )
+        own = (each for each in answer_fields(tool.answer) if each[0].split(".")[0] not in shared)
+        yield _answer_table(own)
     yield from ("## Views of a run", _terms(View))
+
+
+def _type_of(field):
+    return " or ".join(each["type"] for each in field.get("anyOf", [field]))
+
+
+def _answer_table(fields):
+    def row(path, field):
+        types = [*field.types, *["null"] * field.may_be_null, *["absent"] * field.may_be_absent]
+        body = ast.parse(inspect.getsource(field.owner)).body[0].body
+        docs = {
+            node.target.id: after.value.value
+            for node, after in itertools.pairwise(body)
+            if isinstance(node, ast.AnnAssign) and isinstance(after, ast.Expr)
+        }
+        return f"`{path}`", " or ".join(types), docs.get(path.rpartition(".")[2], "")
+
+    return _table(("Answer's field", "Type", "Meaning"), itertools.starmap(row, fields))
 
 
 def _codes():
@@ -87,7 +111,7 @@ def _sdk():
     yield "# SDK"
     for module in SDK:
         yield f"## {module.__name__}\n\n{module.__doc__}"
-        for name in module.__all__:
+        for name in sdk_names(module):
             yield from _entry(name, getattr(module, name))
 
 
@@ -114,6 +138,8 @@ def _members(tree):
             doc = after.value.value if isinstance(after, ast.Expr) else ""
             head = f"{node.target.id}: {ast.unparse(node.annotation)}"
         elif isinstance(node, ast.FunctionDef) and not node.name.startswith("_"):
+            if f"{tree.name}.{node.name}" in INTERNAL:
+                continue
             doc, head = ast.get_docstring(node) or "", _head(node)
         else:
             continue

@@ -5,6 +5,7 @@ import enum
 import inspect
 import json
 import sys
+import typing
 
 import typer
 from hub_programs import ROOT
@@ -20,6 +21,12 @@ from circle_hub_plugins.worker import HOOKS
 
 SNAPSHOT = ROOT / "tests" / "surface.json"
 SDK = (circle_hub_contracts, circle_hub_plugins, testing)
+INTERNAL = {
+    *("Attribution", "MARKERS", "MIB", "Mode", "RecoverableError", "SHORT_DIGEST", "Scheme"),
+    *("SyncStatus", "cached_property", "short_ref", "Reference", "CommandCheck.stands_in"),
+    *("Items.holding", "Limits.exceeded", "Outline.by_id", "Value.pattern_validator"),
+}
+"""What the SDK's wheels export only for the Hub. The docs don't show it, and it may change."""
 _UPPER_BOUNDS, _LOWER_BOUNDS = (
     ("maxLength", "maxItems", "maximum"),
     ("minLength", "minItems", "minimum"),
@@ -27,8 +34,8 @@ _UPPER_BOUNDS, _LOWER_BOUNDS = (
 
 
 def surface():
-    """Each public name, with what it demands of a caller."""
-    return dict(sorted([*_tools(), *_hooks(), *_sdk(), *_commands(), *_settings()]))
+    """Each name that the user docs show, with what it demands of a caller or promises them."""
+    return dict(sorted([*_tools(), *_answers(), *_hooks(), *_sdk(), *_commands(), *_settings()]))
 
 
 def breaks(old, new):
@@ -44,6 +51,11 @@ def breaks(old, new):
 
 
 def _narrowed(was, now):
+    for key in ("null", "absent"):  # Of an answer's field.
+        if now.get(key) and not was.get(key):
+            yield key
+    if not set(now.get("gives", ())) <= set(was.get("gives", ())):
+        yield "gives"
     if now.get("required") and not was.get("required"):
         yield "required"
     for key in ("type", "enum"):
@@ -59,6 +71,53 @@ def _narrowed(was, now):
 def _tools():
     for tool in TOOLS.values():
         yield from _schema(f"tool {tool.name}", tool.input_schema, False)
+
+
+def _answers():
+    for tool in TOOLS.values():
+        for path, field in answer_fields(tool.answer):
+            facts = {"gives": field.types, "null": field.may_be_null, "absent": field.may_be_absent}
+            yield f"answer {tool.name} {path}", {key: fact for key, fact in facts.items() if fact}
+
+
+class AnswerField(typing.NamedTuple):
+    types: list[str]
+    may_be_null: bool
+    may_be_absent: bool
+    owner: type
+    """The model that declares it."""
+
+
+def answer_fields(model, prefix=""):
+    """Each field of an answer, and of the models in it, by its path."""
+    schema = model.model_json_schema()
+    for name, field in model.model_fields.items():
+        written = schema["properties"][name]
+        choices = [
+            schema["$defs"][each["$ref"].rpartition("/")[2]] if "$ref" in each else each
+            for each in written.get("anyOf", [written])
+        ]
+        types, is_omitted = [each.get("type", "any") for each in choices], bool(field.exclude_if)
+        owner = next(each for each in model.__mro__ if name in inspect.get_annotations(each))
+        given = [each for each in types if each != "null"]
+        yield (
+            prefix + name,
+            AnswerField(given, given != types and not is_omitted, is_omitted, owner),
+        )
+        for inner in _models_in(field.annotation):
+            if all(inner is not tool.answer for tool in TOOLS.values()):  # It has its own entries.
+                yield from answer_fields(inner, f"{prefix}{name}.")
+
+
+def _models_in(annotation):
+    if inspect.isclass(annotation) and issubclass(annotation, BaseModel):
+        yield annotation
+    for each in typing.get_args(annotation):
+        yield from _models_in(each)
+
+
+def sdk_names(module):
+    return [name for name in module.__all__ if name not in INTERNAL]
 
 
 def _schema(name, schema, required):
@@ -83,7 +142,7 @@ def _hooks():
 
 def _sdk():
     for module in SDK:
-        for name in module.__all__:
+        for name in sdk_names(module):
             value, prefix = getattr(module, name), f"sdk {module.__name__}.{name}"
             yield prefix, {}
             if inspect.isfunction(value):
@@ -106,6 +165,7 @@ def _members(prefix, kind):
             is_code
             and not name.startswith(("_", "model_"))
             and name not in getattr(kind, "__slots__", ())
+            and f"{kind.__name__}.{name}" not in INTERNAL
         ):
             yield f"{prefix}.{name}", {}
             if inspect.isfunction(member):

@@ -2,11 +2,15 @@ from contextlib import closing
 
 import pytest
 from hub_programs import ROOT
+from hub_reviews import MANUAL, plain_map
 from hub_wheels import in_manifest, on_import, outcome, pack_wheel
 
 from circle_hub.conformance import check_pack
 from circle_hub.hub import Hub
 from circle_hub.settings import Settings
+from circle_hub_contracts import BuildFile, Needs, Source
+from circle_hub_plugins.host import Worker
+from circle_hub_plugins.worker import HOOKS
 
 
 @pytest.fixture(scope="module")
@@ -19,12 +23,47 @@ def faults(hub, name):
     return [each.message.en for each in check_pack(hub, hub.packs.named(name)).problems]
 
 
-def test_every_pack_of_this_repository_conforms(hub):
+@pytest.fixture
+def called(monkeypatch):
+    """The hooks that workers are asked for during the test."""
+    subjects, exchange = set(), Worker.exchange
+
+    def recording(worker, request, *rest, **more):
+        subjects.add(request.subject)
+        return exchange(worker, request, *rest, **more)
+
+    monkeypatch.setattr(Worker, "exchange", recording)
+    return subjects
+
+
+def call_the_hooks_that_no_example_reaches(hub, pack):
+    def parsed(name, text):
+        return hub.documents.parse(hub.store.objects.put(text.encode()), name).open().document
+
+    valkey = pack("valkey")
+    assert valkey.call("hub_name_build", name="8.1.2").line == "8.1"
+    assert valkey.call("hub_file_under", name="get.md", data=b"").producer == "manual"
+    assert valkey.call("hub_identify", outputs=("valkey_version:8.1.2",)).build == "8.1.2"
+    manual = BuildFile(name="manual.md", document=parsed("manual.md", MANUAL))
+    assert valkey.call("hub_produce", files=(manual,)).entries
+    assert pack("famx").call("hub_plan_sync", resources={}, settings={}, listings={}).gaps
+    cases = parsed("cases.km", plain_map(40, 10))
+    assert pack("case-review").call("hub_plant", document=cases, seed=1, parameters={}).faults
+    source = Source(ref="src:" + "0" * 16, document_id="agile:1", name="a.km")
+    assert isinstance(pack("case-location").call("hub_suggest_builds", source=source), Needs)
+    diff = b"--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-old\n+new\n"
+    read = pack("change-review").call("hub_parse", data=diff, media_type="text/x-diff")
+    assert "+new" in read.prose.text
+
+
+def test_every_pack_of_this_repository_conforms_and_every_hook_is_called(hub, pack, called):
     names = [pack.name for pack in hub.packs.active() if not pack.files.folder]
     assert len(names) == len(
         [*ROOT.glob("packs-*/pyproject.toml"), *ROOT.glob("packs-*/*/pyproject.toml")]
     )
     assert {name: faults(hub, name) for name in names} == {name: [] for name in names}
+    call_the_hooks_that_no_example_reaches(hub, pack)
+    assert HOOKS.keys() - called == set()
 
 
 FACT = 'hub.Fact(code="x.odd", state="satisfied", message=hub.Text.plain("x"))'

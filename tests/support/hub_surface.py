@@ -23,7 +23,7 @@ SNAPSHOT = ROOT / "tests" / "surface.json"
 SDK = (circle_hub_contracts, circle_hub_plugins, testing)
 INTERNAL = {
     *("Attribution", "MARKERS", "MIB", "Mode", "RecoverableError", "SHORT_DIGEST", "Scheme"),
-    *("SyncStatus", "cached_property", "short_ref", "Reference", "CommandCheck.stands_in"),
+    *("SyncStatus", "short_ref", "CommandCheck.stands_in"),
     *("Items.holding", "Limits.exceeded", "Outline.by_id", "Value.pattern_validator"),
 }
 """What the SDK's wheels export only for the Hub. The docs don't show it, and it may change."""

@@ -40,6 +40,7 @@ from .manifest import (
     CATALOG_CHECK,
     Group,
     Manifest,
+    PackTemplate,
     Product,
     Refutation,
     Requirement,
@@ -51,6 +52,7 @@ from .planting import Planted, PlantedFault
 from .problems import HubError, Problem, RecoverableError, pointer
 from .references import SHORT_DIGEST, Reference, Scheme, at_place, selector, short_ref
 from .reports import Annotation, Report, ReportTable, Section, Standing
+from .rules import Rule, RuleExample
 from .runs import (
     Author,
     Checked,
@@ -185,6 +187,7 @@ __all__ = [
     "Output",
     "PackKind",
     "PackSettings",
+    "PackTemplate",
     "Part",
     "Partition",
     "Phase",
@@ -217,6 +220,8 @@ __all__ = [
     "Role",
     "Route",
     "Routine",
+    "Rule",
+    "RuleExample",
     "Ruling",
     "RunContext",
     "RunState",

@@ -52,3 +52,5 @@ class ExampleCall(Shape):
 class Examples(Shape):
     runs: tuple[Example, ...] = ()
     calls: tuple[ExampleCall, ...] = ()
+    files: tuple[ExampleFile, ...] = ()
+    """For an extension: files in which the extended pack finds items with its format or reader."""

@@ -8,6 +8,7 @@ from .criteria import CriterionChange, Ruling
 from .devices import Device, Executor
 from .documents import Format
 from .execution import Repetition
+from .rules import Rule
 from .shape import JsonObject, Shape
 from .systems import System
 from .text import Text
@@ -126,12 +127,25 @@ class Product(Shape):
     """Without one, none of its commands can be executed."""
 
 
+class PackTemplate(Shape):
+    """An extension that `pack new` writes. `$name` in either file stands for its name."""
+
+    source: str
+    tests: str
+
+
 class Manifest(Shape):
     name: str = Field(pattern=r"^[a-z][a-z0-9]*(-[a-z0-9]+)*$")
     kind: PackKind
     api: int = API_VERSION
     title: Text
     tasks: tuple[Task, ...] = ()
+    extends: tuple[str, ...] = ()
+    """The workflow packs to whose tasks it adds its rules, formats and readers."""
+    rules: tuple[Rule, ...] = ()
+    """What its `hub_apply_rules` may find. Their codes and severities are part of its criteria."""
+    templates: dict[str, PackTemplate] = Field(default_factory=dict)
+    """Extensions of this pack, by the `--kind` of `pack new` that writes them."""
     check_task: str | None = None
     """The task, without the prefix, that `circle-hub check` uses."""
     codes: dict[str, Text] = Field(default_factory=dict)

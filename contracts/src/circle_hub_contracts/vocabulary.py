@@ -7,6 +7,7 @@ class PackKind(Term):
     PRODUCT = "product", "产品", "product"
     WORKFLOW = "workflow", "工作流", "workflow"
     SYSTEM = "system", "业务系统", "system"
+    EXTENSION = "extension", "扩展", "extension"
 
 
 class Role(Term):

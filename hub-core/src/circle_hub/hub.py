@@ -320,7 +320,7 @@ class Hub:
 
     @cached_property
     def gate(self) -> Gate:
-        return Gate(self.store, self.packs, self.runs, self.verifications, self.reader)
+        return Gate(self.store, self.packs, self.offers, self.runs, self.verifications, self.reader)
 
     @cached_property
     def tools(self) -> Toolbox:
@@ -460,7 +460,7 @@ class Hub:
 
     @cached_property
     def file_checks(self) -> FileChecks:
-        return FileChecks(self.offers, self.starter, self.uploads, self.views)
+        return FileChecks(self.store, self.offers, self.starter, self.uploads, self.views)
 
     @cached_property
     def saver(self) -> ReportSaver:

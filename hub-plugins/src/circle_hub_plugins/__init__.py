@@ -3,6 +3,7 @@
 from .asking import answered, asking
 from .covering import COVERAGE_CHECK, Categories, Coverage
 from .grounding import Grounding, grounding_of, ungrounded
+from .hook_calls import Hooks
 from .hookspecs import hookimpl
 from .markup import escaped, marked
 from .projections import text_items
@@ -42,6 +43,7 @@ __all__ = [
     "FieldRule",
     "Flaw",
     "Grounding",
+    "Hooks",
     "Location",
     "Model",
     "Parameters",

@@ -48,12 +48,12 @@ hookspec = pluggy.HookspecMarker(PROJECT)
 hookimpl = pluggy.HookimplMarker(PROJECT)
 
 
-@hookspec(firstresult=True)
+@hookspec
 def hub_manifest() -> Manifest | None:
     """Say what the pack is and what it offers. Every pack has this hook."""
 
 
-@hookspec(firstresult=True)
+@hookspec
 def hub_examples() -> Examples | None:
     """Give `pack check` a good and a bad example of each requirement, and calls to repeat."""
 
@@ -67,14 +67,35 @@ def hub_parse(data: bytes, media_type: str, name: str, limits: Limits) -> Docume
 
 
 @hookspec(firstresult=True)
-def hub_project(run: RunContext, document: Document, answers: Answers) -> Projection | Needs | None:
+def hub_read_items(run: RunContext, document: Document) -> Items | None:
+    """Find the items in a layout that this pack knows; give `None` for any other document.
+
+    A task's extensions are asked first, then its own pack. An extension gives each item the
+    fields that the extended pack's items have.
+    """
+
+
+@hookspec
+def hub_apply_rules(run: RunContext, items: Items) -> tuple[Fact, ...] | None:
+    """Give, or yield, a fact for each thing that the manifest's `rules` find in the items.
+
+    The Hub fills in the id, the reference and the requirement of an extension's facts, and their
+    severity if they have none.
+    """
+
+
+@hookspec
+def hub_project(
+    run: RunContext, document: Document, items: Items | None, answers: Answers
+) -> Projection | Needs | None:
     """Turn the target into items and blocks, and say what code finds in them.
 
+    `items` is what `hub_read_items` found. Only a pack that names it takes extensions' readers.
     Raise a `HubError` with the code `PROJECTION_FAILED` when it holds no item.
     """
 
 
-@hookspec(firstresult=True)
+@hookspec
 def hub_force_role(run: RunContext, source: Source, document: Document) -> Role | None:
     """Give a source another role than its group or the caller did; `None` leaves it.
 
@@ -82,7 +103,7 @@ def hub_force_role(run: RunContext, source: Source, document: Document) -> Role 
     """
 
 
-@hookspec(firstresult=True)
+@hookspec
 def hub_check(
     run: RunContext,
     items: Items,
@@ -101,24 +122,24 @@ def hub_check(
     """
 
 
-@hookspec(firstresult=True)
+@hookspec
 def hub_script(run: RunContext, items: Items, handed_over: Result | None) -> Script | None:
     """Say which lines a task with a dynamic requirement sends, for each of its items."""
 
 
-@hookspec(firstresult=True)
+@hookspec
 def hub_expect(expectation: JsonObject, output: Output) -> bool | None:
     """Say whether a device's output is what a line of the script expected."""
 
 
-@hookspec(firstresult=True)
+@hookspec
 def hub_render(
     run: RunContext, items: Items, standing: Standing, language: Language, answers: Answers
 ) -> Report | Needs | None:
     """Lay out the report, its tables, and the annotations that are drawn on the target."""
 
 
-@hookspec(firstresult=True)
+@hookspec
 def hub_suggest_builds(source: Source, answers: Answers) -> tuple[KnownBuild, ...] | Needs | None:
     """Say which builds an external document may be about, oldest first.
 
@@ -126,22 +147,22 @@ def hub_suggest_builds(source: Source, answers: Answers) -> tuple[KnownBuild, ..
     """
 
 
-@hookspec(firstresult=True)
+@hookspec
 def hub_plant(document: Document, seed: int, parameters: JsonObject) -> Planted | None:
     """Make a copy with known faults, for `circle-hub eval`. One seed always gives the same."""
 
 
-@hookspec(firstresult=True)
+@hookspec
 def hub_name_build(name: str, settings: PackSettings) -> BuildName | None:
     """Read the name of one of the product's builds; give `None` for any other text."""
 
 
-@hookspec(firstresult=True)
+@hookspec
 def hub_file_under(name: str, data: bytes) -> Filing | None:
     """Say which producer a file is for; give `None` for a file that the product has no use for."""
 
 
-@hookspec(firstresult=True)
+@hookspec
 def hub_produce(
     producer: str, files: tuple[BuildFile, ...], settings: PackSettings, limits: Limits
 ) -> Produced | None:
@@ -152,7 +173,7 @@ def hub_produce(
     """
 
 
-@hookspec(firstresult=True)
+@hookspec
 def hub_index(
     source: Source, document: Document, parameters: JsonObject, template: CaseTemplate
 ) -> IndexLayer | None:
@@ -162,7 +183,7 @@ def hub_index(
     """
 
 
-@hookspec(firstresult=True)
+@hookspec
 def hub_connect(
     resource: str, wanted: str, settings: PackSettings, replies: dict[str, Reply]
 ) -> Step | None:
@@ -173,7 +194,7 @@ def hub_connect(
     """
 
 
-@hookspec(firstresult=True)
+@hookspec
 def hub_connect_many(
     resource: str, wanted: tuple[str, ...], settings: PackSettings, replies: dict[str, Reply]
 ) -> BatchStep | None:
@@ -183,7 +204,7 @@ def hub_connect_many(
     """
 
 
-@hookspec(firstresult=True)
+@hookspec
 def hub_plan_sync(
     resources: dict[str, str], settings: PackSettings, listings: Listings
 ) -> SyncPlan | None:
@@ -193,17 +214,17 @@ def hub_plan_sync(
     """
 
 
-@hookspec(firstresult=True)
+@hookspec
 def hub_identify(outputs: tuple[str, ...]) -> Identity | None:
     """Read a device's build and names from its output for each of the product's `probes`."""
 
 
-@hookspec(firstresult=True)
+@hookspec
 def hub_encode(executor: str, line: str) -> Frame | None:
     """Turn a line that the core has allowed into the bytes of that one command, for TCP."""
 
 
-@hookspec(firstresult=True)
+@hookspec
 def hub_decode(executor: str, data: bytes) -> Output | None:
     """Read all that has come over TCP since a line was sent; give `None` while more must come.
 

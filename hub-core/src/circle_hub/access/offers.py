@@ -1,11 +1,12 @@
 """Which packs and tasks a user may use."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from circle_hub_contracts import HubError, PackKind, Task
+from circle_hub_plugins.worker import format_of
 
-from ..packs import Packs, PackVersion
+from ..packs import Extension, Packs, PackVersion
 from ..records import Accounts, User
 from ..wording import MESSAGES
 from .caller import unavailable
@@ -17,10 +18,17 @@ class Offer:
 
     pack: PackVersion
     task: Task
+    extensions: tuple[Extension, ...] = ()
+    """Those that apply to the user who starts it."""
 
     @property
     def name(self) -> str:
         return f"{self.pack.name}.{self.task.name}"
+
+    def extensions_reading(self, names: Sequence[str]) -> list[PackVersion]:
+        """The extensions that declare the format of any of these files."""
+        working = (each for each in self.extensions if isinstance(each, PackVersion))
+        return [p for p in working if any(format_of(p.manifest.formats, name) for name in names)]
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,16 @@ class Offers:
             if (pack.owner == user.id if pack.owner else user.admin or pack.name in assigned)
         ]
 
+    def extensions(self, user: User, pack_name: str) -> tuple[Extension, ...]:
+        """A personal one applies to its owner, and the team's to admins and those assigned."""
+        found = self.packs.extensions_of(pack_name)
+        assigned = self.accounts.packs_of(user) if found and not user.admin else ()
+        return tuple(
+            each
+            for each in found
+            if (each.owner == user.id if each.owner else user.admin or each.name in assigned)
+        )
+
     def of(self, user: User) -> list[Offer]:
         usable = self.usable_packs(user)
         packs = (*usable, *self.built_in(user.admin or bool(usable)))
@@ -53,7 +71,7 @@ class Offers:
         found = next((offer for offer in own if offer.name == name), None)
         found = found or next((offer for offer in self.of(user) if offer.name == name), None)
         if found:
-            return found
+            return replace(found, extensions=self.extensions(user, pack_name))
         pack = self.packs.named(pack_name)
         if pack and pack.owner:
             raise unavailable("another user's personal pack", "/task")

@@ -68,6 +68,7 @@ class PackAdmin:
         versions = [*listing.active.values(), *listing.inactive]
         if not caller.user.admin:
             usable = {pack.name for pack in self.offers.usable_packs(caller.user)}
+            usable |= {e.name for name in usable for e in self.offers.extensions(caller.user, name)}
             versions = [pack for pack in versions if pack.name in usable]
         rows = [*map(working, versions), *map(broken, listing.broken if caller.user.admin else ())]
         return sorted(rows, key=lambda row: str(row["name"]))
@@ -138,11 +139,31 @@ class PackAdmin:
                 pointers.put(connection, defaults_pointer(name), saved)
         return {"name": name, "settings": saved}
 
+    def write_new(self, name: str, kind: str, folder: Path) -> Path:
+        """Write a new pack from one of the SDK's templates, or from one of a team's pack."""
+        from circle_hub_plugins.template import KINDS, ExtensionTemplate, write_pack
+
+        if kind in KINDS:
+            return write_pack(name, PackKind(kind), folder)
+        offered = {
+            key: ExtensionTemplate(template, pack.distribution, pack.version, pack.files)
+            for pack in reversed(self.packs.active())
+            for key, template in pack.manifest.templates.items()
+            if not pack.owner
+        }
+        if kind not in offered:
+            known = ", ".join([*KINDS, *offered])
+            raise MESSAGES.error("pack_kind_unknown", kind=kind[:80], known=known)
+        return write_pack(name, offered[kind], folder)
+
     def packs_for(self, caller: Caller) -> list[PackVersion]:
-        """Those whose tasks they may run, then the products. An admin has the rest too."""
+        """Their workflows, those packs' extensions, then the products. An admin has the rest."""
         user = caller.user
         offered = {offer.pack.name: offer.pack for offer in self.offers.of(user)}
         products = self.offers.may_read_knowledge(user)
+        for name in [*offered]:
+            extensions = self.offers.extensions(user, name)
+            offered |= {each.name: each for each in extensions if isinstance(each, PackVersion)}
         others = (
             pack
             for pack in sorted(self.packs.active(), key=lambda each: each.manifest.kind)

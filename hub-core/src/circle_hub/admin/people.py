@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from circle_hub_contracts import JsonObject, PackKind
+from circle_hub_contracts import JsonObject
 
 from ..access import Audit, Caller, require_admin
-from ..packs import Packs
+from ..packs import ASSIGNABLE_KINDS, Packs
 from ..records import Accounts, User
 from ..wording import MESSAGES
 from .sessions import close_sessions
@@ -23,12 +23,10 @@ class People:
             user = self.accounts.add(connection, name, admin)
         return self._user(user)
 
-    def assignable(
-        self,
-    ) -> list[str]:
-        """The team's workflow packs. A personal one is its owner's alone."""
-        workflows = (p for p in self.packs.active() if p.manifest.kind is PackKind.WORKFLOW)
-        return [pack.name for pack in workflows if not pack.owner]
+    def assignable(self) -> list[str]:
+        """The team's workflows and extensions. A personal one is its owner's alone."""
+        packs = (p for p in self.packs.active() if p.manifest.kind in ASSIGNABLE_KINDS)
+        return [pack.name for pack in packs if not pack.owner]
 
     def assign(
         self, caller: Caller, name: str, packs: Sequence[str], assigned: bool = True

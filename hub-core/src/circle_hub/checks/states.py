@@ -109,6 +109,8 @@ def _signals(
     for fact in facts:
         if fact.requirement == requirement.id:
             yield _Signal(fact.item, fact.state, fact.reason)
+            if fact.reason == Reason.EXTENSION_FAILED and fact.item is None:
+                yield from (_Signal(item, fact.state, fact.reason) for item in situation.items.ids)
     for violation in violations:
         if violation.requirement == requirement.id:
             yield _Signal(violation.item, State.VIOLATED)

@@ -8,6 +8,7 @@ import typer
 from circle_hub_contracts import PackKind
 
 from ..conformance import check_source
+from ..packs import ASSIGNABLE_KINDS
 from .shell import AsJson, Assignments, AsUser, assignments, opened
 
 app = typer.Typer()
@@ -57,7 +58,7 @@ def install(
     with opened(context, as_json, user) as shell:
         with shell.working():
             installed = shell.hub.pack_admin.install(shell.caller, source, find_links or (), owner)
-        is_for_a_team = installed["kind"] == PackKind.WORKFLOW and not owner
+        is_for_a_team = installed["kind"] in ASSIGNABLE_KINDS and not owner
         shell.done(installed, "pack_installed_for_team" if is_for_a_team else "pack_active")
 
 
@@ -101,18 +102,22 @@ def configure(
 def new(
     context: typer.Context,
     name: str,
-    kind: Annotated[PackKind, typer.Option(case_sensitive=False)] = PackKind.WORKFLOW,
+    kind: Annotated[
+        str,
+        typer.Option(
+            help="workflow, product or system; or an extension that an installed pack offers, "
+            "such as rules or format."
+        ),
+    ] = PackKind.WORKFLOW.value,
     folder: Annotated[
         Path | None, typer.Option("--dir", metavar="D", help="The pack's folder [./NAME].")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Write a pack that builds, installs and passes its tests as it stands."""
-    from circle_hub_plugins.template import write_pack
-
     with opened(context, as_json) as shell:
-        written = write_pack(name, kind, folder or Path(name))
-        shell.done({"name": name, "kind": kind.value, "path": str(written)}, "pack_written")
+        written = shell.hub.pack_admin.write_new(name, kind.lower(), folder or Path(name))
+        shell.done({"name": name, "kind": kind.lower(), "path": str(written)}, "pack_written")
 
 
 @app.command()

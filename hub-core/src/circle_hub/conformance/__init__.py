@@ -20,6 +20,7 @@ from ..packs import PackVersion
 from ..settings import Settings
 from ..wording import problem_json
 from .declarations import faults_of_manifest
+from .extensions import faults_of_rules_and_files
 from .playing import faults_of_examples
 
 
@@ -62,9 +63,10 @@ def check_pack(hub: Hub, pack: PackVersion) -> Conformance:
         return Conformance(pack.name, pack.version, 0, (*problems, *error.problems))
     if not problems:  # Runs of a task that is wrongly declared would only repeat its faults.
         problems += faults_of_examples(hub, pack, examples)
-    return Conformance(
-        pack.name, pack.version, len(examples.runs) + len(examples.calls), tuple(problems)
-    )
+        problems += faults_of_rules_and_files(hub, pack, examples)
+    count = len(examples.runs) + len(examples.calls) + len(examples.files)
+    count += sum(len(rule.examples) for rule in pack.manifest.rules)
+    return Conformance(pack.name, pack.version, count, tuple(problems))
 
 
 @contextmanager

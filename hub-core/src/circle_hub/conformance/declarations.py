@@ -22,7 +22,7 @@ from circle_hub_contracts import (
 from circle_hub_plugins import JUDGES
 
 from ..checks import violations_of
-from ..packs import PackVersion
+from ..packs import ASSIGNABLE_KINDS, PackVersion
 from ..wording import MESSAGES
 
 _CHINESE = re.compile("[\u3400-\u9fff]")
@@ -30,6 +30,7 @@ _HOOKS_OF_A_KIND = {
     PackKind.WORKFLOW: (),
     PackKind.PRODUCT: ("hub_name_build", "hub_file_under", "hub_produce"),
     PackKind.SYSTEM: (),
+    PackKind.EXTENSION: (),
 }
 
 
@@ -46,9 +47,15 @@ def faults_of_manifest(pack: PackVersion) -> Iterator[Problem]:
         yield fault("tasks")
     yield from (
         fault("code", code=code, name=pack.name)
-        for code in manifest.codes
+        for code in (*manifest.codes, *(rule.code for rule in manifest.rules))
         if not code.startswith(f"{pack.name}.")
     )
+    may_extend = manifest.kind in ASSIGNABLE_KINDS
+    needs_to = manifest.kind is PackKind.EXTENSION
+    if (manifest.extends and not may_extend) or (needs_to and not manifest.extends):
+        yield fault("extends")
+    codes = [rule.code for rule in manifest.rules]
+    yield from (fault("repeated", what=code) for code in set(codes) if codes.count(code) > 1)
     yield from _labels(manifest, "manifest")
     yield from _criterion_changes(manifest, pack.version)
     names = [task.name for task in manifest.tasks]
@@ -66,6 +73,10 @@ def faults_of_manifest(pack: PackVersion) -> Iterator[Problem]:
 
 def _hooks_needed(manifest: Manifest) -> Iterator[str]:
     yield from _HOOKS_OF_A_KIND[manifest.kind]
+    if manifest.extends and manifest.rules:
+        yield "hub_apply_rules"
+    if manifest.extends and manifest.formats:
+        yield "hub_parse"
     if manifest.kind is PackKind.SYSTEM and (manifest.system or not manifest.executors):
         yield "hub_connect"
     if any(each.transport == "tcp" for each in manifest.executors):

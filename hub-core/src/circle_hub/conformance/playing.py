@@ -60,8 +60,10 @@ def _faults_of_run(hub: Hub, pack: PackVersion, example: Example, number: int) -
         return
     if first != second:
         yield fault("unsteady", what=f"{example.requirement} #{number}")
+    manifests = [each.manifest for each in (pack, *others)]
+    declared = {code for m in manifests for code in (*m.codes, *(rule.code for rule in m.rules))}
     for code in first.codes:
-        if "." in code and not any(code in each.manifest.codes for each in (pack, *others)):
+        if "." in code and code not in declared:
             yield fault("code", code=code, name=pack.name)
     if first.failures is None:
         yield fault("unknown", what=f"{example.steps[-1].task}: {example.requirement}")

@@ -17,7 +17,8 @@ def form(visit: Visit, error: HubError | None = None) -> Response:
         for offer in hub.offers.of(caller.user)
         if not offer.task.needs_model and offer.task.target is TargetKind.DOCUMENT
     ]
-    tasks.sort(key=lambda offer: offer.task.name != offer.pack.manifest.check_task)
+    usual = hub.file_checks.usual_task(caller)
+    tasks.sort(key=lambda offer: offer.name != usual)
     builds = hub.knowledge_admin.list_builds(caller, None) if tasks else []
     return visit.page("check", error, tasks=tasks, builds=builds[::-1])
 

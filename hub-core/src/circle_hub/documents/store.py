@@ -1,5 +1,7 @@
 """Parsed documents: stored once, and opened when they are needed."""
 
+from collections.abc import Sequence
+
 from circle_hub_contracts import MIB, Document, Scheme, short_ref
 from circle_hub_plugins.parsers import media_type_of
 from circle_hub_plugins.worker import format_of
@@ -37,6 +39,15 @@ class Documents:
             with self._store.write() as connection:
                 pointers.put(connection, memo, key)
         return self.held(digest, name, key)
+
+    def parse_extended(
+        self, digest: str, name: str, pack: PackVersion, extensions: Sequence[PackVersion]
+    ) -> Held:
+        """By the first of the extensions whose format reads it, else as `parse` does."""
+        for each in extensions:
+            if parsed := self._packs.parse_as(each, name, self._store.objects.get(digest)):
+                return self.held(digest, name, self.keep(parsed))
+        return self.parse(digest, name, pack)
 
     def keep(self, parsed: Parsed, like: str | None = None) -> str:
         """Store a parsed document, and give its key."""

@@ -161,7 +161,9 @@ class Binder:
     def _bind(
         self, offer: Offer, context: RunContext, found: Original, role: Role, group: str | None
     ) -> BoundSource:
-        held = self.documents.parse(found.digest, found.source.name, offer.pack)
+        name = found.source.name
+        extensions = offer.extensions_reading([name])
+        held = self.documents.parse_extended(found.digest, name, offer.pack, extensions)
         document = held.open().document
         title = (document.title or held.name)[:200]
         source = found.source.model_copy(update={"title": title, "role": role, "group": group})

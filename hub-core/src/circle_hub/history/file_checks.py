@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from circle_hub_contracts import HubError, JsonObject
 
 from ..access import Caller, Offers
+from ..packs import PackVersion, own_wheels
+from ..records import Kind, Store
 from ..runs import Run, RunRequest, Starter
 from ..tools import Uploads, View, Views, projection
 from ..wording import MESSAGES, problem_json
@@ -22,6 +24,7 @@ class FileCheck:
 
 @dataclass(frozen=True)
 class FileChecks:
+    store: Store
     offers: Offers
     starter: Starter
     uploads: Uploads
@@ -33,13 +36,21 @@ class FileChecks:
             if self.offers.named(caller.user, task).task.needs_model:
                 raise MESSAGES.error("task_needs_model", task=task)
             return task
-        packs = self.offers.usable_packs(caller.user)
-        named = [f"{p.name}.{p.manifest.check_task}" for p in packs if p.manifest.check_task]
-        if len(named) != 1:
-            raise MESSAGES.error(
-                "check_task_many" if named else "check_task_none", known=", ".join(named)
-            )
-        return named[0]
+        if usual := self.usual_task(caller):
+            return usual
+        raise MESSAGES.error("check_task_none")
+
+    def usual_task(self, caller: Caller) -> str | None:
+        packs = [p for p in self.offers.usable_packs(caller.user) if p.manifest.check_task]
+        if not packs:
+            return None
+        pack = min(packs, key=self._seniority) if len(packs) > 1 else packs[0]
+        return f"{pack.name}.{pack.manifest.check_task}"
+
+    def _seniority(self, pack: PackVersion) -> tuple[bool, int]:
+        """The pack that comes with the Hub, else the earliest: a new one changes no default."""
+        versions = self.store.find(Kind.PACK_VERSION, pack.name)
+        return pack.distribution not in own_wheels(), versions[0].seq if versions else 0
 
     def check_file(self, caller: Caller, name: str, data: bytes, request: RunRequest) -> FileCheck:
         try:

@@ -9,7 +9,7 @@ from pydantic import JsonValue
 
 from circle_hub_contracts import Items, JsonObject, RecoverableError, Task, Tier
 
-from ..access import Caller, Offer
+from ..access import Caller, Offer, Offers
 from ..assignments import as_flags
 from ..checks import Verdict, worst, worst_of_each_draft
 from ..packs import Packs
@@ -24,6 +24,7 @@ from ..runs import (
     Verifications,
     completed_on,
     covered,
+    pins_of,
     settings_beyond,
 )
 from ..tools import as_text
@@ -51,6 +52,7 @@ class _Answer:
 class Gate:
     store: Store
     packs: Packs
+    offers: Offers
     runs: Runs
     verifications: Verifications
     reader: TargetReader
@@ -102,7 +104,7 @@ class Gate:
         standing = worst_of_each_draft(verdicts, task.worst_first)
 
         first = self._first_run(latest.inputs)
-        offer = self._offer(first.task)
+        offer = self._offer(caller, first.task)
         parameters = self.reader.parameters(offer, request.settings)
         flags = {"flags": as_flags(settings_beyond(parameters, first.parameters)) or "-"}
         wanted = self._items(caller, request, offer, parameters, first)
@@ -114,9 +116,12 @@ class Gate:
         for verdict in standing:
             inputs = results[verdict.run].inputs
             # Under the same settings, a later version of the pack may serve an item differently.
-            is_alike = _reads_alike(self._first_run(inputs), parameters, request)
+            is_alike = _reads_alike(self._first_run(inputs), offer, parameters, request)
             read = self.runs.part_of(inputs).items
             by_item |= dict.fromkeys(covered(wanted, read, by_place_alone=is_alike), verdict)
+        for verdict in {v.run: v for v in by_item.values() or [latest.verdict]}.values():
+            if lacking := _lacking(self._first_run(results[verdict.run].inputs), offer):
+                return _Answer("extension_missing", verdict, {"names": ", ".join(lacking)})
         if not by_item or len(by_item) < len(wanted):
             whole = self.runs.part_of(latest.inputs).projection.items
             if latest.inputs.block and len(covered(wanted, whole)) == len(wanted):
@@ -142,7 +147,8 @@ class Gate:
     ) -> Items | None:
         """The gate's own reading: with the team's defaults, and the gate's `--set`."""
         assert first.target
-        if _reads_alike(first, parameters, request) and first.pack.digest == offer.pack.digest:
+        is_alike = _reads_alike(first, offer, parameters, request)
+        if is_alike and first.pack.digest == offer.pack.digest:
             return self.runs.part_of(first).projection.items
         # The name decides the format, and a drafter chose the run's.
         for name in filter(None, (request.name, first.target.source.name)):
@@ -156,11 +162,11 @@ class Gate:
                 ).projection.items
         return None
 
-    def _offer(self, name: str) -> Offer:
+    def _offer(self, caller: Caller, name: str) -> Offer:
         pack, task = self.packs.named(name.partition(".")[0]), self.packs.tasks().get(name)
         if not pack or not task:
             raise MESSAGES.error("gate_pack_absent", task=name)
-        return Offer(pack, task)
+        return Offer(pack, task, self.offers.extensions(caller.user, pack.name))
 
     def _first_run(self, inputs: RunInputs) -> RunInputs:
         """The run that read the document, in a chain of runs that each took a result."""
@@ -177,7 +183,17 @@ def _last_of_each_lineage(
     return [*{(d.lineage, d.owner, d.block): each for d, each in drafts if d}.values()]
 
 
-def _reads_alike(run: RunInputs, parameters: JsonObject, request: GateRequest) -> bool:
+def _lacking(run: RunInputs, offer: Offer) -> list[str]:
+    """The extensions of the gate's user that the run did not have, or that failed in it."""
+    applied = {each.name for each in run.extensions if not each.failure}
+    return [each.name for each in offer.extensions if each.name not in applied]
+
+
+def _reads_alike(
+    run: RunInputs, offer: Offer, parameters: JsonObject, request: GateRequest
+) -> bool:
+    if run.extensions != pins_of(offer.extensions):
+        return False
     theirs = run.target.source.name if run.target else ""
     suffixes = {PurePath(name).suffix.lower() for name in (theirs, request.name or theirs)}
     shared = {name: value for name, value in run.parameters.items() if name in parameters}

@@ -2,15 +2,21 @@
 
 from circle_hub_plugins.host import Files
 
+from .extended_reading import ExtendedReading
+from .extension_facts import extended_task, requirement_id
+from .fetching import own_wheels
 from .hooks import Answerer, Packs, Parsed, Projected
 from .installing import Installer, InstallRequest
 from .roster import PACKS_SEEN
-from .versions import BrokenPack, PackVersion
+from .versions import ASSIGNABLE_KINDS, BrokenPack, Extension, PackVersion
 
 __all__ = [
+    "ASSIGNABLE_KINDS",
     "PACKS_SEEN",
     "Answerer",
     "BrokenPack",
+    "ExtendedReading",
+    "Extension",
     "Files",
     "InstallRequest",
     "Installer",
@@ -18,4 +24,7 @@ __all__ = [
     "Packs",
     "Parsed",
     "Projected",
+    "extended_task",
+    "own_wheels",
+    "requirement_id",
 ]

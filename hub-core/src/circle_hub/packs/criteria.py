@@ -12,7 +12,7 @@ from ..wording import MESSAGES
 
 
 def criteria_digest(manifest: Manifest) -> str:
-    """Of its requirements, tables and parameters' defaults, and of no wording."""
+    """Of its requirements, rules, tables and parameters' defaults, and of no wording."""
     tasks = {}
     for task in manifest.tasks:
         fields: Any = task.parameters_schema.get("properties", {})
@@ -26,7 +26,8 @@ def criteria_digest(manifest: Manifest) -> str:
             "defaults": {name: f["default"] for name, f in fields.items() if "default" in f},
             "worst_first": task.worst_first,
         }
-    return sha256(json.dumps([tasks, manifest.tables], sort_keys=True).encode())
+    rules = sorted((rule.code, rule.severity.value) for rule in manifest.rules)
+    return sha256(json.dumps([tasks, manifest.tables, *rules], sort_keys=True).encode())
 
 
 def ordered(version: str) -> Version:

@@ -11,6 +11,7 @@ from pydantic_core import PydanticSerializationError, to_json
 
 from circle_hub_contracts import (
     Document,
+    Items,
     PackKind,
     Projection,
     Query,
@@ -36,7 +37,7 @@ from .pool import Pool, Pools
 from .results import decoded, passed_on
 from .roster import Roster
 from .shelved import Shelved
-from .versions import BrokenPack, PackVersion
+from .versions import ASSIGNABLE_KINDS, BrokenPack, Extension, PackVersion
 
 T = TypeVar("T")
 Answerer = Callable[[Query], JsonValue]
@@ -87,6 +88,19 @@ class Packs:
     def broken(self) -> list[BrokenPack]:
         return list(self._roster.listing().broken)
 
+    def extensions_of(self, name: str) -> list[Extension]:
+        """In the order in which they are asked: by name."""
+        listing = self._roster.listing()
+        found: dict[str, Extension] = {
+            each.name: each
+            for each in listing.broken
+            if name in each.extends and each.name not in listing.active
+        }
+        for pack in listing.active.values():
+            if name in pack.manifest.extends and pack.manifest.kind in ASSIGNABLE_KINDS:
+                found[pack.name] = pack
+        return [found[each] for each in sorted(found) if each != name]
+
     def named(self, name: str) -> PackVersion | None:
         pack = self._roster.listing().active.get(name)
         if pack and pack.is_unchanged():
@@ -110,6 +124,41 @@ class Packs:
 
         request = Request(action="parse", subject=name.encode(errors="replace").decode())
         return self._converse(pack, request, [data], None, parsed, 1)
+
+    def parse_as(self, extension: PackVersion, name: str, data: bytes) -> Parsed | None:
+        """By that pack's formats alone. None if it leaves the file to others."""
+        declared = format_of(extension.manifest.formats, name)
+        if declared is None or not extension.has("hub_parse"):
+            return None
+
+        def parsed(document_json: bytes) -> Parsed | None:
+            if document_json == b"null":
+                return None
+            return Parsed(self._document(document_json), document_json)
+
+        offered = {"data": data, "media_type": declared.media_type, "name": name}
+        values = [_encoded("hub_parse", *each) for each in offered.items()]
+        request = Request(action="call", subject="hub_parse", arguments=tuple(offered))
+        return self._converse(extension, request, values, None, parsed, 1)
+
+    def project(
+        self,
+        pack: PackVersion,
+        run: RunContext,
+        parsed: Parsed,
+        items: Items | None,
+        answer: Answerer,
+    ) -> Projected:
+        """Project a document that is parsed already, with the items that an extension found."""
+
+        def projected(projection_json: bytes) -> Projected:
+            projection = decoded(Projection, projection_json)
+            return Projected(parsed.document, parsed.document_json, projection, projection_json)
+
+        items_json = b"" if items is None else _encoded("hub_project", "items", items)
+        values = [_encoded("hub_project", "run", run), parsed.document_json, items_json]
+        request = Request(action="project", subject="hub_project")
+        return self._converse(pack, request, values, answer, projected, 1)
 
     def read(self, pack: PackVersion, run: RunContext, data: bytes, answer: Answerer) -> Projected:
         """Parse the run's target and project it, in one round trip."""

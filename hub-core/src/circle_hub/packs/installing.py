@@ -6,7 +6,7 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
-from circle_hub_contracts import API_VERSION, HubError, Manifest, PackKind, Text
+from circle_hub_contracts import API_VERSION, HubError, Manifest, Text
 from circle_hub_plugins.host import Files, candidates, unmet_requirement
 from circle_hub_plugins.worker import Description
 
@@ -16,7 +16,7 @@ from .criteria import criteria_digest, undeclared
 from .fetching import Fetcher, content_digest
 from .roster import Roster
 from .shelved import Installed, Shelf
-from .versions import PackVersion
+from .versions import ASSIGNABLE_KINDS, PackVersion
 
 _THE_HUBS_OWN = ("knowledge", "referral")
 
@@ -145,7 +145,7 @@ class Installer:
         if has_another_owner or set(holders) - {new.distribution}:
             values = {"name": new.name, "first": holders[0], "second": new.distribution}
             raise _refused(MESSAGES.text("pack_name_in_use", **values))
-        if owner and said.manifest.kind is not PackKind.WORKFLOW:
+        if owner and said.manifest.kind not in ASSIGNABLE_KINDS:
             raise MESSAGES.error("personal_pack_is_a_wheel")
         for record in self._store.find(Kind.PACK_VERSION, new.name):
             if record.body["version"] == new.version and record.body.get("content") not in (

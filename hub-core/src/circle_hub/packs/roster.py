@@ -1,6 +1,8 @@
 """The packs beside the Hub and those that an admin installed, as one list."""
 
 import threading
+from contextlib import suppress
+from dataclasses import replace
 
 from circle_hub_contracts import API_VERSION, HubError, Text
 from circle_hub_plugins.host import unmet_requirement
@@ -38,19 +40,24 @@ class Roster:
             return self._known[2]
 
     def _merged(self, beside: Listing) -> Listing:
-        active, broken, inactive = {}, list(beside.broken), []
+        active, inactive = {}, []
         with self.shelved.store.read() as connection:
             seen = pointers.under(connection, PACKS_SEEN)
+        broken = [
+            replace(each, extends=tuple(seen.get(each.name, {}).get("extends", "").split()))
+            for each in beside.broken
+        ]
         for name, pack in beside.active.items():
             if problem := self._admit(pack, seen.get(name)):
-                broken.append(BrokenPack(name, pack.version, problem))
+                broken.append(BrokenPack(name, pack.version, problem, pack.manifest.extends))
             else:
                 active[name] = pack
         for name, shelf in self.shelved.all().items():
             for installed in shelf.versions.values():
                 opened = self._opened(installed, shelf.owner)
                 if isinstance(opened, Text):
-                    broken.append(BrokenPack(name, installed.version, opened))
+                    extends = self._extended(installed) if installed.version == shelf.active else ()
+                    broken.append(BrokenPack(name, installed.version, opened, extends, shelf.owner))
                 elif installed.version != shelf.active:
                     inactive.append(opened)
                 elif (other := active.get(name)) and other.distribution != opened.distribution:
@@ -66,7 +73,7 @@ class Roster:
         return Listing(dict(sorted(active.items())), broken, tuple(inactive))
 
     def _admit(self, pack: PackVersion, seen: dict[str, str] | None) -> Text | None:
-        """pip asks nobody, so a version beside the Hub is judged, and recorded, when first seen."""
+        """pip bypasses our installer, so such a pack is validated when it is first found."""
         if seen and seen["digest"] == pack.digest and seen["version"] == pack.version:
             return None
         if seen and (
@@ -79,6 +86,7 @@ class Roster:
             "version": pack.version,
             "digest": pack.digest,
             "criteria": criteria_digest(pack.manifest),
+            "extends": " ".join(pack.manifest.extends),
         }
         store = self.shelved.store
         with store.write() as connection:
@@ -88,6 +96,11 @@ class Roster:
                     connection, Kind.PACK_VERSION, body, Provenance(subject=pack.name), "beside@1"
                 )
         return None
+
+    def _extended(self, installed: Installed) -> tuple[str, ...]:
+        with suppress(HubError, OSError):
+            return self.shelved.description(installed).manifest.extends
+        return ()
 
     def _opened(self, installed: Installed, owner: str | None) -> PackVersion | Text:
         try:

@@ -3,8 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from circle_hub_contracts import Manifest, Text
+from circle_hub_contracts import Manifest, PackKind, Text
 from circle_hub_plugins.host import Files, Stamp
+
+ASSIGNABLE_KINDS = (PackKind.WORKFLOW, PackKind.EXTENSION)
+"""The kinds of pack that are assigned to users, or owned by one."""
 
 
 @dataclass(frozen=True)
@@ -39,3 +42,10 @@ class BrokenPack:
     name: str
     version: str
     problem: Text
+    extends: tuple[str, ...] = ()
+    """As it last declared, if it is the version in force."""
+    owner: str | None = None
+
+
+Extension = PackVersion | BrokenPack
+"""A broken one still applies, so that runs say what is missing."""

@@ -82,7 +82,7 @@ class Layouts:
 
 
 def reading_of_target(run: Run, language: Language) -> str | None:
-    """One plain sentence or two: how the target was read, and what that left out."""
+    """How the target was read, what that left out, and which extensions applied."""
     projection, coverage = run.projection, run.inputs.coverage
     if run.task.target is TargetKind.NONE or not run.inputs.projection:
         return None
@@ -96,6 +96,9 @@ def reading_of_target(run: Run, language: Language) -> str | None:
         key = "reading_no_default" if coverage.default_items is None else "reading_differs"
         values = coverage.model_dump() | {"settings": as_flags(coverage.settings)[:600]}
         said.append(MESSAGES.say(language, key, **values))
+    for each in run.inputs.extensions:
+        key = "extension_named_failed" if each.failure else "extension_named"
+        said.append(MESSAGES.say(language, key, **dict(each)))
     return " ".join(said)
 
 

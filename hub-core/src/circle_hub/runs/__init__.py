@@ -8,7 +8,7 @@ from .loading import Runs
 from .pack_calls import PackCalls
 from .run import Run, RunSummary
 from .start.inputs import InputsBuilder
-from .start.reading import TargetReader, covered, defaults_pointer, settings_beyond
+from .start.reading import TargetReader, covered, defaults_pointer, pins_of, settings_beyond
 from .start.request import RequestResolver, RunRequest
 from .start.reuse import Reuse
 from .start.starter import Starter
@@ -61,6 +61,7 @@ __all__ = [
     "item_range",
     "on_computed",
     "on_failure",
+    "pins_of",
     "rebuild_indexes",
     "settings_beyond",
     "update_indexes",

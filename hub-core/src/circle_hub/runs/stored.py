@@ -14,6 +14,7 @@ from circle_hub_contracts import (
     Problem,
     RunState,
     Shape,
+    Text,
 )
 
 from ..checks import Spot
@@ -32,6 +33,12 @@ class PackPin(Shape):
     name: str
     version: str
     digest: str
+
+
+class ExtensionPin(PackPin):
+    """An extension that applied to a run. One that could not be loaded has no digest."""
+
+    failure: Text | None = None
 
 
 class Inherited(_Revisable):
@@ -64,6 +71,7 @@ class RunInputs(_Revisable):
     run: str
     task: str
     pack: PackPin
+    extensions: tuple[ExtensionPin, ...] = ()
     definition: str
     """An object: the `Task`, so that the run can be read when its pack is gone."""
     next_task: str | None = None

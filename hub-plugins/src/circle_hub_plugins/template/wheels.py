@@ -2,11 +2,13 @@
 
 import base64
 import hashlib
+import sys
 import zipfile
+from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 
-from ..host import sdk_files
+from ..host import Files, sdk_files
 
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: circle-hub\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
@@ -15,17 +17,23 @@ def write_sdk_wheels(folder: Path) -> dict[str, Path]:
     """Each wheel's path, by its distribution's name."""
     folder.mkdir(parents=True, exist_ok=True)
     return {
-        module.replace("_", "-"): _write(folder, module, place)
+        module.replace("_", "-"): _write(folder, metadata.distribution(module), {module: place})
         for module, place in sdk_files().modules.items()
     }
 
 
-def _write(folder: Path, module: str, place: Path) -> Path:
-    distribution = metadata.distribution(module)
-    stem = f"{module}-{distribution.version}"
+def write_pack_wheel(folder: Path, name: str, files: Files) -> Path:
+    """An installed pack's wheel, for the tests of an extension. `name` is its distribution's."""
+    path = [str(files.folder)] if files.folder else sys.path
+    return _write(folder, next(iter(metadata.distributions(name=name, path=path))), files.modules)
+
+
+def _write(folder: Path, distribution: metadata.Distribution, modules: Mapping[str, Path]) -> Path:
+    stem = f"{distribution.name.replace('-', '_')}-{distribution.version}"
     files = {
-        f"{module}/{path.relative_to(place).as_posix()}": path.read_bytes()
-        for path in sorted(place.rglob("*"))
+        path.relative_to(place.parent).as_posix(): path.read_bytes()
+        for place in modules.values()
+        for path in (place, *sorted(place.rglob("*")))
         if path.is_file() and "__pycache__" not in path.parts
     }
     for name in ("METADATA", "entry_points.txt", "licenses/LICENSE"):

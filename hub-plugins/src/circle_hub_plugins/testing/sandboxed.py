@@ -9,7 +9,10 @@ from typing import Any
 from pydantic_core import to_json
 
 from circle_hub_contracts import (
+    Document,
+    Fact,
     HubError,
+    Items,
     JsonObject,
     Limits,
     Manifest,
@@ -63,19 +66,33 @@ class SandboxedPack:
         )
 
     def project(
-        self, task: str, name: str, content: str | bytes, parameters: JsonObject | None = None
+        self,
+        task: str,
+        name: str,
+        content: str | bytes | Document,
+        parameters: JsonObject | None = None,
     ) -> Projection:
-        """Parse a file as the Hub would, and give it to `hub_project`."""
-        target = Source(
-            ref=f"src:{_DOCUMENT_ID}", document_id=_DOCUMENT_ID, name=name, role=Role.SUBJECT
-        )
-        run = RunContext(task=task, target=target, parameters=parameters or {})
-        data = content.encode() if isinstance(content, str) else content
-        request = Request(action="read", subject="hub_project")
-        result = self._converse(request, [run.model_dump_json().encode(), data], None)
+        """Parse a file as the Hub would, or take a parsed one, and give it to `hub_project`."""
+        run = _context(task, name, parameters).model_dump_json().encode()
+        if isinstance(content, Document):
+            request = Request(action="project", subject="hub_project")
+            values = [run, content.model_dump_json().encode(), b""]
+        else:
+            request, values = Request(action="read", subject="hub_project"), [run, _bytes(content)]
+        result = self._converse(request, values, None)
         if isinstance(result, Needs):
             raise LookupError(f"hub_project needs {sorted(result.queries)}; use the hub fixture.")
-        return Projection.model_validate_json(result[1])
+        return Projection.model_validate_json(result[-1])
+
+    def parse(self, name: str, content: str | bytes) -> Document:
+        """Parse a file by the pack's formats, or else by the built-in ones."""
+        result = self._converse(Request(action="parse", subject=name), [_bytes(content)], None)
+        assert not isinstance(result, Needs)
+        return Document.model_validate_json(result[0])
+
+    def apply_rules(self, task: str, items: Items) -> tuple[Fact, ...]:
+        """What an extension's rules find in the items of the pack that it extends."""
+        return tuple(self.call("hub_apply_rules", run=_context(task, "file", None), items=items))
 
     def close(self) -> None:
         if self._worker:
@@ -107,3 +124,13 @@ class SandboxedPack:
         if reply.problems:
             raise HubError(*reply.problems)
         return reply.needs or results
+
+
+def _context(task: str, name: str, parameters: JsonObject | None) -> RunContext:
+    ref = f"src:{_DOCUMENT_ID}"
+    target = Source(ref=ref, document_id=_DOCUMENT_ID, name=name, role=Role.SUBJECT)
+    return RunContext(task=task, target=target, parameters=parameters or {})
+
+
+def _bytes(content: str | bytes) -> bytes:
+    return content.encode() if isinstance(content, str) else content

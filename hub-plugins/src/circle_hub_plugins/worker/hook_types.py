@@ -6,6 +6,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 from pydantic import TypeAdapter
 
 from .. import hookspecs
+from ..hook_calls import WrongShapeError
 
 HOOKS: dict[str, dict[str, Any]] = {
     name: get_type_hints(function)
@@ -13,10 +14,6 @@ HOOKS: dict[str, dict[str, Any]] = {
     if hasattr(function, f"{hookspecs.PROJECT}_spec")
 }
 """For each hook, the type of each argument and of `return`."""
-
-
-class WrongShapeError(TypeError):
-    """A hook returned something that its hookspec does not allow."""
 
 
 @cache

@@ -5,12 +5,20 @@ from importlib import import_module
 from importlib.metadata import EntryPoint
 from typing import Any
 
-import pluggy
+from circle_hub_contracts import (
+    Answers,
+    Document,
+    Format,
+    Items,
+    Limits,
+    Manifest,
+    Needs,
+    Projection,
+    RunContext,
+)
 
-from circle_hub_contracts import Answers, Document, Format, Limits, Manifest, Needs, RunContext
-
-from .. import hookspecs
-from .hook_types import HOOKS, WrongShapeError, decode_argument, encode_result
+from ..hook_calls import Hooks, WrongShapeError
+from .hook_types import decode_argument, encode_result
 from .wire import Description
 
 Conversation = Generator[Needs, Answers, list[bytes]]
@@ -21,53 +29,21 @@ def format_of(formats: Iterable[Format], name: str) -> Format | None:
     return next((each for each in formats if name.lower().endswith(each.suffixes)), None)
 
 
-class Hooks:
-    """The hook implementations of one module or object."""
-
-    def __init__(self, plugin: object) -> None:
-        plugins = pluggy.PluginManager(hookspecs.PROJECT)
-        plugins.add_hookspecs(hookspecs)
-        plugins.register(plugin, name="pack")
-        plugins.check_pending()
-        self._implementations = {
-            name: implementation
-            for name in HOOKS
-            for implementation in getattr(plugins.hook, name).get_hookimpls()
-        }
-        self.arguments = {
-            name: tuple(
-                each for each in (*found.argnames, *found.kwargnames) if each in HOOKS[name]
-            )
-            for name, found in self._implementations.items()
-        }
-
-    def call(self, hook: str, /, **offered: object) -> Any:
-        if hook not in self.arguments:
-            return None
-        named = {name: offered[name] for name in self.arguments[hook]}
-        return self._implementations[hook].function(**named)
-
-    def converse(self, hook: str, /, **offered: object) -> Generator[Needs, Answers, Any]:
-        answers: Answers = {}
-        while isinstance(result := self.call(hook, **offered, answers=answers), Needs):
-            answers = answers | (yield result)
-        return result
-
-
 class Loaded:
     """Before `load` it has the built-in parsers and no pack."""
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self._pack = Hooks(object())
+        self._pack = Hooks()
         self._formats: tuple[Format, ...] = ()
+        self._is_extension = False
 
     def load(self, entry_point: str) -> list[bytes]:
         self._pack = Hooks(EntryPoint("pack", entry_point, "").load())
         manifest = self._pack.call("hub_manifest")
         if not isinstance(manifest, Manifest):
             raise WrongShapeError(f"hub_manifest is missing, or returned {type(manifest).__name__}")
-        self._formats = manifest.formats
+        self._formats, self._is_extension = manifest.formats, bool(manifest.extends)
         description = Description(manifest=manifest, hooks=self._pack.arguments)
         return [description.model_dump_json(warnings="error").encode()]
 
@@ -80,17 +56,44 @@ class Loaded:
         document = self._document(run.target.name, data)
         # Dumped first: what the Hub stores is what the parser made, whatever the pack does to it.
         document_json = encode_result("hub_parse", document)
-        target = run.target.model_copy(update={"title": document.title or run.target.title})
-        run = run.model_copy(update={"target": target})
-        projection = yield from self._pack.converse("hub_project", run=run, document=document)
-        if projection is None:
-            raise WrongShapeError("hub_project is missing, or returned None")
-        return [document_json, encode_result("hub_project", projection)]
+        return [document_json, (yield from self._projection(run, document, None))]
+
+    def project(self, run_json: bytes, document_json: bytes, items_json: bytes) -> Conversation:
+        """For a document, or items, that an extension made."""
+        run = RunContext.model_validate_json(run_json)
+        document = Document.model_validate_json(document_json)
+        items = Items.model_validate_json(items_json) if items_json else None
+        return [(yield from self._projection(run, document, items))]
 
     def call(self, hook: str, sent: Mapping[str, bytes]) -> Conversation:
         arguments = {name: decode_argument(hook, name, data) for name, data in sent.items()}
-        result = yield from self._pack.converse(hook, **{"limits": self._limits, **arguments})
+        result = yield from self._converse(hook, **{"limits": self._limits, **arguments})
         return [b"null" if result is None else encode_result(hook, result)]
+
+    def _projection(
+        self, run: RunContext, document: Document, items: Items | None
+    ) -> Generator[Needs, Answers, bytes]:
+        """The pack's own readers and rules answer the same hooks as an extension's."""
+        assert run.target is not None
+        target = run.target.model_copy(update={"title": document.title or run.target.title})
+        run = run.model_copy(update={"target": target})
+        if items is None and not self._is_extension:
+            items = self._pack.call("hub_read_items", run=run, document=document)
+        found = yield from self._converse("hub_project", run=run, document=document, items=items)
+        if found is None:
+            raise WrongShapeError("hub_project is missing, or returned None")
+        has_own_rules = isinstance(found, Projection) and not self._is_extension
+        if has_own_rules and (
+            facts := self._pack.call("hub_apply_rules", run=run, items=found.items)
+        ):
+            found = found.model_copy(update={"facts": (*found.facts, *facts)})
+        return encode_result("hub_project", found)
+
+    def _converse(self, hook: str, /, **offered: object) -> Generator[Needs, Answers, Any]:
+        answers: Answers = {}
+        while isinstance(result := self._pack.call(hook, **offered, answers=answers), Needs):
+            answers = answers | (yield result)
+        return result
 
     def _document(self, name: str, data: bytes) -> Document:
         offered = {"data": data, "name": name, "limits": self._limits}

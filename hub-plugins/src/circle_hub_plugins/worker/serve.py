@@ -10,8 +10,8 @@ from pydantic_core import PydanticSerializationError, from_json
 
 from circle_hub_contracts import HubError, Needs
 
+from ..hook_calls import WrongShapeError
 from .confine import confine
-from .hook_types import WrongShapeError
 from .loaded import Conversation, Loaded
 from .wire import Cause, Frames, Plan, Reply, Request, frame
 
@@ -71,7 +71,7 @@ class _Responder:
 
     def _step(self, request: Request, values: list[bytes]) -> Needs | list[bytes]:
         waiting, self._waiting = self._waiting, None
-        if request.action in ("parse", "read"):
+        if request.action in ("parse", "read", "project"):
             # With collection on, ten times the nodes take fourteen times as long.
             gc.disable()
         answers = None
@@ -82,6 +82,8 @@ class _Responder:
                 return self._loaded.parse(request.subject, *values)
             case "read":
                 waiting = self._loaded.read(*values)
+            case "project":
+                waiting = self._loaded.project(*values)
             case "call":
                 sent = dict(zip(request.arguments, values, strict=True))
                 waiting = self._loaded.call(request.subject, sent)

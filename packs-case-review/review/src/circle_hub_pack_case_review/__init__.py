@@ -1,7 +1,11 @@
-"""The review of test cases. Other packs read cases with `read_cases`."""
+"""The review of test cases. Other packs read cases with `read_cases`.
+
+An extension's rules see them through `cases_of`, and its readers give them through `items_of`.
+"""
 
 from .cases import Case, Reading, Step
 from .commands import command_lines
+from .extending import CaseView, StepView, cases_of, items_of
 from .gaps import categories_of
 from .indexing import fingerprint, indexed_cases, results_of, unreadable_fact
 from .parameters import CaseParameters
@@ -13,12 +17,16 @@ __all__ = [
     "Case",
     "CaseParameters",
     "CaseRule",
+    "CaseView",
     "Reading",
     "Step",
+    "StepView",
+    "cases_of",
     "categories_of",
     "command_lines",
     "fingerprint",
     "indexed_cases",
+    "items_of",
     "linked_ids",
     "read_cases",
     "results_of",

@@ -21,13 +21,14 @@ from circle_hub_contracts import (
 )
 from circle_hub_plugins import hookimpl
 
+from .case_items import CaseItems
 from .checks import check_draft, check_verification, count_faults
 from .examples import examples
 from .indexing import indexed_cases
 from .manifest import manifest
 from .parameters import ReviewParameters
 from .planting import plant
-from .projection import project
+from .projection import project, read_items
 from .report import render
 from .roles import is_case_list
 from .wording import MESSAGES
@@ -44,11 +45,16 @@ def hub_examples() -> Examples:
 
 
 @hookimpl
-def hub_project(run: RunContext, document: Document, answers: Answers) -> Projection | Needs:
-    if run.target is None:
-        raise MESSAGES.error("target_required")
-    parameters = ReviewParameters.model_validate(run.parameters)
-    return project(run.target, document, parameters, answers, run.build is not None)
+def hub_read_items(run: RunContext, document: Document) -> Items:
+    return _case_items(run, document, None)
+
+
+@hookimpl
+def hub_project(
+    run: RunContext, document: Document, answers: Answers, items: Items | None = None
+) -> Projection | Needs:
+    cases = items if isinstance(items, CaseItems) else _case_items(run, document, items)
+    return project(run, document, cases, ReviewParameters.model_validate(run.parameters), answers)
 
 
 @hookimpl
@@ -72,3 +78,9 @@ def hub_plant(document: Document, seed: int, parameters: JsonObject) -> Planted:
 @hookimpl
 def hub_render(run: RunContext, items: Items, standing: Standing, language: Language) -> Report:
     return render(run, items, standing, language)
+
+
+def _case_items(run: RunContext, document: Document, found: Items | None) -> CaseItems:
+    if run.target is None:
+        raise MESSAGES.error("target_required")
+    return read_items(run.target, document, ReviewParameters.model_validate(run.parameters), found)

@@ -11,6 +11,7 @@ from circle_hub_contracts import (
     Group,
     Manifest,
     PackKind,
+    PackTemplate,
     Refutation,
     Requirement,
     RequirementKind,
@@ -26,6 +27,7 @@ from circle_hub_plugins import Parameters, schema_of
 
 from .parameters import ReviewParameters
 from .results import Draft, Verification
+from .rules import RULES
 from .vocabulary import (
     CODE_LABELS,
     CaseRule,
@@ -58,6 +60,8 @@ def manifest() -> Manifest:
         tasks=(_draft(), _verify(), _check()),
         check_task="check",
         codes=CODE_LABELS,
+        rules=RULES,
+        templates={kind: _template(kind) for kind in ("rules", "format")},
         criterion_changes=tuple(
             CriterionChange(version="1.1.0", direction=direction, what=MESSAGES.text(key))
             for direction, key in (
@@ -203,6 +207,14 @@ def _groups() -> tuple[Group, ...]:
             bears_on_items=group is not EvidenceGroup.FOOTPRINT,
         )
         for group, role in _ROLES.items()
+    )
+
+
+def _template(kind: str) -> PackTemplate:
+    folder = files(__package__) / "templates" / kind
+    return PackTemplate(
+        source=(folder / "pack.py.tmpl").read_text(encoding="utf-8"),
+        tests=(folder / "test.py.tmpl").read_text(encoding="utf-8"),
     )
 
 

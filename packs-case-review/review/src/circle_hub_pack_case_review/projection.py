@@ -17,18 +17,20 @@ from circle_hub_contracts import (
     Query,
     QueryKind,
     Remark,
+    RunContext,
     Source,
 )
 from circle_hub_plugins import answered, asking
 
 from . import blocks
+from .case_items import CaseItems, reading_from
 from .cases import Case, Place
 from .commands import candidates, command_facts, command_lines
 from .facts import Target, shortened
 from .gaps import coverage_facts
-from .literal import literal_facts
 from .parameters import ReviewParameters
 from .readers import read_cases
+from .rules import literal_facts
 from .summary import summary_fact
 
 _DIGEST_LENGTH = 32
@@ -42,15 +44,23 @@ _LINKED_ID = re.compile(
 )
 
 
+def read_items(
+    source: Source, document: Document, parameters: ReviewParameters, found: Items | None = None
+) -> CaseItems:
+    """`found` are the cases of an extension's reader, which then take the place of our readers'."""
+    reading = read_cases(document, parameters) if found is None else reading_from(found, document)
+    return CaseItems.joining(_items(reading.cases, Target(source)), reading, Target(source))
+
+
 def project(
-    source: Source,
+    run: RunContext,
     document: Document,
+    items: CaseItems,
     parameters: ReviewParameters,
     answers: Answers,
-    has_build: bool = False,
 ) -> Projection | Needs:
-    reading = read_cases(document, parameters)
-    cases, target = reading.cases, Target(source)
+    reading, target = items.reading, items.target
+    cases, source, has_build = reading.cases, target.source, run.build is not None
     scanned = []
     if parameters.scan_commands:
         lines = list(dict.fromkeys(text for case in cases for text in candidates(case)))
@@ -83,14 +93,14 @@ def project(
         )
 
     return Projection(
-        items=_items(cases, target),
+        items=items,
         rule=reading.rule.value,
         columns=reading.columns,
         ignored=remarks(reading.ignored),
         inferred=remarks(Place(case.selector, case.title) for case in cases if case.inferred),
         outside=remarks(reading.outside),
         blocks=blocks.split(cases, *document.extent, parameters.block_size),
-        facts=(summary_fact(cases, reading.rule), *literal_facts(reading, target), *scanned, *gaps),
+        facts=(summary_fact(cases, reading.rule), *literal_facts(run, items), *scanned, *gaps),
         linked_ids=linked_ids(parameters.linked_ids, document.title or source.title),
         commands=tuple(sorted(set(filter(None, named.values())))),
     )

@@ -7,6 +7,7 @@ from circle_hub_contracts import Projection, RunContext, RunState, TargetKind
 from ...checks import with_defaults
 from ...documents import Documents
 from ...evidence import Binder, BoundSource, ErrorList, Footprints, Original, as_target
+from ...packs import extended_task
 from ...records import ShapeStore, digest_of, new_id
 from ...wording import MESSAGES
 from ..decisions import contributors
@@ -16,7 +17,7 @@ from ..loading import Runs
 from ..run import Run
 from ..stored import PackPin, RunInputs
 from ..submitting import closed_error
-from .reading import TargetReader, settings_beyond
+from .reading import TargetReader, pins_of, settings_beyond
 from .request import RequestResolver, Start
 from .reuse import Reuse
 
@@ -62,7 +63,7 @@ class InputsBuilder:
             as_target(offer.task, original.source),
             self.reader.store.objects.get(original.digest),
         )
-        read = self.reader.read(user, offer, setup, source, data)
+        read, extensions = self.reader.read_and_check(user, offer, setup, source, data)
         projection, title = read.projection, read.document.title.strip()[:200] or source.name
         target = BoundSource(
             source=source.model_copy(update={"title": title}),
@@ -70,6 +71,8 @@ class InputsBuilder:
             key=self.documents.keep(read),
         )
         inputs = self._bare(start, setup, before, target).changed(
+            extensions=extensions,
+            definition=self.shapes.put(extended_task(offer.task, offer.extensions)),
             block=start.block_of(projection),
             projection=self.shapes.put(projection, read.projection_json),
             coverage=self.reader.coverage(
@@ -111,6 +114,7 @@ class InputsBuilder:
             sources=[each for each in given.sources if each.source.ref not in earlier.withheld],
             gaps=[gap for gap in given.gaps if gap.group in lacking],
             readers=_others(start, given),
+            extensions=given.extensions,
             **{
                 name: getattr(given, name)
                 for name in ("block", "projection", "coverage", "family", "waiver_of")
@@ -186,6 +190,7 @@ class InputsBuilder:
             parameters=setup.parameters,
             family=digest_of(
                 [owner, target and target.digest, lock and lock.root, pack.digest, bearing]
+                + [each.digest for each in pins_of(start.offer.extensions)]
             ),
             rounds=task.rounds,
             bed=setup.bed,
@@ -215,7 +220,11 @@ class InputsBuilder:
         gaps = self.binder.gaps(task, sources, inputs.lock, [*inputs.gaps, *missing])
         unread = self.binder.unread_pages([*filter(None, [inputs.target]), *inputs.sources, *added])
         gaps += tuple(gap for gap in unread if gap not in gaps)
-        return inputs.changed(sources=(*inputs.sources, *added), gaps=gaps)
+        # A run on a result has its author's extensions, and those that read the sources it adds.
+        readers = pins_of(offer.extensions_reading([each.source.name for each in added]))
+        pinned = {each.digest for each in inputs.extensions}
+        extensions = (*inputs.extensions, *(each for each in readers if each.digest not in pinned))
+        return inputs.changed(sources=(*inputs.sources, *added), gaps=gaps, extensions=extensions)
 
     def _reusing(self, start: Start, inputs: RunInputs) -> RunInputs:
         inherited = self.reuse.for_run(self.runs.new(start.caller.user, inputs))

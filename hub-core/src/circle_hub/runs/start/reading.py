@@ -1,6 +1,7 @@
 """Reading a target as items, with the team's default parameters or with others."""
 
 import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from circle_hub_contracts import (
@@ -11,15 +12,16 @@ from circle_hub_contracts import (
     RecoverableError,
     RunContext,
     Source,
+    Text,
 )
 
 from ...access import Offer
 from ...checks import violations_of, with_defaults
 from ...evidence import PackQueries
-from ...packs import Packs, Projected
+from ...packs import ExtendedReading, Extension, Packs, PackVersion, Projected
 from ...records import Store, User, canonical, pointers
 from ..driver import Setup
-from ..stored import Coverage
+from ..stored import Coverage, ExtensionPin
 
 NO_BEARING = ("context_budget",)
 """Parameters that change no judgment."""
@@ -50,6 +52,20 @@ def covered(wanted: Items, read: Items, *, by_place_alone: bool = False) -> set[
     return {index for index, key in enumerate(keys(wanted)) if key in present}
 
 
+def pins_of(
+    extensions: Sequence[Extension], failures: Mapping[str, Text] | None = None
+) -> tuple[ExtensionPin, ...]:
+    return tuple(
+        ExtensionPin(
+            name=each.name,
+            version=each.version,
+            digest=each.digest if isinstance(each, PackVersion) else "",
+            failure=(failures or {}).get(each.name),
+        )
+        for each in extensions
+    )
+
+
 @dataclass(frozen=True)
 class TargetReader:
     store: Store
@@ -73,6 +89,18 @@ class TargetReader:
     def read(
         self, user: User, offer: Offer, setup: Setup, source: Source, data: bytes
     ) -> Projected:
+        """For the items alone: the extensions' rules are not asked."""
+        return _placed(self._reading(user, offer, setup, source), data)
+
+    def read_and_check(
+        self, user: User, offer: Offer, setup: Setup, source: Source, data: bytes
+    ) -> tuple[Projected, tuple[ExtensionPin, ...]]:
+        """With the extensions' facts, and with what became of each extension."""
+        reading = self._reading(user, offer, setup, source)
+        read = reading.with_rules(_placed(reading, data))
+        return read, pins_of(offer.extensions, reading.failures)
+
+    def _reading(self, user: User, offer: Offer, setup: Setup, source: Source) -> ExtendedReading:
         lock = setup.lock
         context = RunContext(
             task=offer.task.name,
@@ -81,10 +109,8 @@ class TargetReader:
             product=lock.product if lock else None,
             build=lock.build if lock else None,
         )
-        try:
-            return self.packs.read(offer.pack, context, data, self.queries.answerer(user.id, lock))
-        except HubError as error:
-            raise error.placed("/target") from None
+        answer = self.queries.answerer(user.id, lock)
+        return ExtendedReading(self.packs, offer.pack, offer.extensions, context, answer)
 
     def coverage(
         self,
@@ -116,3 +142,10 @@ class TargetReader:
         fields = schema.get("properties")
         team = {k: v for k, v in saved.items() if isinstance(fields, dict) and k in fields}
         return with_defaults(schema, team)
+
+
+def _placed(reading: ExtendedReading, data: bytes) -> Projected:
+    try:
+        return reading.read(data)
+    except HubError as error:
+        raise error.placed("/target") from None

@@ -64,6 +64,7 @@ def _criteria(run: RunSummary) -> object:
     sources = (each for each in inputs.sources if each.source.group not in aside)
     return (
         inputs.pack.digest,
+        [each.digest for each in inputs.extensions],
         settings_beyond({}, inputs.parameters),
         inputs.lock and inputs.lock.root,
         {(each.digest, each.source.role, each.source.group) for each in sources},

@@ -10,7 +10,7 @@ from circle_hub_contracts import RunState
 
 from ...access import unavailable
 from ...checks import Spot
-from ...records import Store, User, tables
+from ...records import Record, Store, User, tables
 from .rows import IS_COMPLETED, IS_UNFINISHED, RunRow
 
 _runs, _shares, _reads = tables.runs, tables.shares, tables.reads
@@ -74,7 +74,12 @@ class RunIndex:
     def packs_in_use(self) -> set[str]:
         """The digests of the pack versions that unfinished runs have pinned."""
         with self.store.read() as connection:
-            return set(connection.scalars(select(_runs.c.pack_digest).where(IS_UNFINISHED)))
+            records = tables.records
+            of_runs = select(records).join(_runs, _runs.c.record == records.c.digest)
+            bodies = [
+                Record.from_row(r).body for r in connection.execute(of_runs.where(IS_UNFINISHED))
+            ]
+        return {pin["digest"] for b in bodies for pin in (b["pack"], *b.get("extensions", ()))}
 
     def characters_served(self, run_id: str, session: str) -> int:
         with self.store.read() as connection:

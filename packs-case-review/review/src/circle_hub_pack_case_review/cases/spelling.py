@@ -20,6 +20,10 @@ def unnumbered(text: str) -> str:
     return LIST_NUMBER.sub("", text)
 
 
+def plain(text: str) -> str:
+    return spaceless(unnumbered(text))
+
+
 def folded(text: str) -> str:
     """The same for spellings that differ only by letter case, width or white space."""
     return "".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -55,7 +55,7 @@ def annotations(review: Review, standing: Standing, language: Language) -> tuple
         Annotation(
             ref=fact.ref,
             label=CODE_LABELS[fact.code].to(language) if fact.code in CODE_LABELS else fact.code,
-            severity=Severity.MINOR,
+            severity=fact.severity or Severity.MINOR,
             text=fact.message.to(language),
             code=fact.code,
         )

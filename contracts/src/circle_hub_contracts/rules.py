@@ -1,0 +1,24 @@
+"""A rule as people look it up: what it finds, why that matters, and examples."""
+
+from .shape import Shape
+from .text import Text
+from .vocabulary import Severity
+
+
+class RuleExample(Shape):
+    """Two versions of one file. The rule finds something in `bad`, and nothing in `good`."""
+
+    name: str
+    """The file's name, which decides its format."""
+    bad: str
+    good: str
+
+
+class Rule(Shape):
+    code: str
+    """`<pack>.<code>`, which its facts have."""
+    title: Text
+    severity: Severity = Severity.MINOR
+    explanation: Text
+    examples: tuple[RuleExample, ...] = ()
+    """`pack check` plays them, and wants at least one."""

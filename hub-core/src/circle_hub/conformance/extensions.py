@@ -1,0 +1,113 @@
+"""Playing the examples of a pack's rules, and of an extension's formats and readers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from circle_hub_contracts import (
+    SHORT_DIGEST,
+    ExampleFile,
+    Examples,
+    HubError,
+    Problem,
+    Projection,
+    RecoverableError,
+    Role,
+    Rule,
+    Scheme,
+    Source,
+    State,
+    TargetKind,
+    short_ref,
+)
+from circle_hub_plugins.worker import format_of
+
+from ..access import Offer
+from ..hub import Hub
+from ..packs import PackVersion
+from ..records import sha256
+from ..runs import Setup
+from .declarations import fault
+
+
+def faults_of_rules_and_files(hub: Hub, pack: PackVersion, examples: Examples) -> Iterator[Problem]:
+    manifest = pack.manifest
+    if not manifest.extends and not manifest.rules:
+        return
+    players = []
+    for name in manifest.extends or (pack.name,):
+        if offer := _offer(hub.packs.named(name), pack):
+            players.append(_Player(hub, offer))
+        else:
+            yield fault("not_extensible", name=name)
+    for player in players:
+        try:
+            for rule in manifest.rules:
+                yield from _faults_of_rule(player, rule)
+            if manifest.extends:
+                yield from _faults_of_files(player, pack, examples.files)
+        except RecoverableError as error:
+            yield from error.problems
+
+
+def _offer(base: PackVersion | None, pack: PackVersion) -> Offer | None:
+    """The task on which examples are played: the `check_task`, else the first on a document."""
+    if base is None:
+        return None
+    tasks = [task for task in base.manifest.tasks if task.target is TargetKind.DOCUMENT]
+    task = min(tasks, key=lambda each: each.name != base.manifest.check_task, default=None)
+    return Offer(base, task, (pack,) if pack.manifest.extends else ()) if task else None
+
+
+@dataclass(frozen=True)
+class _Player:
+    hub: Hub
+    offer: Offer
+
+    def read(self, name: str, text: str) -> Projection:
+        """Raises the fault if the file can't be read, or is not read twice alike."""
+        reader, data = self.hub.reader, text.encode()
+        digest, user = sha256(data), self.hub.local_caller().user
+        ref = short_ref(Scheme.SOURCE, digest)
+        source = Source(ref=ref, document_id=digest[:SHORT_DIGEST], name=name, role=Role.SUBJECT)
+        try:
+            setup = Setup(reader.parameters(self.offer, None), None)
+            (first, pins), (second, _) = (
+                reader.read_and_check(user, self.offer, setup, source, data) for _ in range(2)
+            )
+        except RecoverableError as error:
+            cause = error.problems[0].message
+            raise HubError(fault("file_unread", name=name, cause=cause)) from None
+        if failure := next((each.failure for each in pins if each.failure), None):
+            raise HubError(fault("file_unread", name=name, cause=failure))
+        if first.projection_json != second.projection_json:
+            raise HubError(fault("unsteady", what=name))
+        return first.projection
+
+    def finds(self, rule: Rule, name: str, text: str) -> bool:
+        facts = self.read(name, text).facts
+        return any(
+            fact.code == rule.code and fact.state in (State.VIOLATED, State.UNKNOWN)
+            for fact in facts
+        )
+
+
+def _faults_of_rule(player: _Player, rule: Rule) -> Iterator[Problem]:
+    if not rule.examples:
+        yield fault("no_example_of", what=rule.code)
+    for example in rule.examples:
+        if not player.finds(rule, example.name, example.bad):
+            yield fault("rule_misses", code=rule.code, name=example.name)
+        if player.finds(rule, example.name, example.good):
+            yield fault("rule_objects", code=rule.code, name=example.name)
+
+
+def _faults_of_files(
+    player: _Player, pack: PackVersion, files: tuple[ExampleFile, ...]
+) -> Iterator[Problem]:
+    readers = {player.read(file.name, file.text).rule for file in files}
+    if pack.has("hub_read_items") and pack.name not in readers:
+        yield fault("no_example_of", what="hub_read_items")
+    parsed = [f for f in files if player.hub.packs.parse_as(pack, f.name, f.text.encode())]
+    for declared in pack.manifest.formats:
+        if not any(format_of([declared], file.name) for file in parsed):
+            yield fault("no_example_of", what=declared.media_type)

@@ -1,0 +1,80 @@
+"""The review's items inside its own worker, where they keep the cases that they were made of."""
+
+from pydantic import PrivateAttr
+
+from circle_hub_contracts import Document, Items, cached_property, lines_selector
+
+from .cases import Branch, Case, Reading, Step
+from .cases.spelling import plain, unnumbered
+from .extending import CaseView, cases_of
+from .facts import Target
+from .vocabulary import CaseRule
+
+_SAME_FIELDS = {"title", "priority", "tags", "precondition", "data", "autoid"}
+_SAME_FIELDS |= {"description", "postcondition", "requirements", "other"}
+
+
+class CaseItems(Items):
+    """The review's own rules read these cases, and so decode nothing."""
+
+    _reading: Reading = PrivateAttr()
+    _target: Target = PrivateAttr()
+
+    @classmethod
+    def joining(cls, items: Items, reading: Reading, target: Target) -> "CaseItems":
+        joined = cls.model_construct(**dict(items))
+        joined._reading, joined._target = reading, target
+        return joined
+
+    @property
+    def reading(self) -> Reading:
+        return self._reading
+
+    @property
+    def target(self) -> Target:
+        return self._target
+
+    @cached_property
+    def namesakes(self) -> list[list[Case]]:
+        """Groups of cases with like titles. Only those are worth comparing in full."""
+        cases = self.reading.cases
+        paths = {path: tuple(map(plain, path)) for path in {case.branch.path for case in cases}}
+        alike: dict[tuple[tuple[str, ...], str], list[Case]] = {}
+        for case in cases:
+            title = "".join(unnumbered(case.title).split())
+            alike.setdefault((paths[case.branch.path], title), []).append(case)
+        return [group for group in alike.values() if len(group) > 1]
+
+
+def reading_from(items: Items, document: Document) -> Reading:
+    """The cases that an extension's reader found. Their paths have no root, as a table's."""
+    start, end = document.extent
+    cases = []
+    for view in cases_of(items):
+        if not start <= view.first <= view.last <= end:
+            raise ValueError(f"a case at {view.first}-{view.last} is outside {start}-{end}")
+        cases.append(_case(view, document))
+    return Reading(CaseRule.TABLE, cases)
+
+
+def _case(view: CaseView, document: Document) -> Case:
+    return Case(
+        key=f"@{view.first}",
+        selector=_selector(view, document),
+        first=view.first,
+        last=view.last,
+        size=view.last - view.first + 1,
+        branch=Branch(path=view.path),
+        steps=[Step(step.text, [*step.expected]) for step in view.steps],
+        expected=[*view.expected],
+        **{name: getattr(view, name) for name in _SAME_FIELDS},
+    )
+
+
+def _selector(view: CaseView, document: Document) -> str:
+    if document.prose:
+        return lines_selector(view.first, view.last)
+    if document.table:
+        return document.table.selector(view.first)
+    assert document.outline is not None
+    return document.outline.selector(view.first)

@@ -1,0 +1,25 @@
+"""How the review declares a rule."""
+
+from circle_hub_contracts import Rule, RuleExample, Severity, Text
+
+from ..vocabulary import PackCode
+
+
+def rule(
+    code: PackCode,
+    *,
+    en: str,
+    zh: str,
+    bad: str,
+    good: str,
+    name: str = "cases.md",
+    severity: Severity = Severity.MINOR,
+) -> Rule:
+    """`en` and `zh` explain it. `bad` and `good` are two versions of the file `name`."""
+    return Rule(
+        code=code.value,
+        title=code.label,
+        severity=severity,
+        explanation=Text(zh=zh, en=en),
+        examples=(RuleExample(name=name, bad=bad, good=good),),
+    )

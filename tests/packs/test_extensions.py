@@ -1,21 +1,24 @@
 """Wheels from outside the workspace add rules, formats and readers to the review."""
 
+import io
 import json
 import shutil
 import subprocess
 from contextlib import closing
 from string import Template
+from zipfile import ZipFile
 
 import pytest
 from hub_programs import ROOT
-from hub_reviews import begin, cite, counts, draft, drafting, finding, verifying
+from hub_reviews import begin, cite, counts, draft, drafting, finding, plain_map, verifying
 from hub_wheels import finish, in_manifest, pack_wheel, review, wheel
 
 from circle_hub.conformance import check_pack
 from circle_hub.hub import Hub
+from circle_hub.reports.formats import ReportFormat, export
 from circle_hub.runs import RunRequest
 from circle_hub.settings import Settings
-from circle_hub_contracts import HubError
+from circle_hub_contracts import HubError, Language
 
 TEMPLATES = ROOT / "packs-case-review/review/src/circle_hub_pack_case_review/templates"
 CASES = "Title,Steps,Expected\nBoot,Sleep 5,It is up\nStop,Halt it,\n"
@@ -89,9 +92,19 @@ def test_a_wheel_adds_a_rule_for_those_it_is_assigned_to(hub, having, member_of)
     assert (counts(receipt, "waits.rules")["violated"], receipt["outcome"]) == (1, {"faults": 2})
     assert [(e["name"], e["version"]) for e in extended.started["extensions"]] == [("waits", "1.0")]
     assert "Extension: waits 1.0" in hub.run("run", "report", extended.run).stdout
-    for kind in ("html", "sarif", "junit"):
-        assert "waits 1.0" in hub.run("run", "report", extended.run, "--format", kind).stdout, kind
-    assert "waits" in [each.name for each in hub.offers.extensions(hub.operator.user, "case-review")]
+    assert "waits" in [
+        each.name for each in hub.offers.extensions(hub.operator.user, "case-review")
+    ]
+
+
+def test_every_format_of_report_names_it(hub, having):
+    run = hub.runs.get(hub.operator.user, checking(having("named"), plain_map(), "a.km").run)
+    for kind in ReportFormat:
+        data = export(hub.dossiers.dossier_of(run, Language.EN), kind.value).data
+        if not kind.is_text:
+            archive = ZipFile(io.BytesIO(data))
+            data = b"".join(map(archive.read, archive.namelist()))
+        assert b"Extension: named 1.0" in data, kind
 
 
 def test_a_wheel_adds_a_format_and_a_reader_to_the_draft(hub, having, member_of):
@@ -109,7 +122,9 @@ def test_a_wheel_adds_a_format_and_a_reader_to_the_draft(hub, having, member_of)
     run.complete(draft(finding(run.at(1))))
 
     def refusal(by, content):
-        started = by.call("start_run", task="case-review.draft", target=by.upload("a.cases", content))
+        started = by.call(
+            "start_run", task="case-review.draft", target=by.upload("a.cases", content)
+        )
         return started["errors"][0]["code"]
 
     assert refusal(agent, "Two | parts\n") == "PARSE_FAILED"
@@ -134,7 +149,7 @@ def forged(change):
 
 FAILING = {
     "raises": (first("1 / 0"), "ZeroDivisionError"),
-    "hangs": (first("while True: pass"), "5"),
+    "hangs": (first("while True: pass"), "ran out of time"),
     "babbles": (first("yield 42"), "hub_apply_rules"),
     "code": (forged('{"code": "case-review.empty_title"}'), "case-review.empty_title"),
     "requirement": (forged('{"requirement": "literal"}'), "literal"),
@@ -186,7 +201,7 @@ def test_a_run_pins_it_and_another_version_ends_reuse(hub, having, tmp_path):
     done.complete(draft())
     still_open = again(done)
     hub.install(extension(tmp_path, "pinned", ("sleep ", "pause "), version="1.1"))
-    with pytest.raises(HubError, match="unfinished|open"):
+    with pytest.raises(HubError, match="Unfinished runs use pinned"):
         hub.pack_admin.remove(hub.operator, "pinned", "1.0")
     later = again(done)
     assert (still_open.started["reused"], later.started["reused"]) == (2, 0)

@@ -13,11 +13,13 @@ import pytest
 from hub_programs import ROOT
 from hub_reviews import codes, counts, draft, drafting, finding
 from hub_serving import Served
-from hub_wheels import finish, in_manifest, pack_wheel, review
+from hub_wheels import finish, in_manifest, pack_wheel, review, wheel
 
 TUTORIAL = (ROOT / "docs" / "writing-packs.md").read_text()
 SHELL = re.findall(r"```sh\n(.*?)```", TUTORIAL, re.DOTALL)
+PYTHON = re.findall(r"```python\n(.*?)```", TUTORIAL, re.DOTALL)
 SHIP = next(block for block in SHELL if "tox" in block)
+WITH_THE_HUB = "uv pip install -q --no-deps --target site dist/*.whl\nPYTHONPATH=site pytest"
 
 
 @pytest.fixture(scope="module")
@@ -42,11 +44,39 @@ def block(word):
     return next(each for each in SHELL if word in each)
 
 
+def code(word):
+    return next(each for each in PYTHON if word in each)
+
+
+def test_a_rule(live, tmp_path):
+    said = follow(live, tmp_path, block("new team") + SHIP + block("boot.csv"))
+    assert all(each in said for each in ("1 passed, 1 skipped", "team.fixed_wait", "exit 1"))
+    (source,) = tmp_path.glob("team/src/*/__init__.py")
+    text = source.read_text()
+    assert code("hub_apply_rules") in text
+    rule = text[text.index("FIXED_WAIT =") : text.index("@hookimpl\ndef hub_manifest")]
+    assert len(rule.strip().splitlines()) < 20
+    assert "2 passed" in follow(live, tmp_path / "team", WITH_THE_HUB)
+
+
+def test_a_format_and_a_reader(live, member_of, tmp_path):
+    assert "2 passed, 1 skipped" in follow(
+        live, tmp_path, block("new lines") + SHIP + block("login.cases")
+    )
+    assert "3 passed" in follow(live, tmp_path / "lines", WITH_THE_HUB)
+    (source,) = tmp_path.glob("lines/src/*/__init__.py")
+    files = {"arrows.py": source.read_text().replace('"lines"', '"arrows"') + code("items_of")}
+    requires = ["circle-hub-pack-case-review"]
+    live.install(wheel(tmp_path, "circle-hub-pack-arrows", "1", files, requires, "arrows = arrows"))
+    agent = member_of(live, packs=["case-review", "arrows"]).agent()
+    assert drafting(agent, "Boot => It is up\n", "a.txt").items[0]["expected"] == ["It is up"]
+
+
 def test_a_workflow(live, member_of, tmp_path):
     follow(live, tmp_path, block("new notes"))
     (source,) = tmp_path.glob("notes/src/*/__init__.py")
     assert len(source.read_text().splitlines()) < 60
-    edit = re.search(r"```python\n(.*?)```", TUTORIAL, re.DOTALL)[1]
+    edit = code("def hub_check")
     source.write_text(
         re.sub(
             r"@hookimpl\ndef hub_check.*?\n\n",
@@ -66,12 +96,11 @@ def test_a_workflow(live, member_of, tmp_path):
     ]
     assert (codes(receipts[0]), receipts[1]["outcome"]) == (["SCHEMA_INVALID"], {"comments": 1})
 
-    with_the_hub = "uv pip install -q --no-deps --target site dist/*.whl"
-    assert "3 passed" in follow(live, tmp_path / "notes", f"{with_the_hub}\nPYTHONPATH=site pytest")
+    assert "3 passed" in follow(live, tmp_path / "notes", WITH_THE_HUB)
 
 
 def test_a_check_from_a_table(live, member_of, tmp_path):
-    example = re.findall(r"```python\n(.*?)```", TUTORIAL, re.DOTALL)[1].replace("notes.", "form.")
+    example = code("Structure").replace("notes.", "form.")
     form = 'hub.Requirement(id="form", title=title, kind="fact", tier="advisory")'
     edits = (
         ("@hookimpl\ndef hub_project", "def replaced"),

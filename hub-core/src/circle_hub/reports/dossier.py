@@ -27,7 +27,7 @@ from ..records import ShapeStore
 from ..references import Citable
 from ..runs import Run, Runs, Verifications
 from .chart import Chart, chart_of
-from .layout import Layouts, reading_of_target
+from .layout import Layouts, extensions_named, reading_of_target
 
 _GRAVEST_FIRST = list(Severity)
 
@@ -80,6 +80,8 @@ class Dossier:
     standing: Standing
     reading: str | None
     """How the target was read, and what that left out."""
+    extensions: tuple[str, ...]
+    """A sentence for each."""
     report: Report
     labels: Mapping[str, Text]
     """Of the pack's codes and values."""
@@ -148,9 +150,10 @@ class Dossiers:
         )
 
         def make() -> tuple[Dossier, int]:
-            made = self._gathered(
-                run, language, pack.manifest.codes | pack.manifest.labels if pack else {}
-            )
+            extensions = filter(None, (self.packs.named(e.name) for e in run.inputs.extensions))
+            labels = {rule.code: rule.title for each in extensions for rule in each.manifest.rules}
+            labels |= pack.manifest.codes | pack.manifest.labels if pack else {}
+            made = self._gathered(run, language, labels)
             return made, 100 * len(made.chart.outline) + 2_000 * len(made.notes)
 
         key = f"dossier/{run.id}/{language}/{pack and pack.digest}/{shown}"
@@ -187,6 +190,7 @@ class Dossiers:
             language=language,
             standing=now,
             reading=reading_of_target(run, language),
+            extensions=extensions_named(run, language),
             report=laid_out,
             labels=labels,
             document=document,

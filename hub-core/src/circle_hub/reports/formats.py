@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from circle_hub_contracts import Document, Term
+from circle_hub_contracts import Annotation, Document, Severity, Term
 from circle_hub_plugins import escaped
 
 from ..wording import MESSAGES
 from .chart import chart_of
 from .controls import for_json, for_reading
-from .dossier import Dossier
+from .dossier import Dossier, Note
 from .junit import junit
 from .maps import kityminder, xmind
 from .page import offline_page
@@ -85,7 +85,7 @@ def export(dossier: Dossier, name: str, path: str | None = None) -> Export:
     kind = ReportFormat(wanted)
     write, suffix, media_type = _WRITERS[kind]
     if kind in _MAPS:
-        dossier = _as_made(dossier)
+        dossier = _naming_extensions(_as_made(dossier))
     stem = PurePosixPath(dossier.name).stem[:80]
     data = write(dossier)
     if harmless := _WITHOUT_CONTROLS.get(kind):
@@ -100,3 +100,12 @@ def _as_made(dossier: Dossier) -> Dossier:
     document = Document(media_type="", outline=dossier.report.outline)
     chart = chart_of(dossier.name, document, dossier.items)
     return replace(dossier, document=document, chart=chart, notes=())
+
+
+def _naming_extensions(dossier: Dossier) -> Dossier:
+    """A map has no place for prose, so each extension is a remark on its root."""
+    remarks = (
+        Note(Annotation(ref="", label=each, severity=Severity.INFO, text=each), None, 0, (), None)
+        for each in dossier.extensions
+    )
+    return replace(dossier, notes=(*dossier.notes, *remarks))

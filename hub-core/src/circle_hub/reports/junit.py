@@ -28,6 +28,8 @@ def junit(dossier: Dossier) -> bytes:
     properties = SubElement(suite, "properties")
     for name, value in (("run", dossier.standing.run), ("state", dossier.standing.state.value)):
         SubElement(properties, "property", name=name, value=value)
+    for named in dossier.extensions:
+        SubElement(properties, "property", name="extension", value=named)
     for item, partition in dossier.partitions.items():
         name = item_title(items, item) or items.ids[item]
         entry = _entry(suite, dossier, chart.node_at(items.firsts[item]), name, on_items.get(item))

@@ -96,10 +96,15 @@ def reading_of_target(run: Run, language: Language) -> str | None:
         key = "reading_no_default" if coverage.default_items is None else "reading_differs"
         values = coverage.model_dump() | {"settings": as_flags(coverage.settings)[:600]}
         said.append(MESSAGES.say(language, key, **values))
-    for each in run.inputs.extensions:
-        key = "extension_named_failed" if each.failure else "extension_named"
-        said.append(MESSAGES.say(language, key, **dict(each)))
-    return " ".join(said)
+    return " ".join([*said, *extensions_named(run, language)])
+
+
+def extensions_named(run: Run, language: Language) -> tuple[str, ...]:
+    """A sentence for each of the run's extensions."""
+    return tuple(
+        MESSAGES.say(language, f"extension_named{'_failed' if pin.failure else ''}", **dict(pin))
+        for pin in run.inputs.extensions
+    )
 
 
 def _caveats(run: Run, verifications: VerificationList, language: Language) -> list[str]:

@@ -33,6 +33,7 @@ def sarif(dossier: Dossier) -> bytes:
         "results": [_result(dossier, note, seen) for note in dossier.notes],
         "properties": {
             "state": standing.state.value,
+            **({"extensions": dossier.extensions} if dossier.extensions else {}),
             "outcomes": {r.task: r.outcome for r in (standing.own, standing.later) if r},
         },
     }

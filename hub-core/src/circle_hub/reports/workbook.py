@@ -12,7 +12,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.cell_range import CellRange, MultiCellRange
 from openpyxl.worksheet.worksheet import Worksheet
 
-from circle_hub_contracts import Severity, Table
+from circle_hub_contracts import PackKind, Severity, Table
 
 from ..wording import MESSAGES
 from .chart import header_row
@@ -43,6 +43,9 @@ def workbook(dossier: Dossier) -> bytes:
     for table in dossier.report.tables:
         rows = [[_plain(cell) for cell in row] for row in table.rows]
         _fill(_sheet(book, table.title), [table.columns, *rows], 0)
+    if dossier.extensions:
+        title = PackKind.EXTENSION.label.to(dossier.language).capitalize()
+        _fill(_sheet(book, title), [[title], *([each] for each in dossier.extensions)], 0)
     file = io.BytesIO()
     book.save(file)
     return file.getvalue()

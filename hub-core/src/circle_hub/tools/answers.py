@@ -160,11 +160,19 @@ class Checkpoint(Part):
     """The view that has a result which is too long to show here."""
 
 
+class RunExtension(Part):
+    name: str
+    version: str
+    failure: OrAbsent[str] = None
+    """Why its requirement is unknown."""
+
+
 class RunAnswer(Answer):
     next: str | None = None
     run: str | None = None
     task: str | None = None
     pack_version: str | None = None
+    extensions: OrAbsent[list[RunExtension]] = None
     state: RunState | None = None
     title: str | None = None
     lineage: str | None = None

@@ -62,6 +62,7 @@ class RunDescriptions:
             run=run.id,
             task=inputs.task,
             pack_version=inputs.pack.version,
+            extensions=extensions(run, language) or None,
             state=run.state,
             title=inputs.title,
             lineage=inputs.lineage,

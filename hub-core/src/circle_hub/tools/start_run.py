@@ -6,7 +6,7 @@ from circle_hub_contracts import Author, Language, Mode, RunState, Scheme, short
 
 from ..runs import PackCalls, Run, RunRequest, Runs, Starter, Verifications
 from .advice import Advice
-from .answers import Checkpoint, EvidenceGap, Locked, NextCall, RunAnswer, StartAnswer
+from .answers import Checkpoint, EvidenceGap, Locked, NextCall, RunAnswer, RunExtension, StartAnswer
 from .arguments import StartRun
 from .calls import Call
 from .get_nodes import NodeReader
@@ -62,7 +62,7 @@ class RunDescriptions:
             run=run.id,
             task=inputs.task,
             pack_version=inputs.pack.version,
-            extensions=extensions(run, language) or None,
+            extensions=_extensions(run, language) or None,
             state=run.state,
             title=inputs.title,
             lineage=inputs.lineage,
@@ -121,3 +121,14 @@ class RunDescriptions:
             result=kept.value if fits else None,
             result_in_view=None if fits else View.CLAIMS.value,
         )
+
+
+def _extensions(run: Run, language: Language) -> list[RunExtension]:
+    return [
+        RunExtension(
+            name=each.name,
+            version=each.version,
+            failure=each.failure.to(language) if each.failure else None,
+        )
+        for each in run.inputs.extensions
+    ]

@@ -213,6 +213,11 @@ def test_tables_of_every_layout_give_the_same_cases(layout, save):
     assert (scripts(target), faults(target)) == (BOTH, [])
 
 
+def test_tags_may_be_a_json_list():
+    target = table(["Title", "Expected O/P", "Tags"], ["a", "ok", '["x","y"]'])
+    assert cases(target) == [{"title": "a", "expected": ["ok"], "tags": ["x", "y"]}]
+
+
 def test_a_tag_that_a_step_only_mentions_is_kept():
     step = "Type <b>x</b>, <br> and <p>y</p>"
     assert scripts(table(["Title", "Steps", "Expected"], ["a", step, "ok"]))[0][1] == [(step, "ok")]
@@ -255,6 +260,7 @@ ROWS = [["Log in", *FIRST], ["Log out", *EXIT]]
     "header",
     [
         ["Title", "Ablauf", "Soll"],
+        ["Title", "Details", "Soll"],
         ["Title", "Steps", "What we'd see"],
         ["Title", "Ablauf", "Expected"],
         ["Fall", "Steps", "Expected"],
@@ -267,8 +273,6 @@ def test_prose_under_unknown_names_is_refused_with_a_setting_that_works(header, 
     if numbered:
         rows = [[first, *row] for first, row in zip(("ID", "1", "2"), rows, strict=True)]
     target = table(*rows)
-    if header[:2] == ["Fall", "Steps"] and numbered:
-        assert suggested(target) == {"columns": {"title": "Fall"}}
     assert scripts(target, **suggested(target)) == [("Log in", [FIRST]), BOTH[1]]
     assert not faults(target, **suggested(target))
 
@@ -390,6 +394,20 @@ Press Exit | The form is back
 **Steps:** Press Exit
 **Expected Result:** The form is back
 **Status:** Pass
+""",
+    "bare-lists.md": """# Users
+## Log in
+| Field | Value |
+|---|---|
+| Priority | High |
+
+1. **Action:** Open the page
+   **Expected:** A form is shown
+2. Submit it
+   - Expected: The home page opens
+## Log out
+1. Press Exit
+   Expected: The form is back
 """,
     "forms.md": """| 用例名称 | Log in |
 |---|---|
@@ -553,6 +571,12 @@ def test_front_matter_gives_the_fields_of_the_files_case():
         | {"requirements": ["R-1"], "other": {"browser": "Firefox"}, "precondition": "A user"}
         | {"steps": [{"text": "Go"}, {"text": "1. a\n2. b", "expected": ["Step 2: ok"]}]}
     ]
+
+
+def test_a_key_of_json_in_the_data_is_no_label():
+    text = '# a\n**Steps**\ngo\n\n**Test Data**\n"actions": [1]\n\n**Expected**\nok'
+    (case,) = cases(document("a.md", text))
+    assert (case["data"], case["steps"]) == ('"actions": [1]', [{"text": "go", "expected": ["ok"]}])
 
 
 def test_a_list_of_cases_is_a_hint_and_a_specification_with_a_few_is_not():

@@ -73,6 +73,8 @@ class Filler:
         elif role is Column.TAGS or role is Column.REQUIREMENTS:
             spaced = role is Column.REQUIREMENTS and _SPACED_KEYS.fullmatch(text)
             listed = text.split() if spaced else listed_tags(text)
+            if text[0] == "[" and text[-1] == "]" and text[1] in '"]':
+                listed = [tag for each in listed if (tag := each.strip('[]" '))]
             self._taken.setdefault(role, {}).update(dict.fromkeys(listed))
         else:
             key = role if isinstance(role, Column) and role not in _ONE_VALUE else f" {name}"

@@ -50,7 +50,7 @@ _FILLER = re.compile(
     r"|tests?|testing|cases?|testcases?|tc|the|of|to|for|be|a|s|manual|custom|required|optional)\b"
     r"|\b(?:testcase|test|tc)(?=id|name|title|steps?|data|script|no\b)|测试|用例|案例|必填"
 )
-_RESULT = r"(?:results?|outcomes?|outputs?|behaviou?rs?|responses?|values?)"
+_RESULT = r"(?:results?|outcomes?|outputs?|behaviou?rs?|responses?|values?|o p|res)"
 _TEXT = r"(?:descriptions?|desc|details?|text|content)"
 _NUMBER = r"(?:#|no|nr|num|number|index|order|position)"
 _ID = r"(?:ids?|keys?|codes?|refs?|#|no|number)"
@@ -67,6 +67,7 @@ _PATTERNS: tuple[tuple[Role, int, str], ...] = (
         Column.EXPECTED,
         PLAIN,
         rf"(?:\w+ )?(?:expected|expect|exp|desired|anticipated|intended)(?: ?(?:\w+ )?{_RESULT})?"
+        r"|expected (?!date|time|dur|eff)\w+(?: \w+)?"
         r"|expects|expectations?|what should happen|(?:pass|success) criteria"
         r"|(?:预期|期望|预测|期待|预计)的?"
         r"(?:结果|输出|效果|值|现象|行为|响应|返回){0,3}(?:描述)?",

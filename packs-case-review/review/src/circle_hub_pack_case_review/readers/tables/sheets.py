@@ -11,7 +11,7 @@ from ...parameters import CaseParameters
 from ...vocabulary import CaseRule, Column
 from ...wording import MESSAGES
 from ..doubt import guessed, is_prose, unrecognised
-from ..names import Aside, Names
+from ..names import Aside, Names, Role
 from .headers import HEADER_ROWS, Header, Rows, find_header, header_at, sample
 from .rows import Grid, RowReader
 
@@ -98,7 +98,12 @@ def doubted(rows: Rows, header: Header) -> dict[Column, str]:
     """For the title, the steps or the results, where missing: a column that may hold them."""
     wanted = (Column.TITLE, Column.STEPS, Column.EXPECTED)
     missing = [column for column in wanted if not header.has(column)]
-    open_roles = (Aside.UNKNOWN,) if has_body(header) else (Aside.UNKNOWN, Aside.REMARK)
+    open_roles: list[Role] = [Aside.UNKNOWN]
+    if not has_body(header):
+        open_roles.append(Aside.REMARK)
+        # Beside a precondition, a description is no more than it says.
+        if not header.has(Column.PRECONDITION):
+            open_roles.append(Column.DESCRIPTION)
     prose = {
         name: texts
         for at, name in enumerate(header.written if missing else ())

@@ -107,7 +107,7 @@ def _label(line: Line, current: Part, names: Names) -> list[Part]:
     elif len(text) > 40 and ":" not in text and "：" not in text:
         return []
     label = _LABEL.match(text)
-    if not label or text[0].isspace() or text[0].isdecimal():
+    if not label or text[0].isspace() or text[0].isdecimal() or text[0] in "\"'{<":
         return []
     name, value = label["name"].strip(), text[label.end() :].strip()
     style = (label["lead"][:1], bool(label["bold"]), bool(label["colon"]))

@@ -27,6 +27,7 @@ _IS_AN_OUTLINE = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 """The short prefixes of a mind map, which the rule `labelled` reads."""
+_HANDED_DOWN = (Column.PRECONDITION, Column.TAGS, Column.REQUIREMENTS)
 _FOLDER = re.compile("folder|directory|components?|area|category", re.IGNORECASE)
 
 
@@ -52,7 +53,7 @@ def read_text(document: Document, parameters: CaseParameters) -> Reading | None:
         return written if written.cases else None
     rows = [case.first for case in reading.cases]
     for case in written.cases:
-        if not any(case.first <= row <= case.last for row in rows):
+        if bisect_left(rows, case.first) == bisect_left(rows, case.last + 1):
             reading.cases.append(case)
     reading.cases.sort(key=lambda case: case.first)
     return reading
@@ -149,18 +150,17 @@ def read_sections(
         chosen = [section for section in sections if _is_case(section, bool(bodies))]
         front = [each for each in front if names(each[0]).role in _HANDED_DOWN]
     branch = Branch()
+    shared = {
+        id(section): [(p.name, p.text()) for p in section.parts if p.role in _HANDED_DOWN]
+        for section in sections
+        if section.has_cases_below and not section.has_body
+    }
     for section in chosen:
         heading, ancestors = section.heading, section.ancestors()
         first, last = (1, max(section.last, 1)) if is_one else (heading.first, section.last)
         case = Case(key(heading.first), selector(first, last), first, last, 1, branch, "")
         named = [(name, text) for name, text in front if not _FOLDER.fullmatch(name)]
-        named += (
-            (part.name, part.text())
-            for above in ancestors
-            if not above.has_body
-            for part in above.parts
-            if part.role in _HANDED_DOWN
-        )
+        named += (each for above in ancestors for each in shared.get(id(above), ()))
         roles = fill(case, section, named, names)
         # The file's own place in its folder says this already.
         case.other |= {name: text for name, text in front if text and _FOLDER.fullmatch(name)}
@@ -181,9 +181,6 @@ def read_sections(
         if section.heading.name and id(section) not in taken and not section.has_cases_below
     )
     return reading
-
-
-_HANDED_DOWN = (Column.PRECONDITION, Column.TAGS, Column.REQUIREMENTS)
 
 
 def _is_more_than_a_recipe(case: Case) -> bool:

@@ -27,6 +27,7 @@ _ID_PREFIX = re.compile(
 _ITEM = re.compile(
     r"(\s*)(?:\\?[-*+•] +(?:\[[ xX]\] +)?|(\d{1,3})(?:\\?[.)] +|[、．）]|\.(?=[^\d\s])))"
 )
+_ACTION_PREFIX = re.compile(r"\A\*{0,2}(?:Action|操作)\*{0,2}[:：]\*{0,2}\s*")
 _RESULT_PREFIX = re.compile(
     r"[*_]{0,2}(?:exp|expected(?: results?)?|预期(?:结果)?|期望(?:结果)?)"
     r"[*_]{0,2}[:：][*_]{0,2}\s*",
@@ -42,8 +43,14 @@ class Section:
     has_cases_below: bool = False
 
     @property
+    def preface(self) -> list[Line]:
+        """The lines that no label claims: those below the heading, and below a one-line field."""
+        below_fields = (line for part in self.parts if _is_one_line(part) for line in part.lines)
+        return [*self.heading.lines, *below_fields]
+
+    @property
     def has_body(self) -> bool:
-        return any(
+        return _lists_steps(self.preface) or any(
             part.meaning and part.role in BODY and (part.meaning.rank > WEAK or part.style[1])
             for part in self.parts
         )
@@ -59,6 +66,22 @@ class Section:
             found.append(section)
             section = section.above
         return found[::-1]
+
+
+def _is_one_line(part: Part) -> bool:
+    return bool(part.value) and part.role in (Column.TITLE, Column.AUTOID, Column.PRIORITY)
+
+
+def _lists_steps(lines: list[Line]) -> bool:
+    """A numbered list whose items have `Expected:` below them needs no label."""
+    is_numbered = False
+    for line in lines:
+        item = None if line.is_code else _ITEM.match(line.text)
+        if item and not item[1]:
+            is_numbered = bool(item[2])
+        elif is_numbered and _RESULT_PREFIX.match(line.text[item.end() if item else 0 :].lstrip()):
+            return True
+    return False
 
 
 def sections_of(parts: list[Part]) -> list[Section]:
@@ -132,7 +155,7 @@ def fill(
     filler = Filler(case)
     has_results = any(part.role is Column.EXPECTED for part in section.parts)
     has_steps = any(part.role is Column.STEPS for part in section.parts)
-    preface = section.heading.lines
+    preface = [line for line in section.preface if not _is_a_forms_header(line)]
     steps: list[Step] = []
     by_step = False
     if not has_steps:
@@ -160,9 +183,8 @@ def fill(
         elif part.role is Column.EXPECTED and not _is_noted(part):
             _add_results(part, steps, filler, by_step=by_step)
             steps = []
-        elif part.role in (Column.TITLE, Column.AUTOID, Column.PRIORITY) and part.value:
+        elif _is_one_line(part):
             named.append((part.name, part.value.strip("`")))
-            described = "\n".join([described, *(line.text for line in part.lines)])
         else:
             named.append((part.name or "notes", _listed(part)))
     filler.pair(steps, ())
@@ -170,6 +192,11 @@ def fill(
     roles = filler.add_named(named, names)
     filler.finish()
     return roles
+
+
+def _is_a_forms_header(line: Line) -> bool:
+    """`| Field | Value |`."""
+    return line.begins_table and len(line.cells or ()) == 2
 
 
 def _has_own_results(steps: list[Step]) -> bool:
@@ -228,7 +255,7 @@ def _steps(lines: list[Line], filler: Filler, *, has_results: bool) -> list[Step
         if steps and (prefix := _RESULT_PREFIX.match(text)):
             filler.add_result(steps[-1].expected, text[prefix.end() :])
         else:
-            text, *results = _RESULT_PREFIX.split(text)
+            text, *results = _RESULT_PREFIX.split(_ACTION_PREFIX.sub("", text))
             steps.append(Step(text.rstrip(" -–—→>\n") if results else text, results, number))
         step, details, in_results = steps[-1], [], not has_results
         for each in inner:

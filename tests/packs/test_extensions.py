@@ -56,9 +56,9 @@ def extension(folder, name, *edits, kind="rules", version="1.0"):
 
 
 @pytest.fixture(scope="module")
-def hub(lasting, new_database):
+def hub(lasting):
     """Of its own, since an admin's runs have every extension."""
-    return lasting("extensions", new_database, limit_pack_seconds=5)
+    return lasting("extensions", lambda: None, limit_pack_seconds=5)
 
 
 @pytest.fixture

@@ -3,12 +3,12 @@ from contextlib import closing
 import pytest
 from hub_programs import ROOT
 from hub_reviews import MANUAL, plain_map
-from hub_wheels import in_manifest, on_import, outcome, pack_wheel
+from hub_wheels import extension, in_manifest, on_import, outcome, pack_wheel
 
 from circle_hub.conformance import check_pack
 from circle_hub.hub import Hub
 from circle_hub.settings import Settings
-from circle_hub_contracts import BuildFile, Needs, Source
+from circle_hub_contracts import BuildFile, Needs, RunContext, Source
 from circle_hub_plugins.host import Worker
 from circle_hub_plugins.worker import HOOKS
 
@@ -51,17 +51,23 @@ def call_the_hooks_that_no_example_reaches(hub, pack):
     assert pack("case-review").call("hub_plant", document=cases, seed=1, parameters={}).faults
     source = Source(ref="src:" + "0" * 16, document_id="agile:1", name="a.km")
     assert isinstance(pack("case-location").call("hub_suggest_builds", source=source), Needs)
+    run = RunContext(task="check", target=source)
+    assert len(pack("case-review").call("hub_read_items", run=run, document=cases)) == 40
     diff = b"--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-old\n+new\n"
     read = pack("change-review").call("hub_parse", data=diff, media_type="text/x-diff")
     assert "+new" in read.prose.text
 
 
-def test_every_pack_of_this_repository_conforms_and_every_hook_is_called(hub, pack, called):
+def test_every_pack_of_this_repository_conforms_and_every_hook_is_called(
+    hub, pack, called, tmp_path
+):
     names = [pack.name for pack in hub.packs.active() if not pack.files.folder]
     assert len(names) == len(
         [*ROOT.glob("packs-*/pyproject.toml"), *ROOT.glob("packs-*/*/pyproject.toml")]
     )
     assert {name: faults(hub, name) for name in names} == {name: [] for name in names}
+    hub.pack_admin.install(hub.local_caller(), str(extension(tmp_path, "waits")))
+    assert faults(hub, "waits") == []
     call_the_hooks_that_no_example_reaches(hub, pack)
     assert HOOKS.keys() - called == set()
 

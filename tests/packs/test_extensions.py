@@ -11,7 +11,7 @@ from zipfile import ZipFile
 import pytest
 from hub_programs import ROOT
 from hub_reviews import begin, cite, counts, draft, drafting, finding, plain_map, verifying
-from hub_wheels import finish, in_manifest, pack_wheel, review, wheel
+from hub_wheels import extension, finish, in_manifest, pack_wheel, review, wheel
 
 from circle_hub.conformance import check_pack
 from circle_hub.hub import Hub
@@ -20,7 +20,6 @@ from circle_hub.runs import RunRequest
 from circle_hub.settings import Settings
 from circle_hub_contracts import HubError, Language
 
-TEMPLATES = ROOT / "packs-case-review/review/src/circle_hub_pack_case_review/templates"
 CASES = "Title,Steps,Expected\nBoot,Sleep 5,It is up\nStop,Halt it,\n"
 LOOP = "    for case in cases_of(items):"
 READER = """
@@ -38,21 +37,6 @@ WITH_READER = (
     ("\nFORMAT = ", READER),
     ("files = [", 'files = [hub.ExampleFile(name="a.txt", text="Boot => It is up"), '),
 )
-
-
-def source_of(name, kind, *edits):
-    source = Template((TEMPLATES / kind / "pack.py.tmpl").read_text()).substitute(name=name)
-    for old, new in edits:
-        assert old in source, old
-        source = source.replace(old, new, 1)
-    return source
-
-
-def extension(folder, name, *edits, kind="rules", version="1.0"):
-    module = f"circle_hub_pack_{name}"
-    files = {f"{module}.py": source_of(name, kind, *edits)}
-    requires = ["circle-hub-pack-case-review"]
-    return wheel(folder, f"circle-hub-pack-{name}", version, files, requires, f"{name} = {module}")
 
 
 @pytest.fixture(scope="module")
@@ -175,6 +159,14 @@ def test_a_reader_that_gives_nonsense_leaves_the_file_to_the_review(having):
     run = checking(having("astray", ("\nFORMAT = ", reader), kind="format"))
     assert [item["title"] for item in run.items] == ["Boot", "Stop"]
     assert "outside" in run.started["extensions"][0]["failure"]
+
+
+def test_a_format_that_crashes_is_named_where_nothing_else_reads_the_file(having):
+    agent = having("brittle", ("    rows = [HEADER]", "    rows = 1 / 0"), kind="format").agent()
+    ref, cases = agent.upload("a.cases", "A | B | C\n"), agent.upload("a.csv", CASES)
+    for files in ({"target": ref}, {"target": cases, "sources": [{"ref": ref}]}):
+        error = agent.call("start_run", task="case-review.draft", **files)["errors"][0]
+        assert (error["code"], "brittle" in error["message"]) == ("PACK_FAILED", True)
 
 
 def test_one_that_breaks_at_import_is_named(tmp_path, monkeypatch):

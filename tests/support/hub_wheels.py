@@ -8,6 +8,7 @@ from string import Template
 from hub_programs import ROOT
 
 TEMPLATE = ROOT / "hub-plugins/src/circle_hub_plugins/template/files/workflow/pack.py.tmpl"
+EXTENSIONS = ROOT / "packs-case-review/review/src/circle_hub_pack_case_review/templates"
 
 
 def wheel(folder, distribution, version, files, requires=(), entry_point=None):
@@ -44,6 +45,21 @@ def pack_wheel(
     return wheel(
         folder, distribution, version, {f"{module}.py": source}, requires, f"{name} = {module}"
     )
+
+
+def _extension_source(name, kind, *edits):
+    source = Template((EXTENSIONS / kind / "pack.py.tmpl").read_text()).substitute(name=name)
+    for old, new in edits:
+        assert old in source, old
+        source = source.replace(old, new, 1)
+    return source
+
+
+def extension(folder, name, *edits, kind="rules", version="1.0"):
+    module = f"circle_hub_pack_{name}"
+    files = {f"{module}.py": _extension_source(name, kind, *edits)}
+    requires = ["circle-hub-pack-case-review"]
+    return wheel(folder, f"circle-hub-pack-{name}", version, files, requires, f"{name} = {module}")
 
 
 def on_import(code):

@@ -9,6 +9,7 @@ from circle_hub_contracts import (
     HubError,
     JsonObject,
     Limits,
+    RecoverableError,
     Reference,
     Scheme,
     short_ref,
@@ -91,7 +92,7 @@ class ReferenceResolver:
                 )
                 try:
                     found = self._quote(call, wanted.quote, ref, at, _MOST_MATCHES_IN_A_LIST)
-                except HubError as error:
+                except RecoverableError as error:
                     if not wanted.ref:
                         raise
                     found = Resolution()

@@ -1,0 +1,8 @@
+"""What a command reads on the user's own machine, before it talks to a Hub.
+
+No worker imports this package.
+"""
+
+from .project_file import PROJECT_FILE, Project, ProjectFile, project_file_for, read_project_file
+
+__all__ = ["PROJECT_FILE", "Project", "ProjectFile", "project_file_for", "read_project_file"]

@@ -1,0 +1,145 @@
+"""`circle-hub.toml`: what a repository says about how its files are read and checked."""
+
+import tomllib
+from bisect import bisect_left
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import ConfigDict, Field, ValidationError
+
+from circle_hub_contracts import HubError, JsonObject, Problem, Shape
+
+from ..wording import MESSAGES
+
+PROJECT_FILE = "circle-hub.toml"
+_MOST_BYTES = 1 << 20
+
+KeyPath = tuple[str | int, ...]
+
+
+class Project(Shape):
+    """The file's keys."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    product: str | None = None
+    build: str | None = None
+    sources: list[str] = Field(default_factory=list)
+    """Files and folders, relative to the file's own folder."""
+    parameters: JsonObject = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ProjectFile:
+    """With no `path`, it stands for the lack of a file, and says nothing."""
+
+    path: Path | None = None
+    project: Project = field(default_factory=Project)
+    text: str = ""
+
+    @property
+    def sources(self) -> list[Path]:
+        return [self.path.parent / each for each in self.project.sources] if self.path else []
+
+    def with_flags(
+        self,
+        product: str | None = None,
+        build: str | None = None,
+        sources: list[Path] | None = None,
+        parameters: JsonObject | None = None,
+    ) -> Project:
+        """What holds for one command. Its `sources` can be opened as they stand."""
+        own = self.project
+        # The file's build is one of the file's product.
+        is_another_product = bool(product and own.product and product != own.product)
+        return own.model_copy(
+            update={
+                "product": product or own.product,
+                "build": build or (None if is_another_product else own.build),
+                "sources": [str(each) for each in sources or self.sources],
+                "parameters": own.parameters | (parameters or {}),
+            }
+        )
+
+    def line_of(self, *keys: str | int) -> int:
+        """The line on which a key is set; for a missing key, that of the table that lacks it."""
+        lines = self.text.split("\n")
+        wanted = _depth_in(tomllib.loads(self.text), keys)
+
+        # The library keeps no lines, so this looks for the shortest start of the file with the key.
+        def has_it(count: int) -> bool:
+            for end in range(count, len(lines) + 1):
+                with suppress(tomllib.TOMLDecodeError):  # It ends inside a value of many lines.
+                    return _depth_in(tomllib.loads("\n".join(lines[:end])), keys) == wanted
+            return True
+
+        return max(1, bisect_left(range(len(lines)), True, key=has_it))
+
+    def place(self, *keys: str | int) -> str:
+        """As `path:line`."""
+        return f"{self.path}:{self.line_of(*keys)}"
+
+
+def project_file_for(target: Path) -> ProjectFile:
+    """The nearest one, in the target's own folder or above it."""
+    start = target.expanduser().absolute()
+    with suppress(OSError, RuntimeError, ValueError):  # Reading the target will give the cause.
+        start = start.parent.resolve() / start.name if start.is_file() else start.resolve()
+    for folder in (start, *start.parents):
+        with suppress(OSError, ValueError):
+            if (folder / PROJECT_FILE).is_file():
+                return read_project_file(folder / PROJECT_FILE)
+    return ProjectFile()
+
+
+def read_project_file(path: Path) -> ProjectFile:
+    try:
+        with path.open("rb") as file:
+            data = file.read(_MOST_BYTES + 1)
+        if len(data) > _MOST_BYTES:
+            raise MESSAGES.error("project_file_large", path=path)
+        text = data.decode("utf-8-sig").replace("\r\n", "\n")
+        values = tomllib.loads(text)
+    except (OSError, ValueError, RecursionError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise MESSAGES.error("project_file_unreadable", path=path, cause=cause) from None
+    try:
+        project = Project.model_validate(values)
+    except ValidationError as error:
+        file_so_far = ProjectFile(path, text=text)
+        raise HubError(*(_problem(file_so_far, each) for each in error.errors()[:10])) from None
+    _refuse_outside_sources(found := ProjectFile(path, project, text), path)
+    return found
+
+
+def _refuse_outside_sources(file: ProjectFile, path: Path) -> None:
+    """The file may come from a stranger's branch, and what it names is uploaded."""
+    folder = path.parent.resolve()
+    top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
+    for index, source in enumerate(file.sources):
+        with suppress(OSError, RuntimeError, ValueError):
+            if source.resolve().is_relative_to(top):
+                continue
+        place, name = file.place("sources"), file.project.sources[index]
+        raise MESSAGES.error("project_source_outside", place=place, source=name, top=top)
+
+
+def _problem(file: ProjectFile, error: Any) -> Problem:
+    keys = error["loc"]
+    place, key = file.place(*keys), ".".join(map(str, keys))
+    if error["type"] == "extra_forbidden" and len(keys) == 1:
+        known = ", ".join(Project.model_fields)
+        return MESSAGES.problem("project_key_unknown", place=place, key=key, known=known)
+    return MESSAGES.problem("project_value_wrong", place=place, key=key, cause=error["msg"])
+
+
+def _depth_in(values: Any, keys: KeyPath) -> int:
+    """How many of the keys lead somewhere."""
+    for depth, key in enumerate(keys):
+        try:
+            values = values[key]
+        except (LookupError, TypeError):
+            return depth
+    return len(keys)

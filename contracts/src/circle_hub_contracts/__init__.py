@@ -7,6 +7,15 @@ from .devices import CommandClass, Device, DeviceMode, Executor, Frame, Identity
 from .documents import Document, Format, Prose, Sheet, Table
 from .examples import Example, ExampleCall, ExampleFile, Examples, ExampleStep
 from .execution import Execution, LineResult, Phase, Repetition, Routine, Script, ScriptLine, Trial
+from .findings import (
+    CaseName,
+    FindingChange,
+    FindingEvent,
+    FindingEventKind,
+    FindingRules,
+    FindingStatus,
+    TrackedFinding,
+)
 from .grammar import (
     AnyOrder,
     Command,
@@ -125,6 +134,7 @@ __all__ = [
     "BuildDifference",
     "BuildFile",
     "BuildName",
+    "CaseName",
     "CaseTemplate",
     "Checked",
     "Citation",
@@ -154,6 +164,11 @@ __all__ = [
     "Fact",
     "Filed",
     "Filing",
+    "FindingChange",
+    "FindingEvent",
+    "FindingEventKind",
+    "FindingRules",
+    "FindingStatus",
     "Format",
     "Frame",
     "Gap",
@@ -250,6 +265,7 @@ __all__ = [
     "Term",
     "Text",
     "Tier",
+    "TrackedFinding",
     "Transform",
     "Trial",
     "Value",

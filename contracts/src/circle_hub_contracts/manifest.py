@@ -8,6 +8,7 @@ from .criteria import CriterionChange, Ruling
 from .devices import Device, Executor
 from .documents import Format
 from .execution import Repetition
+from .findings import FindingRules
 from .rules import Rule
 from .shape import JsonObject, Shape
 from .systems import System
@@ -94,6 +95,7 @@ class Task(Shape):
     example: JsonObject = Field(default_factory=dict)
     worst_first: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """Fields of the outcome with their values, worst first. A block's outcome gains `overall`."""
+    findings: FindingRules | None = None
     judges_target: bool = False
     """Its outcome is about the target itself, not about the result that it takes. A bad one then
     stands for those bytes at the gate, whatever another lineage says of them."""

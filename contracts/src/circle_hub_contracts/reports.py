@@ -2,6 +2,7 @@
 
 from pydantic import Field, JsonValue
 
+from .findings import TrackedFinding
 from .items import Fact
 from .outline import Outline
 from .runs import Gap, Result
@@ -20,6 +21,8 @@ class Standing(Shape):
     partitions: dict[Partition, int] = Field(default_factory=dict)
     gaps: tuple[Gap, ...] = ()
     facts: tuple[Fact, ...] = ()
+    findings: tuple[TrackedFinding, ...] = ()
+    """The one list that every report and count is drawn from, the gravest first."""
     earlier: Result | None = None
     """The result that was handed over to this run."""
     own: Result | None = None
@@ -55,6 +58,8 @@ class Annotation(Shape):
     code: str = ""
     claims: tuple[str, ...] = ()
     """`<run>/<claim id>` of the claims whose quotations belong to it."""
+    finding: str | None = None
+    """The key of the finding that it shows."""
     file: str = ""
     """Where the target describes other files, as a diff does: the path of the one meant."""
     line: int | None = None

@@ -62,6 +62,8 @@ class Citation(Shape):
     quote: str
     holds: bool = True
     """False only while the gate is refusing the submission anyway."""
+    absent: bool = False
+    """It shows that `quote` stands nowhere in the source, in any letter case."""
     in_target: bool = False
     item: str | None = None
     source: Source | None = None
@@ -143,6 +145,8 @@ class Claim(Shape):
     rests_on: tuple[str, ...] = ()
     carried: bool = False
     """Reused from an earlier run of the lineage."""
+    finding: str | None = None
+    """The key of the finding that a carried claim states."""
 
     @property
     def location(self) -> Citation | None:
@@ -156,7 +160,7 @@ class Claim(Shape):
         return check.state is State.SATISFIED and not any(
             check.stands_in(each.exact or each.quote, each.before, each.after)
             for each in self.citations
-            if each.holds
+            if each.holds and not each.absent
         )
 
 
@@ -168,6 +172,8 @@ class Submission(Shape):
     """The carried claims, then the result's own."""
     handed_over: tuple[Claim, ...] = ()
     """The claims of the result that is the run's target."""
+    settled: tuple[str, ...] = ()
+    """Claim ids and keys of findings that a verifier may judge, but need not."""
 
 
 class Violation(Shape):

@@ -43,6 +43,7 @@ from .evidence import Binder, Footprints, Originals, PackQueries, Trackers
 from .execution import Background, BedList, Conclusions, Executions, refusals
 from .findings import Rulings
 from .history import (
+    CasesGate,
     Excerpts,
     FileChecks,
     Gate,
@@ -59,13 +60,16 @@ from .proof import require_shared_keys
 from .records import OPERATOR, Accounts, Clock, ShapeStore, Store, system_clock
 from .reports import Dossiers, Layouts
 from .runs import (
+    Decisions,
     Driver,
+    FindingLists,
     Grants,
     InputsBuilder,
     PackCalls,
     RequestResolver,
     Reuse,
     Revisions,
+    Rounds,
     RunIndex,
     Runs,
     Starter,
@@ -244,8 +248,34 @@ class Hub:
         return TargetReader(self.store, self.packs, self.queries)
 
     @cached_property
+    def finding_lists(self) -> FindingLists:
+        return FindingLists(self.store, self.shapes, self.packs, self.runs, self.verifications)
+
+    @cached_property
+    def decisions(self) -> Decisions:
+        return Decisions(self.store, self.runs, self.finding_lists)
+
+    @cached_property
+    def rounds(self) -> Rounds:
+        return Rounds(
+            self.store,
+            self.shapes,
+            self.runs,
+            self.verifications,
+            self.finding_lists,
+            self.pack_calls,
+            self.reuse,
+        )
+
+    @cached_property
+    def cases_gate(self) -> CasesGate:
+        return CasesGate(
+            self.store, self.offers, self.runs, self.verifications, self.finding_lists, self.reader
+        )
+
+    @cached_property
     def reuse(self) -> Reuse:
-        return Reuse(self.runs, self.verifications, self.pack_calls)
+        return Reuse(self.runs, self.verifications, self.finding_lists, self.pack_calls)
 
     @cached_property
     def inputs(self) -> InputsBuilder:
@@ -259,6 +289,7 @@ class Hub:
             self.resolver,
             self.reader,
             self.reuse,
+            self.rounds,
             self.driver_for,
         )
 
@@ -283,6 +314,7 @@ class Hub:
             self.runs,
             self.revisions,
             self.verifications,
+            self.finding_lists,
             self.pack_calls,
             self.driver_for,
         )
@@ -371,6 +403,7 @@ class Hub:
         return RunDescriptions(
             self.runs,
             self.verifications,
+            self.finding_lists,
             self.pack_calls,
             self.starter,
             self.node_reader,
@@ -411,7 +444,7 @@ class Hub:
 
     @cached_property
     def views(self) -> Views:
-        return Views(self.store, self.runs, self.layouts)
+        return Views(self.store, self.runs, self.finding_lists, self.layouts)
 
     @cached_property
     def places(self) -> Places:
@@ -460,7 +493,15 @@ class Hub:
 
     @cached_property
     def file_checks(self) -> FileChecks:
-        return FileChecks(self.store, self.offers, self.starter, self.uploads, self.views)
+        return FileChecks(
+            self.store,
+            self.offers,
+            self.index,
+            self.finding_lists,
+            self.starter,
+            self.uploads,
+            self.views,
+        )
 
     @cached_property
     def saver(self) -> ReportSaver:
@@ -583,11 +624,13 @@ class Hub:
 
     @cached_property
     def layouts(self) -> Layouts:
-        return Layouts(self.runs, self.verifications, self.pack_calls)
+        return Layouts(self.runs, self.verifications, self.finding_lists, self.pack_calls)
 
     @cached_property
     def dossiers(self) -> Dossiers:
-        return Dossiers(self.shapes, self.packs, self.runs, self.verifications, self.layouts)
+        return Dossiers(
+            self.shapes, self.packs, self.runs, self.verifications, self.finding_lists, self.layouts
+        )
 
 
 def restore_hub(settings: Settings, path: Path) -> JsonObject:

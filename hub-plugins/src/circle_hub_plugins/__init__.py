@@ -10,6 +10,7 @@ from .projections import text_items
 from .results import (
     JUDGES,
     MARK,
+    Absence,
     BedParameters,
     ClaimId,
     CommandClaim,
@@ -33,6 +34,7 @@ __all__ = [
     "JUDGES",
     "MARK",
     "STRUCTURE_CHECK",
+    "Absence",
     "BedParameters",
     "Categories",
     "ClaimId",

@@ -16,6 +16,8 @@ def escaped(text: object) -> str:
 
 def marked(citation: Citation) -> str:
     """A quotation, in bold between ⟦ and ⟧, inside the text that surrounds it."""
+    if citation.absent:
+        return f"∅ ⟦**{escaped(citation.quote)}**⟧"
     exact = escaped(citation.exact or citation.quote)
     before = escaped(citation.before) + _gap(citation.before.removeprefix(citation.before.rstrip()))
     after = _gap(citation.after.removesuffix(citation.after.lstrip())) + escaped(citation.after)

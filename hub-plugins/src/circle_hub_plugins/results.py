@@ -35,6 +35,15 @@ class Quotation(Model):
     quote: str
 
 
+class Absence(Model):
+    """Text that stands nowhere in the whole source at ref, in any letter case."""
+
+    model_config = ConfigDict(json_schema_extra={MARK: "absence"})
+
+    ref: str
+    absent: Statement
+
+
 class Location(Model):
     """A place in the target, with text that stands there verbatim."""
 

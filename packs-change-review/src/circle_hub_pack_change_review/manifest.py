@@ -3,6 +3,7 @@
 from circle_hub_contracts import (
     CriterionChange,
     Direction,
+    FindingRules,
     Format,
     Group,
     JsonObject,
@@ -124,6 +125,7 @@ def _review() -> Task:
         takes=(PROPOSE,),
         reuses_clean_items=True,
         judges_target=True,
+        findings=FindingRules(raised_in="findings"),
         worst_first={"verdict": tuple(each.value for each in reversed(Verdict))},
         requirements=(_judgment("findings", Scope.ITEM), _judgment("verdict", Scope.TARGET)),
         groups=_groups(),

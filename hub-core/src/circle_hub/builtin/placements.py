@@ -36,10 +36,10 @@ class Placing(Driver):
     def check(self, run: Run, submission: Submission | None) -> Checked:
         claims = submission.claims if submission else ()
         refusals = [problem for claim in claims for problem in self._faults(run, claim)]
+        placements = (Placement.model_validate(claim.value) for claim in claims)
+        count = len({(each.entry, *each.command.casefold().split()) for each in placements})
         return Checked(
-            refusals=tuple(refusals),
-            values={"placements": len(claims)},
-            outcome={"placed": len(claims)},
+            refusals=tuple(refusals), values={"placements": count}, outcome={"placed": count}
         )
 
     def complete(

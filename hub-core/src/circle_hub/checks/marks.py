@@ -14,7 +14,7 @@ Schema = Mapping[str, Any]
 @dataclass(frozen=True, slots=True)
 class Mark:
     kind: str
-    """`location`, `evidence`, `command`, `fact` or `claim`."""
+    """`location`, `evidence`, `absence`, `command`, `fact` or `claim`."""
     path: JsonPath
     value: Any
 
@@ -74,6 +74,8 @@ def _is_well_formed(mark: Mark) -> bool:
     match mark.kind, mark.value:
         case "location" | "evidence", {"ref": str(), "quote": str()}:
             return True
+        case "absence", {"ref": str(), "absent": str(text)}:
+            return bool(text.strip())
         case "command", {"text": str(), "claim": str(claim)}:
             return claim in tuple(Assertion)
         case "fact" | "claim", str():

@@ -81,6 +81,8 @@ class ResultChecker:
         at = _ROOT + pointer(*mark.path)
         if mark.kind in ("location", "evidence"):
             return self._citation(mark, at, errors)
+        if mark.kind == "absence":
+            return self._absence(mark, at, errors)
         if mark.kind == "fact" and mark.value not in self.fact_ids:
             errors.append(MESSAGES.problem("fact_unknown", at, id=mark.value[:80]))
         return None
@@ -112,6 +114,18 @@ class ResultChecker:
                 "after": after,
             }
         )
+
+    def _absence(self, mark: Mark, at: str, errors: list[Problem]) -> Citation:
+        ref, text = mark.value["ref"], mark.value["absent"]
+        cited = Citation(at="", kind="evidence", ref=ref, quote=text, absent=True, holds=False)
+        try:
+            whole = self.citable.check_absent(self.citable.place(ref), text)
+        except RecoverableError as error:
+            errors += error.placed(at).problems
+            return cited
+        mark.value["ref"] = whole.ref
+        found = {"in_target": self.citable.in_target(whole), "source": self.sources[whole.held.ref]}
+        return cited.model_copy(update={"ref": whole.ref, "holds": True, **found})
 
     def _require_in_block(self, place: Place) -> None:
         """A branch above the block counts as in it, since that is where a missing item belongs."""
@@ -180,6 +194,8 @@ def _enforce_limits(limits: Limits, result: JsonObject, found: Sequence[Mark]) -
     for mark in found:
         if mark.kind == "command":
             sizes.append(("command", len(mark.value["text"]), (*mark.path, "text")))
+        elif mark.kind == "absence":
+            sizes.append(("quotation", len(mark.value["absent"]), (*mark.path, "absent")))
         elif mark.kind in ("location", "evidence"):
             sizes.append(("quotation", len(mark.value["quote"]), (*mark.path, "quote")))
     over = [

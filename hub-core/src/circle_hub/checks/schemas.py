@@ -1,6 +1,7 @@
 """Checking a value against a JSON Schema, with an error and a fix for each fault."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from functools import lru_cache
@@ -67,9 +68,10 @@ def _explain(error: ValidationError, root: str) -> Iterator[Problem]:
         known = list(schema.get("properties", ()))
         yield from (_unknown(name, known, at) for name in value if name not in known)
     elif keyword in ("anyOf", "oneOf") and error.context:
-        # The branch of the value's own type is the one that was meant.
+        # Of the branches of the value's own type, the one with the fewest errors was meant.
         meant = [e for e in error.context if e.validator != "type" or e.relative_path]
-        branch = (meant or error.context)[0].relative_schema_path[0]
+        branches = Counter(each.relative_schema_path[0] for each in meant or error.context[:1])
+        branch = min(branches, key=branches.__getitem__)
         for inner in error.context:
             if inner.relative_schema_path[0] == branch:
                 yield from _explain(inner, root)

@@ -24,21 +24,30 @@ def check(
     build: Annotated[str | None, typer.Option(help="Its build, alias or line.")] = None,
     task: Annotated[str | None, typer.Option(help="Another task that needs no model.")] = None,
     parameters: Assignments = None,
+    after: Annotated[
+        str | None,
+        typer.Option(metavar="RUN", help="Continue this run, not the last check of the path."),
+    ] = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Continue no earlier check.")] = False,
     user: AsUser = None,
     as_json: AsJson = False,
 ) -> None:
     """Show how files are read and what code finds in them, with no server and no model.
 
-    Exit 1 when a fault is found; 2 when a file can't be read.
+    It continues your last check of each path, and has that one's build and --set unless you give
+    them. Exit 1 when a fault is found; 2 when a file can't be read.
     """
     with opened(context, as_json, user) as shell:
         request = RunRequest(
             task=shell.hub.file_checks.check_task(shell.caller, task),
             product=product,
             build=build,
-            parameters=assignments(parameters),
+            parameters=assignments(parameters) or None,
+            predecessor=after,
         )
-        results = [_checked(shell, file, request) for file in shell.progress(files, "checking")]
+        results = [
+            _checked(shell, file, request, fresh) for file in shell.progress(files, "checking")
+        ]
         named = [(printable(str(f)), each) for f, each in zip(files, results, strict=True)]
         if not as_json:
             for name, result in named:
@@ -51,12 +60,13 @@ def check(
     raise typer.Exit(2 if unreadable else int(any(result.found_a_fault for result in results)))
 
 
-def _checked(shell: Shell, file: Path, request: RunRequest) -> FileCheck:
+def _checked(shell: Shell, file: Path, request: RunRequest, fresh: bool) -> FileCheck:
     try:
         data = read_local(file, shell.settings.limit)
     except HubError as error:
         return unchecked(shell.caller, error)
     name = printable(file.name)
+    request = shell.hub.file_checks.at_path(shell.caller, request, file, fresh)
     return shell.hub.file_checks.check_file(shell.caller, name, data, request)
 
 
@@ -74,6 +84,11 @@ def _show(shell: Shell, name: str, result: FileCheck) -> None:
         rule=projection["rule"],
         run=result.run.id,
     )
+    inputs = result.run.inputs
+    if inputs.predecessor:
+        shell.say("check_continues", run=inputs.predecessor, summary=result.summary)
+    if result.inherited:
+        shell.say("check_inherits", flags=result.inherited)
     for kind in ("inferred", "ignored", "outside"):
         if remarks := projection[kind]:
             shell.say(f"check_{kind}", count=len(remarks))

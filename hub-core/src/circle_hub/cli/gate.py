@@ -1,46 +1,86 @@
 """`circle-hub gate`."""
 
 import sys
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..history import GateRequest
+from circle_hub_contracts import Severity
+
+from ..history import CasesGateRequest, GateRequest
 from ..local_files import printable, read_local
 from ..wording import MESSAGES
+from .finding import show_findings
 from .shell import AsJson, Assignments, AsUser, assignments, opened
+
+
+class FailOn(StrEnum):
+    CRITICAL = "critical"
+    MAJOR = "major"
+    MINOR = "minor"
 
 
 def gate(
     context: typer.Context,
-    file: Annotated[str, typer.Argument(help="The very bytes to pass; - reads standard input.")],
-    task: Annotated[str, typer.Option(help="The task whose result counts.")],
-    expect: Annotated[
-        list[str], typer.Option(metavar="KEY=VALUE", help="What its outcome must have.")
+    file: Annotated[
+        str,
+        typer.Argument(
+            metavar="FILE_OR_DIR", help="The cases. With --task, - reads standard input."
+        ),
     ],
+    fail_on: Annotated[
+        FailOn | None,
+        typer.Option(help="The lowest severity that blocks [major].", case_sensitive=False),
+    ] = None,
+    level: Annotated[
+        str | None, typer.Option(metavar="P4", help="The worst level that passes.")
+    ] = None,
+    task: Annotated[str | None, typer.Option(help="Go by this task's result instead.")] = None,
+    expect: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=VALUE", help="What that result's outcome must have."),
+    ] = None,
     parameters: Assignments = None,
     user: AsUser = None,
     as_json: AsJson = False,
 ) -> None:
-    """Exit 0 only if exactly these bytes have an independent result with that outcome.
+    """Exit 0 only if the cases are independently verified, and no grave finding is open.
 
-    The result must cover all that the team's default reading finds, or the one that --set gives.
+    With --task and --expect: only if exactly these bytes have a result with that outcome. Either
+    way the review must cover all that the team's default reading finds, or the one that --set
+    gives.
     """
     with opened(context, as_json, user) as shell:
-        expected = assignments(expect)
-        for pair in expect:
+        if (
+            bool(task) != bool(expect)
+            or (task and (fail_on or level))
+            or (file == "-" and not task)
+        ):
+            raise MESSAGES.error("gate_flags_clash")
+        expected, settings, limits = (
+            assignments(expect),
+            assignments(parameters),
+            shell.settings.limit,
+        )
+        for pair in expect or ():
             if any(expected[key] != value for key, value in assignments([pair]).items()):
                 raise MESSAGES.error("expectations_clash", pair=pair[:200])
-        limits = shell.settings.limit
         data = (
             sys.stdin.buffer.read(limits.file + 1)
             if file == "-"
             else read_local(Path(file), limits)
         )
         limits.hold("file", len(data))
-        name = None if file == "-" else printable(Path(file).name)
-        request = GateRequest(task, expected, data, name, assignments(parameters))
-        answer = shell.hub.gate.decide(shell.caller, request)
+        name = printable(Path(file).name)
+        if task:
+            request = GateRequest(task, expected, data, None if file == "-" else name, settings)
+            answer = shell.hub.gate.decide(shell.caller, request)
+        else:
+            cases = CasesGateRequest(name, data, Severity(fail_on or FailOn.MAJOR), level, settings)
+            answer = shell.hub.cases_gate.decide(shell.caller, cases)
         shell.json(answer) if as_json else shell.write(str(answer["message"]))
+        if answer.get("blocking") and not as_json:
+            show_findings(shell, answer["blocking"])
     raise typer.Exit(0 if answer["passed"] else 1)

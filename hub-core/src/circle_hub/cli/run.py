@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from circle_hub_contracts import JsonObject, RunState
+from circle_hub_contracts import FindingEventKind, JsonObject, RunState
 
 from ..wording import MESSAGES
 from .computing import start
@@ -139,7 +139,8 @@ def unwaive(
     """Withdraw a waiver."""
     with opened(context, as_json, user) as shell:
         shell.done(
-            shell.hub.grants.waive(shell.caller, run, fact, "", withdraw=True), "run_unwaived"
+            shell.hub.decisions.on_fact(shell.caller, run, fact, FindingEventKind.REOPENED, "-"),
+            "run_unwaived",
         )
 
 
@@ -154,7 +155,12 @@ def waive(
 ) -> None:
     """Say that one fault is intended. It is no violation while its item is unchanged."""
     with opened(context, as_json, user) as shell:
-        shell.done(shell.hub.grants.waive(shell.caller, run, fact, reason), "run_waived")
+        shell.done(
+            shell.hub.decisions.on_fact(
+                shell.caller, run, fact, FindingEventKind.DISMISSED, reason
+            ),
+            "run_waived",
+        )
 
 
 def _describe(shell: Shell, run: Any) -> None:

@@ -5,7 +5,7 @@ from urllib.parse import quote, urlencode
 
 from starlette.responses import JSONResponse, Response
 
-from circle_hub_contracts import Citation, HubError, RunState
+from circle_hub_contracts import Citation, FindingEventKind, HubError, RunState
 
 from ..history import RUNS_ON_A_PAGE, RunPage
 from ..reports import Branches, formats_for
@@ -109,7 +109,9 @@ def download(visit: Visit) -> Response:
 def waive(visit: Visit) -> Response:
     fact, reason = visit.sent("fact"), visit.sent("reason")
     try:
-        done = visit.hub.grants.waive(visit.caller, visit.part("run"), fact, reason)
+        done = visit.hub.decisions.on_fact(
+            visit.caller, visit.part("run"), fact, FindingEventKind.DISMISSED, reason
+        )
     except HubError as error:
         return overview(visit, error)
     return go_to(f"/runs/{done['run']}", done="waived")
@@ -126,8 +128,8 @@ def share(visit: Visit) -> Response:
 
 def unwaive(visit: Visit) -> Response:
     try:
-        done = visit.hub.grants.waive(
-            visit.caller, visit.part("run"), visit.sent("fact"), "", withdraw=True
+        done = visit.hub.decisions.on_fact(
+            visit.caller, visit.part("run"), visit.sent("fact"), FindingEventKind.REOPENED, "-"
         )
     except HubError as error:
         return overview(visit, error)

@@ -26,9 +26,10 @@ from ..knowledge import Knowledge, Lock
 from ..records import Kind, ShapeStore, Store
 from ..runs import Driver, PackCalls, Run, RunInputs, Runs, SaveRun, Setup
 from ..wording import MESSAGES
+from .attempts import attempts_over
 from .background import Background
 from .conclusions import Conclusions
-from .journal import repetition_of, script_of
+from .journal import end_of, repetition_of, script_of, sendings
 from .performer import Performer
 from .sender import Sender, lease_end, station_of
 
@@ -82,8 +83,13 @@ class Executions(Driver):
 
     def progress(self, run: Run) -> tuple[int, int]:
         """The attempts that are over, and all that are planned."""
-        total = len(script_of(self.shapes, run).routines) * repetition_of(run).times
-        return (self.conclusions.lease_of(run).done if run.is_executing else total), total
+        script, times = script_of(self.shapes, run), repetition_of(run).times
+        total = len(script.routines) * times
+        if run.is_executing:
+            return self.conclusions.lease_of(run).done, total
+        if (end := end_of(self.store, run.id)) and end.reason is None:
+            return total, total
+        return attempts_over(script, times, sendings(self.store, run.id)), total
 
     def followed(self, run: Run) -> Iterator[int]:
         """The number of each attempt, as it ends."""

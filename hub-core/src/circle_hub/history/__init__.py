@@ -1,5 +1,6 @@
 """Looking back at runs: searching them, the CI gate, quality and scoring."""
 
+from .cases_gate import CasesGate, CasesGateRequest
 from .excerpts import Excerpts
 from .file_checks import FileCheck, FileChecks, unchecked
 from .gate import Gate, GateRequest
@@ -14,6 +15,8 @@ from .scoring import Key, Scoring
 __all__ = [
     "LATEST_RUNS",
     "RUNS_ON_A_PAGE",
+    "CasesGate",
+    "CasesGateRequest",
     "Excerpts",
     "FileCheck",
     "FileChecks",

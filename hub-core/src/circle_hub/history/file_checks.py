@@ -1,13 +1,18 @@
 """A task that needs no model, on one file, with its whole answer."""
 
+import os
+import socket
 from dataclasses import dataclass
+from pathlib import Path
 
 from circle_hub_contracts import HubError, JsonObject
 
 from ..access import Caller, Offers
+from ..assignments import as_flags
+from ..findings import finding_json, summary_of
 from ..packs import PackVersion, own_wheels
-from ..records import Kind, Store
-from ..runs import Run, RunRequest, Starter
+from ..records import Kind, Store, sha256
+from ..runs import FindingLists, Run, RunFilter, RunIndex, RunRequest, Starter
 from ..tools import Uploads, View, Views, projection
 from ..wording import MESSAGES, problem_json
 
@@ -16,6 +21,9 @@ from ..wording import MESSAGES, problem_json
 class FileCheck:
     body: JsonObject
     run: Run | None = None
+    summary: str = ""
+    inherited: str = ""
+    """The flags that it took from the check before."""
 
     @property
     def found_a_fault(self) -> bool:
@@ -26,6 +34,8 @@ class FileCheck:
 class FileChecks:
     store: Store
     offers: Offers
+    index: RunIndex
+    finding_lists: FindingLists
     starter: Starter
     uploads: Uploads
     views: Views
@@ -52,19 +62,43 @@ class FileChecks:
         versions = self.store.find(Kind.PACK_VERSION, pack.name)
         return pack.distribution not in own_wheels(), versions[0].seq if versions else 0
 
+    def at_path(self, caller: Caller, request: RunRequest, file: Path, fresh: bool) -> RunRequest:
+        """The request, as the next round of the caller's last run of its task on that path."""
+        path = sha256(os.fsencode(f"{socket.gethostname()}:{file.expanduser().resolve()}"))
+        own = RunFilter(tasks=[request.task], owner=caller.user.id, tags=[f"path:{path}"])
+        last = [] if fresh or request.predecessor else self.index.rows(caller.user, own, limit=1)
+        return request.model_copy(
+            update={"path": path, "predecessor": last[0].id if last else request.predecessor}
+        )
+
     def check_file(self, caller: Caller, name: str, data: bytes, request: RunRequest) -> FileCheck:
         try:
             target = self.uploads.keep(caller, name, data)
             run = self.starter.start(caller, request.model_copy(update={"target": target}))
         except HubError as error:
             return unchecked(caller, error)
+        findings, lock, coverage = (
+            self.finding_lists.of(run).shown,
+            run.inputs.lock,
+            run.inputs.coverage,
+        )
+        inherited = [
+            f"--product {lock.product} --build {lock.build}"
+            if lock and not (request.product or request.build)
+            else "",
+            as_flags(coverage.settings) if coverage and request.parameters is None else "",
+        ]
         body: JsonObject = {
+            "run": run.id,
             "projection": projection(run),
             "items": [*self.views.view_of(run, View.ITEMS, caller.language).all()],
             "facts": [*self.views.view_of(run, View.FACTS, caller.language).all()],
+            "findings": [finding_json(each, caller.language) for each in findings],
             "errors": [],
         }
-        return FileCheck(body, run)
+        return FileCheck(
+            body, run, summary_of(findings, caller.language), " ".join(inherited).strip()
+        )
 
 
 def unchecked(caller: Caller, error: HubError) -> FileCheck:

@@ -22,10 +22,11 @@ from ..runs import (
     Setup,
     TargetReader,
     Verifications,
-    completed_on,
+    completed_among,
     covered,
     pins_of,
     settings_beyond,
+    started_on,
 )
 from ..tools import as_text
 from ..wording import MESSAGES
@@ -60,7 +61,9 @@ class Gate:
     def decide(self, caller: Caller, request: GateRequest) -> JsonObject:
         check_seals(self.store)
         digest, lifted = sha256(request.data), self.verifications.overrulings()
-        recorded = completed_on(self.store, caller.user, request.task, digest)
+        recorded = completed_among(
+            self.store, caller.user, request.task, started_on(self.store, digest)
+        )
         results = {each.inputs.run: each for each in recorded if each.inputs.run not in lifted}
         answer = self._answer(caller, request, results)
         shown = (
@@ -120,7 +123,7 @@ class Gate:
             read = self.runs.part_of(inputs).items
             by_item |= dict.fromkeys(covered(wanted, read, by_place_alone=is_alike), verdict)
         for verdict in {v.run: v for v in by_item.values() or [latest.verdict]}.values():
-            if lacking := _lacking(self._first_run(results[verdict.run].inputs), offer):
+            if lacking := lacking_extensions(self._first_run(results[verdict.run].inputs), offer):
                 return _Answer("extension_missing", verdict, {"names": ", ".join(lacking)})
         if not by_item or len(by_item) < len(wanted):
             whole = self.runs.part_of(latest.inputs).projection.items
@@ -183,7 +186,7 @@ def _last_of_each_lineage(
     return [*{(d.lineage, d.owner, d.block): each for d, each in drafts if d}.values()]
 
 
-def _lacking(run: RunInputs, offer: Offer) -> list[str]:
+def lacking_extensions(run: RunInputs, offer: Offer) -> list[str]:
     """The extensions of the gate's user that the run did not have, or that failed in it."""
     applied = {each.name for each in run.extensions if not each.failure}
     return [each.name for each in offer.extensions if each.name not in applied]

@@ -20,7 +20,7 @@ class Tally:
 
 
 @dataclass(frozen=True, slots=True)
-class Round:
+class Attempted:
     revision: RunRevision
     time: str
     errors: tuple[Problem, ...]
@@ -48,7 +48,7 @@ class RunRecord:
     """The first of the unread items, as nodes of the map."""
     sessions: tuple[str, ...]
     tallies: list[Tally]
-    rounds: list[Round]
+    rounds: list[Attempted]
     waived: list[Fact]
     lineage: list[ListedRun]
     """Oldest first."""
@@ -112,9 +112,9 @@ class RunPages:
             for each in run.task.requirements
         ]
 
-    def _rounds(self, run: Run) -> list[Round]:
+    def _rounds(self, run: Run) -> list[Attempted]:
         turns = self.runs.revisions(run, _SHOWN)
-        return [Round(revision, time, self._faults(run, revision)) for revision, time in turns]
+        return [Attempted(revision, time, self._faults(run, revision)) for revision, time in turns]
 
     def _faults(self, run: Run, revision: RunRevision) -> tuple[Problem, ...]:
         if not revision.accepted:

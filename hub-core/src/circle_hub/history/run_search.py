@@ -9,7 +9,7 @@ from circle_hub_contracts import JsonObject, RunState, Text
 
 from ..access import Caller
 from ..builtin import built_in_packs
-from ..findings import waivers_of
+from ..findings import decisions_of
 from ..packs import Packs, PackVersion
 from ..records import Accounts, Store
 from ..runs import PackCalls, RunFilter, RunIndex, RunRow, Runs
@@ -118,7 +118,7 @@ class RunSearch:
         computed = {name for name, task in self.packs.tasks().items() if not task.needs_model}
         counting = [row for row in found if row.task in computed and row.target and row.outcome]
         waiving = {
-            owner for owner in {row.owner for row in counting} if waivers_of(self.store, owner)
+            owner for owner in {row.owner for row in counting} if decisions_of(self.store, owner)
         }
         outcomes = {
             run.id: self.pack_calls.outcome(self.runs.open(run))

@@ -16,7 +16,7 @@ from sqlalchemy import Row, select
 from circle_hub_contracts import Document, Problem, RunState, Scheme
 
 from ..records import Kind, Record, Store, sha256, tables
-from ..references import Content, Held, Place, hits
+from ..references import Content, Held, Place, hits, mention
 from ..runs import AcceptedResult, Run
 from ..wording import MESSAGES
 from .envelopes import opened_statement, signed_statement
@@ -78,7 +78,7 @@ def _add(store: Store, run: Run, files: dict[str, bytes], places: dict[str, obje
         body = Record.from_row(row).body
         if row.kind == Kind.SUBMISSION:
             files[f"submissions/{body['result']}.json"] = store.objects.get(body["result"])
-        for ref, _ in _quotations(body) if row.kind == Kind.CLAIM else ():
+        for ref, _, _ in _quotations(body) if row.kind == Kind.CLAIM else ():
             place = citable.place(ref)
             if place.base not in documents:
                 data = place.document.model_dump_json().encode()
@@ -128,17 +128,18 @@ def check_bundle(path: Path, keys: Sequence[Ed25519PublicKey]) -> Checked:
         if n.startswith("documents/")
     }
     problems = []
-    for ref, quote in quotations:
+    for ref, quote, is_absent in quotations:
         name, first, last = statement["predicate"]["places"][ref]
         held = Held(ref, "", name, name, partial(documents.__getitem__, name))
-        if not any(hits(Place(held, documents[name], ref, "cited", first, last), quote)):
+        place = Place(held, documents[name], ref, "cited", first, last)
+        if mention(Place.whole(held), quote) if is_absent else not any(hits(place, quote)):
             problems.append(MESSAGES.problem("bundle_misquotes", ref=ref, quote=quote[:200]))
     return Checked(len(files), len(quotations), tuple(problems))
 
 
-def _quotations(body: Any) -> Iterator[tuple[str, str]]:
+def _quotations(body: Any) -> Iterator[tuple[str, str, bool]]:
     for claim in AcceptedResult.model_validate(body).claims:
-        yield from ((citation.ref, citation.quote) for citation in claim.citations)
+        yield from ((each.ref, each.quote, each.absent) for each in claim.citations)
 
 
 def _unpacked(path: Path) -> dict[str, bytes]:

@@ -38,6 +38,7 @@ def index_faults(snapshot: Connection) -> list[Problem]:
         return [
             *_keyed_faults(tables.runs, snapshot, scratch, set()),
             *_keyed_faults(tables.shares, snapshot, scratch, set()),
+            *_keyed_faults(tables.run_tags, snapshot, scratch, set()),
             *_keyed_faults(tables.sources, snapshot, scratch, granted),
             *_read_faults(snapshot, scratch),
         ]

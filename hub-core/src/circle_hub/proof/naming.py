@@ -22,6 +22,7 @@ OF_RECORDS: Mapping[str, Fields] = {
         "definition": {},
         "projection": {},
         "inherited": {},
+        "findings": {},
         "script": {},
         "target.digest": {},
         "target.key": {},

@@ -119,6 +119,13 @@ shares = Table(
     Column("user_id", Text, primary_key=True),
     Column("run", SafeText, primary_key=True),
 )
+run_tags = Table(
+    "run_tags",
+    metadata,
+    Column("tag", SafeText, primary_key=True),
+    Column("run", Text, primary_key=True),
+)
+
 reads = Table(
     "reads",
     metadata,

@@ -2,7 +2,7 @@
 
 from .browsing import LazyNode, children, path_to, text_at, title_of
 from .documents import Content, Held
-from .matching import Hit, hits, splits_a_word
+from .matching import Hit, hits, mention, splits_a_word
 from .nearest import Passage, nearest
 from .passages import passages, terms, words
 from .places import Linking, Place, locate
@@ -20,6 +20,7 @@ __all__ = [
     "children",
     "hits",
     "locate",
+    "mention",
     "nearest",
     "passages",
     "path_to",

@@ -9,7 +9,7 @@ from heapq import merge
 from itertools import groupby
 from operator import attrgetter
 
-from .flat import WALL, Flat, squeeze
+from .flat import WALL, Flat, lower, squeeze
 from .places import Place
 from .scripts import CJK
 
@@ -80,6 +80,22 @@ def copied_exactly(place: Place, quote: str) -> Hit | None:
     if splits_a_word(flat.text, start) or splits_a_word(flat.text, end):
         return None
     return Hit(place.between(flat.position_at(start), flat.position_at(end - 1)), start, end)
+
+
+def mention(place: Place, text: str) -> Place | None:
+    """Where a text first stands at or below a place, in any letter case and spacing.
+
+    Part of a word counts too: "absent" must not be said of a term that stands in the plural.
+    """
+    wanted = lower(squeeze(unicodedata.normalize("NFC", text)))
+    for leaf in place.leaves():
+        flat = leaf.content.flat
+        if (at := flat.lowered.find(wanted)) >= 0:
+            first, last = (
+                flat.position_at(flat.unsqueeze(each)) for each in (at, at + len(wanted) - 1)
+            )
+            return leaf.between(first, last)
+    return None
 
 
 def is_short(quote: str) -> bool:

@@ -8,7 +8,7 @@ from circle_hub_contracts import SHORT_DIGEST, HubError, Items, Reference
 
 from ..wording import MESSAGES
 from .documents import Held
-from .matching import SHORTEST, Hit, copied_exactly, hits, is_short
+from .matching import SHORTEST, Hit, copied_exactly, hits, is_short, mention
 from .nearest import nearest
 from .places import Place, locate
 
@@ -74,6 +74,17 @@ class Citable:
         if not found:
             raise self._mismatch(place, quote)
         return found[0]
+
+    def check_absent(self, place: Place, text: str) -> Place:
+        """The whole source that a place is in, if the text stands nowhere in it."""
+        whole = Place.whole(place.held)
+        if found := mention(whole, text):
+            flat = found.content.flat
+            passage = " ".join(flat.units[at] for at in flat.units_in(found.first, found.last))
+            raise MESSAGES.error(
+                "not_absent", text=text[:200], ref=found.ref, passage=passage[:_SHOWN]
+            )
+        return whole
 
     def matches(self, place: Place, quote: str) -> Iterator[Hit]:
         """One hit in each item or other spot, or just the one in the very node at `place`."""

@@ -9,6 +9,7 @@ from circle_hub_contracts import (
     Claim,
     Document,
     Fact,
+    FindingStatus,
     Items,
     Language,
     Partition,
@@ -18,6 +19,7 @@ from circle_hub_contracts import (
     Standing,
     State,
     Text,
+    TrackedFinding,
     cached_property,
 )
 
@@ -25,7 +27,7 @@ from ..checks import partitions
 from ..packs import Packs
 from ..records import ShapeStore
 from ..references import Citable
-from ..runs import Run, Runs, Verifications
+from ..runs import FindingLists, Run, Runs, Verifications
 from .chart import Chart, chart_of
 from .layout import Layouts, extensions_named, reading_of_target
 
@@ -51,6 +53,7 @@ class Note:
     grounds: tuple[Ground, ...]
     fact: str | None
     """The id of the violated fact that it shows."""
+    finding: TrackedFinding | None = None
 
     @property
     def severity(self) -> Severity:
@@ -116,7 +119,8 @@ class Dossier:
         named = (
             (source.title or source.name, source.origin.label.to(self.language)) if source else ()
         )
-        return f"“{citation.quote}” ({', '.join((*named, citation.ref))})"
+        where = ", ".join(filter(None, (*named, citation.ref.partition("#")[2])))
+        return f"{'∅ ' * citation.absent}“{citation.quote}” ({where})"
 
     def in_full(self, note: Note) -> str:
         return "\n".join((note.annotation.text, *map(self.quoted, note.evidence)))
@@ -128,25 +132,17 @@ class Dossiers:
     packs: Packs
     runs: Runs
     verifications: Verifications
+    finding_lists: FindingLists
     layouts: Layouts
 
     def dossier_of(self, run: Run, language: Language) -> Dossier:
         """Kept until something that it shows changes: a page asks for it at every click."""
         verifications, pack = self.verifications.of(run), self.packs.named(run.inputs.pack.name)
         later = verifications.standing
-        waived = [(fact.id, fact.data["waived"]) for fact in run.facts if "waived" in fact.data]
-        rights = (
-            run.viewer.id,
-            sorted(run.withheld),
-            len(run.evidence),
-        )
         shown = (
             run.state,
-            run.revision.number,
-            verifications.version,
+            self.finding_lists.version(run),
             self.verifications.overall(later or run),
-            waived,
-            rights,
         )
 
         def make() -> tuple[Dossier, int]:
@@ -176,13 +172,22 @@ class Dossiers:
             run.revision.rounds_left,
         )
         offset = items.index[run.items.ids[0]] if run.inputs.block and placed else 0
-        grounds = self._grounds(run, now)
+        grounds = self._grounds(now)
+        findings = {
+            name: each
+            for each in now.findings
+            for name in (each.key, each.fact, each.claim and f"{each.claim.run}/{each.claim.id}")
+        }
         notes = []
         for annotation, fact in _with_faults(run, laid_out, language, labels):
             position = _position(citable, annotation.ref)
             node = 0 if position is None else chart.node_at(position)
             cited = tuple(grounds[each] for each in annotation.claims if each in grounds)
-            notes.append(Note(annotation, position, node, cited, fact))
+            names = (annotation.finding, fact, *annotation.claims)
+            finding = next((findings[name] for name in names if name and name in findings), None)
+            if finding and finding.status is FindingStatus.DISMISSED:
+                annotation = annotation.model_copy(update={"severity": Severity.INFO})
+            notes.append(Note(annotation, position, node, cited, fact, finding))
         notes.sort(key=lambda note: note.rank)
         return Dossier(
             task=run.inputs.task,
@@ -200,14 +205,16 @@ class Dossiers:
             notes=tuple(notes),
         )
 
-    def _grounds(self, run: Run, now: Standing) -> dict[str, Ground]:
+    def _grounds(self, now: Standing) -> dict[str, Ground]:
         titles = {name: task.title for name, task in self.packs.tasks().items()}
+        results = filter(None, (now.earlier, now.own, now.later))
+        claims = [(claim, result.task) for result in results for claim in result.claims]
+        # A finding of an earlier round has its claims with it.
+        kept = (claim for each in now.findings for claim in (each.claim, each.word) if claim)
+        claims += ((claim, self.runs.recorded_inputs(claim.run).task) for claim in kept)
         return {
-            f"{claim.run}/{claim.id}": Ground(
-                claim, titles.get(result.task, Text.plain(result.task))
-            )
-            for result in filter(None, (now.earlier, now.own, now.later))
-            for claim in result.claims
+            f"{claim.run}/{claim.id}": Ground(claim, titles.get(task, Text.plain(task)))
+            for claim, task in claims
         }
 
 
@@ -221,7 +228,8 @@ def _with_faults(
             ref = fact.ref or run.item_ref(fact.item) or ""
             faults.setdefault((fact.code, ref), []).append(fact)
     for annotation in laid_out.annotations:
-        shown = None if annotation.claims else faults.get((annotation.code, annotation.ref))
+        is_claim = annotation.claims and not annotation.finding
+        shown = None if is_claim else faults.get((annotation.code, annotation.ref))
         yield annotation, shown.pop(0).id if shown else None
     for (code, ref), facts in faults.items():
         label = labels.get(code, Text.plain(code)).to(language)

@@ -26,7 +26,12 @@ def junit(dossier: Dossier) -> bytes:
     suites = Element("testsuites", name=dossier.task)
     suite = SubElement(suites, "testsuite", name=dossier.report.title)
     properties = SubElement(suite, "properties")
-    for name, value in (("run", dossier.standing.run), ("state", dossier.standing.state.value)):
+    about = {
+        "run": dossier.standing.run,
+        "state": dossier.standing.state.value,
+        "reading": dossier.reading or "-",
+    }
+    for name, value in about.items():
         SubElement(properties, "property", name=name, value=value)
     for named in dossier.extensions:
         SubElement(properties, "property", name="extension", value=named)

@@ -14,7 +14,17 @@ from circle_hub_plugins import escaped, marked
 
 from ..assignments import as_flags
 from ..checks import partitions
-from ..runs import Comment, PackCalls, Run, Runs, RunSummary, VerificationList, Verifications
+from ..findings import summary_of
+from ..runs import (
+    Comment,
+    FindingLists,
+    PackCalls,
+    Run,
+    Runs,
+    RunSummary,
+    VerificationList,
+    Verifications,
+)
 from ..wording import MESSAGES
 from .plain import plain_report
 
@@ -23,6 +33,7 @@ from .plain import plain_report
 class Layouts:
     runs: Runs
     verifications: Verifications
+    finding_lists: FindingLists
     pack_calls: PackCalls
 
     def report(self, run: Run, language: Language) -> Report:
@@ -40,7 +51,13 @@ class Layouts:
         # These are the Hub's own words, so that no pack's report can leave them out.
         notes = [*map(escaped, filter(None, [reading_of_target(run, language)]))]
         notes += _caveats(run, verifications, language)
-        first = first.model_copy(update={"text": "\n\n".join(filter(None, (first.text, *notes)))})
+        is_round = run.inputs.target and (run.inputs.findings or now.findings or run.task.findings)
+        opening = (
+            f"**{summary_of(now.findings, language)}**" if is_round and not run.inputs.bed else ""
+        )
+        first = first.model_copy(
+            update={"text": "\n\n".join(filter(None, (opening, first.text, *notes)))}
+        )
         closing = (*_listed(verifications, language), *self._commentary(run, language))
         sections = (first, *rest, *closing)
         return laid_out.model_copy(update={"sections": tuple(s for s in sections if s.text)})
@@ -59,6 +76,7 @@ class Layouts:
             partitions=Counter(placed),
             gaps=run.inputs.gaps,
             facts=run.facts,
+            findings=self.finding_lists.of(run).shown,
             earlier=self.runs.handed_result(run),
             own=own and own.model_copy(update={"outcome": self.pack_calls.outcome(run)}),
             later=self.runs.result_of(later) if later else None,

@@ -7,12 +7,19 @@ from collections import Counter
 from importlib.metadata import version
 from urllib.parse import quote
 
-from circle_hub_contracts import JsonObject, RunState, Severity, Text
+from circle_hub_contracts import FindingChange, JsonObject, RunState, Severity, Text
 
+from ..findings import count_findings
 from ..wording import MESSAGES
 from .dossier import Dossier, Note
 
 _LEVELS = {Severity.CRITICAL: "error", Severity.MAJOR: "warning"}
+_BASELINE = {
+    FindingChange.NEW: "new",
+    FindingChange.REOPENED: "new",
+    FindingChange.UNCHANGED: "unchanged",
+    FindingChange.FIXED: "absent",
+}
 _LINK = re.compile(r"\[([^\[\]]*)\](?=\()")
 
 
@@ -34,6 +41,8 @@ def sarif(dossier: Dossier) -> bytes:
         "properties": {
             "state": standing.state.value,
             **({"extensions": dossier.extensions} if dossier.extensions else {}),
+            "reading": dossier.reading,
+            "findings": count_findings(standing.findings),
             "outcomes": {r.task: r.outcome for r in (standing.own, standing.later) if r},
         },
     }
@@ -81,13 +90,21 @@ def _result(dossier: Dossier, note: Note, seen: Counter[str]) -> JsonObject:
     identity = json.dumps([_rule(dossier, note), annotation.file or dossier.name, path[1:]])
     fingerprint = hashlib.sha256(identity.encode()).hexdigest()[:16]
     seen[fingerprint] += 1
+    finding, marks = note.finding, {"primaryLocationLineHash": f"{fingerprint}:{seen[fingerprint]}"}
+    tracked: JsonObject = {"partialFingerprints": {**marks}}
+    if finding:
+        tracked = {
+            "fingerprints": {"circleHubKey/v1": finding.key},
+            "partialFingerprints": {"primaryLocationLineHash": finding.key},
+            "baselineState": _BASELINE[finding.change],
+        }
     return {
         "ruleId": _rule(dossier, note),
         "kind": "fail" if note.is_fault else "informational",
         "level": _LEVELS.get(note.severity, "note") if note.is_fault else "none",
         "message": _message(f"{annotation.label}\n{dossier.in_full(note)}"),
         "locations": [{"physicalLocation": physical, "logicalLocations": [logical]}],
-        "partialFingerprints": {"primaryLocationLineHash": f"{fingerprint}:{seen[fingerprint]}"},
+        **tracked,
         "properties": {"ref": annotation.ref, "severity": note.severity.value},
     }
 

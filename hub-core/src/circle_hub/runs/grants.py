@@ -1,14 +1,13 @@
-"""What a run's owner may grant and withdraw: shares, and waivers of faults."""
+"""Sharing a run, and withdrawing that."""
 
 from dataclasses import dataclass
 
-from circle_hub_contracts import JsonObject, State
+from circle_hub_contracts import JsonObject
 
 from ..access import Caller, require_owner
-from ..findings import Waiver, add_waiver, item_digest
 from ..records import Accounts, Kind, Store
 from ..wording import MESSAGES
-from .loading import Runs, fault_digests_of
+from .loading import Runs
 from .run import RunSummary
 from .storage import rows
 from .stored import Share
@@ -51,27 +50,3 @@ class Grants:
             record = self.store.append(connection, Kind.AUTHORIZATION, body, by, rows.UNSHARE)
             rows.withdraw_share(connection, record, run.inputs)
         return {"run": run.id, "unshared": name}
-
-    def waive(
-        self, caller: Caller, run_id: str, fact_id: str, reason: str, withdraw: bool = False
-    ) -> JsonObject:
-        run = self.runs.get(caller.user, run_id, None)
-        require_owner(run.inputs.waiver_of, caller)
-        fact = next((fact for fact in run.part.facts if fact.id == fact_id), None)
-        if fact is None or fact.state is not State.VIOLATED or run.inputs.target is None:
-            raise MESSAGES.error("no_such_fault", id=fact_id[:80])
-        if withdraw and (fact.id not in run.waivers or run.waivers[fact.id].withdrawn):
-            raise MESSAGES.error("not_waived", id=fact.id)
-        if not withdraw and not reason.strip():
-            raise MESSAGES.error("waiver_needs_reason")
-        waiver = Waiver(
-            code=fact.code,
-            digest=item_digest(fact, run.items, run.inputs.target.digest),
-            fault=fault_digests_of(run.inputs, run.part)[fact.id],
-            withdrawn=withdraw,
-            reason=reason.strip(),
-            by=caller.user.name,
-            run=run.id,
-        )
-        add_waiver(self.store, run.inputs.waiver_of, waiver, caller)
-        return {"run": run.id, "unwaived" if withdraw else "waived": fact_id}

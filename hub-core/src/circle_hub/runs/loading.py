@@ -19,7 +19,7 @@ from ..access import Offers, unavailable
 from ..checks import Assessment, ReadProgress, Situation, assess, unread_items, with_facts_as_now
 from ..documents import Documents
 from ..evidence import Binder, BoundSource, Originals
-from ..findings import Waiver, fault_digests, item_digest, waivers_of
+from ..findings import Decision, decisions_of, item_digest
 from ..records import Accounts, Kind, ShapeStore, Store, User
 from ..references import Held
 from .run import Run, RunSummary
@@ -75,13 +75,14 @@ class Runs:
 
     def open(self, run: RunSummary) -> Run:
         inputs, part, assessment = run.inputs, self.part_of(run.inputs), run.revision.assessment
+        inherited = self._inherited(inputs)
         return Run(
             **vars(run),
             part=part,
-            inherited=self._inherited(inputs),
+            inherited=inherited,
             handed_over=self.accepted(run, inputs.handed_over),
             assessment=self.shapes.get(Assessment, assessment) if assessment else None,
-            waivers=self._waivers(inputs, part),
+            decisions=self._decisions(inputs, part, inherited),
             evidence=self._evidence(run),
         )
 
@@ -129,7 +130,7 @@ class Runs:
         if not digest:
             return assess(situation)
         stored = self.shapes.get(Assessment, digest)
-        return with_facts_as_now(stored, situation) if run.waivers else stored
+        return with_facts_as_now(stored, situation) if run.decisions else stored
 
     def progress(self, run: Run) -> ReadProgress:
         """What an author's session read does not count for their verifier."""
@@ -193,32 +194,39 @@ class Runs:
         first: dict[str, tuple[Source, Held]] = {}
         return [first.setdefault(pair[0].ref, pair) for pair in pairs if pair[0].ref not in first]
 
-    def _waivers(self, inputs: RunInputs, part: TargetPart) -> dict[str, Waiver]:
-        by_fault = {}
-        for waiver in waivers_of(self.store, inputs.waiver_of) if part.has_faults else ():
-            given_on = self.recorded_inputs(waiver.run)
+    def _decisions(
+        self, inputs: RunInputs, part: TargetPart, inherited: Inherited
+    ) -> dict[str, list[Decision]]:
+        by_fault: dict[str | None, list[Decision]] = {}
+        for decision in decisions_of(self.store, inputs.waiver_of) if part.has_faults else ():
+            if decision.key and not decision.fault:  # It is on a model's finding.
+                continue
+            given_on = self.recorded_inputs(decision.run)
             if _is_same_document(given_on, inputs):
-                by_fault[waiver.fault or self._first_fault(given_on, waiver)] = waiver
-        faults = fault_digests_of(inputs, part).items() if by_fault else ()
-        return {fact: by_fault[digest] for fact, digest in faults if digest in by_fault}
+                fault = decision.fault or self._first_fault(given_on, decision)
+                by_fault.setdefault(fault, []).append(decision.model_copy(update={"fault": fault}))
+        found = {
+            fact: [
+                d
+                for name in {digest, *inherited.fault_aliases.get(fact, ())}
+                for d in by_fault.get(name, ())
+            ]
+            for fact, digest in (part.fault_digests.items() if by_fault else ())
+        }
+        return {fact: sorted(each, key=lambda d: d.at) for fact, each in found.items() if each}
 
-    def _first_fault(self, inputs: RunInputs, waiver: Waiver) -> str | None:
+    def _first_fault(self, inputs: RunInputs, waiver: Decision) -> str | None:
         """A waiver of 1.0.0 names only a code and an item. It covers the first such fault."""
         part, target = self.part_of(inputs), inputs.target.digest if inputs.target else ""
-        digests = fault_digests_of(inputs, part)
+        digests = part.fault_digests
         named = (
             digests[fact.id]
             for fact in part.facts
             if fact.id in digests
-            and (fact.code, item_digest(fact, part.items, target)) == (waiver.code, waiver.digest)
+            and (fact.code, item_digest(fact.item, part.items, target))
+            == (waiver.code, waiver.digest)
         )
         return next(named, None)
-
-
-def fault_digests_of(inputs: RunInputs, part: TargetPart) -> dict[str, str]:
-    """Over the whole target, so that a block's run agrees with the whole's."""
-    whole = TargetPart(part.projection) if part.block else part
-    return fault_digests(whole.facts, whole.items, inputs.target.digest if inputs.target else "")
 
 
 def _is_same_document(one: RunInputs, other: RunInputs) -> bool:
@@ -227,6 +235,7 @@ def _is_same_document(one: RunInputs, other: RunInputs) -> bool:
         return False
     return (
         one.lineage == other.lineage
+        or one.lineage in other.draws_on
         or one.target.digest == other.target.digest
         or one.target.source.name == other.target.source.name
     )

@@ -8,6 +8,7 @@ from circle_hub_contracts import Checked, Execution, JsonObject, RecoverableErro
 
 from ..checks import ResultChecker
 from ..evidence import PackQueries
+from ..findings import dismissal
 from ..packs import Packs, PackVersion
 from ..records import ShapeStore
 from ..wording import MESSAGES
@@ -90,7 +91,7 @@ class PackCalls:
     def outcome(self, run: Run) -> JsonObject | None:
         """What code computed from the faults follows the waivers given or withdrawn since."""
         outcome = run.revision.outcome
-        if outcome is None or run.task.needs_model or run.inputs.script or not run.waivers:
+        if outcome is None or run.task.needs_model or run.inputs.script or not run.decisions:
             return outcome
 
         def ask() -> tuple[JsonObject, int]:
@@ -98,7 +99,7 @@ class PackCalls:
                 self.runs.as_owner(run), None, pack=self.pinned_or_later(run)
             ).outcome, 500
 
-        in_force = sorted(fact for fact, waiver in run.waivers.items() if not waiver.withdrawn)
+        in_force = sorted(fact for fact, each in run.decisions.items() if dismissal(each))
         try:
             return self.shapes.derived(f"outcome/{run.id}/{in_force}", ask)
         except RecoverableError:  # Its pack is gone, and the stored counts may no longer be true.

@@ -22,7 +22,7 @@ from circle_hub_contracts import (
 
 from ..access import Caller
 from ..checks import Assessment, is_independent
-from ..findings import Waiver, waived
+from ..findings import Decision, waived
 from ..records import User
 from ..references import Citable, Held
 from .storage.rows import RunRow
@@ -72,8 +72,8 @@ class Run(RunSummary):
     """The result that it verifies, or otherwise works on."""
     assessment: Assessment | None
     """As stored with the latest revision."""
-    waivers: Mapping[str, Waiver]
-    """By fact id, also those that were withdrawn."""
+    decisions: Mapping[str, Sequence[Decision]]
+    """By fact id, what people have decided about its faults."""
     evidence: Sequence[tuple[Source, Held]]
     """What the viewer may read of the target, the build's documents and the other sources."""
 
@@ -91,9 +91,9 @@ class Run(RunSummary):
         """What code found in the target, with its author's waivers applied."""
         if self.inputs.bed and self.inputs.handed_over:
             return ()  # A typo that the review found must not fail an item on the device.
-        if not self.waivers:
+        if not self.decisions:
             return self.part.facts
-        return tuple(waived(fact, self.waivers.get(fact.id)) for fact in self.part.facts)
+        return tuple(waived(fact, self.decisions.get(fact.id, ())) for fact in self.part.facts)
 
     @property
     def facts(self) -> tuple[Fact, ...]:

@@ -15,6 +15,7 @@ from circle_hub_contracts import (
     RunState,
     Shape,
     Text,
+    TrackedFinding,
 )
 
 from ..checks import Spot
@@ -52,6 +53,20 @@ class Inherited(_Revisable):
     """Ids of the items that were served to the runs which this one continues."""
     checkpoint: str | None = None
     """A `claim` record."""
+    last_outcome: JsonObject | None = None
+    """Of the verification whose items are reused."""
+    not_reused: tuple[str, ...] = ()
+    """Why items are judged again: `no_round`, or what differs, such as `sources` or `items`."""
+    fault_aliases: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """By fact id, the digests that a decided fault had before its item moved."""
+
+
+class CarriedFindings(Shape):
+    """An object: the findings of earlier rounds, as they stood when this one started."""
+
+    findings: tuple[TrackedFinding, ...] = ()
+    sources: tuple[str, ...] = ()
+    """The ids of the runs whose findings they are."""
 
 
 class Coverage(Shape):
@@ -101,6 +116,16 @@ class RunInputs(_Revisable):
     family: str
     """The same for block runs that belong together."""
     inherited: str | None = None
+    findings: str | None = None
+    """An object: `CarriedFindings`."""
+    draws_on: tuple[str, ...] = ()
+    """Other lineages whose findings it took over."""
+    content: str | None = None
+    """A digest of what the target's items say, whatever their order, numbers or file."""
+    sample: tuple[str, ...] = ()
+    """The smallest digests of the items. Documents with many items in common share some."""
+    path: str | None = None
+    """A digest of the path under which a command was given the target."""
     rounds: int
     bed: str | None = None
     script: str | None = None

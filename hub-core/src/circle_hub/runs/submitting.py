@@ -7,13 +7,14 @@ from circle_hub_contracts import Checked, HubError, Mode, RunState, Submission
 
 from ..access import Caller, Offers, require_owner
 from ..checks import CheckedResult, ReadProgress
-from ..findings import RuledValue, Rulings, ruled_value
+from ..findings import RuledValue, Rulings, ruled_value, with_rechecks
 from ..records import Kind, Provenance, Store, sha256
 from ..wording import MESSAGES
 from .commentary import commentary_schema
-from .decisions import Attempt, Decision, on_commentary, on_final, on_interim
 from .driver import DriverFor
+from .finding_lists import FindingLists
 from .loading import Runs
+from .next_revision import Attempt, PendingRevision, on_commentary, on_final, on_interim
 from .pack_calls import PackCalls
 from .run import Run, RunSummary
 from .storage.revisions import OvertakenError, Revisions
@@ -24,7 +25,7 @@ from .verifications import Verifications
 @dataclass(frozen=True, slots=True)
 class Submitted:
     run: Run
-    decision: Decision
+    decision: PendingRevision
     replayed: bool = False
 
 
@@ -43,6 +44,7 @@ class Submissions:
     runs: Runs
     revisions: Revisions
     verifications: Verifications
+    finding_lists: FindingLists
     pack_calls: PackCalls
     driver_for: DriverFor
 
@@ -60,7 +62,7 @@ class Submissions:
             key = _replay_key(attempt, progress)
             if not is_trial and (earlier := self._revision_with(run, key)):
                 return Submitted(
-                    run, Decision(earlier, self.runs.errors(run, earlier)), replayed=True
+                    run, PendingRevision(earlier, self.runs.errors(run, earlier)), replayed=True
                 )
             is_comment = _is_commentary(run, attempt)
             if run.state is not RunState.OPEN and not is_comment:
@@ -72,11 +74,13 @@ class Submissions:
                 return Submitted(run, decision)
             decision = self.revisions.prepared(decision, submission=submission, replay_key=key)
             try:
-                return Submitted(run, Decision(self._keep(run, decision, by), decision.errors))
+                return Submitted(
+                    run, PendingRevision(self._keep(run, decision, by), decision.errors)
+                )
             except OvertakenError:
                 run = self.runs.again(run)
 
-    def _decide(self, run: Run, attempt: Attempt, progress: ReadProgress) -> Decision:
+    def _decide(self, run: Run, attempt: Attempt, progress: ReadProgress) -> PendingRevision:
         result, author = attempt.result, attempt.author
         if _is_commentary(run, attempt):
             checker = self.pack_calls.checker(run, commentary_schema())
@@ -99,7 +103,11 @@ class Submissions:
 
     def _final(
         self, run: Run, attempt: Attempt, progress: ReadProgress, result: CheckedResult
-    ) -> Decision:
+    ) -> PendingRevision:
+        rules = run.task.findings
+        if rules and rules.rechecked_in:
+            carried = self.finding_lists.carried(run.inputs).findings
+            result = with_rechecks(result, rules.rechecked_in, carried)
         claims, checked = run.inherited.claims + result.claims, Checked()
         if result.fits_schema:
             submission = Submission(
@@ -107,6 +115,7 @@ class Submissions:
                 author=attempt.author,
                 claims=claims,
                 handed_over=run.handed_claims,
+                settled=self.finding_lists.of(run).settled if rules and rules.judged_in else (),
             )
             checked = self.pack_calls.check(run, submission)
         valued = [(claim, value) for claim in claims if (value := ruled_value(run.task, claim))]
@@ -114,7 +123,7 @@ class Submissions:
         unruled = [claim for claim, value in valued if value not in approved]
         return on_final(run, attempt, progress, result, checked, unruled)
 
-    def _keep(self, run: Run, decision: Decision, by: Provenance) -> RunRevision:
+    def _keep(self, run: Run, decision: PendingRevision, by: Provenance) -> RunRevision:
         with self.store.write() as connection:
             revision = self.revisions.append(connection, run, decision, by)
             if decision.accepted and revision.state is RunState.COMPLETED:

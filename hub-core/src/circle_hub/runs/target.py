@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 from circle_hub_contracts import Block, Fact, Items, Projection, State, cached_property
 
+from ..findings import fault_digests
+from ..records import sha256
+
 
 @dataclass(frozen=True)
 class TargetPart:
@@ -29,8 +32,20 @@ class TargetPart:
         return tuple(fact for fact in facts if fact.item is None or fact.item in self.items.index)
 
     @cached_property
+    def whole(self) -> "TargetPart":
+        return TargetPart(self.projection) if self.block else self
+
+    @cached_property
+    def fault_digests(self) -> dict[str, str]:
+        return fault_digests(self.whole.facts, self.whole.items)
+
+    @cached_property
     def has_faults(self) -> bool:
-        return any(fact.state is State.VIOLATED for fact in self.facts)
+        return any(fact.state is State.VIOLATED for fact in self.projection.facts)
+
+
+def items_digest(items: Items) -> str:
+    return sha256("".join(sorted(items.digests)).encode())
 
 
 def item_range(items: Items, block: Block) -> tuple[int, int]:

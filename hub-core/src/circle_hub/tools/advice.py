@@ -17,7 +17,7 @@ from circle_hub_contracts import (
 
 from ..checks import Assessment, blocking
 from ..reports import reading_of_target
-from ..runs import Decision, PackCalls, Run, RunIndex
+from ..runs import PackCalls, PendingRevision, Run, RunIndex
 from ..wording import MESSAGES
 from .answers import NextCall
 from .build_suggestions import BuildSuggestions
@@ -87,7 +87,9 @@ class Advice:
             return True
 
 
-def on_receipt(run: Run, decision: Decision, assessment: Assessment, language: Language) -> str:
+def on_receipt(
+    run: Run, decision: PendingRevision, assessment: Assessment, language: Language
+) -> str:
     revision = decision.revision
     if revision.state is RunState.COMPLETED and decision.errors:
         return MESSAGES.say(language, "next_follow_fix")

@@ -189,6 +189,16 @@ class RunAnswer(Answer):
     """How the target was read."""
     item_count: int = 0
     reused: int = 0
+    not_reused: OrAbsent[list[Node]] = None
+    """In a next round: why items are served again, each a `reason` and a `message`."""
+    rechecks: OrAbsent[list[Node]] = None
+    """Open findings whose cases have changed. Answer them in the result's `rechecks`."""
+    rechecks_total: OrAbsent[int] = None
+    earlier: OrAbsent[list[Node]] = None
+    """Other findings on the items to read, with people's reasons. Don't raise them again."""
+    earlier_total: OrAbsent[int] = None
+    last_outcome: OrAbsent[dict[str, Any]] = None
+    """For a verifier who is not served every item: the outcome of the round before."""
     blocks: list[Node] = []
     sources: list[Node] = []
     sources_total: OrAbsent[int] = None

@@ -76,8 +76,8 @@ class StartRun(Arguments):
     )
     parameters: dict[str, Any] | None = Field(None, description="By the task's parameters_schema.")
     predecessor: str | None = _text(
-        "An earlier run. With a target, its judgments on unchanged items are reused; with none, "
-        "its unfinished work is continued."
+        "An earlier run. With a target, this is its next round, with its findings and, unless "
+        "given, its sources, build and parameters. With none, its unfinished work is continued."
     )
     block: str | None = _text("One of the `blocks` of a large target.")
     client_key: str | None = _text("Makes a repeat of this call return the same run.")
@@ -91,8 +91,9 @@ class GetNodes(Arguments):
     ref: str | None = _text("A document, a place in one, or the `rest` of a shortened answer.")
     view: View = Field(
         default=View.ITEMS,
-        description="Of a run: items (default); facts that code found; sources; claims handed "
-        "over or made; violations of the last submission; report; progress of an execution.",
+        description="Of a run: items (default); facts that code found; findings of all rounds; "
+        "sources; claims handed over or made; violations of the last submission; report; "
+        "progress of an execution.",
     )
     query: str | None = _text("Words to search for, in Chinese or English.")
     cursor: Cursor = None

@@ -68,7 +68,7 @@ TOOLS = {
             arguments.StartRun,
             answers.StartAnswer,
             (
-                *("blocks", "sources", "evidence_gaps"),
+                *("blocks", "sources", "evidence_gaps", "rechecks", "earlier"),
                 *(f"projection.{name}" for name in REMARKS),
                 *("receipt.errors", "receipt.violations", "receipt.cross_item"),
             ),

@@ -1,10 +1,23 @@
 """`start_run`, and the object that describes a run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from circle_hub_contracts import Author, Language, Mode, RunState, Scheme, short_ref
+from circle_hub_contracts import (
+    Author,
+    FindingStatus,
+    JsonObject,
+    Language,
+    Mode,
+    RunState,
+    Scheme,
+    TrackedFinding,
+    short_ref,
+)
 
-from ..runs import PackCalls, Run, RunRequest, Runs, Starter, Verifications
+from ..findings import finding_json
+from ..runs import FindingLists, PackCalls, Run, RunRequest, Runs, Starter, Verifications
+from ..wording import MESSAGES
 from .advice import Advice
 from .answers import Checkpoint, EvidenceGap, Locked, NextCall, RunAnswer, RunExtension, StartAnswer
 from .arguments import StartRun
@@ -17,6 +30,7 @@ from .views import View, blocks, projection, sources
 
 _MOST_SOURCES = 40
 _LONGEST_CHECKPOINT = 5_000
+_FOR_EARLIER_FINDINGS = 2_500
 _AROUND_THE_PAGES = 300
 """Bytes for the names of the lists, their totals, and the cursors."""
 
@@ -25,6 +39,7 @@ _AROUND_THE_PAGES = 300
 class RunDescriptions:
     runs: Runs
     verifications: Verifications
+    finding_lists: FindingLists
     pack_calls: PackCalls
     starter: Starter
     node_reader: NodeReader
@@ -33,11 +48,15 @@ class RunDescriptions:
     receipts: Receipts
 
     def start_run(self, call: Call, arguments: StartRun) -> StartAnswer:
-        request = RunRequest.model_validate(arguments.model_dump(exclude={"session", "with_items"}))
+        request = RunRequest.model_validate(
+            arguments.model_dump(exclude={"session", "with_items"}, exclude_unset=True)
+        )
         run = call.run = self.starter.start(call.caller, request)
         judge = Author(user=call.caller.user.name, session=call.session)
         answer = StartAnswer(**dict(self._state_of(run, call.language)))
         answer.next = self.advice.on_start(run, call.language, judge, arguments.with_items)
+        if run.state is RunState.OPEN and run.inputs.findings:
+            self._add_earlier_findings(run, answer, call.language)
         if len(answer.sources) > _MOST_SOURCES:
             answer.sources_total = len(answer.sources)
             del answer.sources[_MOST_SOURCES:]
@@ -77,6 +96,12 @@ class RunDescriptions:
             projection=projection(run),
             item_count=len(run.items),
             reused=len(run.inherited.reused),
+            not_reused=[
+                {"reason": reason, "message": MESSAGES.say(language, f"not_reused_{reason}")}
+                for reason in run.inherited.not_reused
+            ]
+            or None,
+            last_outcome=run.inherited.last_outcome,
             blocks=blocks(run),
             sources=sources(run),
             evidence_gaps=[
@@ -87,6 +112,30 @@ class RunDescriptions:
             checkpoint=self._checkpoint(run),
             receipt=self.receipts.of_revision(run, now, language) if now.number else None,
         )
+
+    def _add_earlier_findings(self, run: Run, answer: StartAnswer, language: Language) -> None:
+        """The first that fit. The view `findings` has them all."""
+        found = [
+            f
+            for f in self.finding_lists.of(run).shown
+            if f.by == "model" or f.status is FindingStatus.DISMISSED
+        ]
+        skipped = set(run.inherited.reused)
+        due = [each for each in found if each.is_open and each.needs_recheck]
+        others = [
+            f
+            for f in found
+            if f.item not in skipped
+            and f.status is not FindingStatus.FIXED
+            and not f.case.deleted
+            and not (f.is_open and f.needs_recheck)
+        ]
+        answer.rechecks, answer.rechecks_total = _first_that_fit(due, language)
+        answer.earlier, answer.earlier_total = _first_that_fit(
+            others if len(skipped) < len(run.items) else [], language
+        )
+        if due:
+            answer.next = f"{MESSAGES.say(language, 'next_rechecks', count=len(due))} {answer.next}"
 
     def _add_first_pages(self, call: Call, run: Run, answer: StartAnswer) -> Bookmark:
         """Fills the answer's room with items, facts and claims, and says where each goes on."""
@@ -132,3 +181,22 @@ def _extensions(run: Run, language: Language) -> list[RunExtension]:
         )
         for each in run.inputs.extensions
     ]
+
+
+def _first_that_fit(
+    findings: Sequence[TrackedFinding], language: Language
+) -> tuple[list[JsonObject] | None, int | None]:
+    """Each in brief, and their number if some are left out."""
+    shown: list[JsonObject] = []
+    for each in findings:
+        whole = finding_json(each, language)
+        brief = {
+            name: whole[name]
+            for name in ("key", "code", "severity", "status", "case", "ref", "text")
+        }
+        if reasons := [f"{e.user} {e.event}: {e.text}" for e in each.history if e.user]:
+            brief["people"] = [*reasons]
+        if size_of([*shown, brief]) > _FOR_EARLIER_FINDINGS:
+            return shown, len(findings)
+        shown.append(brief)
+    return shown or None, None

@@ -20,7 +20,7 @@ from circle_hub_contracts import (
 
 from ..checks import Assessment, partitions, worst_state
 from ..execution import Executions
-from ..runs import Attempt, Decision, Run, RunRevision, Runs, Submissions
+from ..runs import Attempt, PendingRevision, Run, RunRevision, Runs, Submissions
 from ..wording import MESSAGES, problem_json
 from .addresses import Addresses
 from .advice import on_receipt
@@ -74,9 +74,11 @@ class Receipts:
 
     def of_revision(self, run: Run, revision: RunRevision, language: Language) -> Receipt:
         """The receipt of a submission that is stored."""
-        return self.of_decision(run, Decision(revision, self.runs.errors(run, revision)), language)
+        return self.of_decision(
+            run, PendingRevision(revision, self.runs.errors(run, revision)), language
+        )
 
-    def of_decision(self, run: Run, decision: Decision, language: Language) -> Receipt:
+    def of_decision(self, run: Run, decision: PendingRevision, language: Language) -> Receipt:
         revision, requirements = decision.revision, run.task.requirements
         assessment = decision.assessment or self.runs.assessment(run, revision)
         placed = Counter(partitions(requirements, run.items, assessment, revision.rounds_left))

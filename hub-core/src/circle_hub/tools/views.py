@@ -25,9 +25,10 @@ from circle_hub_plugins import escaped
 
 from ..checks import BY_LETTER, Assessment, partitions
 from ..execution import Sending, sendings
+from ..findings import finding_json
 from ..records import Store
 from ..reports import Layouts
-from ..runs import Run, Runs, item_range
+from ..runs import FindingLists, Run, Runs, item_range
 from ..wording import MESSAGES, problem_json
 from .paging import KeptNode
 
@@ -40,6 +41,7 @@ class View(Term):
     ITEMS = "items", "待判断的条目", "the items to judge"
     ALL_ITEMS = "all_items", "全部条目", "all items, also those reused or already read"
     FACTS = "facts", "代码发现", "what code found"
+    FINDINGS = "findings", "发现", "what code and models found, from round to round"
     SOURCES = "sources", "来源", "the bound sources"
     CLAIMS = "claims", "判断", "the judgments handed over or carried, then the run's own"
     STATES = "states", "状态", "each item's partition and states"
@@ -69,6 +71,7 @@ class Nodes:
 class Views:
     store: Store
     runs: Runs
+    finding_lists: FindingLists
     layouts: Layouts
 
     def view_of(self, run: Run, view: View, language: Language, *, goes_on: bool = False) -> Nodes:
@@ -83,6 +86,9 @@ class Views:
                 return _items(run, everything=view is View.ALL_ITEMS)
             case View.FACTS:
                 return Nodes.of(run.facts, lambda fact: _fact(run, fact, language))
+            case View.FINDINGS:
+                findings = self.finding_lists.of(run).shown
+                return Nodes.of(findings, lambda each: finding_json(each, language))
             case View.SOURCES:
                 return Nodes.of(sources(run), dict)
             case View.CLAIMS:
@@ -106,10 +112,7 @@ class Views:
 
     def _report(self, run: Run, language: Language, goes_on: bool) -> Nodes:
         """It is laid out for its first page, and kept for the pages that follow."""
-        made_from = (
-            *(run.id, run.viewer.id, language, run.state, run.revision.number),
-            *(sorted(run.sources), self.layouts.verifications.of(run).version),
-        )
+        made_from = (language, run.state, self.finding_lists.version(run))
         fresh = None if goes_on else self._sections(run, language)
 
         def keep() -> tuple[list[KeptNode], int]:
@@ -242,6 +245,12 @@ def claim_node(run: Run, claim: Claim, record: str | None, number: int) -> JsonO
 def _in_context(run: Run, citation: Citation) -> JsonObject:
     """Of a source that the viewer may not read, there is the quotation alone."""
     source = citation.source
+    if citation.absent:
+        return {
+            "ref": citation.ref,
+            "role": source.role.value if source else None,
+            "absent": citation.quote,
+        }
     is_readable = source is not None and source.ref in run.sources
     around = (citation.before, citation.after) if is_readable else ("", "")
     return {

@@ -44,13 +44,18 @@ def _ungrounded_findings(submission: Submission) -> Iterator[Violation]:
 
 
 def _unpaired(verification: Verification, submission: Submission) -> Iterator[Problem]:
-    """Each finding of the draft has exactly one disposition."""
-    drafted = dict.fromkeys(each.id for each in submission.handed_over if each.field == "findings")
+    """Each finding of the draft, and each fix that it claims, has exactly one disposition."""
+    settled = set(submission.settled)
+    drafted = dict.fromkeys(
+        each.id
+        for each in submission.handed_over
+        if each.field in ("findings", "rechecks") and each.id not in settled
+    )
     known = ", ".join(list(drafted)[:_IDS_SHOWN]) + (", …" if len(drafted) > _IDS_SHOWN else "")
     disposed = set()
     for index, disposition in enumerate(verification.dispositions):
         finding, at = disposition.finding, pointer("result", "dispositions", index, "finding")
-        if finding not in drafted:
+        if finding not in drafted and finding not in settled:
             yield MESSAGES.problem("disposition_unknown", at, finding=finding[:80], known=known)
         elif finding in disposed:
             yield MESSAGES.problem("disposition_repeated", at, finding=finding)
@@ -63,7 +68,9 @@ def _unpaired(verification: Verification, submission: Submission) -> Iterator[Pr
 def _unearned_pass(verification: Verification, submission: Submission) -> Iterator[Problem]:
     if verification.verdict is not Verdict.PASS:
         return
-    refuted = sum(each.value is DispositionValue.REFUTED for each in verification.dispositions)
+    # To refute a finding of an earlier round says nothing against this draft.
+    own = (each for each in verification.dispositions if each.finding not in submission.settled)
+    refuted = sum(each.value is DispositionValue.REFUTED for each in own)
     if refuted or verification.new_findings:
         yield MESSAGES.problem(
             "verdict_inconsistent",

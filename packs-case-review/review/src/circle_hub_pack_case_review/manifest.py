@@ -8,6 +8,7 @@ from circle_hub_contracts import (
     CATALOG_CHECK,
     CriterionChange,
     Direction,
+    FindingRules,
     Group,
     Manifest,
     PackKind,
@@ -107,6 +108,7 @@ def _draft() -> Task:
         summary=MESSAGES.text("draft_summary"),
         procedure=_procedure("draft"),
         next_task="case-review.verify",
+        findings=_finding_rules(raised_in="findings", rechecked_in="rechecks"),
         requirements=(
             *_subject_facts(),
             _catalog(),
@@ -128,6 +130,8 @@ def _verify() -> Task:
         procedure=_procedure("verify"),
         target=TargetKind.RESULT,
         takes=("case-review.draft",),
+        reuses_clean_items=True,
+        findings=_finding_rules(raised_in="new_findings", judged_in="dispositions"),
         requirements=(
             _catalog(),
             _judgment("verification", Scope.ITEM, judge_not_author=True),
@@ -169,6 +173,11 @@ def _subject_facts() -> tuple[Requirement, ...]:
         )
         for name in ("literal", "case_commands", "coverage")
     )
+
+
+def _finding_rules(**fields: str) -> FindingRules:
+    gaps = [code.value for code in FindingCode if code.value.endswith("_gap")]
+    return FindingRules(gap_codes=gaps, restating_codes=["literal_issue"], **fields)
 
 
 def _catalog() -> Requirement:

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from circle_hub_plugins import (
+    Absence,
     ClaimId,
     CommandClaim,
     FactId,
@@ -13,7 +14,7 @@ from circle_hub_plugins import (
     judges,
 )
 
-from .vocabulary import DispositionValue, FindingCode, FindingSeverity, Level, Verdict
+from .vocabulary import DispositionValue, FindingCode, FindingSeverity, Level, RecheckValue, Verdict
 
 
 class Finding(Model):
@@ -23,7 +24,7 @@ class Finding(Model):
     location: Location
     description: Statement
     about_product: bool = Field(description="Does it say how the product behaves?")
-    evidence: list[Quotation] = Field(default=[])
+    evidence: list[Quotation | Absence] = Field(default=[])
     commands: list[CommandClaim] = Field(default=[])
     rests_on: list[FactId] = Field(default=[])
 
@@ -34,8 +35,16 @@ class Grade(Model):
     rests_on: list[FactId] = Field(default=[])
 
 
+class Recheck(Model):
+    finding: Statement
+    value: RecheckValue
+    reason: Statement
+    evidence: list[Quotation | Absence] = Field(default=[])
+
+
 class Draft(Model):
     findings: list[Finding] = judges("findings")
+    rechecks: list[Recheck] = judges("findings", default=[])
     level: Grade = judges("level")
 
 
@@ -43,7 +52,8 @@ class Disposition(Model):
     finding: ClaimId
     value: DispositionValue
     reason: Statement
-    evidence: list[Quotation] = Field(min_length=1)
+    evidence: list[Quotation | Absence] = Field(min_length=1)
+    severity: FindingSeverity | None = None
     commands: list[CommandClaim] = Field(default=[])
 
 

@@ -109,6 +109,11 @@ class DispositionValue(Term):
     REFUTED = "refuted", "已否定", "refuted"
 
 
+class RecheckValue(Term):
+    FIXED = "fixed", "已修复", "fixed"
+    OPEN = "open", "仍然存在", "still open"
+
+
 class Verdict(Term):
     PASS = "PASS", "初评基本正确", "the draft is essentially right"
     PARTIAL = (

@@ -1,6 +1,7 @@
 """Fixing what a new run works on: a document, an earlier result, or an unfinished run's work."""
 
 from dataclasses import dataclass
+from heapq import nsmallest
 
 from circle_hub_contracts import Projection, RunContext, RunState, TargetKind
 
@@ -10,16 +11,20 @@ from ...evidence import Binder, BoundSource, ErrorList, Footprints, Original, as
 from ...packs import extended_task
 from ...records import ShapeStore, digest_of, new_id
 from ...wording import MESSAGES
-from ..decisions import contributors
 from ..driver import DriverFor, Setup
 from ..grants import Grants
 from ..loading import Runs
+from ..next_revision import contributors
 from ..run import Run
 from ..stored import PackPin, RunInputs
 from ..submitting import closed_error
+from ..target import items_digest
 from .reading import TargetReader, pins_of, settings_beyond
 from .request import RequestResolver, Start
 from .reuse import Reuse
+from .rounds import Rounds
+
+_SAMPLE = 8
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,7 @@ class InputsBuilder:
     resolver: RequestResolver
     reader: TargetReader
     reuse: Reuse
+    rounds: Rounds
     driver_for: DriverFor
 
     def build(self, start: Start) -> RunInputs:
@@ -44,6 +50,7 @@ class InputsBuilder:
         if request.target and kind is TargetKind.RESULT:
             return self._on_result(start, self.resolver.result(start, request.target))
         if request.target:
+            start = self.resolver.inheriting(start, before) if before else start
             return self._on_document(start, request.target, before)
         if before and before.state in (RunState.OPEN, RunState.HANDED_OFF):
             return self._continuing(start, before)
@@ -74,13 +81,16 @@ class InputsBuilder:
             extensions=extensions,
             definition=self.shapes.put(extended_task(offer.task, offer.extensions)),
             block=start.block_of(projection),
+            content=items_digest(projection.items),
+            sample=nsmallest(_SAMPLE, set(projection.items.digests)),
+            path=start.request.path,
             projection=self.shapes.put(projection, read.projection_json),
             coverage=self.reader.coverage(
                 user, offer, setup.parameters, source, data, projection.items
             ),
         )
         inputs = self._with_sources(start, inputs, projection)
-        return self._reusing(start, inputs) if before and offer.task.needs_model else inputs
+        return self.rounds.continued(self.runs.new(user, inputs))
 
     def _resolved(self, start: Start, ref: str) -> tuple[Setup, Original]:
         """If the parameters, build or target are wrong, one error has all the request's faults."""
@@ -117,11 +127,14 @@ class InputsBuilder:
             extensions=given.extensions,
             **{
                 name: getattr(given, name)
-                for name in ("block", "projection", "coverage", "family", "waiver_of")
+                for name in ("block", "projection", "coverage", "content", "family", "waiver_of")
             },
         )
         inputs = self._with_sources(start, inputs)
-        return self._reusing(start, inputs) if task.reuses_clean_items else inputs
+        if not task.reuses_clean_items:
+            return inputs
+        inherited = self.reuse.of_verification(self.runs.new(start.caller.user, inputs))
+        return inputs.changed(inherited=self.shapes.put(inherited))
 
     def _continuing(self, start: Start, before: Run) -> RunInputs:
         """It closes the earlier run, so a reader may only take up one that was handed off."""
@@ -214,7 +227,8 @@ class InputsBuilder:
             caller.user, task, inputs.lock, projection.commands if projection else ()
         )
         given, seen = {each.ref for each in present}, {each.digest for each in observed}
-        added = [each for each in added if each.digest not in seen]
+        renewed = {each.source.document_id for each in fetched}
+        added = [s for s in added if s.digest not in seen and s.source.document_id not in renewed]
         added += [*fetched, *(each for each in observed if each.source.ref not in given)]
         sources = [*present, *(each.source for each in added)]
         gaps = self.binder.gaps(task, sources, inputs.lock, [*inputs.gaps, *missing])
@@ -225,10 +239,6 @@ class InputsBuilder:
         pinned = {each.digest for each in inputs.extensions}
         extensions = (*inputs.extensions, *(each for each in readers if each.digest not in pinned))
         return inputs.changed(sources=(*inputs.sources, *added), gaps=gaps, extensions=extensions)
-
-    def _reusing(self, start: Start, inputs: RunInputs) -> RunInputs:
-        inherited = self.reuse.for_run(self.runs.new(start.caller.user, inputs))
-        return inputs.changed(inherited=self.shapes.put(inherited))
 
 
 def _others(start: Start, earlier: RunInputs) -> tuple[str, ...]:

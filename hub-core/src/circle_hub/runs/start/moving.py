@@ -1,7 +1,7 @@
 """Moving a claim from one version of a document to the next."""
 
-from collections import defaultdict, deque
 from collections.abc import Iterator
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from functools import reduce
@@ -9,74 +9,106 @@ from operator import getitem
 from typing import Any
 
 from circle_hub_contracts import (
+    Citation,
     Claim,
-    Items,
     JsonObject,
     Outline,
     RecoverableError,
     at_place,
     cached_property,
+    pointer,
 )
 
 from ...checks import ResultChecker, marks
+from ...findings import match_items
 from ...references import Place
 from ..run import Run
-
-
-def paired(old: Items, new: Items) -> dict[str, str]:
-    """Old ids to new, for items of one digest. Duplicates match in order."""
-    waiting: dict[str, deque[str]] = defaultdict(deque)
-    for item, digest in zip(old.ids, old.digests, strict=True):
-        waiting[digest].append(item)
-    return {
-        waiting[digest].popleft(): item
-        for item, digest in zip(new.ids, new.digests, strict=True)
-        if waiting[digest]
-    }
 
 
 class ClaimMover:
     """Moves a claim's references to the new document, and checks it again."""
 
     def __init__(self, old: Run, new: Run, checker: ResultChecker) -> None:
-        self._old, self._new = old, new
+        self._old, self._new, self._checker = old, new, checker
         self._from, self._to = old.citable(), new.citable()
-        self._checker = checker
-        self.pairs = paired(old.items, new.items)
-        self._all_pairs = paired(old.projection.items, new.projection.items)
-        now = {(fact.code, fact.item): fact.id for fact in reversed(new.facts)}
-        self._facts = {
-            fact.id: now.get((fact.code, self._all_pairs.get(fact.item or "", fact.item)), "")
-            for fact in old.facts
-        }
+        self.match = match_items(old.projection.items, new.projection.items)
 
     def move(self, claim: Claim) -> Claim | None:
-        if claim.item is not None and claim.item not in self.pairs:
-            return None
+        """The claim as if it were submitted to the new run. None if it would be refused."""
+        item = self.match.same.get(claim.item or "")
         fields: Any = self._new.task.result_schema["properties"]
+        if claim.field not in fields or (
+            claim.item is not None and item not in self._new.items.index
+        ):
+            return None
         value = deepcopy(claim.value)
         result: JsonObject = {claim.field: [value] if "items" in fields[claim.field] else value}
-        for mark in marks(self._new.task.result_schema, result):
+        found = marks(self._new.task.result_schema, result)
+        # A claim that was carried before has its present references in its citations.
+        cited = {each.at: each for each in claim.citations}
+        for mark in found:
             if mark.kind == "fact":
                 holder: Any = reduce(getitem, mark.path[:-1], result)  # type: ignore[arg-type]
                 holder[mark.path[-1]] = self._facts.get(mark.value, "")
-            elif mark.kind in ("location", "evidence"):
-                mark.value["ref"] = self._moved(mark.value["ref"], mark.value["quote"])
+            elif citation := cited.get(
+                pointer(*mark.path[2 if result[claim.field] is not value else 1 :])
+            ):
+                mark.value["ref"] = self._moved(citation)
         checked = self._checker.check(result, claim.author, partial=True)
-        if checked.errors or checked.claims[0].item != self.pairs.get(claim.item or ""):
+        if checked.errors or checked.claims[0].item != item:
             return None
         return checked.claims[0].model_copy(update={"run": claim.run})
 
-    def _moved(self, ref: str, quote: str) -> str:
-        """Where the quotation stands now; the checks refuse the empty reference."""
-        old = self._from.place(ref)
-        if not self._from.in_target(old):
-            return ref
-        for place in self._likely_places(old):
-            try:
-                return self._to.check(place, quote).place.ref
-            except RecoverableError:
-                continue
+    def still_holds(self, claim: Claim | None) -> bool:
+        """Whether all that it quotes of the target, and of the sources that it had, is still
+        there."""
+        had = (
+            c
+            for c in (claim.citations if claim else ())
+            if c.in_target or (c.source and c.source.ref in self._old.sources)
+        )
+        return all(map(self._moved, had))
+
+    def relocated(self, claim: Claim | None, item: str | None) -> Claim | None:
+        """With the new references where its quotations are still there, else with their items'."""
+        if claim is None:
+            return None
+
+        def moved(citation: Citation) -> Citation:
+            if not citation.in_target:
+                return citation
+            now, items = self.match.now(citation.item), self._new.projection.items
+            now = item if citation.kind == "location" else now
+            whole = self._new.item_ref(None) or ""
+            ref = self._moved(citation) or (
+                at_place(whole, items.selectors[items.index[now]]) if now else whole
+            )
+            return citation.model_copy(
+                update={"ref": ref, "item": now, "source": self._new.sources[whole]}
+            )
+
+        return claim.model_copy(
+            update={"citations": tuple(map(moved, claim.citations)), "item": item}
+        )
+
+    @cached_property
+    def _facts(self) -> dict[str, str]:
+        now = {(fact.code, fact.item): fact.id for fact in reversed(self._new.facts)}
+        return {
+            f.id: now.get((f.code, self.match.now(f.item) or f.item), "") for f in self._old.facts
+        }
+
+    def _moved(self, citation: Citation) -> str:
+        """Where the quotation stands now; empty if it is gone, which the checks refuse."""
+        with suppress(RecoverableError):
+            if citation.absent:
+                ref = self._new.item_ref(None) if citation.in_target else citation.ref
+                return self._to.check_absent(self._to.place(ref or ""), citation.quote).ref
+            if not citation.in_target:
+                return citation.ref if self._to.place(citation.ref) else ""
+            for place in self._likely_places(self._from.place(citation.ref)):
+                with suppress(RecoverableError):
+                    return self._to.check(place, citation.quote).place.ref
         return ""
 
     def _likely_places(self, old: Place) -> Iterator[Place]:
@@ -84,8 +116,10 @@ class ClaimMover:
         whole = Place.whole(self._to.target)
         before, after = self._old.projection.items, self._new.projection.items
         item = self._from.item_at(old)
-        if item is not None and before.ids[item] in self._all_pairs:
-            same = after[after.index[self._all_pairs[before.ids[item]]]]
+        if item is not None:
+            if (paired := self.match.now(before.ids[item])) is None:
+                return
+            same = after[after.index[paired]]
             if (first := same.first + old.first - before.firsts[item]) <= same.last:
                 yield whole.between(first, min(first + old.last - old.first, same.last))
             place = self._to.place(at_place(whole.ref, same.selector))
@@ -104,6 +138,13 @@ class ClaimMover:
         outline = self._to.target.open().document.outline
         assert outline is not None
         return {_titles(outline, node): node for node in reversed(range(len(outline)))}
+
+
+def branch_of(place: Place) -> tuple[int, int]:
+    """The positions of the node at a place and of all below it."""
+    outline = place.document.outline
+    node = _node_at(outline, place.first) if outline and place.selector else None
+    return outline.span(node) if outline and node is not None else (place.first, place.last)
 
 
 def _node_at(outline: Outline, position: int) -> int | None:

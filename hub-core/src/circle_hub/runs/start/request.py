@@ -1,7 +1,9 @@
 """The arguments of `start_run`, and the build or earlier result that they name."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from pydantic import Field
 
 from circle_hub_contracts import (
     Block,
@@ -22,6 +24,7 @@ from ...records import ShapeStore, Store, User
 from ...wording import MESSAGES
 from ..loading import Runs
 from ..run import Run
+from ..storage.query import RunFilter
 from ..stored import RunInputs
 
 _MOST_ID_PARTS = 4
@@ -37,6 +40,8 @@ class RunRequest(Shape):
     predecessor: str | None = None
     block: str | None = None
     client_key: str | None = None
+    path: str | None = Field(default=None, exclude=True)
+    """A digest of where a command found the target, by which the next check finds this one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,6 +127,40 @@ class RequestResolver:
         if run.state is not RunState.COMPLETED or digest is None or digest != run.revision.result:
             raise MESSAGES.error("result_not_ready", "/target", run=run.id, state=run.state)
         return run
+
+    def inheriting(self, start: Start, before: Run) -> Start:
+        """A next round has the sources, build and parameters of the last, unless they are given."""
+        request, task, user = start.request, start.offer.task, start.caller.user
+        lineage = RunFilter(
+            lineage=before.inputs.lineage, tasks=[start.offer.name], own_or_shared=True
+        )
+        last = [*self.runs.find(user, lineage, limit=1), before][0].inputs
+        last = (
+            self.runs.recorded_inputs(before.handed_over.run)
+            if last.handed_over and before.handed_over
+            else last
+        )
+        taken: dict[str, object] = {}
+        if "sources" not in request.model_fields_set:
+            groups = {None, *(each.id for each in task.groups if each.bears_on_items)}
+            readable = self.originals.readable(user, [each.digest for each in last.sources])
+            kept = (
+                s.source for s in last.sources if s.digest in readable and s.source.group in groups
+            )
+            taken["sources"] = tuple(
+                SourceRequest(ref=s.ref, role=s.role, group=s.group) for s in kept
+            )
+        if last.lock and not (request.product or request.build or task.on_bed or task.reads_index):
+            taken |= {"product": last.lock.product, "build": last.lock.build}
+        if request.parameters is None:
+            given, known = (
+                last.coverage.settings if last.coverage else last.parameters,
+                task.parameters_schema.get("properties"),
+            )
+            taken["parameters"] = {
+                k: v for k, v in given.items() if isinstance(known, dict) and k in known
+            }
+        return replace(start, request=request.model_copy(update=taken))
 
     def refuse_changes(self, start: Start, given: RunInputs, *names: str) -> None:
         """What a run inherits may be named again, but not changed."""

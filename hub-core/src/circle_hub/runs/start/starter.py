@@ -10,9 +10,9 @@ from sqlalchemy import Connection
 from ...access import Caller, Offers
 from ...records import Kind, Store, digest_of, pointers
 from ...wording import MESSAGES
-from ..decisions import on_computed
 from ..driver import DriverFor
 from ..loading import Runs
+from ..next_revision import on_computed
 from ..pack_calls import PackCalls
 from ..run import Run
 from ..storage import rows

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, bindparam, exists, func, select, true
+from sqlalchemy import ColumnElement, bindparam, exists, func, literal, select, true
 
 from circle_hub_contracts import RunState
 
@@ -14,6 +14,7 @@ from ...records import Record, Store, User, tables
 from .rows import IS_COMPLETED, IS_UNFINISHED, RunRow
 
 _runs, _shares, _reads = tables.runs, tables.shares, tables.reads
+_tags = tables.run_tags
 _BY_ID = select(_runs).where(_runs.c.id == bindparam("id"))
 _CHARACTERS = select(func.coalesce(func.sum(_reads.c.characters), 0)).where(
     _reads.c.run == bindparam("run"), _reads.c.session == bindparam("session")
@@ -31,8 +32,12 @@ class RunFilter:
     lineage: str | None = None
     family: str | None = None
     takes: str | None = None
+    tags: Collection[str] | None = None
+    """It has any of them."""
+    raised_in: str | None = None
+    """The end of a run's id. It is in that run's lineage, or took findings over from it."""
     words: str = ""
-    """Each must be in the title or the id."""
+    """Each must be in the title, the file's name or the id."""
     outcome: tuple[tuple[str, str], ...] = ()
     unfinished: bool = False
     waiting: bool = False
@@ -66,6 +71,19 @@ class RunIndex:
     def count(self, viewer: User, wanted: RunFilter) -> int:
         return self._count(*_conditions(viewer, wanted))
 
+    def followers(self, viewer: User, run_ids: Collection[str]) -> dict[str, list[str]]:
+        """By run, the ids of the completed runs on its result that the viewer may read."""
+        found: dict[str, list[str]] = {}
+        readable = (*_conditions(viewer, RunFilter()), IS_COMPLETED, _runs.c.takes.in_(run_ids))
+        with self.store.read() as connection:
+            for row in (
+                connection.execute(select(_runs.c.takes, _runs.c.id).where(*readable))
+                if run_ids
+                else ()
+            ):
+                found.setdefault(row.takes, []).append(row.id)
+        return found
+
     def count_hidden_followers(self, viewer: User, run_id: str) -> int:
         """How many completed runs on a result the viewer may not read."""
         hidden = (_runs.c.takes == run_id, IS_COMPLETED, ~_own_or_shared(viewer))
@@ -97,6 +115,10 @@ class RunIndex:
             return connection.execute(counted).scalar_one()
 
 
+def _tagged(condition: ColumnElement[bool]) -> ColumnElement[bool]:
+    return _runs.c.id.in_(select(_tags.c.run).where(condition))
+
+
 def _own_or_shared(user: User) -> ColumnElement[bool]:
     shared = select(_shares.c.run).where(_shares.c.user_id == user.id)
     return (_runs.c.owner == user.id) | _runs.c.id.in_(shared)
@@ -114,6 +136,10 @@ def _conditions(viewer: User, wanted: RunFilter) -> list[ColumnElement[bool]]:
         *(
             _runs.c.title.icontains(word, autoescape=True)
             | _runs.c.id.icontains(word, autoescape=True)
+            | _tagged(
+                _tags.c.tag.startswith("name:")
+                & func.substr(_tags.c.tag, 6).contains(word.casefold(), autoescape=True)
+            )
             for word in wanted.words[:200].split()
         ),
         *(
@@ -121,6 +147,15 @@ def _conditions(viewer: User, wanted: RunFilter) -> list[ColumnElement[bool]]:
             for field, value in wanted.outcome
         ),
     ]
+    if wanted.tags is not None:
+        found.append(_tagged(_tags.c.tag.in_(wanted.tags)))
+    if wanted.raised_in is not None:
+        first = _runs.alias("first")
+        is_first = first.c.id.endswith(wanted.raised_in, autoescape=True)
+        drawn_on = _tagged(
+            _tags.c.tag.in_(select(literal("from:") + first.c.lineage).where(is_first))
+        )
+        found.append(_runs.c.lineage.in_(select(first.c.lineage).where(is_first)) | drawn_on)
     if wanted.unfinished:
         found.append(IS_UNFINISHED)
     if wanted.submitted:

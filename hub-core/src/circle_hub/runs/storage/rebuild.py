@@ -15,7 +15,7 @@ _PASSED_OVER = (Kind.SUBMISSION.value, Kind.CLAIM.value, Kind.VALIDATION_RESULT.
 """They are large, and no row follows from them but through their run."""
 
 records = tables.records
-_RULES, _RULES_VERSION = "index-rules", 2
+_RULES, _RULES_VERSION = "index-rules", 3
 
 
 def update_indexes(store: Store) -> None:
@@ -32,7 +32,7 @@ def rebuild_indexes(connection: Connection) -> None:
     """In one transaction, for which every other writer waits."""
     if connection.dialect.name == "postgresql":
         connection.exec_driver_sql("LOCK TABLE records, indexed_documents IN EXCLUSIVE MODE")
-    for table in (tables.sources, tables.runs, tables.shares, tables.reads):
+    for table in (tables.sources, tables.runs, tables.shares, tables.reads, tables.run_tags):
         connection.execute(delete(table))
     # A document is indexed when it is next searched.
     connection.execute(delete(tables.indexed_documents))

@@ -1,5 +1,6 @@
 """Completed runs as the records alone tell them, for decisions that must not trust an index."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from circle_hub_contracts import RunState
@@ -7,7 +8,7 @@ from circle_hub_contracts import RunState
 from ...checks import Verdict
 from ...records import Kind, Store, User
 from ..stored import AcceptedResult, RunInputs, RunRevision
-from .rows import shared_users
+from .rows import RunRow, shared_users
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,15 +18,41 @@ class Recorded:
     """The run whose result it took."""
     verdict: Verdict
     is_readable: bool
+    records: tuple[str, str]
+    """The digests of its `run` record and of its latest revision."""
+
+    def agrees_with(self, row: RunRow | None) -> bool:
+        takes = self.draft.run if self.draft else None
+        return row is not None and (row.state, row.takes, row.record, row.latest) == (
+            RunState.COMPLETED,
+            takes,
+            *self.records,
+        )
 
 
-def completed_on(store: Store, viewer: User, task: str, target: str) -> list[Recorded]:
-    """A task's completed runs on some bytes, which the viewer may read or whose draft they may."""
+def started_on(
+    store: Store, digest: str, content: str | None = None, name: str | None = None
+) -> list[RunInputs]:
+    """The runs on some bytes, on some content, or, if they have no digest of that, on some name."""
     # Each record's digest is checked as it is read, so no edit can hide a run from this filter.
-    started = (
-        r.body for r in store.find(Kind.RUN) if (r.body["target"] or {}).get("digest") == target
-    )
-    on_target = {body["run"]: RunInputs.model_validate(body) for body in started}
+    bodies = (record.body for record in store.find(Kind.RUN) if record.body["target"])
+    return [
+        RunInputs.model_validate(body)
+        for body in bodies
+        if body["target"]["digest"] == digest
+        or (
+            body["content"] == content
+            if body.get("content")
+            else body["target"]["source"]["name"] == name
+        )
+    ]
+
+
+def completed_among(
+    store: Store, viewer: User, task: str, started: Sequence[RunInputs]
+) -> list[Recorded]:
+    """A task's completed runs, which the viewer may read or whose draft they may."""
+    on_target = {each.run: each for each in started}
 
     def may_read(inputs: RunInputs) -> bool:
         if viewer.admin or viewer.id in (inputs.owner, *inputs.readers):
@@ -45,5 +72,6 @@ def completed_on(store: Store, viewer: User, task: str, target: str) -> list[Rec
         outcome = RunRevision.model_validate(last.body).outcome or {}
         verdict = Verdict(inputs.run, draft.run if draft else inputs.run, outcome, last.seq)
         if (is_readable := may_read(inputs)) or (draft and may_read(draft)):
-            found.append(Recorded(inputs, draft, verdict, is_readable))
+            records = store.find(Kind.RUN, inputs.run)[0].digest, turns[-1].digest
+            found.append(Recorded(inputs, draft, verdict, is_readable, records))
     return found

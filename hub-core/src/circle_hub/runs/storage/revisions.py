@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from circle_hub_contracts import Mode, RunState
 
 from ...records import Kind, Provenance, ShapeStore, Store
-from ..decisions import Decision
+from ..next_revision import PendingRevision
 from ..run import Run
 from ..stored import Refusal, RunRevision
 from . import rows
@@ -22,17 +22,17 @@ class Revisions:
     store: Store
     shapes: ShapeStore
 
-    def prepared(self, decision: Decision, **changes: object) -> Decision:
+    def prepared(self, decision: PendingRevision, **changes: object) -> PendingRevision:
         """Store the decision's objects. Call it before the transaction, to keep that short."""
         if decision.errors:
             changes["refusal"] = self.shapes.put(Refusal(errors=decision.errors))
         if decision.assessment:
             changes["assessment"] = self.shapes.put(decision.assessment)
         revision = decision.revision.changed(sandboxed=self.store.settings.sandboxed, **changes)
-        return Decision(revision, decision.errors, decision.accepted)
+        return PendingRevision(revision, decision.errors, decision.accepted)
 
     def append(
-        self, connection: Connection, run: Run, decision: Decision, by: Provenance
+        self, connection: Connection, run: Run, decision: PendingRevision, by: Provenance
     ) -> RunRevision:
         revision = decision.revision
         if decision.accepted:

@@ -90,10 +90,41 @@ def add_run(connection: Connection, record: Record) -> bool:
             changed=record.seq,
         )
     )
+    if tags := [{"tag": tag, "run": inputs.run} for tag in _tags(inputs)]:
+        connection.execute(insert(tables.run_tags), tags)
     for reader in inputs.readers:  # They may read the run, but not the sources that it adds.
         insert_new(connection, shares, user_id=reader, run=inputs.run)
     _grant_sources(connection, (inputs.target, *inputs.sources), inputs.owner)
     return True
+
+
+def tags_of_same_cases(inputs: RunInputs) -> list[str]:
+    """Runs of 1.0.0 have no sample of their items, and are known by their file's name or bytes."""
+    assert inputs.target
+    return [
+        *(f"case:{each}" for each in inputs.sample),
+        f"old:{inputs.target.digest}",
+        f"old:{_name(inputs)}",
+    ]
+
+
+def _tags(inputs: RunInputs) -> set[str]:
+    if inputs.target is None:
+        return set()
+    tags = {f"name:{_name(inputs)}", *(f"from:{each}" for each in inputs.draws_on)}
+    if inputs.path:
+        tags.add(f"path:{inputs.path}")
+    if inputs.next_task and not inputs.handed_over:
+        tags.update(
+            tag
+            for tag in tags_of_same_cases(inputs)
+            if tag.startswith("case:") or not inputs.content
+        )
+    return tags
+
+
+def _name(inputs: RunInputs) -> str:
+    return inputs.target.source.name.casefold()[:200] if inputs.target else ""
 
 
 def add_revision(connection: Connection, record: Record) -> bool:

@@ -16,5 +16,5 @@ def render(run: RunContext, items: Items, standing: Standing, language: Language
         title=MESSAGES.say(language, key, name=" ".join(name.split())),
         sections=Layout(run, items, standing, review, language).sections(),
         tables=tables(review, standing, language),
-        annotations=annotations(review, standing, language),
+        annotations=annotations(review, language),
     )

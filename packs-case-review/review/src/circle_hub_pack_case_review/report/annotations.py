@@ -7,12 +7,12 @@ from circle_hub_contracts import (
     ReportTable,
     Severity,
     Standing,
-    State,
+    Text,
 )
 
 from ..vocabulary import CODE_LABELS
 from ..wording import MESSAGES
-from .review import Entry, Review, Status
+from .review import Entry, Review, Status, place_of
 
 
 def tables(review: Review, standing: Standing, language: Language) -> tuple[ReportTable, ...]:
@@ -25,72 +25,77 @@ def tables(review: Review, standing: Standing, language: Language) -> tuple[Repo
 
     findings: list[tuple[str, ...]] = [
         (
-            entry.claim.id,
-            entry.finding.code.value,
+            entry.name,
+            entry.finding.code,
             entry.finding.severity.label.to(language),
             entry.status.label.to(language),
-            entry.ref,
-            entry.finding.location.quote,
+            entry.case(language) or place_of(entry.finding.ref),
+            next((each.quote for each in entry.citations if each.kind == "location"), ""),
             _description(entry, language),
-            "\n".join(_evidence(each, language) for each in entry.evidence),
+            "\n".join(
+                _evidence(each, language) for each in entry.citations if each.kind == "evidence"
+            ),
             entry.reason,
+            entry.finding.change.label.to(language),
+            entry.finding.key,
         )
         for entry in review.entries
+        if entry.finding.claim
     ]
+    by_fact = {entry.finding.fact: entry for entry in review.entries}
     facts: list[tuple[str, ...]] = [
         (
             fact.id,
             fact.code,
             fact.state.label.to(language),
-            fact.ref or "",
+            (by_fact[fact.id].case(language) if fact.id in by_fact else "") or place_of(fact.ref),
             fact.message.to(language),
+            by_fact[fact.id].finding.key if fact.id in by_fact else "",
         )
         for fact in standing.facts
     ]
     return table("findings", findings), table("facts", facts)
 
 
-def annotations(review: Review, standing: Standing, language: Language) -> tuple[Annotation, ...]:
-    faults = (
-        Annotation(
-            ref=fact.ref,
-            label=CODE_LABELS[fact.code].to(language) if fact.code in CODE_LABELS else fact.code,
-            severity=fact.severity or Severity.MINOR,
-            text=fact.message.to(language),
-            code=fact.code,
-        )
-        for fact in standing.facts
-        if fact.state is State.VIOLATED and fact.ref
+def annotations(review: Review, language: Language) -> tuple[Annotation, ...]:
+    """The open findings, and a model's that were refuted or dismissed, as mere information."""
+    shown = (
+        e
+        for e in review.entries
+        if e.finding.is_open or (e.finding.by == "model" and e.status is not Status.FIXED)
     )
-    return (*(_annotation(entry, language) for entry in review.entries), *faults)
+    return tuple(_annotation(entry, language) for entry in shown if entry.finding.ref)
 
 
 def _annotation(entry: Entry, language: Language) -> Annotation:
     finding, text = entry.finding, _description(entry, language)
-    if entry.word:
+    if finding.word:
         text += "\n" + MESSAGES.say(
             language, "report_word", status=entry.status, reason=entry.reason
         )
+    label = CODE_LABELS.get(finding.code, Text.plain(finding.code)).to(language)
+    if finding.by == "model":
+        label = MESSAGES.say(
+            language, "annotation_label", id=entry.name, code=entry.code, status=entry.status
+        )
     return Annotation(
-        ref=entry.ref,
-        label=MESSAGES.say(
-            language, "annotation_label", id=entry.claim.id, code=finding.code, status=entry.status
-        ),
-        severity=Severity.INFO
-        if entry.status is Status.REFUTED
-        else Severity(finding.severity.value),
+        ref=finding.ref,
+        label=label,
+        severity=finding.severity if finding.is_open else Severity.INFO,
         text=text,
-        code=finding.code.value,
-        claims=tuple(f"{claim.run}/{claim.id}" for claim in (entry.claim, entry.word) if claim),
+        code=finding.code,
+        finding=finding.key,
+        claims=tuple(f"{claim.run}/{claim.id}" for claim in (finding.claim, finding.word) if claim),
     )
 
 
 def _description(entry: Entry, language: Language) -> str:
     caveat = f" ({entry.caveat.label.to(language)})" if entry.caveat else ""
-    return entry.finding.description + caveat
+    return "\n".join(entry.texts(language)) + caveat
 
 
 def _evidence(citation: Citation, language: Language) -> str:
     source = None if citation.in_target else citation.source
-    origin = f", {source.origin.label.to(language)}" if source else ""
-    return f"“{citation.quote}” ({citation.ref}{origin})"
+    named = (source.name, source.origin.label.to(language)) if source else ()
+    where = ", ".join(filter(None, (*named, place_of(citation.ref))))
+    return f"{'∅ ' * citation.absent}“{citation.quote}” ({where})"

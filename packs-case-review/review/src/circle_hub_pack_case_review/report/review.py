@@ -1,48 +1,102 @@
-"""A draft and its verification, side by side."""
+"""A draft and its verification, side by side, with the Hub's list of findings."""
 
 from dataclasses import dataclass
 
-from circle_hub_contracts import Citation, Claim, Result, RunContext, RunState, Standing, Term
+from circle_hub_contracts import (
+    Citation,
+    Claim,
+    FindingChange,
+    FindingStatus,
+    Language,
+    Result,
+    RunContext,
+    RunState,
+    Standing,
+    Term,
+    Text,
+    TrackedFinding,
+)
 from circle_hub_plugins import Grounding, grounding_of
 
-from ..results import Disposition, Finding, Grade, Suggestion
-from ..vocabulary import DispositionValue, FindingSeverity, Verdict
+from ..results import Grade, Suggestion
+from ..vocabulary import FindingCode, Verdict
+from ..wording import MESSAGES
 
 
 class Status(Term):
-    """Where a finding stands, in the order of the report."""
+    """Where a model's finding stands, in the order of the report."""
 
     VERIFIED = "verified", "已证实", "verified"
     PARTIALLY_CORRECT = "partially_correct", "部分正确", "partly correct"
     NEW = "new", "复核新增", "new in the verification"
+    CONFIRMED = "confirmed", "人工确认", "confirmed by a person"
     UNVERIFIED = "unverified", "未经复核", "not verified"
+    FIXED = "fixed", "已修复", "fixed"
+    DISMISSED = "dismissed", "已忽略", "dismissed"
     REFUTED = "refuted", "已否定", "refuted"
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    claim: Claim
-    finding: Finding
-    status: Status
-    word: Claim | None = None
-    """The verifier's disposition."""
+    finding: TrackedFinding
 
     @property
-    def ref(self) -> str:
-        return self.claim.location.ref if self.claim.location else self.finding.location.ref
+    def status(self) -> Status:
+        finding = self.finding
+        if not finding.is_open:
+            return Status(finding.status.value)
+        if finding.verdict and finding.verdict != "refuted":
+            return Status(finding.verdict)
+        return Status.CONFIRMED if finding.is_confirmed else Status.UNVERIFIED
+
+    @property
+    def name(self) -> str:
+        """The id that a model gave it, or else its key."""
+        return self.finding.claim.id if self.finding.claim else self.finding.key
+
+    @property
+    def code(self) -> Text:
+        code = self.finding.code
+        return FindingCode(code).label if code in tuple(FindingCode) else Text.plain(code)
+
+    def texts(self, language: Language) -> list[str]:
+        """What it says. Where a model restated what code found, both."""
+        finding, claim = self.finding, self.finding.claim
+        restated = claim.value if claim and finding.by == "code" else None
+        more = [str(restated["description"])] if isinstance(restated, dict) else []
+        return [finding.text.to(language), *more]
 
     @property
     def reason(self) -> str:
-        return Disposition.model_validate(self.word.value).reason if self.word else ""
+        """The verifier's."""
+        word = self.finding.word
+        return str(word.value.get("reason", "")) if word and isinstance(word.value, dict) else ""
 
     @property
-    def evidence(self) -> list[Citation]:
-        return [each for each in self.claim.citations if each.kind == "evidence"]
+    def citations(self) -> tuple[Citation, ...]:
+        return self.finding.claim.citations if self.finding.claim else ()
 
     @property
     def caveat(self) -> Grounding | None:
-        grounding = grounding_of(self.claim)
+        grounding = self.finding.claim and grounding_of(self.finding.claim)
         return grounding if grounding in (Grounding.UNCONFIRMED, Grounding.HINTS) else None
+
+    def case(self, language: Language) -> str:
+        """Its id, title and file. Empty for a finding that is on no case."""
+        case = self.finding.case
+        name = f"{case} ({case.file})" if case.file else str(case)
+        return MESSAGES.say(language, "report_deleted", name=name) if case.deleted else name
+
+    def marks(self, language: Language) -> list[str]:
+        """What a reader should know of it, beside its status."""
+        finding = self.finding
+        said = {
+            "reopened": finding.change is FindingChange.REOPENED,
+            "not_rechecked": finding.is_open and finding.needs_recheck,
+            "fix_unverified": finding.is_open and finding.fix is not None,
+            "carried": finding.is_open and finding.change is FindingChange.UNCHANGED,
+        }
+        return [MESSAGES.say(language, f"report_{name}") for name, holds in said.items() if holds]
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +105,7 @@ class Review:
     verification: Result | None
     """Only a completed one: any other may not be independent."""
     entries: list[Entry]
-    """The gravest first."""
+    """The gravest first, without those that were fixed before this round."""
 
     @property
     def verdict(self) -> Verdict | None:
@@ -73,9 +127,19 @@ def claims_in(result: Result | None, field: str) -> list[Claim]:
     return [claim for claim in result.claims if claim.field == field] if result else []
 
 
+def place_of(ref: str | None) -> str:
+    """The place within its document, such as `lines=3-4`."""
+    return (ref or "").partition("#")[2]
+
+
 def review_of(run: RunContext, standing: Standing) -> Review:
+    entries = [
+        Entry(each)
+        for each in standing.findings
+        if each.status is not FindingStatus.FIXED or each.change is not FindingChange.UNCHANGED
+    ]
     if run.task == "check":
-        return Review(None, None, [])
+        return Review(None, None, entries)
     draft, verification = (
         (standing.earlier, standing.own) if run.task == "verify" else (standing.own, standing.later)
     )
@@ -83,15 +147,4 @@ def review_of(run: RunContext, standing: Standing) -> Review:
         verification.state is not RunState.COMPLETED or verification.task != "case-review.verify"
     ):
         verification = None
-    words: dict[str, tuple[DispositionValue, Claim]] = {}
-    for claim in claims_in(verification, "dispositions"):
-        disposition = Disposition.model_validate(claim.value)
-        words[disposition.finding] = disposition.value, claim
-    entries = []
-    for claim in claims_in(draft, "findings"):
-        value, word = words.get(claim.id, (Status.UNVERIFIED, None))
-        entries.append(Entry(claim, Finding.model_validate(claim.value), Status(value.value), word))
-    for claim in claims_in(verification, "new_findings"):
-        entries.append(Entry(claim, Finding.model_validate(claim.value), Status.NEW))
-    entries.sort(key=lambda entry: list(FindingSeverity).index(entry.finding.severity))
     return Review(draft, verification, entries)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from circle_hub_contracts import (
     Citation,
     Claim,
-    Fact,
+    FindingEventKind,
     Items,
     Language,
     Origin,
@@ -17,14 +17,19 @@ from circle_hub_contracts import (
     RunState,
     Section,
     Standing,
-    State,
 )
 from circle_hub_plugins import escaped, marked
 
 from ..results import Probe
 from ..vocabulary import CODE_LABELS, PackCode
 from ..wording import MESSAGES
-from .review import Entry, Review, Status, claims_in, grade_of
+from .review import Entry, Review, Status, claims_in, grade_of, place_of
+
+_SHOWN_ELSEWHERE = (
+    FindingEventKind.VERIFIED,
+    FindingEventKind.PARTIALLY_CORRECT,
+    FindingEventKind.REFUTED,
+)
 
 
 def _bullets(lines: Iterable[str]) -> str:
@@ -41,13 +46,13 @@ class Layout:
 
     def sections(self) -> tuple[Section, ...]:
         """Those that have something to say."""
-        standing = (status for status in Status if status is not Status.REFUTED)
+        closed = (Status.FIXED, Status.DISMISSED, Status.REFUTED)
         parts = {
             "conclusion": self._conclusion(),
-            **{status.value: self._findings(status) for status in standing},
+            **{status.value: self._findings(status) for status in Status if status not in closed},
             "suggestions": self._suggestions(),
             "facts": self._facts(),
-            "refuted": self._findings(Status.REFUTED),
+            **{status.value: self._findings(status) for status in closed},
             "checks": self._checks(),
             "gaps": self._gaps(),
             "record": self._record(),
@@ -73,7 +78,7 @@ class Layout:
             lines.append(self._level("level", review.verification))
         if review.draft:
             lines.append(self._level("draft_level", review.draft))
-            lines.append(self._say("finding_count", count=len(review.entries)) + self._tallies())
+            lines.append(self._tallies())
         if self.run.block and (overall := standing.overall):
             verdict_and_level = {name: overall.get(name) for name in ("verdict", "level")}
             lines.append(self._say("overall", block=self.run.block, **verdict_and_level))
@@ -88,9 +93,12 @@ class Layout:
         yield _bullets(lines)
 
     def _tallies(self) -> str:
-        entries = self.review.entries
-        counts = (Counter(e.finding.severity for e in entries), Counter(e.status for e in entries))
-        return "".join(
+        entries = [each for each in self.review.entries if each.finding.is_open]
+        counts = (
+            Counter(each.finding.severity for each in entries),
+            Counter(each.status for each in entries if each.finding.by == "model"),
+        )
+        return self._say("finding_count", count=len(entries)) + "".join(
             "\n  - " + ", ".join(f"{term.label.to(self.language)} {n}" for term, n in each.items())
             for each in counts
             if each
@@ -103,31 +111,47 @@ class Layout:
         )
 
     def _findings(self, status: Status) -> Iterator[str]:
-        for entry in self.review.entries:
-            if entry.status is status:
+        entries = [each for each in self.review.entries if each.status is status]
+        for entry in entries:
+            if entry.finding.by == "model" or (entry.finding.claim and entry.finding.is_open):
                 yield from self._finding(entry)
+        closed = (e for e in entries if e.finding.by == "code" and not e.finding.is_open)
+        yield _bullets(map(self._fault, closed))
 
     def _finding(self, entry: Entry) -> Iterator[str]:
-        claim, finding = entry.claim, entry.finding
-        yield "### " + self._say(
+        finding, claim = entry.finding, entry.finding.claim
+        assert claim is not None
+        title = self._say(
             "finding",
             id=escaped(claim.id),
-            code=finding.code,
-            value=finding.code.value,
+            code=entry.code,
+            value=finding.code,
             severity=finding.severity,
         )
-        yield escaped(finding.description)
+        yield "### " + " · ".join(filter(None, (title, escaped(entry.case(self.language)))))
+        yield from map(escaped, entry.texts(self.language))
         if entry.caveat:
             yield self._say("caveat", caveat=entry.caveat)
         lines = list(self._grounds(claim))
-        if claim.rests_on:
-            lines.append(self._say("rests_on", facts=escaped(", ".join(claim.rests_on))))
-        if claim.carried:
-            lines.append(self._say("carried"))
-        yield _bullets(lines)
-        if entry.word:
-            yield self._say("word", status=entry.status, reason=escaped(entry.reason))
-            yield _bullets(line for line in self._grounds(entry.word) if line not in lines)
+        yield _bullets([*lines, *entry.marks(self.language), self._say("key", key=finding.key)])
+        if finding.word:
+            verdict = Status(finding.verdict or "verified")
+            yield self._say("word", status=verdict, reason=escaped(entry.reason))
+            yield _bullets(line for line in self._grounds(finding.word) if line not in lines)
+        yield _bullets([*self._events(entry), *(self._grounds(finding.fix) if finding.fix else ())])
+
+    def _events(self, entry: Entry) -> Iterator[str]:
+        for each in entry.finding.history:
+            if each.text and each.event not in _SHOWN_ELSEWHERE:
+                by = escaped(each.user or each.model or "?")
+                yield self._say("event", event=each.event, by=by, text=escaped(each.text))
+
+    def _fault(self, entry: Entry) -> str:
+        """One line for what code found."""
+        finding = entry.finding
+        where = escaped(entry.case(self.language) or place_of(finding.ref))
+        said = " ".join((escaped(finding.text.to(self.language)), *self._events(entry)))
+        return f"{where}: {said} (`{finding.key}`)" if where else f"{said} (`{finding.key}`)"
 
     def _grounds(self, claim: Claim) -> Iterator[str]:
         yield from map(self._quotation, claim.citations)
@@ -140,11 +164,10 @@ class Layout:
             )
 
     def _quotation(self, citation: Citation) -> str:
-        source, ref = citation.source, escaped(citation.ref)
-        if citation.item in self.items.index:
-            case = self.items[self.items.index[citation.item]].fields
-            ref = f"{escaped(' / '.join([*case.get('path', ()), case.get('title', '')]))} · {ref}"
-        if citation.kind == "location":
+        source, ref = citation.source, escaped(self._place(citation.item, citation.ref))
+        if citation.absent and source:
+            lead = self._say("absent", name=escaped(source.title or source.name), role=source.role)
+        elif citation.kind == "location":
             lead = self._say("location", ref=ref)
         elif citation.in_target or source is None:
             lead = self._say("evidence", ref=ref)
@@ -158,6 +181,14 @@ class Layout:
             )
         return f"{lead}\n  > {marked(citation)}"
 
+    def _place(self, item: str | None, ref: str | None) -> str:
+        """A case by its module, id and title; any other place by its lines, row or node."""
+        if item not in self.items.index:
+            return place_of(ref)
+        case = self.items[self.items.index[item]].fields
+        name = " ".join(filter(None, (case.get("autoid"), case.get("title"))))
+        return " / ".join([*case.get("path", ()), name])
+
     def _suggestions(self) -> Iterator[str]:
         yield _bullets(
             self._say(
@@ -170,22 +201,28 @@ class Layout:
         )
 
     def _facts(self) -> Iterator[str]:
-        by_code: dict[str, list[Fact]] = {}
+        """The open faults by their code, then what else code has to say."""
+        listed = {each.finding.fact for each in self.review.entries}
+        faults = [e for e in self.review.entries if e.finding.by == "code" and e.finding.is_open]
+        by_code: dict[str, list[str]] = {}
+        for entry in faults:
+            by_code.setdefault(entry.finding.code, []).append(self._fault(entry))
         for fact in self.standing.facts:
+            message = escaped(fact.message.to(self.language))
             if fact.cross_item:
-                yield escaped(fact.message.to(self.language))
-            elif fact.code != PackCode.COMMANDS_VALID:
-                by_code.setdefault(fact.code, []).append(fact)
-        if all(fact.state is not State.VIOLATED for fact in self.standing.facts):
+                yield message
+            elif fact.id not in listed and fact.code != PackCode.COMMANDS_VALID:
+                where = escaped(self._place(fact.item, fact.ref))
+                by_code.setdefault(fact.code, []).append(
+                    f"{where}: {message}" if where else message
+                )
+        if not faults:
             yield self._say("no_faults")
-        for code, facts in by_code.items():
+        for code, lines in by_code.items():
             yield "### " + self._say(
-                "code", label=CODE_LABELS.get(code, ""), code=code, count=len(facts)
+                "code", label=CODE_LABELS.get(code, ""), code=code, count=len(lines)
             )
-            yield _bullets(
-                f"{escaped(fact.message.to(self.language))} {escaped(fact.ref or '')}"
-                for fact in facts
-            )
+            yield _bullets(lines)
 
     def _checks(self) -> Iterator[str]:
         for claim in claims_in(self.review.verification, "checks"):
@@ -216,7 +253,7 @@ class Layout:
                 name=escaped(source.name or source.title),
                 role=source.role,
                 origin=source.origin,
-                ref=escaped(source.ref),
+                ref=source.ref.partition(":")[2],
             )
             for source in sources.values()
         ]

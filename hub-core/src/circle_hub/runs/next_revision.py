@@ -45,7 +45,7 @@ class Attempt:
 
 
 @dataclass(frozen=True, slots=True)
-class Decision:
+class PendingRevision:
     """A revision, and what it will refer to once that is stored."""
 
     revision: RunRevision
@@ -61,10 +61,10 @@ def on_final(
     result: CheckedResult,
     checked: Checked,
     unruled: Sequence[Claim],
-) -> Decision:
+) -> PendingRevision:
     """`result` is what the Hub's checks found, and `checked` what the pack's did."""
     if errors := result.errors + checked.refusals:
-        return Decision(_after_round(run, attempt, errors[0], accepted=False), errors)
+        return PendingRevision(_after_round(run, attempt, errors[0], accepted=False), errors)
     requirements, claims = run.task.requirements, run.inherited.claims + result.claims
     assessment = assess(
         Situation(
@@ -87,31 +87,33 @@ def on_final(
     if revision.state is RunState.COMPLETED:
         revision = revision.changed(outcome=checked.outcome)
     authors = distinct((*contributors(run, progress, attempt.author), *checked.authors))
-    return Decision(revision, (), _accepted(run, result.value, claims, authors), assessment)
+    return PendingRevision(revision, (), _accepted(run, result.value, claims, authors), assessment)
 
 
 def on_interim(
     run: Run, attempt: Attempt, progress: ReadProgress, result: CheckedResult | None
-) -> Decision:
+) -> PendingRevision:
     """A checkpoint, a handoff, or a cancellation, which has no result. No round is spent."""
     mode, author = attempt.mode, attempt.author
     if result and result.errors:
-        return Decision(_next(run, mode, author, accepted=False), result.errors)
+        return PendingRevision(_next(run, mode, author, accepted=False), result.errors)
     revision = _next(run, mode, author, accepted=True, state=_ENDS.get(mode, RunState.OPEN))
     authors, more = contributors(run, progress, author), {"mode": mode, "note": attempt.note}
     kept = _accepted(run, result.value, result.claims, authors, **more) if result else None
-    return Decision(revision, (), kept)
+    return PendingRevision(revision, (), kept)
 
 
-def on_commentary(run: Run, attempt: Attempt, result: CheckedResult) -> Decision:
+def on_commentary(run: Run, attempt: Attempt, result: CheckedResult) -> PendingRevision:
     """A model's remarks on a computed run change nothing else about it."""
     revision = run.revision.changed(number=run.revision.number + 1, accepted=not result.errors)
     if result.errors:
-        return Decision(revision, result.errors)
-    return Decision(revision, (), _accepted(run, result.value, result.claims, (attempt.author,)))
+        return PendingRevision(revision, result.errors)
+    return PendingRevision(
+        revision, (), _accepted(run, result.value, result.claims, (attempt.author,))
+    )
 
 
-def on_computed(run: Run, checked: Checked) -> Decision:
+def on_computed(run: Run, checked: Checked) -> PendingRevision:
     """A task that needs no model is checked once: at its start, or when it has executed."""
     if checked.refusals:
         raise HubError(*checked.refusals)
@@ -119,13 +121,13 @@ def on_computed(run: Run, checked: Checked) -> Decision:
     revision = _next(
         run, Mode.FINAL, accepted=True, state=RunState.COMPLETED, outcome=checked.outcome
     )
-    return Decision(revision, (), _accepted(run, {}, (), checked.authors), assess(situation))
+    return PendingRevision(revision, (), _accepted(run, {}, (), checked.authors), assess(situation))
 
 
-def on_failure(run: Run, errors: tuple[Problem, ...]) -> Decision:
+def on_failure(run: Run, errors: tuple[Problem, ...]) -> PendingRevision:
     """The end of an execution that its pack could not sum up. Every state stays unknown."""
     ended = _next(run, Mode.FINAL, accepted=False, state=RunState.FAILED, first_cause=errors[0])
-    return Decision(ended, errors)
+    return PendingRevision(ended, errors)
 
 
 def contributors(run: Run, progress: ReadProgress, *more: Author) -> tuple[Author, ...]:

@@ -1,0 +1,119 @@
+"""A finding, as it is kept from round to round: what code found, or what a model claimed."""
+
+from typing import Literal
+
+from .runs import Claim
+from .shape import Shape
+from .text import Term, Text
+from .vocabulary import Severity
+
+
+class FindingStatus(Term):
+    OPEN = "open", "未解决", "open"
+    FIXED = "fixed", "已修复", "fixed"
+    REFUTED = "refuted", "已否定", "refuted"
+    DISMISSED = "dismissed", "已忽略", "dismissed"
+
+
+class FindingChange(Term):
+    """Since the round before."""
+
+    NEW = "new", "新增", "new"
+    UNCHANGED = "unchanged", "未变", "unchanged"
+    FIXED = "fixed", "本轮修复", "fixed"
+    REOPENED = "reopened", "重新打开", "reopened"
+
+
+class FindingEventKind(Term):
+    RAISED = "raised", "提出", "raised"
+    RAISED_AGAIN = "raised_again", "再次提出", "raised again"
+    VERIFIED = "verified", "已证实", "verified"
+    PARTIALLY_CORRECT = "partially_correct", "部分正确", "partly correct"
+    REFUTED = "refuted", "已否定", "refuted"
+    SAID_FIXED = "said_fixed", "起草方认为已修复", "said to be fixed"
+    SAID_OPEN = "said_open", "起草方认为仍存在", "said to be still open"
+    FIX_REFUTED = "fix_refuted", "修复未获认可", "the fix was not accepted"
+    FIXED = "fixed", "已修复", "fixed"
+    CASE_DELETED = "case_deleted", "用例已删除", "its case was deleted"
+    CAME_BACK = "came_back", "再次出现", "came back"
+    DISMISSED = "dismissed", "人工忽略", "dismissed"
+    CONFIRMED = "confirmed", "人工确认", "confirmed"
+    REOPENED = "reopened", "人工重新打开", "reopened"
+    COMMENTED = "commented", "评论", "comment"
+
+
+class FindingEvent(Shape):
+    event: FindingEventKind
+    run: str
+    at: str
+    user: str | None = None
+    """Who decided or commented."""
+    model: str | None = None
+    text: str = ""
+
+
+class CaseName(Shape):
+    """What a finding's item was last called."""
+
+    autoid: str | None = None
+    title: str | None = None
+    file: str | None = None
+    deleted: bool = False
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (self.autoid, self.title)))
+
+
+class TrackedFinding(Shape):
+    key: str
+    """Assigned once, when it is first raised."""
+    code: str
+    severity: Severity
+    by: Literal["code", "model"]
+    status: FindingStatus = FindingStatus.OPEN
+    change: FindingChange = FindingChange.NEW
+    item: str | None = None
+    case: CaseName = CaseName.model_construct()
+    ref: str | None = None
+    text: Text
+    history: tuple[FindingEvent, ...] = ()
+    fact: str | None = None
+    """The id of the fact that shows it in this round."""
+    claim: Claim | None = None
+    """The model's own words and quotations."""
+    word: Claim | None = None
+    """The verifier's disposition."""
+    verdict: Literal["verified", "partially_correct", "refuted", "new"] | None = None
+    """None until a verifier has judged it; `new` for one that a verifier raised."""
+    is_confirmed: bool = False
+    """By a person."""
+    needs_recheck: bool = False
+    """What it is about has changed, and no drafter has looked at it again."""
+    fix: Claim | None = None
+    """The drafter's recheck, if that says that it is fixed."""
+    digest: str | None = None
+    """Of its item, when it was last found there."""
+
+    @property
+    def is_open(self) -> bool:
+        return self.status is FindingStatus.OPEN
+
+    def after(self, event: FindingEvent, **changes: object) -> "TrackedFinding":
+        return self.model_copy(update={"history": (*self.history, event), **changes})
+
+
+class FindingRules(Shape):
+    """Where a task's result has findings, so that the Hub can keep them from round to round."""
+
+    raised_in: str
+    """A field whose claims have a `location`, `severity`, `description` and perhaps a `code`."""
+    judged_in: str | None = None
+    """A field whose claims have `finding`, `reason` and a `value` of `verified`,
+    `partially_correct` (with an optional `severity`) or `refuted`."""
+    rechecked_in: str | None = None
+    """A field whose claims have `finding` (a key), `reason` and a `value` of `fixed` or `open`.
+    Only a task that has one takes over the findings of models from earlier rounds."""
+    gap_codes: tuple[str, ...] = ()
+    """Codes for what is missing. Such a finding is about the items around its location."""
+    restating_codes: tuple[str, ...] = ()
+    """With one of these codes, a finding that `rests_on` a fault of its item is that fault."""

@@ -1,0 +1,108 @@
+"""What people decide about findings. Each decision is a record with its user."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from pydantic import JsonValue
+
+from circle_hub_contracts import (
+    Fact,
+    FindingEvent,
+    FindingEventKind,
+    Items,
+    Reference,
+    Shape,
+    State,
+)
+
+from ..access import Caller
+from ..records import Kind, Store, sha256
+from ..wording import MESSAGES
+
+
+class Decision(Shape):
+    """An `authorization` record. Version 1.0.0 stored only waivers, with no `key` or `fault`."""
+
+    action: FindingEventKind = FindingEventKind.DISMISSED
+    key: str | None = None
+    code: str
+    digest: str
+    """Of the finding's item, or else of the target."""
+    fault: str | None = None
+    """For what code found: see `fault_digests`. Its dismissal holds while that is unchanged."""
+    reason: str
+    by: str
+    run: str
+    at: str = ""
+
+    @property
+    def event(self) -> FindingEvent:
+        return FindingEvent(
+            event=self.action, run=self.run, at=self.at, user=self.by, text=self.reason
+        )
+
+
+def decisions_of(store: Store, owner: str) -> list[Decision]:
+    """On the findings in one user's documents, oldest first."""
+    records = store.find(Kind.AUTHORIZATION, f"waivers/{owner}")
+    return [Decision.model_validate(each.body | {"at": each.created_at}) for each in records]
+
+
+def add_decisions(store: Store, decided: Sequence[tuple[str, Decision]], caller: Caller) -> None:
+    """All or none. Each comes with the owner of its finding."""
+    with store.write() as connection:
+        for owner, decision in decided:
+            body, by = (
+                decision.model_dump(mode="json", exclude={"at"}),
+                caller.provenance(f"waivers/{owner}"),
+            )
+            store.append(connection, Kind.AUTHORIZATION, body, by, "decision@1")
+
+
+def item_digest(item: str | None, items: Items, target: str) -> str:
+    return items.digests[items.index[item]] if item in items.index else target
+
+
+def fault_traits(facts: Sequence[Fact], name_of: Callable[[str], str | None]) -> dict[str, str]:
+    """By fact id, what tells each fault from every other.
+
+    That is its code, its item, its data with any other item that it names, and its place among the
+    faults that are alike in all of these. `name_of` gives what stands for an item's id.
+    """
+
+    def lasting(value: JsonValue) -> JsonValue:
+        if not isinstance(value, str):
+            return value
+        return None if Reference.is_meant(value) else name_of(value) or value
+
+    alike, traits = Counter[str](), {}
+    for fact in facts:
+        if fact.state is State.VIOLATED:
+            data = sorted((name, repr(lasting(value))) for name, value in fact.data.items())
+            shared = ascii((fact.code, name_of(fact.item or ""), data))
+            alike[shared] += 1
+            traits[fact.id] = f"{shared}/{alike[shared]}"
+    return traits
+
+
+def fault_digests(facts: Sequence[Fact], items: Items) -> dict[str, str]:
+    """By fact id, a name for each fault that lasts while the items that it is about are
+    unchanged."""
+    traits = fault_traits(facts, lambda item: item_digest(item, items, "") or None)
+    return {fact: sha256(each.encode()) for fact, each in traits.items()}
+
+
+def dismissal(decisions: Sequence[Decision]) -> Decision | None:
+    """The dismissal that is in force after these decisions on one finding."""
+    last = next(
+        (d for d in reversed(decisions) if d.action is not FindingEventKind.COMMENTED), None
+    )
+    return last if last and last.action is FindingEventKind.DISMISSED else None
+
+
+def waived(fact: Fact, decisions: Sequence[Decision]) -> Fact:
+    if (waiver := dismissal(decisions)) is None:
+        return fact
+    message = MESSAGES.text("fact_waived", message=fact.message, by=waiver.by, why=waiver.reason)
+    data = fact.data | {"waived": {"by": waiver.by, "reason": waiver.reason}}
+    return fact.model_copy(update={"state": State.SATISFIED, "message": message, "data": data})

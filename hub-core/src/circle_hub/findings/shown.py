@@ -1,0 +1,58 @@
+"""Findings as people and agents are told of them."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from circle_hub_contracts import FindingChange, FindingStatus, JsonObject, Language, TrackedFinding
+
+from ..wording import MESSAGES
+
+
+def finding_json(finding: TrackedFinding, language: Language) -> JsonObject:
+    case = finding.case
+    marks: JsonObject = {
+        "verdict": finding.verdict,
+        "confirmed": finding.is_confirmed,
+        "not_rechecked": finding.is_open and finding.needs_recheck,
+        "fix_awaits_verifier": finding.is_open and finding.fix is not None,
+    }
+    return {
+        **finding.model_dump(
+            mode="json", include={"key", "code", "severity", "by", "status", "change"}
+        ),
+        "case": {"autoid": case.autoid, "title": case.title}
+        | case.model_dump(include={"file", "deleted"}, exclude_defaults=True),
+        "ref": finding.ref,
+        "text": finding.text.to(language),
+        "history": [
+            each.model_dump(mode="json", exclude_defaults=True) for each in finding.history
+        ],
+        **{name: value for name, value in marks.items() if value},
+    }
+
+
+def count_findings(findings: Iterable[TrackedFinding]) -> dict[str, int]:
+    """`fixed` in this round; the open ones as `still_open`, `new` or `reopened`; and the rest."""
+    counted = Counter[str]()
+    for each in findings:
+        if each.is_open:
+            counted[
+                "still_open" if each.change is FindingChange.UNCHANGED else each.change.value
+            ] += 1
+        elif each.status is not FindingStatus.FIXED or each.change is FindingChange.FIXED:
+            counted[each.status.value] += 1
+    return {
+        name: counted[name]
+        for name in ("fixed", "still_open", "new", "reopened", "refuted", "dismissed")
+    }
+
+
+def summary_of(findings: Iterable[TrackedFinding], language: Language) -> str:
+    """Such as "3 fixed, 2 still open, 1 new"."""
+    counts = count_findings(findings)
+    more = (
+        MESSAGES.say(language, f"summary_{name}", count=counts[name])
+        for name in ("reopened", "refuted", "dismissed")
+        if counts[name]
+    )
+    return MESSAGES.say(language, "findings_summary", **counts) + "".join(more)

@@ -1,0 +1,208 @@
+"""The CI gate on cases: they are verified as they are now, and no grave finding is open."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from circle_hub_contracts import (
+    SHORT_DIGEST,
+    Items,
+    JsonObject,
+    Scheme,
+    Severity,
+    Source,
+    TrackedFinding,
+    short_ref,
+)
+
+from ..access import Caller, Offer, Offers
+from ..checks import Verdict, worst, worst_of_each_draft
+from ..evidence import as_target
+from ..findings import finding_json
+from ..proof import check_seals
+from ..records import Store, User, sha256
+from ..runs import (
+    FindingLists,
+    Recorded,
+    RunFilter,
+    RunInputs,
+    Runs,
+    Setup,
+    TargetReader,
+    Verifications,
+    completed_among,
+    items_digest,
+    started_on,
+)
+from ..tools import as_text
+from ..wording import MESSAGES
+from .gate import lacking_extensions
+
+_GRAVEST_FIRST = list(Severity)
+_LEVEL = "level"
+
+
+@dataclass(frozen=True, slots=True)
+class CasesGateRequest:
+    name: str
+    data: bytes
+    fail_on: Severity = Severity.MAJOR
+    level: str | None = None
+    settings: JsonObject | None = None
+
+
+@dataclass(frozen=True)
+class CasesGate:
+    store: Store
+    offers: Offers
+    runs: Runs
+    verifications: Verifications
+    finding_lists: FindingLists
+    reader: TargetReader
+
+    def decide(self, caller: Caller, request: CasesGateRequest) -> JsonObject:
+        check_seals(self.store)
+        draft, verify = self.tasks(caller.user)
+        scales, level = verify.task.worst_first, request.level and request.level.strip().upper()
+        if level and level not in scales.get(_LEVEL, ()):
+            raise MESSAGES.error(
+                "gate_level_unknown",
+                level=level[:80],
+                known=", ".join(scales.get(_LEVEL, ())[::-1]),
+            )
+        items = self._read(caller.user, draft, request)
+        content, digest = items_digest(items), sha256(request.data)
+        started = [
+            each
+            for each in started_on(self.store, digest, content, request.name)
+            if each.task in (draft.name, verify.name) and self._content_of(each) == content
+        ]
+        drafts = completed_among(self.store, caller.user, draft.name, started)
+        lifted = self.verifications.overrulings()
+        results = {
+            r.inputs.run: r
+            for r in completed_among(self.store, caller.user, verify.name, started)
+            if r.inputs.run not in lifted
+        }
+
+        # Each case has the worst verification of the latest draft that covers it.
+        by_case: dict[str, Verdict] = {}
+        for verdict in worst_of_each_draft(
+            (r.verdict for r in results.values() if r.is_readable), scales
+        ):
+            by_case |= dict.fromkeys(
+                self.runs.part_of(results[verdict.run].inputs).items.digests, verdict
+            )
+        found = worst([*by_case.values()], scales) if by_case else None
+        left_out = sum(each not in by_case for each in items.digests)
+        lacking = {
+            name
+            for run in {verdict.run for verdict in by_case.values()}
+            for name in lacking_extensions(results[run].draft or results[run].inputs, draft)
+        }
+        worst_allowed = _GRAVEST_FIRST.index(request.fail_on)
+        open_ones = [
+            f for f in self._findings(caller.user, [*drafts, *results.values()]) if f.is_open
+        ]
+        blocking = [f for f in open_ones if _GRAVEST_FIRST.index(f.severity) <= worst_allowed]
+
+        outcome, (first_field, first_scale) = (
+            found.outcome if found else {},
+            next(iter(scales.items())),
+        )
+        holds = {
+            "no_result": found is None,
+            "blocks_missing": found and left_out,
+            "withheld": not all(each.is_readable for each in results.values()),
+            "extension_missing": lacking,
+            "failed": outcome.get(first_field) == first_scale[0],
+            "open_findings": blocking,
+            "level": found
+            and level
+            and outcome.get(_LEVEL) not in scales[_LEVEL][scales[_LEVEL].index(level) :],
+        }
+        reasons = [name for name, blocks in holds.items() if blocks] or ["passed"]
+        values = {
+            "run": found and found.run,
+            "outcome": as_text(outcome),
+            "level": outcome.get(_LEVEL),
+            "wanted": level,
+            "fail_on": request.fail_on,
+            "left_out": left_out,
+            "names": ", ".join(sorted(lacking)),
+        }
+        counts = {"open_findings": len(blocking), "blocks_missing": len(items)}
+        said = (
+            MESSAGES.say(caller.language, f"cases_gate_{name}", count=counts.get(name), **values)
+            for name in reasons
+        )
+        return {
+            "passed": reasons == ["passed"],
+            "reason": reasons[0],
+            "message": "\n".join(said),
+            "sha256": digest,
+            "run": found.run if found else None,
+            "outcome": outcome or None,
+            "open_findings": len(open_ones),
+            "blocking": [finding_json(each, caller.language) for each in blocking],
+        }
+
+    def tasks(self, user: User) -> tuple[Offer, Offer]:
+        """The task that keeps findings from round to round, and the one that verifies it."""
+        offers = {offer.name: offer for offer in self.offers.of(user)}
+        drafts = [
+            o
+            for o in offers.values()
+            if o.task.findings and o.task.findings.rechecked_in and o.task.next_task in offers
+        ]
+        # A personal pack must not be able to stand in for the team's review.
+        drafts = [each for each in drafts if not each.pack.owner]
+        if len(drafts) != 1:
+            raise MESSAGES.error(
+                "gate_has_no_review", known=", ".join(o.name for o in drafts) or "-"
+            )
+        return drafts[0], offers[drafts[0].task.next_task or ""]
+
+    def _read(self, user: User, offer: Offer, request: CasesGateRequest) -> Items:
+        digest = sha256(request.data)
+        source = Source(
+            ref=short_ref(Scheme.SOURCE, digest),
+            document_id=digest[:SHORT_DIGEST],
+            name=request.name,
+        )
+        setup = Setup(self.reader.parameters(offer, request.settings), None)
+        return self.reader.read(
+            user, offer, setup, as_target(offer.task, source), request.data
+        ).projection.items
+
+    def _content_of(self, inputs: RunInputs) -> str:
+        return inputs.content or items_digest(self.runs.part_of(inputs).projection.items)
+
+    def _findings(self, viewer: User, recorded: Sequence[Recorded]) -> list[TrackedFinding]:
+        """Those of every round on these cases that no later one has taken over, the gravest
+        first."""
+        readable = sorted((r for r in recorded if r.is_readable), key=lambda r: -r.verdict.order)
+        rows = {
+            row.id: row
+            for row in self.runs.index.rows(viewer, RunFilter(ids=[r.inputs.run for r in readable]))
+        }
+        found: dict[str, TrackedFinding] = {}
+        taken: set[str] = set()
+        for each in readable:
+            # The lists are found through the index, which no seal covers.
+            if not each.agrees_with(rows.get(each.inputs.run)):
+                raise MESSAGES.error("run_not_as_recorded", run=each.inputs.run)
+            if each.inputs.run in taken:
+                continue
+            listed = self.finding_lists.of(self.runs.get(viewer, each.inputs.run))
+            taken |= listed.sources
+            for finding in listed.whole:
+                if (
+                    finding.key not in found
+                    or finding.history[-1].at > found[finding.key].history[-1].at
+                ):
+                    found[finding.key] = finding
+        # Separate reviews each have their own key for what code found.
+        distinct: dict[object, TrackedFinding] = {}
+        for f in found.values():
+            distinct.setdefault((f.code, str(f.case), f.text.en) if f.by == "code" else f.key, f)
+        return sorted(distinct.values(), key=lambda each: _GRAVEST_FIRST.index(each.severity))

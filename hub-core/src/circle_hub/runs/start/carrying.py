@@ -1,0 +1,213 @@
+"""Carrying findings from an earlier round over to a new version of the document."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from circle_hub_contracts import (
+    FindingChange,
+    FindingEvent,
+    FindingRules,
+    FindingStatus,
+    Items,
+    State,
+    TrackedFinding,
+    at_place,
+    cached_property,
+)
+from circle_hub_contracts import FindingEventKind as Event
+
+from ...findings import case_name, fault_traits, item_digest
+from ..run import Run
+from .moving import ClaimMover, branch_of
+
+
+@dataclass(frozen=True)
+class Carrier:
+    """From one earlier run to the new one. Nothing here reads or writes."""
+
+    old: Run
+    new: Run
+    mover: ClaimMover
+    rules: FindingRules | None
+    now: str
+
+    @cached_property
+    def is_same_document(self) -> bool:
+        """For a run outside the lineage: whether most of its items are still there."""
+        match = self.mover.match
+        return 2 * (len(match.same) + len(match.changed)) > len(self.old.projection.items)
+
+    def code_findings(self, findings: list[TrackedFinding]) -> Iterator[TrackedFinding]:
+        """Each with its fact in the new run, or fixed if code no longer finds it."""
+        new_items, match = self.new.projection.items, self.mover.match
+        facts = {
+            trait: fact
+            for fact, trait in fault_traits(
+                self.new.part.whole.facts, lambda item: item if item in new_items.index else None
+            ).items()
+        }
+        before = fault_traits(
+            self.old.part.whole.facts,
+            lambda item: (
+                match.now(item)
+                or (f"gone {item}" if item in self.old.projection.items.index else None)
+            ),
+        )
+        current = {f.key: facts.get(before.get(f.fact or "", "")) for f in findings if f.fact}
+        taken = set(current.values())
+        unclaimed = {
+            (f.code, f.item, f.message): f.id
+            for f in self.new.part.whole.facts
+            if f.state is State.VIOLATED and f.id not in taken
+        }
+        for each in findings:
+            moved = self._moved(each)
+            fact = (
+                current.get(each.key)
+                if each.fact
+                else unclaimed.pop((each.code, moved.item, each.text), None)
+            )
+            if fact:
+                yield moved.model_copy(update={"fact": fact})
+            elif each.status is FindingStatus.FIXED:
+                yield moved
+            else:
+                yield self._fixed(moved, Event.CASE_DELETED if moved.case.deleted else Event.FIXED)
+
+    def model_finding(self, finding: TrackedFinding) -> TrackedFinding:
+        moved, match = self._moved(finding), self.mover.match
+        if finding.status is FindingStatus.FIXED:
+            return (
+                moved.after(
+                    self._event(Event.CAME_BACK),
+                    status=FindingStatus.OPEN,
+                    fix=None,
+                    needs_recheck=moved.fix is not None and not self._is_reverted(finding, moved),
+                    change=FindingChange.REOPENED,
+                )
+                if self._came_back(finding, moved)
+                else moved
+            )
+        if moved.case.deleted and not self._is_gap(finding):
+            return self._fixed(moved, Event.CASE_DELETED) if finding.is_open else moved
+        if not finding.is_open:
+            return moved
+        is_changed = finding.item is not None and finding.item not in match.same
+        is_due = finding.needs_recheck and not self._is_reverted(finding, moved)
+        is_due |= is_changed and not self._is_reverted(finding, moved)
+        is_due |= finding.fix is not None  # No verifier accepted that fix.
+        is_due |= not self.mover.still_holds(finding.claim) or (
+            self._is_gap(finding) and self._scope_changed(moved)
+        )
+        return moved.model_copy(update={"needs_recheck": is_due, "fix": None})
+
+    def _moved(self, finding: TrackedFinding) -> TrackedFinding:
+        items, match = self.new.projection.items, self.mover.match
+        item = match.now(finding.item) or (
+            self._returned(finding) if finding.case.deleted else None
+        )
+        is_gone = item is None and (
+            finding.case.deleted
+            or (finding.item is not None and finding.item not in match.ambiguous)
+        )
+        claims = {
+            name: self.mover.relocated(getattr(finding, name), item)
+            for name in ("claim", "word", "fix")
+        }
+        location = claims["claim"].location if claims["claim"] else None
+        whole = self.new.item_ref(None)
+        own = at_place(whole or "", items.selectors[items.index[item]]) if item else whole
+        changes = {
+            "item": item,
+            "case": case_name(items, item)
+            if item
+            else finding.case.model_copy(update={"deleted": is_gone}),
+            "ref": location.ref if location else own,
+            "fact": None,
+            "change": FindingChange.UNCHANGED,
+            # A move changes an item's digest, but not what it says.
+            "digest": item_digest(item, items, "")
+            if self._is_as_found(finding) and finding.item in match.same
+            else finding.digest,
+        }
+        return finding.model_copy(update=claims | changes)
+
+    def _is_as_found(self, finding: TrackedFinding) -> bool:
+        return finding.digest == item_digest(finding.item, self.old.projection.items, "")
+
+    def _is_reverted(self, finding: TrackedFinding, moved: TrackedFinding) -> bool:
+        """Whether its case was otherwise in the last round, and is again as the finding found
+        it."""
+        now = item_digest(moved.item, self.new.projection.items, "")
+        return moved.item is not None and now == finding.digest and not self._is_as_found(finding)
+
+    def _came_back(self, finding: TrackedFinding, moved: TrackedFinding) -> bool:
+        """Its case is back as it was, or the case that was added to fix it is gone again."""
+        match = self.mover.match
+        shown = [
+            c.item
+            for c in (finding.fix.citations if finding.fix else ())
+            if c.in_target and c.item and c.item != finding.item
+        ]
+        is_undone = bool(shown) and not any(
+            match.now(item) or item in match.ambiguous for item in shown
+        )
+        return self._is_reverted(finding, moved) or (is_undone and not moved.case.deleted)
+
+    def _returned(self, finding: TrackedFinding) -> str | None:
+        return self._added_by_digest.get(finding.digest or "")
+
+    @cached_property
+    def _added_by_digest(self) -> dict[str, str]:
+        items, match = self.new.projection.items, self.mover.match
+        kept = {*match.same.values(), *match.changed.values()}
+        return {
+            digest: item
+            for item, digest in zip(items.ids, items.digests, strict=True)
+            if item not in kept
+        }
+
+    def _is_gap(self, finding: TrackedFinding) -> bool:
+        return finding.item is None or (
+            self.rules is not None and finding.code in self.rules.gap_codes
+        )
+
+    def _scope_changed(self, gap: TrackedFinding) -> bool:
+        """Whether an item is new or changed in its branch, in its item's module, or in a new
+        module."""
+        if not self._fresh:
+            return False
+        items, citable = self.new.projection.items, self.new.citable()
+        if gap.item:
+            own = self._path(items, items.index[gap.item])
+            return any(
+                path[: len(own)] == own or path not in self._old_paths
+                for path in self._fresh.values()
+            )
+        first, last = branch_of(citable.place(gap.ref or ""))
+        inside = [at for at in range(len(items)) if first <= items.firsts[at] <= last]
+        return not inside or not self._fresh.keys().isdisjoint(inside)
+
+    @cached_property
+    def _fresh(self) -> dict[int, tuple[str, ...]]:
+        """The paths of the new and changed items, by their index."""
+        items, same = self.new.projection.items, set(self.mover.match.same.values())
+        return {at: self._path(items, at) for at, item in enumerate(items.ids) if item not in same}
+
+    @cached_property
+    def _old_paths(self) -> set[tuple[str, ...]]:
+        items = self.old.projection.items
+        return {self._path(items, at) for at in range(len(items))}
+
+    @staticmethod
+    def _path(items: Items, index: int) -> tuple[str, ...]:
+        return tuple(items[index].fields.get("path", ()))
+
+    def _event(self, kind: Event) -> FindingEvent:
+        return FindingEvent(event=kind, run=self.new.id, at=self.now)
+
+    def _fixed(self, finding: TrackedFinding, why: Event) -> TrackedFinding:
+        change = FindingChange.FIXED if finding.is_open else FindingChange.UNCHANGED
+        return finding.after(
+            self._event(why), status=FindingStatus.FIXED, change=change, needs_recheck=False
+        )

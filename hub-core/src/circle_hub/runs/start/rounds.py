@@ -1,0 +1,175 @@
+"""What a new round takes from the earlier ones: their findings, and what need not be read again."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from circle_hub_contracts import Claim, FindingRules, RunState, TrackedFinding
+
+from ...checks import distinct
+from ...findings import earlier_twin
+from ...records import ShapeStore, Store
+from ..finding_lists import FindingList, FindingLists
+from ..loading import Runs
+from ..pack_calls import PackCalls
+from ..run import Run
+from ..storage.query import RunFilter
+from ..storage.rows import RunRow, tags_of_same_cases
+from ..stored import CarriedFindings, Inherited, RunInputs
+from ..verifications import Verifications
+from .carrying import Carrier
+from .moving import ClaimMover
+from .reuse import Reuse, renamed
+
+
+@dataclass(frozen=True)
+class Rounds:
+    store: Store
+    shapes: ShapeStore
+    runs: Runs
+    verifications: Verifications
+    finding_lists: FindingLists
+    pack_calls: PackCalls
+    reuse: Reuse
+
+    def continued(self, run: Run) -> RunInputs:
+        """The inputs of a new run on a document, with what it takes over."""
+        rules, earlier = run.task.findings, self.reuse.earlier_rounds(run)
+        keeps_findings = rules is not None and rules.rechecked_in is not None
+        bases = [*self._bases(run, earlier, keeps_findings)]
+        if not bases and not run.inputs.predecessor:
+            return run.inputs
+        carriers = [(self._carrier(old, run), found) for old, found in bases]
+        findings, claims, aliases = self._merged(run, carriers, keeps_findings)
+        inherited = (
+            self.reuse.of_draft(run, earlier, keeps_findings)
+            if run.task.needs_model and run.inputs.predecessor
+            else Inherited()
+        )
+        if keeps_findings:
+            due = {each.item for each in findings if each.is_open and each.needs_recheck}
+            inherited = inherited.changed(
+                reused=[item for item in inherited.reused if item not in due],
+                claims=[renamed(claim, f"R{number}") for number, claim in enumerate(claims, 1)],
+                authors=distinct((*inherited.authors, *(claim.author for claim in claims))),
+            )
+        sources = {each for _, found in bases for each in found.sources} if keeps_findings else ()
+        lineages = {each for old, _ in bases for each in (old.inputs.lineage, *old.inputs.draws_on)}
+        return run.inputs.changed(
+            inherited=self.shapes.put(inherited.changed(fault_aliases=aliases)),
+            findings=self.shapes.put(CarriedFindings(findings=findings, sources=sorted(sources))),
+            draws_on=sorted(lineages - {run.inputs.lineage}),
+        )
+
+    def _bases(
+        self, run: Run, earlier: Sequence[RunRow], keeps_findings: bool
+    ) -> Iterator[tuple[Run, FindingList]]:
+        """The latest round, then every other whose findings no later one has taken over.
+
+        Those are the other blocks, a verification that came late, and the verified reviews of the
+        same cases outside the lineage, so that starting afresh loses none of their findings.
+        """
+        viewer, index, rows = run.viewer, self.runs.index, [*earlier[:1]]
+        if keeps_findings:
+            done = RunFilter(tasks=[run.inputs.task], state=RunState.COMPLETED, own_or_shared=True)
+            rows += (row for row in earlier[1:] if row.task == run.inputs.task)
+            rows += index.rows(viewer, replace(done, tags=tags_of_same_cases(run.inputs)))
+        taken: set[str] = set()
+        verified = index.followers(viewer, [row.id for row in rows[1 if earlier else 0 :]])
+        for row in {row.id: row for row in rows}.values():
+            is_outside = row.lineage != run.inputs.lineage
+            if {row.id, *verified.get(row.id, ())} <= taken or (
+                is_outside and row.id not in verified
+            ):
+                continue
+            old = self.runs.get(viewer, row.id)
+            found = self.finding_lists.of(old)
+            taken |= found.sources
+            yield old, found
+
+    def _carrier(self, old: Run, new: Run) -> Carrier:
+        mover = ClaimMover(old, new, self.pack_calls.checker(new))
+        return Carrier(old, new, mover, new.task.findings, self.store.now())
+
+    def _merged(
+        self, run: Run, carriers: Sequence[tuple[Carrier, FindingList]], keeps_findings: bool
+    ) -> tuple[list[TrackedFinding], list[Claim], dict[str, list[str]]]:
+        """The findings; the claims that still await a verifier; and the faults' earlier digests."""
+        latest: dict[str, tuple[Carrier, TrackedFinding]] = {}
+        for carrier, found in carriers if keeps_findings else ():
+            is_whole = carrier.old.inputs.lineage == run.inputs.lineage or carrier.is_same_document
+            for each in found.whole:
+                is_here = is_whole or each.item in carrier.mover.match.same
+                is_later = (
+                    each.key not in latest
+                    or each.history[-1].at > latest[each.key][1].history[-1].at
+                )
+                if each.by == "model" and is_here and is_later:
+                    latest[each.key] = carrier, each
+
+        pairs = [(carrier, old, carrier.model_finding(old)) for carrier, old in latest.values()]
+        pairs, aliases = _without_repeats(pairs, run.task.findings), {}
+        for carrier, found in carriers[:1]:
+            if carrier.old.inputs.lineage == run.inputs.lineage or carrier.is_same_document:
+                olds = [each for each in found.whole if each.by == "code"]
+                moved = [
+                    (carrier, *pair) for pair in zip(olds, carrier.code_findings(olds), strict=True)
+                ]
+                aliases = _aliases(carrier, moved)
+                pairs += moved
+
+        findings, claims = [], []
+        for carrier, old, new in pairs:
+            awaits = (
+                keeps_findings
+                and old.claim
+                and new.is_open
+                and not (new.verdict or new.needs_recheck)
+            )
+            if awaits and old.claim and (claim := carrier.mover.move(old.claim)):
+                claims.append(claim.model_copy(update={"finding": new.key}))
+            findings.append(new)
+        # In the order in which they were raised, whatever their severity.
+        order = {each.key: each.history[0].at for each in findings}
+        return findings, sorted(claims, key=lambda claim: order[claim.finding or ""]), aliases
+
+
+_Carried = tuple[Carrier, TrackedFinding, TrackedFinding]
+"""How a finding was carried, what it was, and what it is now."""
+
+
+def _without_repeats(pairs: list[_Carried], rules: FindingRules | None) -> list[_Carried]:
+    """A fault that two blocks, or two reviews, have raised counts once. A judged one is kept."""
+    kept: dict[str | None, list[_Carried]] = {}
+    dropped = set()
+    for pair in sorted(
+        pairs,
+        key=lambda pair: (
+            pair[2].verdict is None,
+            len(pair[2].history) == 1,
+            pair[2].history[0].at,
+        ),
+    ):
+        carrier, _, finding = pair
+        others = (
+            f
+            for c, _, f in kept.setdefault(finding.item, [])
+            if c is not carrier and f.is_open == finding.is_open
+        )
+        if rules and earlier_twin(finding, others, rules.gap_codes):
+            dropped.add(finding.key)
+        else:
+            kept[finding.item].append(pair)
+    return [pair for pair in pairs if pair[2].key not in dropped]
+
+
+def _aliases(carrier: Carrier, moved: Sequence[_Carried]) -> dict[str, list[str]]:
+    """By new fact id, the digests under which a decided fault was known before its case moved."""
+    old, same = carrier.old, carrier.mover.match.same
+    decided = [
+        (was.fact, now.fact)
+        for _, was, now in moved
+        if was.fact in old.decisions and now.fact and (was.item is None or was.item in same)
+    ]
+    return {
+        now: sorted({d.fault for d in old.decisions[was or ""] if d.fault}) for was, now in decided
+    }

@@ -45,13 +45,11 @@ def test_only_that_case_is_judged_again_and_the_other_findings_move(member, firs
 
     receipt = review.complete(draft())
     assert receipt["partitions"] == partitions(delivered=4)
-    carried = [
-        (c["id"], c["value"]["location"]["ref"], c["author"]["model"])
-        for c in review.view("claims")[:2]
-    ]
-    assert carried == [
-        ("R1", f"{target}#node=moved", "model-a"),
-        ("R2", f"{target}#node=m1", "model-a"),
+    kept = [(f["ref"], f.get("not_rechecked")) for f in review.view("findings")]
+    assert kept == [
+        (f"{target}#node=moved", None),
+        (f"{target}#node=c2", True),
+        (f"{target}#node=m1", True),
     ]
     assert [claim["id"] for claim in first.view("claims")] == ["F1", "F2", "F3", "level"]
 
@@ -59,10 +57,9 @@ def test_only_that_case_is_judged_again_and_the_other_findings_move(member, firs
     answer = by_first_author.submit(by_first_author.verification())
     assert counts(answer, "final")["reasons"] == ["not_independent"]
     without = by_first_author.verification(dispositions=[])
-    assert (
-        codes(by_first_author.submit(without, model="model-b"))
-        == ["case-review.disposition_missing"] * 2
-    )
+    # The other two wait for the drafter's recheck.
+    refused = by_first_author.submit(without, model="model-b")
+    assert codes(refused) == ["case-review.disposition_missing"]
 
 
 def test_a_finding_whose_evidence_is_gone_frees_its_case(drafter):

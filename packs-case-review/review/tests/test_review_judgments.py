@@ -19,6 +19,7 @@ from circle_hub_contracts import (
     Standing,
     Submission,
     Text,
+    TrackedFinding,
 )
 from circle_hub_pack_case_review.hooks import hub_check, hub_manifest, hub_render
 from circle_hub_pack_case_review.vocabulary import FindingCode, Level
@@ -223,11 +224,48 @@ VERIFICATION = verification(
 )
 
 
+def listed(facts, results):
+    """The findings, as the Hub lists them for these results."""
+    claims = [c for r in results.values() for c in r.claims]
+    words = {c.value["finding"]: c for c in claims if c.field == "dispositions"}
+    for claim in (c for c in claims if c.field in ("findings", "new_findings")):
+        word = words.get(claim.id)
+        verdict = word.value["value"] if word else "new" if claim.id == "N1" else None
+        yield TrackedFinding(
+            key=claim.id,
+            by="model",
+            status="refuted" if verdict == "refuted" else "open",
+            text=Text.plain(claim.value["description"]),
+            **{name: claim.value[name] for name in ("code", "severity")},
+            claim=claim,
+            word=word,
+            verdict=verdict,
+            ref=REF,
+        )
+    for fact in (each for each in facts if each.state == "violated"):
+        yield TrackedFinding(
+            key=fact.id,
+            fact=fact.id,
+            by="code",
+            code=fact.code,
+            severity="minor",
+            text=fact.message,
+            ref=fact.ref,
+        )
+
+
 def report(task="draft", language=Language.EN, **results):
     facts = projected(km(*(node(f"<i>{n}</i>", priority=1) for n in range(25)))).facts
+    facts = [each.model_copy(update={"id": f"fact-{n}"}) for n, each in enumerate(facts)]
     gaps = (Gap(group="design", reason=Text.plain("none given")),)
     standing = Standing(
-        run="run_1", state="completed", pack_version="1.0.0", facts=facts, gaps=gaps, **results
+        run="run_1",
+        state="completed",
+        pack_version="1.0.0",
+        facts=facts,
+        gaps=gaps,
+        findings=tuple(listed(facts, results)),
+        **results,
     )
     run = context(task).model_copy(update={"sources": (MANUAL, HISTORY)})
     return hub_render(run, Items(), standing, language)

@@ -95,7 +95,8 @@ def _result(dossier: Dossier, note: Note, seen: Counter[str]) -> JsonObject:
     if finding:
         tracked = {
             "fingerprints": {"circleHubKey/v1": finding.key},
-            "partialFingerprints": {"primaryLocationLineHash": finding.key},
+            # Code scanning reads only the first, and a CI job may start a new Hub each time.
+            "partialFingerprints": {**marks, "circleHubKey/v1": finding.key},
             "baselineState": _BASELINE[finding.change],
         }
     return {

@@ -84,7 +84,10 @@ class Entry:
     def case(self, language: Language) -> str:
         """Its id, title and file. Empty for a finding that is on no case."""
         case = self.finding.case
-        name = f"{case} ({case.file})" if case.file else str(case)
+        # Only its place tells a case with no id from others of its title.
+        place = "" if case.autoid or case.deleted or not case.title else place_of(self.finding.ref)
+        where = case.file or place
+        name = f"{case} ({where})" if where else str(case)
         return MESSAGES.say(language, "report_deleted", name=name) if case.deleted else name
 
     def marks(self, language: Language) -> list[str]:

@@ -89,11 +89,11 @@ def test_a_token_works_until_it_is_revoked_or_its_user_disabled(store):
     accounts = Accounts(store)
     with store.write() as connection:
         user = accounts.add(connection, "tester", admin=False)
-        first_id, first = accounts.create_token(connection, user)
+        made, first = accounts.create_token(connection, user)
         _, second = accounts.create_token(connection, user)
-    assert accounts.holder(first) == (user, first_id)
+    assert accounts.holder(first) == (user, made.id)
     with store.write() as connection:
-        accounts.revoke_token(connection, first_id)
+        accounts.revoke_token(connection, made.id)
         assert first not in str(connection.execute(text("SELECT * FROM tokens")).all())
     assert accounts.holder(first) is None
     assert accounts.holder(second)

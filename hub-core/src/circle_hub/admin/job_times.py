@@ -23,12 +23,18 @@ _YEARS_SEARCHED = 50
 _LONGEST = 1_000
 
 
+def interval_of(text: str) -> timedelta | None:
+    """Of a text such as `10m` or `30d`."""
+    found = _INTERVAL.fullmatch(text)
+    return timedelta(seconds=int(found[1]) * _SECONDS[found[2]]) if found else None
+
+
 def next_time(when: str, now: datetime, last_due: datetime | None = None) -> datetime | None:
     """`None` for a job that is off. An interval keeps its rhythm from `last_due`."""
     if when in (NOW, OFF):
         return now if when == NOW else None
-    if interval := _INTERVAL.fullmatch(when):
-        step, start = timedelta(seconds=int(interval[1]) * _SECONDS[interval[2]]), last_due or now
+    if step := interval_of(when):
+        start = last_due or now
         return start + ((now - start) // step + 1) * step
     if len(fields := _NICKNAMES.get(when, when).split()) != 5 or len(when) > _LONGEST:
         raise MESSAGES.error("job_time_wrong", when=when[:80])

@@ -9,6 +9,7 @@ from ..access import Audit, Caller, require_admin
 from ..packs import ASSIGNABLE_KINDS, Packs
 from ..records import Accounts, User
 from ..wording import MESSAGES
+from .job_times import interval_of
 from .sessions import close_sessions
 
 
@@ -59,12 +60,16 @@ class People:
         require_admin(caller)
         return [self._user(user) for user in self.accounts.all()]
 
-    def create_token(self, caller: Caller, name: str) -> JsonObject:
+    def create_token(self, caller: Caller, name: str, expires: str | None = None) -> JsonObject:
+        """`expires` is a time such as `30d`. Without it the token lasts until it is revoked."""
         require_admin(caller)
         user = self.accounts.named(name)
-        with self.audit.admin_action(caller, "token.create", user=name) as connection:
-            token_id, secret = self.accounts.create_token(connection, user)
-        return {"token": secret, "id": token_id, "user": name}
+        life = None if expires is None else interval_of(expires.strip().lower())
+        if expires is not None and life is None:
+            raise MESSAGES.error("token_life_wrong", given=expires[:80])
+        with self.audit.recorded(caller, "token.create", user=name, expires=expires) as connection:
+            token, secret = self.accounts.create_token(connection, user, life)
+        return {"token": secret, "id": token.id, "user": name, "expires_at": token.expires_at}
 
     def revoke_token(self, caller: Caller, id_or_secret: str) -> JsonObject:
         require_admin(caller)

@@ -85,11 +85,15 @@ def topics(
 def create(
     context: typer.Context,
     name: Annotated[str, typer.Argument(help="The user.")],
+    expires: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="How long it lasts: 90d, 12h, 30m [for ever]."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Make a token. It is shown this once, and stored hashed."""
     with opened(context, as_json) as shell:
-        token = shell.hub.people.create_token(shell.caller, name)
+        token = shell.hub.people.create_token(shell.caller, name, expires)
         shell.done(token, "token_alone")
         if not as_json:
             shell.write(MESSAGES.say(shell.language, "token_created", **token), error=True)
@@ -100,7 +104,7 @@ def list_tokens(context: typer.Context, as_json: AsJson = False) -> None:
     """List the tokens by their ids."""
     with opened(context, as_json) as shell:
         found = shell.hub.people.list_tokens(shell.caller)
-        shell.listing("tokens", found, "id", "user", "created_at", "revoked")
+        shell.listing("tokens", found, "id", "user", "created_at", "expires_at", "revoked")
 
 
 @tokens.command()

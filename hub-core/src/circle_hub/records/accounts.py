@@ -3,22 +3,26 @@
 import re
 import secrets
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, delete, select, update
 
 from ..wording import MESSAGES
-from .canonical import new_id, sha256
+from .canonical import new_id, sha256, timestamp
 from .database import insert_new
 from .store import Store
 from .tables import assignments, tokens, users
 
 OPERATOR = "operator"
 _NAME = re.compile(r"\w[\w.@-]{0,63}")
+_IS_LIVE = ~tokens.c.revoked & (
+    tokens.c.expires_at.is_(None) | (tokens.c.expires_at > bindparam("now"))
+)
 _BY_TOKEN = (
     select(users, tokens.c.id.label("token"))
     .join(tokens, tokens.c.user_id == users.c.id)
-    .where(tokens.c.digest == bindparam("digest"), ~tokens.c.revoked, ~users.c.disabled)
+    .where(tokens.c.digest == bindparam("digest"), _IS_LIVE, ~users.c.disabled)
 )
 
 
@@ -36,6 +40,8 @@ class Token:
     user: str
     created_at: str
     revoked: bool
+    expires_at: str | None
+    expired: bool
 
 
 class Accounts:
@@ -68,14 +74,15 @@ class Accounts:
 
     def holder(self, token: str) -> tuple[User, str] | None:
         """Whose a live token is, and the token's id."""
+        values = {"digest": sha256(token.encode()), "now": self._store.now()}
         with self._store.read() as connection:
-            row = connection.execute(_BY_TOKEN, {"digest": sha256(token.encode())}).first()
+            row = connection.execute(_BY_TOKEN, values).first()
         return (_user(row), row.token) if row else None
 
     def is_live(self, token_id: str) -> bool:
         with self._store.read() as connection:
-            live = select(tokens.c.id).where(tokens.c.id == token_id, ~tokens.c.revoked)
-            return connection.scalar(live) is not None
+            live = select(tokens.c.id).where(tokens.c.id == token_id, _IS_LIVE)
+            return connection.scalar(live, {"now": self._store.now()}) is not None
 
     def packs_of(self, user: User) -> set[str]:
         with self._store.read() as connection:
@@ -86,7 +93,7 @@ class Accounts:
         found = select(tokens, users.c.name).join(users, tokens.c.user_id == users.c.id)
         with self._store.read() as connection:
             rows = connection.execute(found.order_by(tokens.c.created_at))
-            return [Token(row.id, row.name, row.created_at, row.revoked) for row in rows]
+            return [_token(row, self._store.now()) for row in rows]
 
     def add(self, connection: Connection, name: str, admin: bool) -> User:
         if not _NAME.fullmatch(name):
@@ -109,19 +116,24 @@ class Accounts:
             delete(assignments).where(assignments.c.user_id == user.id, assignments.c.pack == pack)
         )
 
-    def create_token(self, connection: Connection, user: User) -> tuple[str, str]:
-        """A new token's id and its secret, of which only the digest is kept."""
-        token_id, secret = new_id("tok"), f"hub_{secrets.token_urlsafe(32)}"
+    def create_token(
+        self, connection: Connection, user: User, expires: timedelta | None = None
+    ) -> tuple[Token, str]:
+        """A new token and its secret, of which only the digest is kept."""
+        end = None if expires is None else timestamp(self._store.clock() + expires)
+        token = Token(new_id("tok"), user.name, self._store.now(), False, end, False)
+        secret = f"hub_{secrets.token_urlsafe(32)}"
         insert_new(
             connection,
             tokens,
-            id=token_id,
+            id=token.id,
             user_id=user.id,
             digest=sha256(secret.encode()),
             revoked=False,
-            created_at=self._store.now(),
+            created_at=token.created_at,
+            expires_at=token.expires_at,
         )
-        return token_id, secret
+        return token, secret
 
     def token_id(self, id_or_secret: str) -> str:
         named = (tokens.c.id == id_or_secret) | (tokens.c.digest == sha256(id_or_secret.encode()))
@@ -147,3 +159,8 @@ class Accounts:
 
 def _user(row: Row[Any]) -> User:
     return User(row.id, row.name, row.admin, row.disabled)
+
+
+def _token(row: Row[Any], now: str) -> Token:
+    expired = row.expires_at is not None and row.expires_at <= now
+    return Token(row.id, row.name, row.created_at, row.revoked, row.expires_at, expired)

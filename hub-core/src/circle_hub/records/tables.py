@@ -62,6 +62,7 @@ tokens = Table(
     Column("digest", Text),
     Column("revoked", Boolean),
     Column("created_at", Text),
+    Column("expires_at", Text),
 )
 pointers = Table(
     "pointers", metadata, Column("name", SafeText, primary_key=True), Column("value", Text)

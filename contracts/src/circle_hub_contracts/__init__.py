@@ -4,7 +4,7 @@ from .caching import cached_property
 from .codes import Code, Reason
 from .criteria import CriterionChange, Direction, Ruling
 from .devices import CommandClass, Device, DeviceMode, Executor, Frame, Identity, Output
-from .documents import Document, Format, Prose, Sheet, Table
+from .documents import Document, Format, Member, Prose, Sheet, Table, offsets_of
 from .examples import Example, ExampleCall, ExampleFile, Examples, ExampleStep
 from .execution import Execution, LineResult, Phase, Repetition, Routine, Script, ScriptLine, Trial
 from .findings import (
@@ -193,6 +193,7 @@ __all__ = [
     "Login",
     "Manifest",
     "Maybe",
+    "Member",
     "Messages",
     "Mode",
     "Needs",
@@ -274,6 +275,7 @@ __all__ = [
     "at_place",
     "cached_property",
     "lines_selector",
+    "offsets_of",
     "pointer",
     "selector",
     "short_ref",

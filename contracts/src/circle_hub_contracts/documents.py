@@ -1,12 +1,14 @@
 """What a parser makes of bytes. Everything after the parser sees only these shapes."""
 
 from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
 from pydantic import Field
 
 from .caching import cached_property
 from .outline import Outline, lines_selector
+from .problems import Problem
 from .shape import Shape
 from .text import Text
 
@@ -45,6 +47,8 @@ class Sheet(Shape):
     """From the first row and column, empty ones too, so that numbers are the user's."""
     merges: list[tuple[int, int, int, int]] = Field(default_factory=list)
     """First row, first column, last row and last column, from 0."""
+    lines: list[int] = Field(default_factory=list)
+    """For a sheet that is a text file: the line, from 1, on which each row begins."""
 
 
 class Table(Shape):
@@ -75,7 +79,8 @@ class Document(Shape):
     """An outline, a text, a table or an archive. Markdown is both a text and an outline.
 
     A *position* orders the places of a document: a line number (from 1) where there is `prose`,
-    else a node's index, or a row's index counted over all sheets.
+    else a node's index, or a row's index counted over all sheets. An archive's positions are
+    those of its members, one after another, counted from 0.
     """
 
     media_type: str
@@ -87,14 +92,44 @@ class Document(Shape):
     unreadable: dict[str, Text] = Field(default_factory=dict)
     """The members of an archive that could not be read, each with the cause."""
 
-    @property
+    @cached_property
     def extent(self) -> tuple[int, int]:
         """Its first and last position."""
         if self.prose:
-            return 1, len(self.prose.lines)
+            return 1, self.prose.text.removesuffix("\n").count("\n") + 1
         if self.table:
             return 0, self.table.row_count - 1
+        if self.members:
+            name, member = next(reversed(self.members.items()))
+            return 0, self.offsets[name] + member.extent[1]
         return 0, len(self.outline or ()) - 1
+
+    @cached_property
+    def offsets(self) -> dict[str, int]:
+        """For each member, what turns a position in it into one in the archive."""
+        offsets = offsets_of(member.extent for member in self.members.values())
+        return dict(zip(self.members, offsets, strict=True))
+
+
+def offsets_of(extents: Iterable[tuple[int, int]]) -> Iterator[int]:
+    """The offsets of members that have these first and last positions."""
+    start = 0
+    for first, last in extents:
+        yield start - first
+        start += last - first + 1
+
+
+class Member(Shape):
+    """One file of a folder that is a target, as `hub_read_member` read it."""
+
+    name: str
+    """Its path in the folder, with `/`."""
+    reading: str | None = None
+    """What the hook gave. None where the file holds no items, or no parser reads its suffix."""
+    problem: Problem | None = None
+    """Why it could not be parsed or read."""
+    extent: tuple[int, int] = (0, -1)
+    """Its own first and last position."""
 
 
 class Format(Shape):

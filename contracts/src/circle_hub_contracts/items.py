@@ -136,6 +136,10 @@ class Projection(Shape):
     ignored: tuple[Remark, ...] = ()
     inferred: tuple[Remark, ...] = ()
     outside: tuple[Remark, ...] = ()
+    skipped: tuple[str, ...] = ()
+    """The files of a folder that hold no items."""
+    unreadable: tuple[str, ...] = ()
+    """The files of a folder that may hold items, and could not be read. Each has a fact."""
     blocks: tuple[Block, ...] = ()
     facts: tuple[Fact, ...] = ()
     """What code finds in the subject, in the same pass."""

@@ -24,6 +24,7 @@ from circle_hub_contracts import (
     Limits,
     Listings,
     Manifest,
+    Member,
     Needs,
     Output,
     PackSettings,
@@ -76,6 +77,18 @@ def hub_read_items(run: RunContext, document: Document) -> Items | None:
 
 
 @hookspec
+def hub_read_member(
+    run: RunContext, name: str, document: Document, items: Items | None
+) -> str | None:
+    """Read one file of a folder into any text that `hub_project` understands; `None` skips it.
+
+    The Hub keeps the text, and does not ask again about an unchanged file. So `run` has the
+    parameters and no target. `items` is what an extension's reader found. Raise a `HubError` for
+    a file that should hold items and can't be read. Without this hook, a folder is one `Document`.
+    """
+
+
+@hookspec
 def hub_apply_rules(run: RunContext, items: Items) -> tuple[Fact, ...] | None:
     """Give, or yield, a fact for each thing that the manifest's `rules` find in the items.
 
@@ -86,11 +99,16 @@ def hub_apply_rules(run: RunContext, items: Items) -> tuple[Fact, ...] | None:
 
 @hookspec
 def hub_project(
-    run: RunContext, document: Document, items: Items | None, answers: Answers
+    run: RunContext,
+    document: Document,
+    items: Items | None,
+    members: tuple[Member, ...] | None,
+    answers: Answers,
 ) -> Projection | Needs | None:
     """Turn the target into items and blocks, and say what code finds in them.
 
     `items` is what `hub_read_items` found. Only a pack that names it takes extensions' readers.
+    `members` are a folder's files, for a pack with `hub_read_member`; `document` is then empty.
     Raise a `HubError` with the code `PROJECTION_FAILED` when it holds no item.
     """
 

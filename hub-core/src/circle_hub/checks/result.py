@@ -135,7 +135,7 @@ class ResultChecker:
         last = place.last
         if outline and place.first in outline.lines:
             last = outline.last_lines[outline.lines.index(place.first)]
-        if place.first > block.last or last < block.first:
+        if place.offset + place.first > block.last or place.offset + last < block.first:
             raise MESSAGES.error("location_outside_block", block=block.id, title=block.title)
 
     def _command_checks(self, cited: Sequence[Mark]) -> dict[JsonPath, CommandCheck]:

@@ -1,5 +1,6 @@
 """Parsed documents: stored once, and opened when they are needed."""
 
+import re
 from collections.abc import Sequence
 
 from circle_hub_contracts import MIB, Document, Scheme, short_ref
@@ -10,6 +11,7 @@ from ..packs import Packs, PackVersion, Parsed
 from ..records import Recent, Store, pointers
 from ..references import Content, Held
 
+_UNREAD_PAGES = re.compile(rb'"unread_pages":\[\d')
 _KEPT_OPEN = 48 * MIB
 """Of documents as JSON; open, they take about five times that."""
 
@@ -52,8 +54,13 @@ class Documents:
     def keep(self, parsed: Parsed, like: str | None = None) -> str:
         """Store a parsed document, and give its key."""
         key = self._store.objects.put(parsed.document_json, packed=True, base=like)
-        self._open.keep(key, Content(parsed.document), len(parsed.document_json))
+        if parsed.is_open:
+            self._open.keep(key, Content(parsed.document), len(parsed.document_json))
         return key
+
+    def has_unread_pages(self, key: str) -> bool:
+        """Told from its JSON, since a folder of thousands of files is slow to open."""
+        return _UNREAD_PAGES.search(self._store.objects.get(key)) is not None
 
     def held(self, digest: str, name: str, key: str) -> Held:
         """A document that was parsed and stored before."""

@@ -150,6 +150,8 @@ class Binder:
             # Opening every source again would slow down each run that follows another.
             if not name.strip().lower().endswith((".pdf", ".zip")):
                 continue
+            if not self.documents.has_unread_pages(each.key):
+                continue
             whole = self.documents.held(each.digest, name, each.key).open().document
             for part, document in (whole.members or {name: whole}).items():
                 if pages := document.prose and document.prose.unread_pages:

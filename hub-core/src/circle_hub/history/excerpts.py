@@ -68,7 +68,7 @@ class Excerpts:
         if place.document.table:
             lines = _in_columns(lines, place.document.table, shown)
         earlier = max(first - _SHOWN, whole.first) if first > whole.first else None
-        later = last + 1 if last < whole.last else None
+        later = last + 1 if last < whole.last and not place.content.members else None
         members = [node() for node in children(place)] if place.content.members else []
         return Excerpt(run.sources[place.held.ref], place.ref, lines, members, earlier, later)
 

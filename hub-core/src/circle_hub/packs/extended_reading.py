@@ -8,22 +8,33 @@ rules see the items. An extension that fails is asked nothing more.
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from pydantic_core import to_json
 
 from circle_hub_contracts import (
     Code,
+    Document,
     Fact,
     HubError,
     Items,
+    Member,
     Projection,
     RecoverableError,
     RunContext,
     Text,
 )
+from circle_hub_plugins.parsers import ZIP, has_a_parser, media_type_of
+from circle_hub_plugins.worker import format_of
 
 from ..wording import MESSAGES
 from .extension_facts import failure_fact, own_facts
+from .folder_reading import Batch, BatchMemo, FolderReading
 from .hooks import Answerer, Packs, Parsed, Projected
 from .versions import BrokenPack, Extension, PackVersion
+
+if TYPE_CHECKING:
+    from circle_hub_plugins.parsers.archive import Packed
 
 _FAULTS_OF_THE_FILE = (Code.PARSE_FAILED, Code.PROJECTION_FAILED, Code.LIMIT_EXCEEDED)
 
@@ -37,6 +48,7 @@ class ExtendedReading:
     extensions: Sequence[Extension]
     run: RunContext
     answer: Answerer
+    memo: BatchMemo | None = None
     failures: dict[str, Text] = field(init=False)
     """Why each extension that failed did so, by its name."""
 
@@ -73,6 +85,8 @@ class ExtendedReading:
         assert self.run.target is not None
         name = self.run.target.name
         parsed = self._parsed(name, data)
+        if not parsed and media_type_of(name) == ZIP and self.pack.has("hub_read_member"):
+            return self._read_folder(name, data)
         takes_items = "items" in self.pack.hooks.get("hub_project", ())
         for extension in self._working("hub_read_items") if takes_items else ():
             parsed = parsed or self.packs.parse(self.pack, name, data)
@@ -82,6 +96,75 @@ class ExtendedReading:
             return self.packs.read(self.pack, self.run, data, self.answer)
         return self.packs.project(self.pack, self.run, parsed, None, self.answer)
 
+    def _read_folder(self, name: str, data: bytes) -> Projected:
+        readers = (self.pack, *self._working("hub_parse"), *self._working("hub_read_items"))
+        digests = [self.packs.parsers_digest, *(each.digest for each in readers)]
+        named = to_json([digests, self._of_members, self.packs.limits])
+        folder = FolderReading(
+            self.packs.limits, self._read_batch, named, self.memo, lambda: not self.failures
+        )
+        members, document_json = folder.read(name, data)
+        projected = self.packs.project_members(self.pack, self.run, members, self.answer)
+        return Projected(Document(media_type=ZIP), document_json, *projected, is_open=False)
+
+    @property
+    def _of_members(self) -> RunContext:
+        return RunContext(task=self.run.task, parameters=self.run.parameters)
+
+    def _read_batch(self, files: "Sequence[Packed]") -> Batch:
+        """The files that no extension takes go to the pack's worker together."""
+        taken: dict[str, tuple[Document | None, Member]] = {}
+        for name, data, problem in files:
+            if problem or not data:
+                taken[name] = None, Member(name=name, problem=problem)
+            elif extended := self._extended_member(name, data):
+                taken[name] = extended
+            elif not (has_a_parser(name) or format_of(self.pack.manifest.formats, name)):
+                taken[name] = None, Member(name=name)
+        rest = {name: data for name, data, _ in files if name not in taken}
+        documents, as_json, read = self.packs.read_members(self.pack, self._of_members, rest)
+        members = {each.name: each for each in (*read, *(member for _, member in taken.values()))}
+        if parsed := {name: document for name, (document, _) in taken.items() if document}:
+            parsed |= documents
+            documents = {each.name: parsed[each.name] for each in files if each.name in parsed}
+            as_json = to_json(documents)
+        return Batch.of(documents, as_json, [members[each.name] for each in files])
+
+    def _extended_member(self, name: str, data: bytes) -> tuple[Document | None, Member] | None:
+        """A file that an extension parses, or whose items one finds."""
+        parsed, readers = None, self._working("hub_read_items")
+        try:
+            own = self._parsed(name, data)
+            if not own and not (readers and has_a_parser(name)):
+                return None
+            parsed = own or self.packs.parse(self.pack, name, data)
+            for extension in readers:
+                if items := self._items_by(extension, parsed, self._of_members):
+                    with self._asking(extension):
+                        return parsed.document, self._member(name, parsed, items)
+            return (parsed.document, self._member(name, parsed, None)) if own else None
+        except RecoverableError as error:
+            if error.code not in _FAULTS_OF_THE_FILE:
+                raise
+            return parsed.document if parsed else None, Member(name=name, problem=error.problems[0])
+
+    def _member(self, name: str, parsed: Parsed, items: Items | None) -> Member:
+        offered = {
+            "run": lambda: self._of_members,
+            "name": lambda: name,
+            "document": lambda: parsed.document,
+            "items": lambda: items,
+        }
+        return Member(
+            name=name, reading=self.packs.call(self.pack, "hub_read_member", str, offered)
+        )
+
+    def _items_by(self, extension: PackVersion, parsed: Parsed, run: RunContext) -> Items | None:
+        offered = {"run": lambda: run, "document": lambda: parsed.document}
+        with self._asking(extension, may_refuse=True):
+            return self.packs.call(extension, "hub_read_items", Items, offered)
+        return None
+
     def _parsed(self, name: str, data: bytes) -> Parsed | None:
         for extension in self._working("hub_parse"):
             with self._asking(extension, may_refuse=True):
@@ -90,10 +173,7 @@ class ExtendedReading:
         return None
 
     def _read_by(self, extension: PackVersion, parsed: Parsed) -> Projected | None:
-        items, offered = None, {"run": lambda: self.run, "document": lambda: parsed.document}
-        with self._asking(extension, may_refuse=True):
-            items = self.packs.call(extension, "hub_read_items", Items, offered)
-        if items:
+        if items := self._items_by(extension, parsed, self.run):
             with self._asking(extension):  # Items that the pack can't take are the reader's fault.
                 read = self.packs.project(self.pack, self.run, parsed, items, self.answer)
                 return _changed(read, rule=extension.name)

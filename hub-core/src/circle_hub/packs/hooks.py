@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from pydantic import JsonValue
@@ -12,6 +12,7 @@ from pydantic_core import PydanticSerializationError, to_json
 from circle_hub_contracts import (
     Document,
     Items,
+    Member,
     PackKind,
     Projection,
     Query,
@@ -53,6 +54,8 @@ class Parsed:
     document: Document
     document_json: bytes
     """As the worker sent it."""
+    is_open: bool = field(default=True, kw_only=True)
+    """False for a folder, whose `document` lacks the members that `document_json` has."""
 
 
 @dataclass(frozen=True)
@@ -171,6 +174,40 @@ class Packs:
         values = [_encoded("hub_project", "run", run), data]
         request = Request(action="read", subject="hub_project")
         return self._converse(pack, request, values, answer, reading, 2)
+
+    def read_members(
+        self, pack: PackVersion, run: RunContext, files: Mapping[str, bytes]
+    ) -> tuple[dict[str, Document], bytes, list[Member]]:
+        """Parse and read some files of a folder: their documents, those as JSON, and members."""
+
+        def read(
+            documents_json: bytes, members_json: bytes
+        ) -> tuple[dict[str, Document], bytes, list[Member]]:
+            documents = decoded(dict[str, Document], documents_json)
+            members = decoded(list[Member], members_json)
+            if [m.name for m in members] != [*files] or [*documents] != [
+                name for name in files if name in documents
+            ]:
+                raise WorkerError("worker_garbled")
+            problems = [each.problem for each in members if each.problem]
+            if isinstance(error := passed_on(problems, pack.manifest), WorkerError):
+                raise error
+            return documents, documents_json.strip(), members
+
+        sizes = to_json({name: len(data) for name, data in files.items()})
+        values = [_encoded("hub_read_member", "run", run), sizes, b"".join(files.values())]
+        request = Request(action="members", subject="hub_read_member")
+        return self._converse(pack, request, values, None, read, 2)
+
+    def project_members(
+        self, pack: PackVersion, run: RunContext, members: tuple[Member, ...], answer: Answerer
+    ) -> tuple[Projection, bytes]:
+        def projected(projection_json: bytes) -> tuple[Projection, bytes]:
+            return decoded(Projection, projection_json), projection_json
+
+        values = [_encoded("hub_project", "run", run), _encoded("hub_project", "members", members)]
+        request = Request(action="folder", subject="hub_project")
+        return self._converse(pack, request, values, answer, projected, 1)
 
     def call(
         self,

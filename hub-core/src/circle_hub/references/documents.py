@@ -22,6 +22,12 @@ class Content:
     def members(self) -> dict[str, "Content"]:
         return {name: Content(member) for name, member in self.document.members.items()}
 
+    @cached_property
+    def member_starts(self) -> list[tuple[int, str]]:
+        """The position in the archive at which each member begins, with its name."""
+        members, offsets = self.document.members, self.document.offsets
+        return [(offsets[name] + member.extent[0], name) for name, member in members.items()]
+
 
 @dataclass(frozen=True, slots=True)
 class Held:

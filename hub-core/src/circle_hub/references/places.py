@@ -2,8 +2,10 @@
 
 import re
 from abc import ABC, abstractmethod
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from operator import itemgetter
 from typing import Self
 
 from circle_hub_contracts import (
@@ -35,6 +37,8 @@ class Place:
     first: int
     last: int
     """The positions that it covers."""
+    offset: int = 0
+    """What turns them into positions of the whole archive, where `content` is a member."""
 
     @classmethod
     def whole(cls, held: Held, content: Content | None = None, base: str | None = None) -> Self:
@@ -51,7 +55,19 @@ class Place:
 
     def member(self, name: str) -> "Place":
         base = at_place(self.base, selector("entry", name))
-        return Place.whole(self.held, self.content.members[name], base)
+        whole = Place.whole(self.held, self.content.members[name], base)
+        return replace(whole, offset=self.document.offsets[name])
+
+    def around(self) -> "Place":
+        """The whole of the document, or of the member, in which it lies."""
+        return self._at("", *self.document.extent)
+
+    def holding(self, position: int) -> "Place":
+        """For the whole of an archive, the member with that position; else itself."""
+        starts = self.content.member_starts
+        if not starts:
+            return self
+        return self.member(starts[max(bisect_right(starts, position, key=itemgetter(0)) - 1, 0)][1])
 
     def leaves(self) -> Iterator["Place"]:
         """This place and, for an archive, the whole of each document in it."""
@@ -88,7 +104,7 @@ class Place:
         return self.node(document.outline, first)
 
     def _at(self, selector: str, first: int, last: int) -> Self:
-        return type(self)(self.held, self.content, self.base, selector, first, last)
+        return type(self)(self.held, self.content, self.base, selector, first, last, self.offset)
 
     def sheet(self, sheet: int) -> Self:
         table = self.document.table

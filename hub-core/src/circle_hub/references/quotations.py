@@ -43,7 +43,7 @@ class Citable:
         item = self.item_at(place) if place.document.table else None
         if self._items and item is not None and "." in place.selector:
             # A row stands for all the rows of its item.
-            return replace(place, first=self._items.firsts[item], last=self._items.lasts[item])
+            return self._over(place, item)
         return place
 
     def in_target(self, place: Place) -> bool:
@@ -51,17 +51,29 @@ class Citable:
 
     def item_at(self, place: Place) -> int | None:
         """The index of the item in which a place begins."""
-        if self._items and self.target and place.base == self.target.ref and place.selector:
-            return self._items.holding(place.first)
+        if self._items and self.in_target(place) and place.selector:
+            return self._items.holding(place.offset + place.first)
         return None
+
+    def place_of(self, item: int) -> Place:
+        """All the positions of one of the target's items, by its index."""
+        assert self.target is not None and self._items is not None
+        whole = Place.whole(self.target).holding(self._items.firsts[item])
+        first = self._items.firsts[item] - whole.offset
+        return self._over(whole.between(first, self._items.lasts[item] - whole.offset), item)
+
+    def _over(self, place: Place, item: int) -> Place:
+        assert self._items is not None
+        first, last = self._items.firsts[item], self._items.lasts[item]
+        return replace(place, first=first - place.offset, last=last - place.offset)
 
     def texts_of(self, item: str) -> list[str]:
         """The lines, nodes or cells of one of the target's items."""
         if not (self.target and self._items) or item not in self._items.index:
             return []
-        at, flat = self._items.index[item], self.target.open().flat
-        units = flat.units_in(self._items.firsts[at], self._items.lasts[at])
-        return [flat.units[unit] for unit in units]
+        place = self.place_of(self._items.index[item])
+        flat = place.content.flat
+        return [flat.units[unit] for unit in flat.units_in(place.first, place.last)]
 
     def check(self, place: Place, quote: str) -> Hit:
         """Where the quotation holds; else an error whose fix is enough for one retry."""

@@ -3,6 +3,16 @@
 No worker imports this package.
 """
 
+from .folders import Upload, pack_files, pack_folder
 from .project_file import PROJECT_FILE, Project, ProjectFile, project_file_for, read_project_file
 
-__all__ = ["PROJECT_FILE", "Project", "ProjectFile", "project_file_for", "read_project_file"]
+__all__ = [
+    "PROJECT_FILE",
+    "Project",
+    "ProjectFile",
+    "Upload",
+    "pack_files",
+    "pack_folder",
+    "project_file_for",
+    "read_project_file",
+]

@@ -3,10 +3,10 @@
 from circle_hub_contracts import Document, Limits
 
 from ..hookspecs import hookimpl
-from .formats import FORMATS, media_type_of, parse
+from .formats import FORMATS, ZIP, has_a_parser, media_type_of, parse
 from .original import Original
 
-__all__ = ["FORMATS", "hub_parse", "media_type_of"]
+__all__ = ["FORMATS", "ZIP", "Original", "has_a_parser", "hub_parse", "media_type_of"]
 
 
 @hookimpl

@@ -2,8 +2,6 @@
 
 from math import inf
 
-from charset_normalizer import from_bytes
-
 from .formats import SUFFIXES
 from .original import Original
 
@@ -12,6 +10,21 @@ _ENCODINGS = ["utf_8", "utf_16", "gb18030"]
 
 def text_of(original: Original) -> str:
     """The file's text, with no byte order mark and no NUL. Line ends are as they were."""
+    try:
+        text = original.data.decode()
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:  # UTF-16 with no byte order mark may well be valid UTF-8.
+        text = _guessed(original)
+    text = text.removeprefix("\ufeff").replace("\0", "")
+    if not text or text.isspace():
+        raise original.failed("parse_empty")
+    return text
+
+
+def _guessed(original: Original) -> str:
+    from charset_normalizer import from_bytes
+
     # No threshold and no ranking by looks: UTF-8 full of symbols would be read as GB18030.
     matches = from_bytes(
         original.data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False
@@ -19,10 +32,7 @@ def text_of(original: Original) -> str:
     match = min(matches, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
     if match is None:
         raise original.failed("parse_not_text", suffixes=SUFFIXES)
-    text = str(match).removeprefix("\ufeff").replace("\0", "")
-    if not text or text.isspace():
-        raise original.failed("parse_empty")
-    return text
+    return str(match)
 
 
 def with_line_feeds(text: str) -> str:

@@ -34,16 +34,19 @@ def read(original: Original) -> Document:
     reader = csv.reader(
         StringIO(text.removesuffix("\n") + "\n\0"), delimiter=separator, skipinitialspace=True
     )
-    began = ended = 0
+    lines: list[int] = []
+    ended = 0
     for row in reader:
         original.limits.hold("nodes", len(rows))
         rows.append(row)
-        began, ended = ended + 1, reader.line_num
+        lines.append(ended + 1 + bool(declared))
+        ended = reader.line_num
     if rows.pop() != ["\0"]:
-        raise original.failed("parse_open_quote", line=began + bool(declared))
+        raise original.failed("parse_open_quote", line=lines[-1])
     if "<" in text:
         rows = [[without_html(cell) for cell in row] for row in rows]
-    return Document(media_type=original.media_type, table=Table(sheets=[Sheet(name="", rows=rows)]))
+    sheet = Sheet(name="", rows=rows, lines=lines[:-1])
+    return Document(media_type=original.media_type, table=Table(sheets=[sheet]))
 
 
 def _fit(sample: str, separator: str) -> int:

@@ -45,6 +45,11 @@ def media_type_of(name: str) -> str:
     return _BY_SUFFIX.get(dot + suffix, PLAIN_TEXT)
 
 
+def has_a_parser(name: str) -> bool:
+    """Whether its suffix is that of a built-in format."""
+    return media_type_of(name) != PLAIN_TEXT or name.strip().lower().endswith(".txt")
+
+
 def parse(original: Original) -> Document:
     original.limits.hold("file", len(original.data))
     if not original.data:

@@ -5,20 +5,24 @@ from importlib import import_module
 from importlib.metadata import EntryPoint
 from typing import Any
 
+from pydantic_core import from_json, to_json
+
 from circle_hub_contracts import (
     Answers,
     Document,
     Format,
+    HubError,
     Items,
     Limits,
     Manifest,
+    Member,
     Needs,
     Projection,
     RunContext,
 )
 
 from ..hook_calls import Hooks, WrongShapeError
-from .hook_types import decode_argument, encode_result
+from .hook_types import adapter, decode_argument, encode_result
 from .wire import Description
 
 Conversation = Generator[Needs, Answers, list[bytes]]
@@ -65,21 +69,45 @@ class Loaded:
         items = Items.model_validate_json(items_json) if items_json else None
         return [(yield from self._projection(run, document, items))]
 
+    def members(self, run_json: bytes, sizes_json: bytes, data: bytes) -> list[bytes]:
+        """Some files of a folder, end to end. Gives their documents by name, and their readings."""
+        run = RunContext.model_validate_json(run_json)
+        documents, members, start = [], [], 0
+        for name, size in from_json(sizes_json).items():
+            reading, problem = None, None
+            try:
+                document = self._document(name, data[start : start + size])
+                documents.append(b"%b:%b" % (to_json(name), encode_result("hub_parse", document)))
+                reading = self._pack.call("hub_read_member", run=run, name=name, document=document)
+            except HubError as error:
+                problem = error.problems[0]
+            members.append(Member(name=name, reading=reading, problem=problem))
+            start += size
+        return [b"{%b}" % b",".join(documents), adapter(list[Member]).dump_json(members)]
+
+    def folder(self, run_json: bytes, members_json: bytes) -> Conversation:
+        run = RunContext.model_validate_json(run_json)
+        members = decode_argument("hub_project", "members", members_json)
+        document = Document(media_type="application/zip")
+        return [(yield from self._projection(run, document, None, members))]
+
     def call(self, hook: str, sent: Mapping[str, bytes]) -> Conversation:
         arguments = {name: decode_argument(hook, name, data) for name, data in sent.items()}
         result = yield from self._converse(hook, **{"limits": self._limits, **arguments})
         return [b"null" if result is None else encode_result(hook, result)]
 
     def _projection(
-        self, run: RunContext, document: Document, items: Items | None
+        self, run: RunContext, document: Document, items: Items | None, members: object = None
     ) -> Generator[Needs, Answers, bytes]:
         """The pack's own readers and rules answer the same hooks as an extension's."""
         assert run.target is not None
         target = run.target.model_copy(update={"title": document.title or run.target.title})
         run = run.model_copy(update={"target": target})
-        if items is None and not self._is_extension:
+        if items is None and members is None and not self._is_extension:
             items = self._pack.call("hub_read_items", run=run, document=document)
-        found = yield from self._converse("hub_project", run=run, document=document, items=items)
+        found = yield from self._converse(
+            "hub_project", run=run, document=document, items=items, members=members
+        )
         if found is None:
             raise WrongShapeError("hub_project is missing, or returned None")
         has_own_rules = isinstance(found, Projection) and not self._is_extension
@@ -102,8 +130,7 @@ class Loaded:
             document = self._pack.call("hub_parse", media_type=own.media_type, **offered)
         if document is None:
             parsers = import_module("circle_hub_plugins.parsers")
-            media_type = parsers.media_type_of(name)
-            document = Hooks(parsers).call("hub_parse", media_type=media_type, **offered)
+            document = parsers.hub_parse(media_type=parsers.media_type_of(name), **offered)
         if not isinstance(document, Document):
             raise WrongShapeError(f"hub_parse returned {type(document).__name__}")
         return document

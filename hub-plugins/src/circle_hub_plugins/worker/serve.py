@@ -71,7 +71,7 @@ class _Responder:
 
     def _step(self, request: Request, values: list[bytes]) -> Needs | list[bytes]:
         waiting, self._waiting = self._waiting, None
-        if request.action in ("parse", "read", "project"):
+        if request.action in ("parse", "read", "project", "members", "folder"):
             # With collection on, ten times the nodes take fourteen times as long.
             gc.disable()
         answers = None
@@ -84,6 +84,10 @@ class _Responder:
                 waiting = self._loaded.read(*values)
             case "project":
                 waiting = self._loaded.project(*values)
+            case "members":
+                return self._loaded.members(*values)
+            case "folder":
+                waiting = self._loaded.folder(*values)
             case "call":
                 sent = dict(zip(request.arguments, values, strict=True))
                 waiting = self._loaded.call(request.subject, sent)

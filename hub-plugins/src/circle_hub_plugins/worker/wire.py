@@ -28,7 +28,7 @@ class Plan(Shape):
 
 
 class Request(Shape):
-    action: Literal["load", "parse", "read", "project", "call", "answer"]
+    action: Literal["load", "parse", "read", "project", "members", "folder", "call", "answer"]
     subject: str = ""
     """The entry point to load, the file's name or the hook's."""
     arguments: tuple[str, ...] = ()

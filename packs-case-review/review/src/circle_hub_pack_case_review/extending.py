@@ -27,6 +27,8 @@ class CaseView(Shape):
     title: str = ""
     path: tuple[str, ...] = ()
     """The modules above it, outermost first."""
+    file: str = ""
+    """Its file's path, where the target is a folder. A reader leaves it empty."""
     autoid: str = ""
     """The id that its author gave it."""
     priority: str = ""

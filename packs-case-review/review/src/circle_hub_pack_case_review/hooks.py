@@ -10,6 +10,7 @@ from circle_hub_contracts import (
     JsonObject,
     Language,
     Manifest,
+    Member,
     Needs,
     Planted,
     Projection,
@@ -21,14 +22,16 @@ from circle_hub_contracts import (
 )
 from circle_hub_plugins import hookimpl
 
-from .case_items import CaseItems
+from .case_items import CaseItems, reading_from
 from .checks import check_draft, check_verification, count_faults
 from .examples import examples
 from .indexing import indexed_cases
 from .manifest import manifest
 from .parameters import ReviewParameters
 from .planting import plant
-from .projection import project, read_items
+from .projection import items_from, project, read_items
+from .readers import read_member
+from .readers.folders import as_text, read_members
 from .report import render
 from .roles import is_case_list
 from .wording import MESSAGES
@@ -50,11 +53,29 @@ def hub_read_items(run: RunContext, document: Document) -> Items:
 
 
 @hookimpl
+def hub_read_member(
+    run: RunContext, name: str, document: Document, items: Items | None
+) -> str | None:
+    if items is not None:
+        return as_text(reading_from(items, document))
+    return as_text(read_member(name, document, ReviewParameters.model_validate(run.parameters)))
+
+
+@hookimpl
 def hub_project(
-    run: RunContext, document: Document, answers: Answers, items: Items | None = None
+    run: RunContext,
+    document: Document,
+    answers: Answers,
+    items: Items | None = None,
+    members: tuple[Member, ...] | None = None,
 ) -> Projection | Needs:
+    parameters = ReviewParameters.model_validate(run.parameters)
+    if members is not None and run.target:
+        size = sum(last - first + 1 for first, last in (each.extent for each in members))
+        cases = items_from(run.target, read_members(members))
+        return project(run, document, cases, parameters, answers, (0, size - 1))
     cases = items if isinstance(items, CaseItems) else _case_items(run, document, items)
-    return project(run, document, cases, ReviewParameters.model_validate(run.parameters), answers)
+    return project(run, document, cases, parameters, answers, document.extent)
 
 
 @hookimpl

@@ -24,7 +24,7 @@ from circle_hub_plugins import answered, asking
 
 from . import blocks
 from .case_items import CaseItems, reading_from
-from .cases import Case, Place
+from .cases import Case, Place, Reading
 from .commands import candidates, command_facts, command_lines
 from .facts import Target, shortened
 from .gaps import coverage_facts
@@ -49,6 +49,10 @@ def read_items(
 ) -> CaseItems:
     """`found` are the cases of an extension's reader, which then take the place of our readers'."""
     reading = read_cases(document, parameters) if found is None else reading_from(found, document)
+    return items_from(source, reading)
+
+
+def items_from(source: Source, reading: Reading) -> CaseItems:
     return CaseItems.joining(_items(reading.cases, Target(source)), reading, Target(source))
 
 
@@ -58,6 +62,7 @@ def project(
     items: CaseItems,
     parameters: ReviewParameters,
     answers: Answers,
+    extent: tuple[int, int],
 ) -> Projection | Needs:
     reading, target = items.reading, items.target
     cases, source, has_build = reading.cases, target.source, run.build is not None
@@ -99,7 +104,9 @@ def project(
         ignored=remarks(reading.ignored),
         inferred=remarks(Place(case.selector, case.title) for case in cases if case.inferred),
         outside=remarks(reading.outside),
-        blocks=blocks.split(cases, *document.extent, parameters.block_size),
+        skipped=tuple(reading.skipped),
+        unreadable=tuple(reading.unreadable),
+        blocks=blocks.split(cases, *extent, parameters.block_size),
         facts=(summary_fact(cases, reading.rule), *literal_facts(run, items), *scanned, *gaps),
         linked_ids=linked_ids(parameters.linked_ids, document.title or source.title),
         commands=tuple(sorted(set(filter(None, named.values())))),
@@ -112,10 +119,12 @@ def _items(cases: list[Case], target: Target) -> Items:
         content = _content(case)
         encoded = to_json(content)
         digests.append(sha256(encoded).hexdigest()[:_DIGEST_LENGTH])
-        # An id is no content: renumbered cases are not judged again.
-        fields.append(
-            (to_json(content | {"autoid": case.autoid}) if case.autoid else encoded).decode()
-        )
+        # An id or a file's name is no content: such a change is not judged again.
+        if case.autoid:
+            content["autoid"] = case.autoid
+        if case.file:
+            content["file"] = case.file
+        fields.append((to_json(content) if case.autoid or case.file else encoded).decode())
     return Items(
         ids=[target.item(case) for case in cases],
         selectors=[case.selector for case in cases],

@@ -15,6 +15,9 @@ _MOST_PROSE = 0.25
 
 
 def is_case_list(document: Document, parameters: CaseParameters) -> bool:
+    if document.members:
+        # Bound as one source, it can have only one role, and cases must never ground a claim.
+        return any(is_case_list(each, parameters) for each in document.members.values())
     is_markdown = document.media_type == "text/markdown"
     if is_markdown and document.outline and _is_written_case_list(document.outline, parameters):
         return True

@@ -15,7 +15,7 @@ _OTHERS = "…"
 
 def summary_fact(cases: list[Case], rule: CaseRule) -> Fact:
     # A map's paths all begin with its root, which is no branch.
-    level = 0 if rule in (CaseRule.TABLE, CaseRule.RECORDS) else 1
+    level = 0 if rule in (CaseRule.TABLE, CaseRule.RECORDS) or cases[0].file else 1
     branches: Counter[str] = Counter()
     for path, count in Counter(case.branch.path for case in cases).items():
         branches[path[min(level, len(path) - 1)] if path else ""] += count

@@ -142,6 +142,7 @@ class PackCode(Term):
     EMPTY_EXPECTED = "case-review.empty_expected", "预期为空", "Missing result"
     DUPLICATE_AUTOID = "case-review.duplicate_autoid", "编号重复", "Repeated id"
     INCONSISTENT_FORMAT = "case-review.inconsistent_format", "格式不一致", "Uneven format"
+    UNREADABLE_FILE = "case-review.unreadable_file", "文件无法读取", "Unreadable file"
     SUMMARY = "case-review.summary", "用例统计", "Counts of the cases"
     COVERAGE = "case-review.coverage", "模板缺口", "Template gaps"
     COMMAND_COVERAGE = (

@@ -18,7 +18,7 @@ from circle_hub_contracts import (
 from ...access import Offer
 from ...checks import violations_of, with_defaults
 from ...evidence import PackQueries
-from ...packs import ExtendedReading, Extension, Packs, PackVersion, Projected
+from ...packs import BatchMemo, ExtendedReading, Extension, Packs, PackVersion, Projected
 from ...records import Store, User, canonical, pointers
 from ..driver import Setup
 from ..stored import Coverage, ExtensionPin
@@ -89,18 +89,20 @@ class TargetReader:
     def read(
         self, user: User, offer: Offer, setup: Setup, source: Source, data: bytes
     ) -> Projected:
-        """For the items alone: the extensions' rules are not asked."""
+        """For the items alone: the extensions' rules are not asked, and nothing is remembered."""
         return _placed(self._reading(user, offer, setup, source), data)
 
     def read_and_check(
         self, user: User, offer: Offer, setup: Setup, source: Source, data: bytes
     ) -> tuple[Projected, tuple[ExtensionPin, ...]]:
         """With the extensions' facts, and with what became of each extension."""
-        reading = self._reading(user, offer, setup, source)
+        reading = self._reading(user, offer, setup, source, BatchMemo(self.store))
         read = reading.with_rules(_placed(reading, data))
         return read, pins_of(offer.extensions, reading.failures)
 
-    def _reading(self, user: User, offer: Offer, setup: Setup, source: Source) -> ExtendedReading:
+    def _reading(
+        self, user: User, offer: Offer, setup: Setup, source: Source, memo: BatchMemo | None = None
+    ) -> ExtendedReading:
         lock = setup.lock
         context = RunContext(
             task=offer.task.name,
@@ -110,7 +112,7 @@ class TargetReader:
             build=lock.build if lock else None,
         )
         answer = self.queries.answerer(user.id, lock)
-        return ExtendedReading(self.packs, offer.pack, offer.extensions, context, answer)
+        return ExtendedReading(self.packs, offer.pack, offer.extensions, context, answer, memo)
 
     def coverage(
         self,
@@ -131,7 +133,9 @@ class TargetReader:
         )
         try:
             if settings_beyond(usual, parameters):
-                wanted = self.read(user, offer, Setup(usual, None), source, data).projection.items
+                memo = BatchMemo(self.store)
+                reading = self._reading(user, offer, Setup(usual, None), source, memo)
+                wanted = _placed(reading, data).projection.items
         except RecoverableError:
             return Coverage(settings=settings)
         left_out = 0 if wanted is items else len(wanted) - len(covered(wanted, items))

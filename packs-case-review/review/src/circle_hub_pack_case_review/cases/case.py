@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from circle_hub_contracts import Problem
+
 from ..vocabulary import CaseRule
 
 _NONE = ("", "无", "/")
@@ -55,6 +57,8 @@ class Case:
     requirements: tuple[str, ...] = ()
     other: dict[str, str] = field(default_factory=dict)
     """The remaining columns or fields, by their names."""
+    file: str = ""
+    """Its file's path, where the target is a folder."""
     inferred: bool = False
     steps: list[Step] = field(default_factory=list)
     expected: list[str] = field(default_factory=list)
@@ -87,6 +91,10 @@ class Reading:
     """Rows of `outside` that have an id and steps, and lack only a title."""
     columns: dict[str, str | None] = field(default_factory=dict)
     """Each header or key, with the field that it became; None where it is left out."""
+    skipped: list[str] = field(default_factory=list)
+    """The files of a folder that hold no cases."""
+    unreadable: dict[str, Problem] = field(default_factory=dict)
+    """Those that may hold some, each with why it could not be read."""
 
 
 def joined(*texts: str) -> str:

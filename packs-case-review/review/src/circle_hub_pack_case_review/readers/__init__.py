@@ -6,7 +6,8 @@ from circle_hub_contracts import Document
 
 from ..cases import Reading
 from ..parameters import CaseParameters
-from ..wording import MESSAGES
+from .absence import no_cases
+from .folders import fitted, read_folder
 from .forms import read_forms
 from .gherkin import read_gherkin
 from .maps import read_map
@@ -27,12 +28,19 @@ READERS: tuple[Reader, ...] = (
     read_map,
 )
 
-__all__ = ["READERS", "Reader", "read_cases"]
+__all__ = ["READERS", "Reader", "read_cases", "read_member"]
 
 
 def read_cases(document: Document, parameters: CaseParameters) -> Reading:
     """The document's cases. With none, it raises `PROJECTION_FAILED`."""
+    if document.members:
+        return read_folder(document, lambda name, each: read_member(name, each, parameters))
     for reader in READERS:
         if reading := reader(document, parameters):
             return reading
-    raise MESSAGES.error("no_structure", media_type=document.media_type)
+    raise no_cases("no_structure", media_type=document.media_type)
+
+
+def read_member(name: str, document: Document, parameters: CaseParameters) -> Reading | None:
+    """The cases of one file of a folder; None if it holds none."""
+    return fitted(name, document, parameters, read_cases)

@@ -7,7 +7,7 @@ from circle_hub_contracts import Document, Outline
 from ..cases import Branch, Case, Reading
 from ..parameters import CaseParameters
 from ..vocabulary import CaseRule, Column
-from ..wording import MESSAGES
+from .absence import no_cases, unfit
 from .filling import Filler
 from .scripts import Line
 
@@ -23,7 +23,7 @@ def read_gherkin(document: Document, parameters: CaseParameters) -> Reading | No
     if document.media_type != "text/x-gherkin" or outline is None:
         return None
     if parameters.case_rule not in (CaseRule.AUTO, CaseRule.GHERKIN):
-        raise MESSAGES.error("rule_does_not_fit", rule=parameters.case_rule.value)
+        raise unfit("rule_does_not_fit", rule=parameters.case_rule.value)
     reading = Reading(CaseRule.GHERKIN, [])
 
     def visit(parent: int, branch: Branch) -> None:
@@ -44,7 +44,7 @@ def read_gherkin(document: Document, parameters: CaseParameters) -> Reading | No
 
     visit(-1, Branch())
     if not reading.cases:
-        raise MESSAGES.error("no_scenario")
+        raise no_cases("no_scenario")
     return reading
 
 

@@ -15,6 +15,7 @@ from . import (
     empty_expected,
     empty_title,
     inconsistent_format,
+    unreadable_file,
 )
 
 # The facts of one case come in this order, and a fact's id is its place among them all.
@@ -26,6 +27,7 @@ _MODULES = (
     duplicate_line,
     duplicate_autoid,
     inconsistent_format,
+    unreadable_file,
 )
 RULES: tuple[Rule, ...] = tuple(module.RULE for module in _MODULES)
 _HOOKS = Hooks(*_MODULES)

@@ -1,5 +1,6 @@
 """An id that two cases have."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from circle_hub_contracts import Fact
@@ -33,9 +34,12 @@ ID,Title,Steps,Expected
 @hookimpl
 def hub_apply_rules(items: CaseItems) -> Iterator[Fact]:
     cases, target = items.reading.cases, items.target
-    first: dict[str, Case] = {}
+    first: dict[tuple[str, str], Case] = {}
+    counts = Counter(case.file for case in cases)
     for case in cases:
-        if case.autoid and (earlier := first.setdefault(case.autoid, case)) is not case:
+        # Each table of a folder may number its own rows from 1.
+        scope = case.file if case.autoid.isdecimal() and counts[case.file] > 1 else ""
+        if case.autoid and (earlier := first.setdefault((scope, case.autoid), case)) is not case:
             yield target.fault(
                 "duplicate_autoid",
                 case,

@@ -8,7 +8,7 @@ from circle_hub_plugins import hookimpl
 from ..case_items import CaseItems
 from ..vocabulary import PackCode
 from .declaration import rule
-from .repeats import repeat_facts
+from .repeats import copies_across_folders, repeat_facts
 
 RULE = rule(
     PackCode.DUPLICATE_CASE,
@@ -34,4 +34,6 @@ RULE = rule(
 
 @hookimpl
 def hub_apply_rules(items: CaseItems) -> Iterator[Fact]:
-    return repeat_facts(items, "duplicate_case", same_results=True)
+    within = list(repeat_facts(items, "duplicate_case", same_results=True))
+    yield from within
+    yield from copies_across_folders(items, {fact.item for fact in within})

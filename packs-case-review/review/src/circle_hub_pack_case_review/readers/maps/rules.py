@@ -9,6 +9,7 @@ from ...cases import Reading
 from ...parameters import CaseParameters
 from ...vocabulary import CaseRule
 from ...wording import MESSAGES
+from ..absence import no_cases, unfit
 from .labelled import Labelled
 from .labels import Labels
 from .marked import at_depth, by_priority, by_tags, over_leaves
@@ -25,7 +26,7 @@ def read_map(document: Document, parameters: CaseParameters) -> Reading | None:
         return None
     rule = parameters.case_rule
     if rule in _OF_OTHER_LAYOUTS:
-        raise MESSAGES.error("rule_does_not_fit", rule=rule.value)
+        raise unfit("rule_does_not_fit", rule=rule.value)
     tree = Tree(document.outline)
     readings = _auto(tree, parameters) if rule is CaseRule.AUTO else [_by_rule(tree, parameters)]
     for reading in readings:
@@ -131,6 +132,6 @@ def _no_cases(tree: Tree, rule: CaseRule) -> HubError:
         f"case_depth={depth}: {sample(at_depth(tree, depth))}"
         for depth in range(1, max(deepest, 1) + 1)
     ]
-    return MESSAGES.error(
+    return no_cases(
         "no_cases", rule=rule.value, leaves=sample(over_leaves(tree)), depths="; ".join(depths)
     )

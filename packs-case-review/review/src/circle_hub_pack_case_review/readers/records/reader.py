@@ -9,6 +9,7 @@ from ...cases import Branch, Case, Reading, Step
 from ...parameters import CaseParameters
 from ...vocabulary import CaseRule, Column
 from ...wording import MESSAGES
+from ..absence import no_cases
 from ..doubt import guessed, is_prose, unrecognised
 from ..filling import Filler, branch_after, path_of
 from ..names import PLAIN, Aside, Names, Role, served
@@ -47,7 +48,7 @@ def read_records(document: Document, parameters: CaseParameters) -> Reading | No
     is_asked_for = parameters.case_rule is CaseRule.RECORDS or parameters.columns
     # The jobs of a build have names and steps too, and a test report has test cases.
     if not cases or not (is_asked_for or reader.says_cases or any(c.has_result for c in cases)):
-        raise MESSAGES.error("no_records")
+        raise no_cases("no_records")
     if parameters.case_rule is CaseRule.AUTO:
         _refuse_in_doubt(cases, parameters)
     return reading

@@ -9,7 +9,7 @@ from ...cases import Place, Reading
 from ...cases.spelling import folded
 from ...parameters import CaseParameters
 from ...vocabulary import CaseRule, Column
-from ...wording import MESSAGES
+from ..absence import no_cases, unfit
 from ..doubt import guessed, is_prose, unrecognised
 from ..names import Aside, Names, Role
 from .headers import HEADER_ROWS, Header, Rows, find_header, header_at, sample
@@ -23,7 +23,7 @@ def read_table(document: Document, parameters: CaseParameters) -> Reading | None
     if table is None:
         return None
     if parameters.case_rule not in (CaseRule.AUTO, CaseRule.TABLE):
-        raise MESSAGES.error("rule_does_not_fit", rule=parameters.case_rule.value)
+        raise unfit("rule_does_not_fit", rule=parameters.case_rule.value)
     names = Names(parameters.columns)
     headers = {
         index: header
@@ -43,7 +43,7 @@ def read_table(document: Document, parameters: CaseParameters) -> Reading | None
     written = {folded(name) for header in headers.values() for name in header.written}
     for column, name in parameters.columns.items():
         if folded(name) not in written:
-            raise MESSAGES.error("column_missing", name=name, field=column.value)
+            raise unfit("column_missing", name=name, field=column.value)
     reading = Reading(CaseRule.TABLE, [])
     for index, sheet in enumerate(table.sheets):
         start = table.position(index, 0)
@@ -55,7 +55,7 @@ def read_table(document: Document, parameters: CaseParameters) -> Reading | None
         elif sheet.rows:
             reading.ignored.append(Place(table.selector(start), sheet.name))
     if not reading.cases:
-        raise MESSAGES.error("no_rows", row=next(iter(headers.values())).row + 1)
+        raise no_cases("no_rows", row=next(iter(headers.values())).row + 1)
     return reading
 
 
@@ -120,7 +120,7 @@ def _no_header(table: Table, parameters: CaseParameters) -> HubError:
         (sheet.rows, row) for sheet in table.sheets for row in range(len(sheet.rows[:HEADER_ROWS]))
     ]
     if not tops:
-        return MESSAGES.error("no_header", rows=HEADER_ROWS, seen="")
+        return no_cases("no_header", rows=HEADER_ROWS, seen="")
     names = Names(parameters.columns)
     rows, row = max(tops, key=lambda top: sum(map(bool, top[0][top[1]])))
     header = header_at(rows, row, names)
@@ -143,4 +143,4 @@ def _no_header(table: Table, parameters: CaseParameters) -> HubError:
         and (mended.has(Column.TITLE) or mended.has(Column.AUTOID))
     ):
         return unrecognised(guess, parameters.columns, "")
-    return MESSAGES.error("no_header", rows=HEADER_ROWS, seen=" | ".join(rows[row])[:300])
+    return no_cases("no_header", rows=HEADER_ROWS, seen=" | ".join(rows[row])[:300])

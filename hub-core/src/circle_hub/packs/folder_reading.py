@@ -1,0 +1,165 @@
+"""Reading a folder in batches of files, of which only the changed ones are read again."""
+
+import os
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import TYPE_CHECKING
+
+from pydantic_core import to_json
+
+from circle_hub_contracts import MIB, Document, Limits, Member, Shape
+from circle_hub_plugins.parsers import ZIP, Original
+
+from ..records import Store, pointers
+
+if TYPE_CHECKING:
+    from circle_hub_plugins.parsers.archive import Packed
+
+_USUAL_BATCH = 100
+_LARGEST_BATCH = 4 * MIB
+_BATCHES_TO_A_WORKER = 6
+"""Fewer are read sooner than another worker starts."""
+
+FILES_READ: ContextVar[Callable[[int, int], None] | None] = ContextVar("files_read", default=None)
+"""Whoever shows progress sets this. It is told how many files are done, and of how many."""
+
+
+class Listing(Shape):
+    members: list[Member]
+    unparsed: list[str]
+    """The members that have no document."""
+    nodes: int
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """Some files, parsed and read."""
+
+    listing: Listing
+    documents_json: bytes
+    """An object, by the files' names."""
+
+    @classmethod
+    def of(
+        cls, documents: Mapping[str, Document], documents_json: bytes, members: Sequence[Member]
+    ) -> "Batch":
+        from circle_hub_plugins.parsers.archive import node_count
+
+        placed = [
+            each.model_copy(update={"extent": document.extent if document else (0, -1)})
+            for each in members
+            for document in [documents.get(each.name)]
+        ]
+        unparsed = [each.name for each in members if each.name not in documents]
+        nodes = sum(map(node_count, documents.values()))
+        return cls(Listing(members=placed, unparsed=unparsed, nodes=nodes), documents_json)
+
+
+@dataclass(frozen=True)
+class BatchMemo:
+    """Batches that were read before, by a digest of their files and of all that read them."""
+
+    store: Store
+
+    def find(self, key: str) -> Batch | None:
+        with self.store.read() as connection:
+            digest = pointers.get(connection, f"batch/{key}")
+        if stored := digest and self.store.objects.find(digest):
+            listing, _, documents = stored.partition(b"\n")
+            return Batch(Listing.model_validate_json(listing), documents)
+        return None
+
+    def keep(self, batches: Mapping[str, Batch]) -> None:
+        digests = {
+            key: self.store.objects.put(
+                b"%b\n%b" % (to_json(batch.listing), batch.documents_json), packed=True
+            )
+            for key, batch in batches.items()
+        }
+        with self.store.write() as connection:
+            for key, digest in digests.items():
+                pointers.put(connection, f"batch/{key}", digest)
+
+
+@dataclass(frozen=True)
+class FolderReading:
+    limits: Limits
+    read_batch: "Callable[[Sequence[Packed]], Batch]"
+    readers: bytes
+    """Names everything that decides how a file is read."""
+    memo: BatchMemo | None
+    is_sound: Callable[[], bool]
+    """Whether no reader has failed, so that the batches may be kept."""
+
+    def read(self, name: str, data: bytes) -> tuple[tuple[Member, ...], bytes]:
+        """The members, and the whole `Document` as JSON."""
+        from circle_hub_plugins.parsers.archive import unpacked
+
+        files = unpacked(Original(data, name, ZIP, self.limits))
+        wanted = {self._key(each): each for each in _batches(files)}
+        known = {key: batch for key in wanted if (batch := self.memo and self.memo.find(key))}
+        new = self._read({k: v for k, v in wanted.items() if k not in known}, known, len(files))
+        if self.memo and new and self.is_sound():
+            self.memo.keep(new)
+        batches = [known.get(key) or new[key] for key in wanted]
+        self.limits.hold("nodes", sum(each.listing.nodes for each in batches))
+        return tuple(m for each in batches for m in each.listing.members), _document_json(batches)
+
+    def _read(
+        self, wanted: "Mapping[str, Sequence[Packed]]", known: Mapping[str, Batch], total: int
+    ) -> dict[str, Batch]:
+        new, tell = {}, FILES_READ.get()
+        done, nodes = sum(len(each.listing.members) for each in known.values()), 0
+        workers = min(os.cpu_count() or 1, 3, 1 + len(wanted) // _BATCHES_TO_A_WORKER)
+        threads = ThreadPoolExecutor(workers, thread_name_prefix="folder")
+        try:
+            for key, batch in zip(
+                wanted, threads.map(self.read_batch, wanted.values()), strict=True
+            ):
+                new[key] = batch
+                done, nodes = done + len(batch.listing.members), nodes + batch.listing.nodes
+                self.limits.hold("nodes", nodes)
+                if tell:
+                    tell(done, total)
+        finally:
+            threads.shutdown(cancel_futures=True)
+        return new
+
+    def _key(self, files: "Sequence[Packed]") -> str:
+        digest = sha256(self.readers)
+        digest.update(to_json([(name, len(data), problem) for name, data, problem in files]))
+        for each in files:
+            digest.update(each.data)
+        return digest.hexdigest()
+
+
+def _batches(files: "Sequence[Packed]") -> "Iterator[Sequence[Packed]]":
+    """A file's name decides whether a batch ends with it, so a new file changes only its own."""
+    start, size = 0, 0
+    for end, each in enumerate(files, 1):
+        size += len(each.data)
+        is_last = zlib.crc32(each.name.encode()) % _USUAL_BATCH == 0
+        if is_last or size > _LARGEST_BATCH or end in (len(files), start + 5 * _USUAL_BATCH):
+            yield files[start:end]
+            start, size = end, 0
+
+
+def _document_json(batches: Sequence[Batch]) -> bytes:
+    """Joined as text: to parse and write thousands of documents again would take seconds."""
+    unreadable = {
+        each.name: each.problem.message
+        for batch in batches
+        for each in batch.listing.members
+        if each.problem and each.name in batch.listing.unparsed
+    }
+    inner = (each.documents_json[1:-1].strip() for each in batches)
+    members = b",".join(filter(None, inner))
+    return b'{"media_type":%b,"members":{%b},"unreadable":%b}' % (
+        to_json(ZIP),
+        members,
+        to_json(unreadable),
+    )

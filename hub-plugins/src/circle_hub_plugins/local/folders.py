@@ -1,0 +1,164 @@
+"""A folder, or several files, as one upload: a zip whose bytes depend on nothing but theirs."""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator
+from io import BytesIO
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+from zipfile import ZipFile, ZipInfo
+
+from circle_hub_contracts import Limits
+
+from ..parsers import has_a_parser
+from ..parsers.archive import UNREADABLE, is_litter
+from ..wording import MESSAGES
+from .project_file import PROJECT_FILE
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+_SNIFFED = 8_000
+_NO_TEXT = re.compile("[\ud800-\udfff]")
+_UNIX = 3
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+
+
+class Upload(NamedTuple):
+    name: str
+    data: bytes
+
+
+class _Ignores(NamedTuple):
+    """One `.gitignore`. A name in the packed folder, less `below` and after `above`, is its own."""
+
+    spec: "GitIgnoreSpec"
+    below: str = ""
+    above: str = ""
+
+
+def pack_folder(folder: Path, limits: Limits, suffixes: Collection[str] = ()) -> Upload:
+    """Without hidden files and what `.gitignore` names. No link is followed.
+
+    A link, and a binary file that no parser reads, are there by name alone. `suffixes` are those
+    that packs read, beside the built-in ones.
+    """
+    folder, own = folder.expanduser().resolve(), tuple(suffixes)
+    entries = ((name, _content(entry, own, limits)) for name, entry in _walk(folder, limits))
+    return Upload(_printable(f"{folder.name or 'folder'}.zip"), _zipped(entries, limits))
+
+
+def pack_files(files: Iterable[tuple[str, bytes]], limits: Limits) -> Upload:
+    """Files with their paths, as a browser sends them. A folder that holds them all is the name."""
+    listed = [([p for p in name.replace("\\", "/").split("/") if p], data) for name, data in files]
+    tops = {parts[0] if len(parts) > 1 else "" for parts, _ in listed}
+    top = tops.pop() if len(tops) == 1 else ""
+    named: dict[str, bytes] = {}
+    for parts, data in listed:
+        name = "/".join(parts[bool(top) :]) or "file"
+        if name in named:
+            raise MESSAGES.error("folder_name_repeated", name=name[:200])
+        if not any(part.startswith(".") for part in parts[bool(top) :]):
+            named[name] = data
+    return Upload(f"{top or 'files'}.zip", _zipped(sorted(named.items()), limits))
+
+
+def _zipped(entries: Iterable[tuple[str, bytes | OSError]], limits: Limits) -> bytes:
+    # Not compressed: another version of zlib would give other bytes.
+    with ZipFile(packed := BytesIO(), "w") as archive:
+        for count, (name, data) in enumerate(entries, 1):
+            limits.hold("members", count)
+            entry = ZipInfo(_printable(name))
+            entry.create_system = _UNIX
+            if isinstance(data, OSError):
+                entry.comment = UNREADABLE + (data.strerror or "").encode()
+            archive.writestr(entry, b"" if isinstance(data, OSError) else data)
+            limits.hold("file", packed.tell())
+    return packed.getvalue()
+
+
+def _content(entry: os.DirEntry[str], suffixes: tuple[str, ...], limits: Limits) -> bytes | OSError:
+    try:
+        if not entry.is_file(follow_symlinks=False):
+            return b""
+        with open(entry, "rb") as file:  # noqa: PTH123
+            start = file.read(_SNIFFED)
+            is_read = has_a_parser(entry.name) or entry.name.lower().endswith(suffixes)
+            if not is_read and b"\0" in start and not start.startswith(_UTF16_MARKS):
+                return b""
+            return start + file.read(limits.file) if len(start) == _SNIFFED else start
+    except OSError as error:
+        return error
+
+
+def _walk(folder: Path, limits: Limits) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    waiting = [("", _ignores_above(folder))]
+    while waiting:
+        prefix, ignores = waiting.pop()
+        limits.hold("depth", prefix.count("/"))
+        try:
+            entries = sorted(os.scandir(folder / prefix), key=lambda each: each.name)
+        except OSError as error:
+            # Nobody can tell which files it holds, so the rest must not pass for the whole.
+            path = _printable(str(folder / prefix))
+            raise MESSAGES.error("folder_unreadable", path=path, cause=error.strerror) from None
+        if any(each.name == ".gitignore" for each in entries):
+            ignores = [*ignores, *_read_ignores(folder / prefix, below=prefix)]
+        for entry in entries:
+            is_folder = entry.is_dir(follow_symlinks=False)
+            name = prefix + entry.name + "/" * is_folder
+            if entry.name.startswith(".") or entry.name == PROJECT_FILE or is_litter(entry.name):
+                continue
+            if _is_ignored(name, ignores):
+                continue
+            if is_folder:
+                waiting.append((name, ignores))
+            else:
+                yield name, entry
+
+
+def _is_ignored(name: str, ignores: list[_Ignores]) -> bool:
+    """The nearest file that says anything of a name decides."""
+    for spec, below, above in reversed(ignores):
+        if (said := spec.check_file(above + name.removeprefix(below)).include) is not None:
+            return said
+    return False
+
+
+def _ignores_above(folder: Path) -> list[_Ignores]:
+    """Those of the repository around it. One that ignores the folder itself was overruled."""
+    found: list[_Ignores] = []
+    for each in (folder, *folder.parents):
+        if each != folder:
+            above = f"{folder.relative_to(each).as_posix()}/"
+            found[:0] = (i for i in _read_ignores(each, above=above) if not _is_ignored("", [i]))
+        if os.path.lexists(each / ".git"):
+            return found
+    return []
+
+
+def _read_ignores(folder: Path, below: str = "", above: str = "") -> list[_Ignores]:
+    file = folder / ".gitignore"
+    try:
+        if file.is_symlink() or not file.is_file():
+            return []
+        lines = file.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    except OSError as error:
+        path = _printable(str(file))
+        raise MESSAGES.error("folder_unreadable", path=path, cause=error.strerror) from None
+    from pathspec import GitIgnoreSpec
+
+    def is_valid(line: str) -> bool:
+        """Git passes over a pattern that it can't read."""
+        try:
+            GitIgnoreSpec.from_lines([line])
+        except ValueError:
+            return False
+        return True
+
+    return [_Ignores(GitIgnoreSpec.from_lines(filter(is_valid, lines)), below, above)]
+
+
+def _printable(name: str) -> str:
+    """A file's name may hold bytes that are no text; they are percent-encoded."""
+    return _NO_TEXT.sub(lambda found: f"%{ord(found[0]) & 0xFF:02X}", name)

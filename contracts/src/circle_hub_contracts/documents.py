@@ -104,6 +104,16 @@ class Document(Shape):
             return 0, self.offsets[name] + member.extent[1]
         return 0, len(self.outline or ()) - 1
 
+    def line_at(self, position: int) -> int | None:
+        """The line of its file on which a position stands, or a workbook's row, from 1."""
+        if self.prose:
+            return position
+        if self.table:
+            sheet, row = self.table.sheet_and_row(position)
+            lines = self.table.sheets[sheet].lines
+            return lines[row] if row < len(lines) else row + 1
+        return None
+
     @cached_property
     def offsets(self) -> dict[str, int]:
         """For each member, what turns a position in it into one in the archive."""

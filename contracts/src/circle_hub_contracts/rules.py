@@ -1,5 +1,7 @@
 """A rule as people look it up: what it finds, why that matters, and examples."""
 
+from pydantic import Field
+
 from .shape import Shape
 from .text import Text
 from .vocabulary import Severity
@@ -12,6 +14,8 @@ class RuleExample(Shape):
     """The file's name, which decides its format."""
     bad: str
     good: str
+    beside: dict[str, str] = Field(default_factory=dict)
+    """Other files, by name. With any, the example is a folder."""
 
 
 class Rule(Shape):

@@ -396,7 +396,7 @@ class Hub:
 
     @cached_property
     def uploads(self) -> Uploads:
-        return Uploads(self.store, self.limits, self.accounts, self.originals)
+        return Uploads(self.store, self.limits, self.accounts, self.originals, self.packs)
 
     @cached_property
     def descriptions(self) -> RunDescriptions:
@@ -629,7 +629,13 @@ class Hub:
     @cached_property
     def dossiers(self) -> Dossiers:
         return Dossiers(
-            self.shapes, self.packs, self.runs, self.verifications, self.finding_lists, self.layouts
+            self.store,
+            self.shapes,
+            self.packs,
+            self.runs,
+            self.verifications,
+            self.finding_lists,
+            self.layouts,
         )
 
 

@@ -1,8 +1,10 @@
 """Files of the machine on which the Hub runs."""
 
+import os
+from collections.abc import Callable, Collection
 from pathlib import Path
 
-from circle_hub_contracts import Limits
+from circle_hub_contracts import HubError, Limits
 
 from .wording import MESSAGES
 
@@ -19,6 +21,20 @@ def read_local(path: Path, limits: Limits, at: str | None = None) -> bytes:
         ) from None
     limits.hold("file", len(data), at)
     return data
+
+
+def read_file_or_folder(
+    path: Path, limits: Limits, suffixes: Callable[[], Collection[str]], at: str | None = None
+) -> tuple[str, bytes]:
+    """The name and bytes to upload. A folder is packed; `suffixes` are those that packs read."""
+    if not os.path.isdir(os.path.expanduser(path)):  # noqa: PTH111, PTH112  These never raise.
+        return printable(path.name), read_local(path, limits, at)
+    from circle_hub_plugins.local import pack_folder
+
+    try:
+        return pack_folder(path, limits, suffixes())
+    except HubError as error:
+        raise error.placed(at) if at else error from None
 
 
 def printable(name: str) -> str:

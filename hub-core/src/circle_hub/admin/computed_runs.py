@@ -12,7 +12,6 @@ from ..access import Caller, Offers
 from ..assignments import values_of
 from ..history import FileChecks
 from ..knowledge import Index, Knowledge
-from ..local_files import printable, read_local
 from ..records import Store
 from ..reports import Layouts
 from ..runs import Run, RunRequest, Starter
@@ -39,13 +38,12 @@ class ComputedRuns:
     layouts: Layouts
 
     def compute(self, caller: Caller, request: RunRequest) -> Run:
-        """The target may also be the path of a file."""
+        """The target may also be the path of a file or a folder."""
         self.file_checks.check_task(caller, request.task)
         target = request.target
         is_named = target and (":" in target or target.startswith("run_"))
-        if target and (not is_named or Path(target[:1000]).is_file()):
-            data = read_local(Path(target), self.limits)
-            target = self.uploads.keep(caller, printable(Path(target).name), data)
+        if target and (not is_named or Path(target[:1000]).exists()):
+            target = self.uploads.keep(caller, *self.uploads.read_path(Path(target)))
         return self.starter.start(caller, request.model_copy(update={"target": target}))
 
     def as_declared(self, caller: Caller, task: str, texts: Mapping[str, str]) -> JsonObject:

@@ -1,16 +1,18 @@
 """`circle-hub check`."""
 
 from collections import defaultdict
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from circle_hub_contracts import HubError, State
+from circle_hub_contracts import State
 
-from ..history import FileCheck, unchecked
-from ..local_files import printable, read_local
+from ..history import FileCheck, Flags
+from ..local_files import printable
 from ..runs import RunRequest
+from .reading import show_reading
 from .shell import AsJson, Assignments, AsUser, Shell, assignments, opened
 
 _LISTED = 20
@@ -19,9 +21,13 @@ _WIDTH = 70
 
 def check(
     context: typer.Context,
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE_OR_DIR...")],
     product: Annotated[str | None, typer.Option(help="The product to check commands for.")] = None,
     build: Annotated[str | None, typer.Option(help="Its build, alias or line.")] = None,
+    sources: Annotated[
+        list[Path] | None,
+        typer.Option("--source", metavar="FILE_OR_DIR", help="What the cases are checked against."),
+    ] = None,
     task: Annotated[str | None, typer.Option(help="Another task that needs no model.")] = None,
     parameters: Assignments = None,
     after: Annotated[
@@ -35,19 +41,19 @@ def check(
     """Show how files are read and what code finds in them, with no server and no model.
 
     It continues your last check of each path, and has that one's build and --set unless you give
-    them. Exit 1 when a fault is found; 2 when a file can't be read.
+    them. A folder is one target. The nearest circle-hub.toml gives what no flag does.
+    Exit 1 when a fault is found; 2 when a file can't be read.
     """
     with opened(context, as_json, user) as shell:
+        flags = Flags(product, build, sources, assignments(parameters))
         request = RunRequest(
-            task=shell.hub.file_checks.check_task(shell.caller, task),
-            product=product,
-            build=build,
-            parameters=assignments(parameters) or None,
-            predecessor=after,
+            task=shell.hub.file_checks.check_task(shell.caller, task), predecessor=after
         )
-        results = [
-            _checked(shell, file, request, fresh) for file in shell.progress(files, "checking")
-        ]
+        with shell.counting_files() if len(files) == 1 else nullcontext():
+            results = [
+                shell.hub.file_checks.check_path(shell.caller, file, request, flags, fresh)
+                for file in shell.progress(files, "checking")
+            ]
         named = [(printable(str(f)), each) for f, each in zip(files, results, strict=True)]
         if not as_json:
             for name, result in named:
@@ -58,16 +64,6 @@ def check(
             shell.json({"files": [{"file": name, **result.body} for name, result in named]})
     unreadable = any(result.run is None for result in results)
     raise typer.Exit(2 if unreadable else int(any(result.found_a_fault for result in results)))
-
-
-def _checked(shell: Shell, file: Path, request: RunRequest, fresh: bool) -> FileCheck:
-    try:
-        data = read_local(file, shell.settings.limit)
-    except HubError as error:
-        return unchecked(shell.caller, error)
-    name = printable(file.name)
-    request = shell.hub.file_checks.at_path(shell.caller, request, file, fresh)
-    return shell.hub.file_checks.check_file(shell.caller, name, data, request)
 
 
 def _show(shell: Shell, name: str, result: FileCheck) -> None:
@@ -89,6 +85,7 @@ def _show(shell: Shell, name: str, result: FileCheck) -> None:
         shell.say("check_continues", run=inputs.predecessor, summary=result.summary)
     if result.inherited:
         shell.say("check_inherits", flags=result.inherited)
+    show_reading(shell, result)
     for kind in ("inferred", "ignored", "outside"):
         if remarks := projection[kind]:
             shell.say(f"check_{kind}", count=len(remarks))

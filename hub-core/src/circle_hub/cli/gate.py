@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 from circle_hub_contracts import Severity
+from circle_hub_plugins.local import project_file_for
 
 from ..history import CasesGateRequest, GateRequest
-from ..local_files import printable, read_local
 from ..wording import MESSAGES
 from .finding import show_findings
 from .shell import AsJson, Assignments, AsUser, assignments, opened
@@ -59,27 +59,26 @@ def gate(
             or (file == "-" and not task)
         ):
             raise MESSAGES.error("gate_flags_clash")
-        expected, settings, limits = (
-            assignments(expect),
-            assignments(parameters),
-            shell.settings.limit,
-        )
+        expected, limits = assignments(expect), shell.settings.limit
+        project = project_file_for(Path() if file == "-" else Path(file))
+        settings = project.with_flags(parameters=assignments(parameters)).parameters
         for pair in expect or ():
             if any(expected[key] != value for key, value in assignments([pair]).items()):
                 raise MESSAGES.error("expectations_clash", pair=pair[:200])
-        data = (
-            sys.stdin.buffer.read(limits.file + 1)
+        name, data = (
+            (file, sys.stdin.buffer.read(limits.file + 1))
             if file == "-"
-            else read_local(Path(file), limits)
+            else shell.hub.uploads.read_path(Path(file))
         )
         limits.hold("file", len(data))
-        name = printable(Path(file).name)
-        if task:
-            request = GateRequest(task, expected, data, None if file == "-" else name, settings)
-            answer = shell.hub.gate.decide(shell.caller, request)
-        else:
-            cases = CasesGateRequest(name, data, Severity(fail_on or FailOn.MAJOR), level, settings)
-            answer = shell.hub.cases_gate.decide(shell.caller, cases)
+        with shell.counting_files():
+            if task:
+                request = GateRequest(task, expected, data, None if file == "-" else name, settings)
+                answer = shell.hub.gate.decide(shell.caller, request)
+            else:
+                severity = Severity(fail_on or FailOn.MAJOR)
+                cases = CasesGateRequest(name, data, severity, level, settings)
+                answer = shell.hub.cases_gate.decide(shell.caller, cases)
         shell.json(answer) if as_json else shell.write(str(answer["message"]))
         if answer.get("blocking") and not as_json:
             show_findings(shell, answer["blocking"])

@@ -155,6 +155,29 @@ class Shell:
             bar.add_task("", total=None)
             yield
 
+    @contextmanager
+    def counting_files(self) -> Iterator[None]:
+        """A bar for the files of a folder, from when the first of them are read."""
+        from ..packs import FILES_READ
+
+        with ExitStack() as stack:
+            bars: list[Any] = []
+
+            def show(done: int, total: int) -> None:
+                if not bars and done < total:
+                    from rich.console import Console
+                    from rich.progress import MofNCompleteColumn, Progress
+
+                    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+                    bar = Progress(*columns, console=Console(stderr=True), transient=True)
+                    bar.add_task(MESSAGES.say(self.language, "checking"), total=total)
+                    bars.append(stack.enter_context(bar))
+                for bar in bars:
+                    bar.update(bar.task_ids[0], completed=done, refresh=True)
+
+            stack.callback(FILES_READ.reset, FILES_READ.set(show if sys.stderr.isatty() else None))
+            yield
+
     def errors(self, errors: Any) -> None:
         """Errors in their JSON form, for a person."""
         for error in errors:

@@ -1,6 +1,6 @@
 """Playing the examples of a pack's rules, and of an extension's formats and readers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from circle_hub_contracts import (
@@ -13,12 +13,14 @@ from circle_hub_contracts import (
     RecoverableError,
     Role,
     Rule,
+    RuleExample,
     Scheme,
     Source,
     State,
     TargetKind,
     short_ref,
 )
+from circle_hub_plugins.local import pack_files
 from circle_hub_plugins.worker import format_of
 
 from ..access import Offer
@@ -63,9 +65,12 @@ class _Player:
     hub: Hub
     offer: Offer
 
-    def read(self, name: str, text: str) -> Projection:
+    def read(self, name: str, text: str, beside: Mapping[str, str] | None = None) -> Projection:
         """Raises the fault if the file can't be read, or is not read twice alike."""
         reader, data = self.hub.reader, text.encode()
+        if beside:
+            files = [(name, data), *((each, said.encode()) for each, said in beside.items())]
+            name, data = pack_files(files, self.hub.settings.limit)
         digest, user = sha256(data), self.hub.local_caller().user
         ref = short_ref(Scheme.SOURCE, digest)
         source = Source(ref=ref, document_id=digest[:SHORT_DIGEST], name=name, role=Role.SUBJECT)
@@ -83,8 +88,8 @@ class _Player:
             raise HubError(fault("unsteady", what=name))
         return first.projection
 
-    def finds(self, rule: Rule, name: str, text: str) -> bool:
-        facts = self.read(name, text).facts
+    def finds(self, rule: Rule, example: RuleExample, text: str) -> bool:
+        facts = self.read(example.name, text, example.beside).facts
         return any(
             fact.code == rule.code and fact.state in (State.VIOLATED, State.UNKNOWN)
             for fact in facts
@@ -95,9 +100,9 @@ def _faults_of_rule(player: _Player, rule: Rule) -> Iterator[Problem]:
     if not rule.examples:
         yield fault("no_example_of", what=rule.code)
     for example in rule.examples:
-        if not player.finds(rule, example.name, example.bad):
+        if not player.finds(rule, example, example.bad):
             yield fault("rule_misses", code=rule.code, name=example.name)
-        if player.finds(rule, example.name, example.good):
+        if player.finds(rule, example, example.good):
             yield fault("rule_objects", code=rule.code, name=example.name)
 
 

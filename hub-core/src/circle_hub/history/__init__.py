@@ -2,7 +2,7 @@
 
 from .cases_gate import CasesGate, CasesGateRequest
 from .excerpts import Excerpts
-from .file_checks import FileCheck, FileChecks, unchecked
+from .file_checks import FileCheck, FileChecks, Flags
 from .gate import Gate, GateRequest
 from .proportions import proportion
 from .quality import LATEST_RUNS, Quality
@@ -20,6 +20,7 @@ __all__ = [
     "Excerpts",
     "FileCheck",
     "FileChecks",
+    "Flags",
     "Gate",
     "GateRequest",
     "Key",
@@ -31,5 +32,4 @@ __all__ = [
     "RunSearch",
     "Scoring",
     "proportion",
-    "unchecked",
 ]

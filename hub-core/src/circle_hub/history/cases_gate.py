@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from circle_hub_contracts import (
     SHORT_DIGEST,
-    Items,
+    FindingStatus,
     JsonObject,
+    Projection,
     Scheme,
     Severity,
     Source,
@@ -20,6 +21,7 @@ from ..evidence import as_target
 from ..findings import finding_json
 from ..proof import check_seals
 from ..records import Store, User, sha256
+from ..reports import file_of
 from ..runs import (
     FindingLists,
     Recorded,
@@ -69,7 +71,8 @@ class CasesGate:
                 level=level[:80],
                 known=", ".join(scales.get(_LEVEL, ())[::-1]),
             )
-        items = self._read(caller.user, draft, request)
+        projection = self._read(caller.user, draft, request)
+        items = projection.items
         content, digest = items_digest(items), sha256(request.data)
         started = [
             each
@@ -100,9 +103,11 @@ class CasesGate:
             for name in lacking_extensions(results[run].draft or results[run].inputs, draft)
         }
         worst_allowed = _GRAVEST_FIRST.index(request.fail_on)
-        open_ones = [
-            f for f in self._findings(caller.user, [*drafts, *results.values()]) if f.is_open
-        ]
+        findings = self._findings(caller.user, [*drafts, *results.values()])
+        open_ones = [each for each in findings if each.is_open]
+        # A broken file changes no case that was read, so only a person's dismissal excuses it.
+        excused = {file_of(f.ref or "") for f in findings if _dismisses_a_file(f)}
+        unreadable = [name for name in projection.unreadable if name not in excused]
         blocking = [f for f in open_ones if _GRAVEST_FIRST.index(f.severity) <= worst_allowed]
 
         outcome, (first_field, first_scale) = (
@@ -112,6 +117,7 @@ class CasesGate:
         holds = {
             "no_result": found is None,
             "blocks_missing": found and left_out,
+            "unreadable_files": unreadable,
             "withheld": not all(each.is_readable for each in results.values()),
             "extension_missing": lacking,
             "failed": outcome.get(first_field) == first_scale[0],
@@ -128,6 +134,7 @@ class CasesGate:
             "wanted": level,
             "fail_on": request.fail_on,
             "left_out": left_out,
+            "files": ", ".join(unreadable[:20]),
             "names": ", ".join(sorted(lacking)),
         }
         counts = {"open_findings": len(blocking), "blocks_missing": len(items)}
@@ -162,7 +169,7 @@ class CasesGate:
             )
         return drafts[0], offers[drafts[0].task.next_task or ""]
 
-    def _read(self, user: User, offer: Offer, request: CasesGateRequest) -> Items:
+    def _read(self, user: User, offer: Offer, request: CasesGateRequest) -> Projection:
         digest = sha256(request.data)
         source = Source(
             ref=short_ref(Scheme.SOURCE, digest),
@@ -172,7 +179,7 @@ class CasesGate:
         setup = Setup(self.reader.parameters(offer, request.settings), None)
         return self.reader.read(
             user, offer, setup, as_target(offer.task, source), request.data
-        ).projection.items
+        ).projection
 
     def _content_of(self, inputs: RunInputs) -> str:
         return inputs.content or items_digest(self.runs.part_of(inputs).projection.items)
@@ -206,3 +213,8 @@ class CasesGate:
         for f in found.values():
             distinct.setdefault((f.code, str(f.case), f.text.en) if f.by == "code" else f.key, f)
         return sorted(distinct.values(), key=lambda each: _GRAVEST_FIRST.index(each.severity))
+
+
+def _dismisses_a_file(finding: TrackedFinding) -> bool:
+    is_on_a_file = finding.item is None and "&" not in (finding.ref or "")
+    return finding.by == "code" and is_on_a_file and finding.status is FindingStatus.DISMISSED

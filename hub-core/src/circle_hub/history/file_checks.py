@@ -2,19 +2,31 @@
 
 import os
 import socket
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
-from circle_hub_contracts import HubError, JsonObject
+from circle_hub_contracts import Code, HubError, JsonObject, Problem, Role
+from circle_hub_plugins.local import ProjectFile, project_file_for
 
 from ..access import Caller, Offers
 from ..assignments import as_flags
+from ..evidence import SourceRequest
 from ..findings import finding_json, summary_of
 from ..packs import PackVersion, own_wheels
 from ..records import Kind, Store, sha256
 from ..runs import FindingLists, Run, RunFilter, RunIndex, RunRequest, Starter
 from ..tools import Uploads, View, Views, projection
 from ..wording import MESSAGES, problem_json
+
+
+class Flags(NamedTuple):
+    """What a command line gives, which wins over `circle-hub.toml`."""
+
+    product: str | None = None
+    build: str | None = None
+    sources: list[Path] | None = None
+    parameters: JsonObject | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +36,7 @@ class FileCheck:
     summary: str = ""
     inherited: str = ""
     """The flags that it took from the check before."""
+    project_file: Path | None = None
 
     @property
     def found_a_fault(self) -> bool:
@@ -71,12 +84,43 @@ class FileChecks:
             update={"path": path, "predecessor": last[0].id if last else request.predecessor}
         )
 
+    def check_path(
+        self, caller: Caller, path: Path, request: RunRequest, flags: Flags, fresh: bool
+    ) -> FileCheck:
+        """A file or a folder of this machine, with what its `circle-hub.toml` says."""
+        file = ProjectFile()
+        try:
+            file = project_file_for(path)
+            project = file.with_flags(*flags)
+            target = self.uploads.keep(caller, *self.uploads.read_path(path))
+            uploaded = (self.uploads.read_path(Path(each)) for each in project.sources)
+            given = {
+                "target": target,
+                "product": project.product,
+                "build": project.build,
+                "sources": tuple(
+                    SourceRequest(ref=self.uploads.keep(caller, *each), role=Role.EXPECTED)
+                    for each in uploaded
+                ),
+                # A line that was taken out of the file must not live on in the next round.
+                "parameters": project.parameters if file.path else project.parameters or None,
+            }
+            request = self.at_path(caller, request.model_copy(update=given), path, fresh)
+            run = self.starter.start(caller, request)
+        except HubError as error:
+            placed = (_in_project_file(each, file, flags) for each in error.problems)
+            return unchecked(caller, HubError(*placed))
+        return replace(self._answer(caller, run, request), project_file=file.path)
+
     def check_file(self, caller: Caller, name: str, data: bytes, request: RunRequest) -> FileCheck:
         try:
             target = self.uploads.keep(caller, name, data)
             run = self.starter.start(caller, request.model_copy(update={"target": target}))
         except HubError as error:
             return unchecked(caller, error)
+        return self._answer(caller, run, request)
+
+    def _answer(self, caller: Caller, run: Run, request: RunRequest) -> FileCheck:
         findings, lock, coverage = (
             self.finding_lists.of(run).shown,
             run.inputs.lock,
@@ -99,6 +143,17 @@ class FileChecks:
         return FileCheck(
             body, run, summary_of(findings, caller.language), " ".join(inherited).strip()
         )
+
+
+def _in_project_file(problem: Problem, file: ProjectFile, flags: Flags) -> Problem:
+    """Only a task knows its parameters, so a wrong one gets its line here."""
+    keys = (problem.at or "").split("/")[1:]
+    is_parameter = problem.code == Code.INVALID_ARGUMENT and keys[:1] == ["parameters"]
+    name = keys[1] if is_parameter and keys[1:] else None
+    if name not in file.project.parameters or name in (flags.parameters or {}):
+        return problem
+    said = {"place": file.place(*keys), "cause": problem.message, "fix": problem.fix}
+    return MESSAGES.problem("project_parameter_wrong", problem.at, **said)
 
 
 def unchecked(caller: Caller, error: HubError) -> FileCheck:

@@ -88,6 +88,12 @@ class Packs:
         """Those of the active packs, by their full names."""
         return {f"{p.name}.{task.name}": task for p in self.active() for task in p.manifest.tasks}
 
+    def suffixes(self) -> set[str]:
+        """Those that the active packs' own formats have."""
+        return {
+            s for pack in self.active() for each in pack.manifest.formats for s in each.suffixes
+        }
+
     def broken(self) -> list[BrokenPack]:
         return list(self._roster.listing().broken)
 

@@ -58,10 +58,6 @@ class Place:
         whole = Place.whole(self.held, self.content.members[name], base)
         return replace(whole, offset=self.document.offsets[name])
 
-    def around(self) -> "Place":
-        """The whole of the document, or of the member, in which it lies."""
-        return self._at("", *self.document.extent)
-
     def holding(self, position: int) -> "Place":
         """For the whole of an archive, the member with that position; else itself."""
         starts = self.content.member_starts

@@ -1,7 +1,7 @@
 """A run's report, and the files and drawings that are made of it."""
 
 from .branches import Branches
-from .dossier import Dossier, Dossiers
+from .dossier import Dossier, Dossiers, file_of
 from .formats import Export, ReportFormat, export, formats_for
 from .layout import Layouts, reading_of_target
 from .templating import ASSETS, rendered
@@ -15,6 +15,7 @@ __all__ = [
     "Layouts",
     "ReportFormat",
     "export",
+    "file_of",
     "formats_for",
     "reading_of_target",
     "rendered",

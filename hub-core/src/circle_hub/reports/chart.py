@@ -1,9 +1,11 @@
 """Any document as one outline, so that a table or a text is drawn as a map is."""
 
 import json
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
+from operator import eq
 
 from circle_hub_contracts import Document, Items, Outline, Prose, Table
 
@@ -13,6 +15,8 @@ class Chart:
     outline: Outline
     starts: Sequence[int]
     """The position in the document at which each node begins."""
+    files: Mapping[str, int] = field(default_factory=dict)
+    """For a folder, each file's node."""
 
     def node_at(self, position: int) -> int:
         return max(bisect_right(self.starts, position) - 1, 0)
@@ -26,15 +30,47 @@ class _Drawn:
     note: str = ""
 
 
-def chart_of(name: str, document: Document | None, items: Items) -> Chart:
+def chart_of(name: str, document: Document | None, items: Items, offset: int = 0) -> Chart:
+    """`offset` is that of a folder's file, whose items have the folder's positions."""
     if document and (outline := document.outline):
         return Chart(outline, outline.lines or range(len(outline)))
     if document and document.table:
-        return _charted(list(_rows(name, document.table, items)))
+        return _charted(list(_rows(name, document.table, items, offset)))
     if document and document.prose:
         return _charted([_Drawn(0, name, 0), *_lines(document.prose)])
-    members = document.members if document else ()
-    return _charted([_Drawn(0, name, 0), *(_Drawn(1, member, 1) for member in members)])
+    return _folder(name, document, items) if document else _charted([_Drawn(0, name, 0)])
+
+
+def _folder(name: str, document: Document, items: Items) -> Chart:
+    """Folders, their files, and the content of the files that hold items."""
+    nodes, files, above = [_Drawn(0, name.removesuffix(".zip"), 0)], {}, list[str]()
+    start = 0
+    for file in sorted([*document.members, *document.unreadable], key=_folders_and_name):
+        folders, own = _folders_and_name(file)
+        shared = sum(takewhile(bool, map(eq, above, folders)))
+        nodes += (_Drawn(at + 1, folders[at], start) for at in range(shared, len(folders)))
+        files[file], above, depth = len(nodes), folders, len(folders) + 1
+        nodes.append(_Drawn(depth, own, start))
+        if member := document.members.get(file):
+            offset = document.offsets[file]
+            end = offset + member.extent[1] + 1
+            if bisect_left(items.firsts, start) < bisect_left(items.firsts, end):
+                nodes += _content(chart_of(own, member, items, offset), own, depth + 1, offset)
+            start = end
+    return replace(_charted(nodes), files=files)
+
+
+def _content(chart: Chart, file: str, depth: int, offset: int) -> Iterator[_Drawn]:
+    outline = chart.outline
+    is_named = outline.texts[:1] == [file] and outline.parents.count(-1) == 1
+    for node in range(is_named, len(outline)):
+        below, start = depth + outline.depths[node] - is_named, offset + chart.starts[node]
+        yield _Drawn(below, outline.texts[node], start, outline.notes.get(node, ""))
+
+
+def _folders_and_name(file: str) -> tuple[list[str], str]:
+    *folders, name = file.split("/")
+    return folders, name
 
 
 def item_title(items: Items, index: int) -> str:
@@ -42,9 +78,9 @@ def item_title(items: Items, index: int) -> str:
     return str(json.loads(items.fields[index]).get("title", ""))
 
 
-def header_row(table: Table, sheet: int, items: Items) -> int | None:
+def header_row(table: Table, sheet: int, items: Items, offset: int = 0) -> int | None:
     """The fullest row above a sheet's first item, counted from 0."""
-    start, rows = table.position(sheet, 0), table.sheets[sheet].rows
+    start, rows = offset + table.position(sheet, 0), table.sheets[sheet].rows
     first = bisect_right(items.firsts, start - 1)
     above = items.firsts[first] - start if first < len(items) else len(rows)
     if above >= len(rows):
@@ -52,16 +88,16 @@ def header_row(table: Table, sheet: int, items: Items) -> int | None:
     return max(range(above), key=lambda row: (sum(map(bool, rows[row])), -row), default=None)
 
 
-def _rows(name: str, table: Table, items: Items) -> Iterator[_Drawn]:
+def _rows(name: str, table: Table, items: Items, offset: int) -> Iterator[_Drawn]:
     for number, sheet in enumerate(table.sheets):
-        start, header = table.position(number, 0), header_row(table, number, items)
+        start, header = table.position(number, 0), header_row(table, number, items, offset)
         titles = {} if header is None else dict(enumerate(sheet.rows[header]))
         yield _Drawn(0, sheet.name if len(table.sheets) > 1 else name, start)
         for row, cells in enumerate(sheet.rows):
             if row == header or not any(cells):
                 continue
-            item = items.holding(start + row)
-            opens = item is not None and items.firsts[item] == start + row
+            item = items.holding(offset + start + row)
+            opens = item is not None and items.firsts[item] == offset + start + row
             title = item_title(items, item) if item is not None and opens else ""
             note = "\n".join(
                 f"{titles[at]}: {cell}" if titles.get(at) and item is not None else cell

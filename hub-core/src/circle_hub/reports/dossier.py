@@ -1,7 +1,9 @@
 """All that a report is drawn from: the target, the pack's layout, and the claims behind it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from circle_hub_contracts import (
     Annotation,
@@ -14,6 +16,7 @@ from circle_hub_contracts import (
     Language,
     Partition,
     RecoverableError,
+    Reference,
     Report,
     Severity,
     Standing,
@@ -25,7 +28,7 @@ from circle_hub_contracts import (
 
 from ..checks import partitions
 from ..packs import Packs
-from ..records import ShapeStore
+from ..records import ShapeStore, Store
 from ..references import Citable
 from ..runs import FindingLists, Run, Runs, Verifications
 from .chart import Chart, chart_of
@@ -96,6 +99,10 @@ class Dossier:
     """For the run's own items, by their index in `items`."""
     notes: tuple[Note, ...]
     """The gravest first."""
+    folder: str = ""
+    """What stands before the name of each file of a folder, in its repository."""
+    original: Callable[[], bytes] = bytes
+    """Gives the target's own bytes."""
 
     @cached_property
     def notes_on(self) -> dict[int, list[Note]]:
@@ -113,6 +120,22 @@ class Dossier:
                 found.setdefault(node, []).append(note)
         return found
 
+    def file_and_line(self, note: Note) -> tuple[str, int | None]:
+        """The file is empty where it is the target itself; the line is None where it has none."""
+        annotation, document, position = note.annotation, self.document, note.position
+        if annotation.file:
+            return annotation.file, annotation.line
+        file = file_of(annotation.ref) if self.is_folder else ""
+        if document and position is not None and file in document.members:
+            document, position = document.members[file], position - document.offsets[file]
+        if document is None or position is None:
+            return file, None
+        return file, document.line_at(position)
+
+    @property
+    def is_folder(self) -> bool:
+        return bool(self.document and self.document.members)
+
     def quoted(self, citation: Citation) -> str:
         """A quotation as one plain line, with where it stands."""
         source = None if citation.in_target else citation.source
@@ -128,6 +151,7 @@ class Dossier:
 
 @dataclass(frozen=True)
 class Dossiers:
+    store: Store
     shapes: ShapeStore
     packs: Packs
     runs: Runs
@@ -181,7 +205,9 @@ class Dossiers:
         notes = []
         for annotation, fact in _with_faults(run, laid_out, language, labels):
             position = _position(citable, annotation.ref)
-            node = 0 if position is None else chart.node_at(position)
+            node = chart.files.get(file_of(annotation.ref), 0)
+            if position is not None:
+                node = chart.node_at(position)
             cited = tuple(grounds[each] for each in annotation.claims if each in grounds)
             names = (annotation.finding, fact, *annotation.claims)
             finding = next((findings[name] for name in names if name and name in findings), None)
@@ -203,6 +229,9 @@ class Dossiers:
             items=items,
             partitions=dict(enumerate(placed, offset)),
             notes=tuple(notes),
+            original=partial(self.store.objects.get, citable.target.digest)
+            if citable.target
+            else bytes,
         )
 
     def _grounds(self, now: Standing) -> dict[str, Ground]:
@@ -239,10 +268,17 @@ def _with_faults(
             yield drawn, fact.id
 
 
+def file_of(ref: str) -> str:
+    """The file of a folder that a reference names, or else nothing."""
+    with suppress(RecoverableError):
+        return dict(Reference.parse(ref).selectors).get("entry", "") if "#entry=" in ref else ""
+    return ""
+
+
 def _position(citable: Citable, ref: str) -> int | None:
     try:
         place = citable.place(ref)
     except RecoverableError:
         return None
-    is_inside = citable.target and place.base == citable.target.ref and place.selector
-    return place.first if is_inside else None
+    is_inside = citable.in_target(place) and place.ref != place.held.ref
+    return place.offset + place.first if is_inside else None

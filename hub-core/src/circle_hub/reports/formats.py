@@ -77,7 +77,8 @@ def formats_for(dossier: Dossier) -> list[ReportFormat]:
 def export(dossier: Dossier, name: str, path: str | None = None) -> Export:
     """`path` is where the target stands in its repository."""
     if path:
-        dossier = replace(dossier, name=PurePosixPath(path).as_posix())
+        place = PurePosixPath(path).as_posix()
+        dossier = replace(dossier, name=place, folder="" if place == "." else f"{place}/")
     wanted, possible = name.strip().lower(), formats_for(dossier)
     if wanted not in possible:
         key = "export_needs_outline" if wanted in _MAPS else "format_unknown"
@@ -86,7 +87,7 @@ def export(dossier: Dossier, name: str, path: str | None = None) -> Export:
     write, suffix, media_type = _WRITERS[kind]
     if kind in _MAPS:
         dossier = _naming_extensions(_as_made(dossier))
-    stem = PurePosixPath(dossier.name).stem[:80]
+    stem = PurePosixPath(dossier.name).stem[:80] or "folder"
     data = write(dossier)
     if harmless := _WITHOUT_CONTROLS.get(kind):
         data = harmless(data.decode()).encode()

@@ -78,16 +78,16 @@ def _block_of(dossier: Dossier) -> str:
 
 def _result(dossier: Dossier, note: Note, seen: Counter[str]) -> JsonObject:
     outline, annotation = dossier.chart.outline, note.annotation
-    is_text = dossier.document and dossier.document.prose
-    line = annotation.line if annotation.file else note.position if is_text else None
+    file, line = dossier.file_and_line(note)
+    file = f"{dossier.folder}{file}" if dossier.is_folder and file else file or dossier.name
     physical: JsonObject = {
-        "artifactLocation": {"uri": quote(annotation.file or dossier.name, errors="replace")},
+        "artifactLocation": {"uri": quote(file, errors="replace")},
         "region": {"startLine": line or 1},
     }
     path = [outline.texts[node] for node in (*outline.ancestors(note.node), note.node)]
     logical: JsonObject = {"name": path[-1], "fullyQualifiedName": " / ".join(path)}
     # No line number or run is in it, so that a viewer knows the finding again after an edit.
-    identity = json.dumps([_rule(dossier, note), annotation.file or dossier.name, path[1:]])
+    identity = json.dumps([_rule(dossier, note), file, path[1:]])
     fingerprint = hashlib.sha256(identity.encode()).hexdigest()[:16]
     seen[fingerprint] += 1
     finding, marks = note.finding, {"primaryLocationLineHash": f"{fingerprint}:{seen[fingerprint]}"}

@@ -51,7 +51,7 @@ class UploadFile(Arguments):
     name: str | None = _text("The file's name. Its suffix tells the format.", 1_000)
     text: str | None = _text("The content, for a text file.", None)
     base64: str | None = _text("The content, for any file.", None)
-    path: str | None = _text("A local file. Not over HTTP.")
+    path: str | None = _text("A local file or folder. Not over HTTP.")
 
 
 class SourceToBind(_Closed):

@@ -8,7 +8,7 @@ from circle_hub_contracts import cached_property
 
 from . import answers, arguments
 from .schemas import input_schema, output_schema
-from .views import REMARKS
+from .views import FILE_LISTS, REMARKS
 
 INSTRUCTIONS = (
     "Circle Hub checks your work by code: every location, quotation and command that you cite. "
@@ -69,7 +69,7 @@ TOOLS = {
             answers.StartAnswer,
             (
                 *("blocks", "sources", "evidence_gaps", "rechecks", "earlier"),
-                *(f"projection.{name}" for name in REMARKS),
+                *(f"projection.{name}" for name in (*REMARKS, *FILE_LISTS)),
                 *("receipt.errors", "receipt.violations", "receipt.cross_item"),
             ),
             destructive=True,

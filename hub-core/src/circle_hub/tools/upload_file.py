@@ -10,7 +10,8 @@ from circle_hub_contracts import Limits, Scheme, short_ref
 
 from ..access import Caller, unavailable
 from ..evidence import Originals
-from ..local_files import read_local
+from ..local_files import read_file_or_folder
+from ..packs import Packs
 from ..records import Accounts, Store, User, pointers, sha256, timestamp
 from ..wording import MESSAGES
 from .answers import UploadAnswer
@@ -35,6 +36,7 @@ class Uploads:
     limits: Limits
     accounts: Accounts
     originals: Originals
+    packs: Packs
 
     def upload_file(self, call: Call, arguments: UploadFile) -> UploadAnswer:
         given = [name for name in ("text", "base64", "path") if name in arguments.model_fields_set]
@@ -47,7 +49,21 @@ class Uploads:
             raise MESSAGES.error("name_required", "/name")
         if not given:
             return self._issue_ticket(call, name)
-        return self._answer(call.caller, name, _content(arguments, self.limits))
+        if arguments.path is None:
+            return self._answer(call.caller, name, _content(arguments))
+        path = Path(arguments.path)
+        if path.is_fifo() or path.is_char_device():  # Over stdio, one could be the protocol's own.
+            raise MESSAGES.error("file_not_regular", "/path")
+        own, data = self.read_path(path, "/path")
+        if name == arguments.path:
+            name = own
+        elif own != path.name and own.endswith(".zip") and not name.lower().endswith(".zip"):
+            name += ".zip"  # It is a folder, and the suffix decides how the bytes are read.
+        return self._answer(call.caller, name, data)
+
+    def read_path(self, path: Path, at: str | None = None) -> tuple[str, bytes]:
+        """The name and bytes of a file or a folder of this machine."""
+        return read_file_or_folder(path, self.limits, self.packs.suffixes, at)
 
     def keep(self, caller: Caller, name: str, data: bytes) -> str:
         """Stores a file as the caller's upload, and gives its reference."""
@@ -88,14 +104,9 @@ class Uploads:
         return UploadAnswer(upload_url=url, expires_at=expires_at, next=advice)
 
 
-def _content(arguments: UploadFile, limits: Limits) -> bytes:
+def _content(arguments: UploadFile) -> bytes:
     if arguments.text is not None:
         return arguments.text.encode()
-    if arguments.path is not None:
-        path = Path(arguments.path)
-        if path.is_fifo() or path.is_char_device():  # Over stdio, one could be the protocol's own.
-            raise MESSAGES.error("file_not_regular", "/path")
-        return read_local(path, limits, "/path")
     try:
         return base64.b64decode("".join((arguments.base64 or "").split()), validate=True)
     except ValueError:

@@ -35,6 +35,7 @@ from .paging import KeptNode
 T = TypeVar("T")
 
 REMARKS = ("ignored", "inferred", "outside")
+FILE_LISTS = ("skipped", "unreadable")
 
 
 class View(Term):
@@ -169,6 +170,7 @@ class Views:
 
 def projection(run: Run) -> JsonObject:
     read = run.projection.model_dump(mode="json", include={"rule", "columns", *REMARKS})
+    read |= {name: [*files] for name in FILE_LISTS if (files := getattr(run.projection, name))}
     coverage = run.inputs.coverage
     return read | (coverage.model_dump(mode="json") if coverage and coverage.settings else {})
 

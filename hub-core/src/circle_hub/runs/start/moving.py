@@ -14,6 +14,7 @@ from circle_hub_contracts import (
     JsonObject,
     Outline,
     RecoverableError,
+    Reference,
     at_place,
     cached_property,
     pointer,
@@ -119,12 +120,15 @@ class ClaimMover:
         if item is not None:
             if (paired := self.match.now(before.ids[item])) is None:
                 return
-            same = after[after.index[paired]]
-            if (first := same.first + old.first - before.firsts[item]) <= same.last:
-                yield whole.between(first, min(first + old.last - old.first, same.last))
-            place = self._to.place(at_place(whole.ref, same.selector))
+            same = self._to.place_of(after.index[paired])
+            if (first := same.first + old.offset + old.first - before.firsts[item]) <= same.last:
+                yield same.between(first, min(first + old.last - old.first, same.last))
+            place = self._to.place(at_place(whole.ref, after.selectors[after.index[paired]]))
             yield replace(place, first=same.first, last=same.last)
             return
+        if whole.content.members:
+            file = dict(Reference.parse(old.ref).selectors).get("entry", "")
+            yield from [whole.member(file)] if file in whole.content.members else ()
         was, now = old.document.outline, whole.document.outline
         if was and now and (node := _node_at(was, old.first)) is not None:
             for twin in (self._by_titles.get(_titles(was, node)), now.by_id.get(was.ids[node])):
@@ -144,7 +148,8 @@ def branch_of(place: Place) -> tuple[int, int]:
     """The positions of the node at a place and of all below it."""
     outline = place.document.outline
     node = _node_at(outline, place.first) if outline and place.selector else None
-    return outline.span(node) if outline and node is not None else (place.first, place.last)
+    first, last = outline.span(node) if outline and node is not None else (place.first, place.last)
+    return place.offset + first, place.offset + last
 
 
 def _node_at(outline: Outline, position: int) -> int | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from circle_hub_contracts import Fact, Rule, Severity, State, Text, selector
+from circle_hub_contracts import Fact, Rule, RuleExample, Severity, State, Text, selector
 from circle_hub_plugins import hookimpl
 
 from ..case_items import CaseItems
@@ -17,6 +17,14 @@ RULE = Rule(
         en="A file of the folder is damaged, or its layout was not understood. The other files "
         "are read, but nobody reviews this one's cases.",
         zh="文件夹中的某个文件已损坏，或其布局未被识别。其余文件照常读取，但它的用例无人评审。",
+    ),
+    examples=(
+        RuleExample(
+            name="pay.csv",
+            bad='Title,Steps,Expected\nPay by card,"Click Pay,The order is paid\n',
+            good="Title,Steps,Expected\nPay by card,Click Pay,The order is paid\n",
+            beside={"cart.csv": "Title,Steps,Expected\nAdd an item,Click Add,The cart shows 1\n"},
+        ),
     ),
 )
 

@@ -19,6 +19,7 @@ from circle_hub.reports.formats import ReportFormat, export
 from circle_hub.runs import RunRequest
 from circle_hub.settings import Settings
 from circle_hub_contracts import HubError, Language
+from circle_hub_plugins.local import pack_files
 
 CASES = "Title,Steps,Expected\nBoot,Sleep 5,It is up\nStop,Halt it,\n"
 LOOP = "    for case in cases_of(items):"
@@ -272,3 +273,17 @@ def test_a_pack_from_the_template_of_1_0_0_still_works(hub, member_of, tmp_path)
     hub.install(wheel(tmp_path, "circle-hub-pack-old", "1.0", files, requires, "old = old"))
     agent = member_of(hub, packs=["old"]).agent()
     assert finish(agent, review(agent, "old"))["outcome"] == {"comments": 0}
+
+
+def test_its_format_and_its_reader_serve_the_files_of_a_folder(hub, having):
+    files = {"a.csv": CASES, "b/b.cases": "Log in | Send it | It opens\n", "c.txt": "Go => Gone\n"}
+    packed = pack_files([(k, v.encode()) for k, v in files.items()], hub.settings.limit)
+    run = checking(having("foldered", *WITH_READER, kind="format"), packed.data, packed.name)
+    assert [(item["file"], item["title"]) for item in run.items] == [
+        ("a.csv", "Boot"),
+        ("a.csv", "Stop"),
+        ("c.txt", "Go"),
+        ("b/b.cases", "Log in"),
+    ]
+    said = run.agent.call("resolve_reference", run=run.run, **run.at(3))
+    assert said["errors"] == []

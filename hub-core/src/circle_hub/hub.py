@@ -598,7 +598,6 @@ class Hub:
     def computed_runs(self) -> ComputedRuns:
         return ComputedRuns(
             self.store,
-            self.limits,
             self.knowledge,
             self.offers,
             self.starter,

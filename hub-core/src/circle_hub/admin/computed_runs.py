@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from circle_hub_contracts import JsonObject, Limits, RecoverableError, ReportTable
+from circle_hub_contracts import JsonObject, RecoverableError, ReportTable
 
 from ..access import Caller, Offers
 from ..assignments import values_of
@@ -26,7 +26,6 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class ComputedRuns:
     store: Store
-    limits: Limits
     knowledge: Knowledge
     offers: Offers
     starter: Starter

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from io import BytesIO
+from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 from zipfile import ZipFile, ZipInfo
@@ -58,9 +59,27 @@ def pack_files(files: Iterable[tuple[str, bytes]], limits: Limits) -> Upload:
         name = "/".join(parts[bool(top) :]) or "file"
         if name in named:
             raise MESSAGES.error("folder_name_repeated", name=name[:200])
-        if not any(part.startswith(".") for part in parts[bool(top) :]):
-            named[name] = data
-    return Upload(f"{top or 'files'}.zip", _zipped(sorted(named.items()), limits))
+        named[name] = data
+    ignores = [
+        _Ignores(_spec(data.decode("utf-8-sig", "replace")), name.removesuffix(".gitignore"))
+        for name, data in sorted(named.items(), key=lambda each: each[0].count("/"))
+        if name.rpartition("/")[2] == ".gitignore"
+    ]
+
+    def is_wanted(name: str) -> bool:
+        parts = name.split("/")
+        ways = [*accumulate(f"{part}/" for part in parts[:-1]), name]
+        return not any(map(_is_hidden, parts)) and not any(
+            _is_ignored(way, [i for i in ignores if way.startswith(i.below) and way != i.below])
+            for way in ways
+        )
+
+    wanted = sorted(each for each in named.items() if is_wanted(each[0]))
+    return Upload(f"{top or 'files'}.zip", _zipped(wanted, limits))
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") or name == PROJECT_FILE or is_litter(name)
 
 
 def _zipped(entries: Iterable[tuple[str, bytes | OSError]], limits: Limits) -> bytes:
@@ -107,9 +126,7 @@ def _walk(folder: Path, limits: Limits) -> Iterator[tuple[str, os.DirEntry[str]]
         for entry in entries:
             is_folder = entry.is_dir(follow_symlinks=False)
             name = prefix + entry.name + "/" * is_folder
-            if entry.name.startswith(".") or entry.name == PROJECT_FILE or is_litter(entry.name):
-                continue
-            if _is_ignored(name, ignores):
+            if _is_hidden(entry.name) or _is_ignored(name, ignores):
                 continue
             if is_folder:
                 waiting.append((name, ignores))
@@ -142,10 +159,14 @@ def _read_ignores(folder: Path, below: str = "", above: str = "") -> list[_Ignor
     try:
         if file.is_symlink() or not file.is_file():
             return []
-        lines = file.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+        text = file.read_text(encoding="utf-8-sig", errors="replace")
     except OSError as error:
         path = _printable(str(file))
         raise MESSAGES.error("folder_unreadable", path=path, cause=error.strerror) from None
+    return [_Ignores(_spec(text), below, above)]
+
+
+def _spec(text: str) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
     def is_valid(line: str) -> bool:
@@ -156,7 +177,7 @@ def _read_ignores(folder: Path, below: str = "", above: str = "") -> list[_Ignor
             return False
         return True
 
-    return [_Ignores(GitIgnoreSpec.from_lines(filter(is_valid, lines)), below, above)]
+    return GitIgnoreSpec.from_lines(filter(is_valid, text.splitlines()))
 
 
 def _printable(name: str) -> str:

@@ -230,7 +230,7 @@ def test_the_deepest_map_and_a_huge_merged_range_are_exported(site):
     book.active.merged_cells.add("A9:XFD1048576")
     book.save(file)
     copy = exported(site, checked(site, "a.xlsx", file.getvalue()).run.id, "xlsx")
-    assert b'"A9:B1048576"' in zipfile.ZipFile(io.BytesIO(copy)).read("xl/worksheets/sheet1.xml")
+    assert b'"A9:XFD1048576"' in zipfile.ZipFile(io.BytesIO(copy)).read("xl/worksheets/sheet1.xml")
 
 
 def test_the_command_writes_a_file_and_says_what_it_cannot_do(site, shared_review, tmp_path):

@@ -254,6 +254,7 @@ def test_every_page_fits_and_has_no_serious_violation(
     run = f"/runs/{review.verification}"
     for path in (
         *("/", run, f"{run}/report", f"{run}/source?ref={review.manual}&quote={QUOTE}"),
+        f"{run}/reading",
         *("/check", "/knowledge?build=famx+10.6&command=slb", "/packs", "/runs/none"),
         *(f"/admin/{name}" for name in SECTIONS),
     ):

@@ -136,6 +136,19 @@ class PackTemplate(Shape):
     tests: str
 
 
+class ReadingChoices(Shape):
+    """The parameters that say how a file is read, so that the console can offer them as lists."""
+
+    rule: str
+    """The parameter that names a rule."""
+    rules: dict[str, Text]
+    columns: str
+    """The parameter that maps a field to a header."""
+    fields: dict[str, Text]
+    numbers: dict[str, Text] = Field(default_factory=dict)
+    """Further parameters, each a small whole number."""
+
+
 class Manifest(Shape):
     name: str = Field(pattern=r"^[a-z][a-z0-9]*(-[a-z0-9]+)*$")
     kind: PackKind
@@ -150,6 +163,7 @@ class Manifest(Shape):
     """Extensions of this pack, by the `--kind` of `pack new` that writes them."""
     check_task: str | None = None
     """The task, without the prefix, that `circle-hub check` uses."""
+    reading: ReadingChoices | None = None
     codes: dict[str, Text] = Field(default_factory=dict)
     """Each `<pack>.<code>` that it may give, with its label."""
     labels: dict[str, Text] = Field(default_factory=dict)

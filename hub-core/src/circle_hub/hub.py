@@ -48,6 +48,7 @@ from .history import (
     FileChecks,
     Gate,
     Quality,
+    Readings,
     ReportSaver,
     RunHistory,
     RunPages,
@@ -461,9 +462,7 @@ class Hub:
             self.index,
             self.runs,
             self.grants,
-            self.starter,
             self.conclusions,
-            self.uploads,
             self.descriptions,
             self.run_search,
             self.dossiers,
@@ -502,6 +501,10 @@ class Hub:
             self.uploads,
             self.views,
         )
+
+    @cached_property
+    def readings(self) -> Readings:
+        return Readings(self.store, self.offers, self.originals, self.documents, self.reader)
 
     @cached_property
     def saver(self) -> ReportSaver:

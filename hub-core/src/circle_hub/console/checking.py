@@ -2,10 +2,12 @@
 
 from starlette.responses import Response
 
-from circle_hub_contracts import HubError, TargetKind
+from circle_hub_contracts import Code, HubError, TargetKind
+from circle_hub_plugins.local import pack_files
 
-from ..runs import RunRequest
+from ..local_files import printable
 from ..wording import MESSAGES
+from . import reading
 from .fields import json_pairs
 from .visit import Visit, go_to
 
@@ -25,17 +27,21 @@ def form(visit: Visit, error: HubError | None = None) -> Response:
 
 def check(visit: Visit) -> Response:
     hub, caller, files = visit.hub, visit.caller, visit.files("file")
-    product, _, build = visit.sent("build").partition(" ")
     try:
         if not files:
             raise MESSAGES.error("file_not_chosen")
-        request = RunRequest(
-            task=hub.file_checks.check_task(caller, visit.sent("task") or None),
-            product=product or None,
-            build=build or None,
-            parameters=json_pairs(visit.sent("parameters")),
-        )
-        run = hub.history.start_on_file(caller, *files[0], request)
+        task = hub.file_checks.check_task(caller, visit.sent("task") or None)
+        typed = json_pairs(visit.sent("parameters"))
+        is_one = len(files) == 1 and "/" not in files[0][0]
+        name, data = files[0] if is_one else pack_files(files, hub.settings.limit)
+        target = hub.uploads.keep(caller, printable(name), data)
+        saved = hub.readings.saved(caller, task, target) or {}
     except HubError as error:
         return form(visit, error)
-    return go_to(f"/runs/{run}")
+    subject = reading.Subject(task, target, saved | typed, visit.sent("build"))
+    try:
+        run = hub.starter.start(caller, subject.request())
+    except HubError as error:
+        can_be_mended = error.code == Code.PROJECTION_FAILED
+        return reading.page(visit, subject) if can_be_mended else form(visit, error)
+    return go_to(f"/runs/{run.id}", **({"done": "reading_used"} if saved else {}))

@@ -107,8 +107,10 @@ class Router:
         if int(declared) > MIB + (limits.file if is_known else 0):
             raise limits.exceeded("file") if is_known else MESSAGES.error("sign_in_refused")
         try:
-            return await request.form()
-        except HTTPException:
+            return await request.form(max_files=limits.members if is_known else 0)
+        except HTTPException as error:
+            if is_known and "Too many files" in error.detail:
+                raise limits.exceeded("members") from None
             raise MESSAGES.error("form_stale") from None
 
     def _language(self, request: Request) -> Language:

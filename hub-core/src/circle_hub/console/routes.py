@@ -10,7 +10,7 @@ from ..admin import LINK_ROUTE
 from ..hub import Hub
 from ..reports import ASSETS
 from ..wording import MESSAGES
-from . import admin, checking, knowledge, packs, quality, runs, signing_in
+from . import admin, checking, knowledge, packs, quality, reading, runs, signing_in
 from .router import Access, LanguageOf, Router
 from .visit import Visit
 
@@ -40,6 +40,9 @@ def console_routes(hub: Hub, language_of: LanguageOf) -> list[Route]:
         post("/runs/{run}/unshare", runs.unshare),
         get("/check", checking.form),
         post("/check", checking.check),
+        get("/runs/{run}/reading", reading.of_run),
+        get("/reading", reading.show),
+        post("/reading", reading.choose),
         get("/knowledge", knowledge.overview),
         get("/knowledge/browse", knowledge.browse),
         get("/quality", quality.overview),

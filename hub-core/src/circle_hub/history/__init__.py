@@ -6,6 +6,7 @@ from .file_checks import FileCheck, FileChecks, Flags
 from .gate import Gate, GateRequest
 from .proportions import proportion
 from .quality import LATEST_RUNS, Quality
+from .readings import Preview, Readings
 from .run_history import RunHistory
 from .run_page import RunPage, RunPages
 from .run_search import RUNS_ON_A_PAGE, RunSearch
@@ -24,7 +25,9 @@ __all__ = [
     "Gate",
     "GateRequest",
     "Key",
+    "Preview",
     "Quality",
+    "Readings",
     "ReportSaver",
     "RunHistory",
     "RunPage",

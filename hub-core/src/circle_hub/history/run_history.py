@@ -6,11 +6,10 @@ from circle_hub_contracts import JsonObject, RunState, Scheme, short_ref
 
 from ..access import Caller
 from ..execution import Conclusions
-from ..local_files import printable
 from ..records import Accounts
 from ..reports import Dossiers, Export, export
-from ..runs import Grants, RunFilter, RunIndex, RunRequest, Runs, Starter
-from ..tools import RunDescriptions, Uploads
+from ..runs import Grants, RunFilter, RunIndex, Runs
+from ..tools import RunDescriptions
 from .run_search import RunSearch
 
 
@@ -20,9 +19,7 @@ class RunHistory:
     index: RunIndex
     runs: Runs
     grants: Grants
-    starter: Starter
     conclusions: Conclusions
-    uploads: Uploads
     descriptions: RunDescriptions
     run_search: RunSearch
     dossiers: Dossiers
@@ -55,11 +52,6 @@ class RunHistory:
                 caller, self.index.rows(caller.user, wanted, limit=limit)
             )
         ]
-
-    def start_on_file(self, caller: Caller, name: str, data: bytes, request: RunRequest) -> str:
-        """The id of a new run, whose target is the file."""
-        target = self.uploads.keep(caller, printable(name), data)
-        return self.starter.start(caller, request.model_copy(update={"target": target})).id
 
     def show_run(self, caller: Caller, run_id: str) -> JsonObject:
         run = self.conclusions.settled(self.runs.get(caller.user, run_id, None))

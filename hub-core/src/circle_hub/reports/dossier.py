@@ -25,11 +25,12 @@ from circle_hub_contracts import (
     TrackedFinding,
     cached_property,
 )
+from circle_hub_plugins.parsers import Original, media_type_of
 
 from ..checks import partitions
 from ..packs import Packs
 from ..records import ShapeStore, Store
-from ..references import Citable
+from ..references import Citable, Held
 from ..runs import FindingLists, Run, Runs, Verifications
 from .chart import Chart, chart_of
 from .layout import Layouts, extensions_named, reading_of_target
@@ -101,8 +102,8 @@ class Dossier:
     """The gravest first."""
     folder: str = ""
     """What stands before the name of each file of a folder, in its repository."""
-    original: Callable[[], bytes] = bytes
-    """Gives the target's own bytes."""
+    original: Callable[[], Original] | None = None
+    """Gives the target's own file."""
 
     @cached_property
     def notes_on(self) -> dict[int, list[Note]]:
@@ -229,10 +230,12 @@ class Dossiers:
             items=items,
             partitions=dict(enumerate(placed, offset)),
             notes=tuple(notes),
-            original=partial(self.store.objects.get, citable.target.digest)
-            if citable.target
-            else bytes,
+            original=partial(self._original, citable.target) if citable.target else None,
         )
+
+    def _original(self, target: Held) -> Original:
+        data, limits = self.store.objects.get(target.digest), self.store.settings.limit
+        return Original(data, target.name, media_type_of(target.name), limits)
 
     def _grounds(self, now: Standing) -> dict[str, Ground]:
         titles = {name: task.title for name, task in self.packs.tasks().items()}

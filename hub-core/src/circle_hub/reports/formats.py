@@ -1,7 +1,9 @@
 """The formats of a report, and which of them a target allows."""
 
 from dataclasses import dataclass, replace
+from io import BytesIO
 from pathlib import PurePosixPath
+from zipfile import ZipFile
 
 from circle_hub_contracts import Annotation, Document, Severity, Term
 from circle_hub_plugins import escaped
@@ -89,9 +91,15 @@ def export(dossier: Dossier, name: str, path: str | None = None) -> Export:
         dossier = _naming_extensions(_as_made(dossier))
     stem = PurePosixPath(dossier.name).stem[:80] or "folder"
     data = write(dossier)
+    if kind is ReportFormat.XLSX and _has_macros(data):  # Excel refuses it under another suffix.
+        suffix, media_type = "xlsm", "application/vnd.ms-excel.sheet.macroEnabled.12"
     if harmless := _WITHOUT_CONTROLS.get(kind):
         data = harmless(data.decode()).encode()
     return Export(kind, f"{stem}-report.{suffix}", media_type, data)
+
+
+def _has_macros(workbook: bytes) -> bool:
+    return b"sheet.macroEnabled.main" in ZipFile(BytesIO(workbook)).read("[Content_Types].xml")
 
 
 def _as_made(dossier: Dossier) -> Dossier:

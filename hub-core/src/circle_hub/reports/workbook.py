@@ -1,10 +1,8 @@
-"""The report as a workbook: the author's own rows with added columns, then the report's tables."""
+"""The report as a workbook: the author's sheets with added columns, then the report's tables."""
 
 import io
 import json
-import re
-from collections.abc import Sequence
-from itertools import chain, count
+from collections.abc import Iterator, Sequence
 
 from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font, PatternFill
@@ -12,74 +10,89 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.cell_range import CellRange, MultiCellRange
 from openpyxl.worksheet.worksheet import Worksheet
 
-from circle_hub_contracts import PackKind, Severity, Table
+from circle_hub_contracts import Language, PackKind, Sheet, Table
 
 from ..wording import MESSAGES
+from .authors_workbook import AuthorsWorkbook
+from .cells import COLOURS, MOST_COLUMNS, Added, cell_text, column_widths, sheet_name
 from .chart import header_row
 from .dossier import Dossier, Note
 
-_LONGEST_CELL = 32_767
-_LONGEST_NAME = 31
-_MOST_COLUMNS = 16_384
-_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_NOT_IN_A_NAME = re.compile(r"[\\/*?:\[\]\x00-\x1f\ufffe\uffff]|^'|'$")
+Rows = Sequence[Sequence[str]]
+
 _WRAPPED = Alignment(wrap_text=True, vertical="top")
 _HEADING = Font(bold=True)
-_FILLS = {
-    severity: PatternFill("solid", fgColor=colour)
-    for severity, colour in zip(Severity, ("FBC9C4", "FDDCB5", "FBF0B8", "DFE6EE"), strict=True)
-}
 
 
 def workbook(dossier: Dossier) -> bytes:
-    book = Workbook()
+    table = dossier.document.table if dossier.document else None
+    sheets = list(_sheets(dossier, table)) if table else []
+    if table and dossier.original and (own := AuthorsWorkbook.of(dossier.original())):
+        own.add_columns({sheet.name: added for sheet, added in sheets})
+        for title, rows in _tables(dossier):
+            own.add_sheet(title, rows)
+        return own.saved()
+    book, file = Workbook(), io.BytesIO()
     book.remove(book.worksheets[0])
-    if dossier.document and dossier.document.table:
-        _own_rows(book, dossier, dossier.document.table)
-    title, *columns = MESSAGES.say(dossier.language, "export_sheet").split("|")
-    texts = dossier.chart.outline.texts
-    listed = [[texts[n.node], *_added(dossier, [n]), n.annotation.ref] for n in dossier.notes]
-    _fill(_sheet(book, title), [columns, *listed], 0)
-    for table in dossier.report.tables:
-        rows = [[_plain(cell) for cell in row] for row in table.rows]
-        _fill(_sheet(book, table.title), [table.columns, *rows], 0)
-    if dossier.extensions:
-        title = PackKind.EXTENSION.label.to(dossier.language).capitalize()
-        _fill(_sheet(book, title), [[title], *([each] for each in dossier.extensions)], 0)
-    file = io.BytesIO()
+    for sheet, added in sheets:
+        _copy(
+            book.create_sheet(sheet_name(sheet.name or dossier.name, book.sheetnames)), sheet, added
+        )
+    for title, rows in _tables(dossier):
+        _fill(book.create_sheet(sheet_name(title, book.sheetnames)), rows, 0)
     book.save(file)
     return file.getvalue()
 
 
-def _own_rows(book: Workbook, dossier: Dossier, table: Table) -> None:
+def _tables(dossier: Dossier) -> Iterator[tuple[str, Rows]]:
+    title, *columns = MESSAGES.say(dossier.language, "export_sheet").split("|")
+
+    def place(note: Note) -> str:
+        file = dossier.file_and_line(note)[0] if dossier.is_folder else ""
+        text = dossier.chart.outline.texts[note.node]
+        return file if file.endswith(text) else ": ".join(filter(None, (file, text)))
+
+    listed = [[place(n), *_texts(dossier, [n]), n.annotation.ref] for n in dossier.notes]
+    yield title, [columns, *listed]
+    for table in dossier.report.tables:
+        yield table.title, [table.columns, *([_plain(cell) for cell in row] for row in table.rows)]
+    if dossier.extensions:
+        title = PackKind.EXTENSION.label.to(dossier.language).capitalize()
+        yield title, [[title], *([each] for each in dossier.extensions)]
+
+
+def _sheets(dossier: Dossier, table: Table) -> Iterator[tuple[Sheet, Added]]:
     by_position: dict[int | None, list[Note]] = {}
     for note in dossier.notes:
         by_position.setdefault(note.position, []).append(note)
-    titles = MESSAGES.say(dossier.language, "export_sheet").split("|")[2:-1]
-    for number, source in enumerate(table.sheets):
+    for number, sheet in enumerate(table.sheets):
         header, start = header_row(table, number, dossier.items), table.position(number, 0)
-        width = max(map(len, source.rows), default=0)
-        if width + len(titles) > _MOST_COLUMNS:
-            raise MESSAGES.error("export_too_wide", limit=_MOST_COLUMNS)
-        rows = [[*cells, *[""] * (width - len(cells))] for cells in source.rows]
-        noted = {row: on for row in range(len(rows)) if (on := by_position.get(start + row))}
-        for row, cells in enumerate(rows):
-            cells += titles if row == header else _added(dossier, noted.get(row, []))
-        sheet = _sheet(book, source.name or dossier.name)
-        _fill(sheet, rows, header)
-        for row, notes in noted.items():
-            sheet.cell(row + 1, width + 1).fill = _FILLS[notes[0].severity]
-        # Not `merge_cells`, which makes an object for every cell of a range, however large.
-        sheet.merged_cells = MultiCellRange(
-            {
-                CellRange(None, left + 1, top + 1, min(right + 1, width), bottom + 1)
-                for top, left, bottom, right in source.merges
-                if left < width
-            }
-        )
+        width = max(map(len, sheet.rows), default=0)
+        added = Added(width, None if header is None else _earlier(sheet.rows[header]), header)
+        for row in range(len(sheet.rows)):
+            if row == header:
+                added.rows[row] = _titles(dossier.language)
+            elif notes := by_position.get(start + row):
+                added.rows[row], added.severities[row] = _texts(dossier, notes), notes[0].severity
+        yield sheet, added
 
 
-def _added(dossier: Dossier, notes: list[Note]) -> list[str]:
+def _titles(language: Language) -> list[str]:
+    return MESSAGES.say(language, "export_sheet").split("|")[2:-1]
+
+
+def _earlier(header: list[str]) -> int | None:
+    """An author mends the annotated copy and sends it again. Its old remarks give way."""
+    places = (
+        at
+        for titles in map(_titles, Language)
+        for at in range(len(header))
+        if header[at : at + len(titles)] == titles
+    )
+    return next(places, None)
+
+
+def _texts(dossier: Dossier, notes: list[Note]) -> list[str]:
     return [
         "\n".join(note.annotation.label for note in notes),
         "\n".join(note.severity.label.to(dossier.language) for note in notes),
@@ -88,45 +101,42 @@ def _added(dossier: Dossier, notes: list[Note]) -> list[str]:
     ]
 
 
-def _sheet(book: Workbook, name: str) -> Worksheet:
-    """Excel keeps the name History for itself, and ignores letter case in names."""
-    taken = {"history", *map(str.casefold, book.sheetnames)}
-    titles = (
-        _NOT_IN_A_NAME.sub("_", _first_units(name or "_", _LONGEST_NAME - len(suffix))) + suffix
-        for suffix in chain([""], (f" ({number})" for number in count(2)))
+def _copy(sheet: Worksheet, source: Sheet, added: Added) -> None:
+    """For a table of another format, of which only the texts are known."""
+    width, first = added.width, added.width if added.earlier is None else added.earlier
+    blank = [""] * len(_titles(Language.EN))
+    if first + len(blank) > MOST_COLUMNS:
+        raise MESSAGES.error("export_too_wide", limit=MOST_COLUMNS)
+    rows = [[*cells, *[""] * (width - len(cells))] for cells in source.rows]
+    for row, cells in enumerate(rows):
+        cells[first : first + len(blank)] = added.rows.get(row, blank)
+    _fill(sheet, rows, added.header)
+    for row, severity in added.severities.items():
+        sheet.cell(row + 1, first + 1).fill = PatternFill("solid", fgColor=COLOURS[severity])
+    # Not `merge_cells`, which makes an object for every cell of a range, however large.
+    sheet.merged_cells = MultiCellRange(
+        {
+            CellRange(None, left + 1, top + 1, min(right + 1, width), bottom + 1)
+            for top, left, bottom, right in source.merges
+            if left < width
+        }
     )
-    sheet: Worksheet = book.create_sheet(next(t for t in titles if t.casefold() not in taken))
-    return sheet
 
 
-def _first_units(text: str, units: int) -> str:
-    """Excel counts UTF-16 units, of which an emoji has two. Half of one is dropped."""
-    return text.encode("utf-16-le", "replace")[: 2 * units].decode("utf-16-le", "ignore")
-
-
-def _cell_text(text: str) -> str:
-    escaped = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
-    if _first_units(escaped, _LONGEST_CELL) == escaped:
-        return escaped
-    return _first_units(escaped, _LONGEST_CELL - 1) + "…"
-
-
-def _fill(sheet: Worksheet, rows: Sequence[Sequence[str]], header: int | None) -> None:
-    widths: dict[int, int] = {}
+def _fill(sheet: Worksheet, rows: Rows, header: int | None) -> None:
     for row, cells in enumerate(rows):
         for column, text in enumerate(cells, 1):
             if not text:
                 continue
-            cell = sheet.cell(row + 1, column, _cell_text(text))
+            cell = sheet.cell(row + 1, column, cell_text(text))
             cell.data_type = "s"  # Never a formula; with the prefix, not even once it is edited.
             cell.alignment = _WRAPPED
             if text[0] in "=+-@":
                 cell.quotePrefix = True
             if row == header:
                 cell.font = _HEADING
-            widths[column] = max(widths.get(column, 0), len(text[:60].encode(errors="replace")))
-    for column, width in widths.items():
-        sheet.column_dimensions[get_column_letter(column)].width = min(max(width, 8), 48) + 2
+    for column, width in column_widths(rows).items():
+        sheet.column_dimensions[get_column_letter(column + 1)].width = width
     if header is not None and header < 5:
         sheet.freeze_panes = f"A{header + 2}"
 

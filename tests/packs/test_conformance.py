@@ -1,14 +1,16 @@
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from hub_programs import ROOT
 from hub_reviews import MANUAL, plain_map
 from hub_wheels import extension, in_manifest, on_import, outcome, pack_wheel
 
-from circle_hub.conformance import check_pack
+from circle_hub.conformance import check_pack, check_source
 from circle_hub.hub import Hub
+from circle_hub.packs import faults_of_manifest
 from circle_hub.settings import Settings
-from circle_hub_contracts import BuildFile, Needs, RunContext, Source
+from circle_hub_contracts import BuildFile, HubError, Language, Needs, RunContext, Source, Text
 from circle_hub_plugins.host import Worker
 from circle_hub_plugins.worker import HOOKS
 
@@ -76,7 +78,7 @@ FACT = 'hub.Fact(code="x.odd", state="satisfied", message=hub.Text.plain("x"))'
 CHANGE = 'hub.CriterionChange(version="3", direction="looser", what=title)'
 FAULTY = {
     "sound": ((), None),
-    "unlabelled": ([('zh="指出文档中含糊的行。"', 'zh="In English too"')], "lacks its label"),
+    "english": ([('zh="指出文档中含糊的行。"', 'zh="In English too"')], None),
     "no-bad": ([(', example("It runs.", "QUOTE_MISMATCH")', "")], "no example that must fail"),
     "no-good": ([('example("It is fast.", None), ', "")], "no example that must pass"),
     "cannot-fail": ([("location: Location", "location: dict")], "must fail with QUOTE_MISMATCH"),
@@ -90,6 +92,9 @@ FAULTY = {
         [("hub.Checked(outcome=", f"hub.Checked(facts=[{FACT}], outcome=")],
         "x.odd is not declared",
     ),
+}
+MISDECLARED = {
+    "unlabelled": ([("title=title", 'title=hub.Text.plain("")')], "is empty"),
     "odd-example": ([("example=EXAMPLE", "example={}")], "does not fit its result schema"),
     "odd-judge": ([('judges("comments")', 'judges("remarks")')], "remarks"),
     "early": (
@@ -105,3 +110,37 @@ def test_each_fault_of_a_pack_is_named(hub, tmp_path, name):
     hub.pack_admin.install(hub.local_caller(), str(pack_wheel(tmp_path, name, "1.0", *edits)))
     found = faults(hub, name)
     assert [expected in each for each in found] == ([True] if expected else []), found
+
+
+def refusals(hub, path):
+    """What `pack check` says of a wheel, which `pack install` must say too."""
+    checked = check_source(hub, str(path)).problems
+    try:
+        hub.pack_admin.install(hub.local_caller(), str(path))
+    except HubError as error:
+        assert tuple(error.problems) == tuple(checked)
+    else:
+        assert not checked
+    return " ".join(each.message.en for each in checked)
+
+
+@pytest.mark.parametrize("name", MISDECLARED)
+def test_check_and_install_refuse_a_wrong_manifest_alike(hub, tmp_path, name):
+    edits, expected = MISDECLARED[name]
+    assert expected in refusals(hub, pack_wheel(tmp_path, name, "1.0", *edits))
+
+
+def test_check_and_install_agree_on_versions_and_on_one_language(hub, tmp_path):
+    english = ('zh="指出文档中含糊的行。"', 'zh=""')
+    assert not refusals(hub, pack_wheel(tmp_path, "agreed", "1.0", english))
+    assert Text(zh="", en="Only this").to(Language.ZH) == "Only this"
+    assert "other bytes" in refusals(hub, pack_wheel(tmp_path, "agreed", "1.0"))
+    looser = pack_wheel(tmp_path, "agreed", "2.0", ('"blocking"', '"advisory"'))
+    assert "criterion_changes" in refusals(hub, looser)
+
+
+def test_the_hubs_own_packs_have_both_languages(hub):
+    own = hub.packs.named("case-review")
+    english = own.manifest.model_copy(update={"title": Text.plain("In English")})
+    (found,) = faults_of_manifest(replace(own, manifest=english))
+    assert "lacks its label" in found.message.en

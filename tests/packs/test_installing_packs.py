@@ -113,6 +113,24 @@ def test_other_criteria_must_be_declared(hub, tmp_path):
     assert hub.pack_admin.activate(hub.local_caller(), "judge", "1.0")["active"]
 
 
+def test_an_installed_version_can_always_be_activated_again(hub, tmp_path):
+    later = pack_wheel(tmp_path, "back", "1.0.0")
+    install(hub, later)
+    install(hub, pack_wheel(tmp_path, "back", "0.9.0", ADVISORY))
+    assert hub.pack_admin.activate(hub.local_caller(), "back", "1.0.0")["active"]
+    hub.pack_admin.activate(hub.local_caller(), "back", "0.9.0")
+    assert install(hub, later)["active"]
+    hub.pack_admin.activate(hub.local_caller(), "back", "0.9.0")
+    assert install(hub, pack_wheel(tmp_path, "back", "1.0.1"))["active"]
+
+
+def test_a_pack_gets_the_installed_pack_that_it_needs(hub, tmp_path):
+    install(hub, pack_wheel(tmp_path, "lender"))
+    borrows = on_import("import circle_hub_pack_lender")
+    needy = pack_wheel(tmp_path, "borrower", "1.0", borrows, requires=["circle-hub-pack-lender"])
+    assert install(hub, needy)["active"]
+
+
 def test_beside_the_hub_an_undeclared_change_is_listed_as_broken(tmp_path, monkeypatch):
     def status(version, *edits):
         site = tmp_path / f"site-{version}-{len(edits)}"

@@ -21,7 +21,8 @@ class Text(Shape):
         return cls(zh=text, en=text)
 
     def to(self, language: Language) -> str:
-        return self.zh if language is Language.ZH else self.en
+        """A text that has only one language is given in that one."""
+        return (self.zh or self.en) if language is Language.ZH else (self.en or self.zh)
 
 
 class Term(StrEnum):

@@ -28,6 +28,8 @@ from .admin import (
     Job,
     KnowledgeAdmin,
     PackAdmin,
+    PackDeployments,
+    PackUpgrades,
     People,
     ResourceAdmin,
     Schedule,
@@ -569,7 +571,16 @@ class Hub:
             self.audit,
             self.index,
             self.reader,
+            self.connectors.vault,
         )
+
+    @cached_property
+    def pack_upgrades(self) -> PackUpgrades:
+        return PackUpgrades(self.packs, self.pack_admin.installer_for)
+
+    @cached_property
+    def pack_deployments(self) -> PackDeployments:
+        return PackDeployments(self.store, self.packs, self.audit, self.pack_admin.installer_for)
 
     @cached_property
     def people(self) -> People:

@@ -19,8 +19,12 @@ class Audit:
         """A transaction for a change, which ends with the record of who made it."""
         with self.store.write() as connection:
             yield connection
-            body = {"action": action, "by": caller.user.name, **about}
-            self.store.append(connection, Kind.ACTION, body, caller.provenance(action), "admin@1")
+            self.add(connection, caller, action, **about)
+
+    def add(self, connection: Connection, caller: Caller, action: str, **about: object) -> None:
+        """Record a change in the transaction that makes it."""
+        body = {"action": action, "by": caller.user.name, **about}
+        self.store.append(connection, Kind.ACTION, body, caller.provenance(action), "admin@1")
 
     def admin_action(
         self, caller: Caller, action: str, **about: object

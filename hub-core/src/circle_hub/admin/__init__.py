@@ -9,6 +9,8 @@ from .indexing import Indexing
 from .integrity import Integrity, verify_bundle
 from .job_times import next_time
 from .knowledge import KnowledgeAdmin, files_at
+from .pack_deployments import PackDeployments, SyncAction
+from .pack_upgrades import PackUpgrades
 from .packs import PackAdmin
 from .people import People
 from .resources import ResourceAdmin, ResourceStatus, secrets_in
@@ -33,12 +35,15 @@ __all__ = [
     "Job",
     "KnowledgeAdmin",
     "PackAdmin",
+    "PackDeployments",
+    "PackUpgrades",
     "People",
     "ResourceAdmin",
     "ResourceStatus",
     "Schedule",
     "Session",
     "Sessions",
+    "SyncAction",
     "Syncing",
     "Topics",
     "files_at",

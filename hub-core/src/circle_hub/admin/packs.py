@@ -10,8 +10,9 @@ from circle_hub_contracts import Code, HubError, JsonObject, PackKind, Recoverab
 
 from ..access import Audit, Caller, Offers, require_admin
 from ..checks import violations_of
+from ..connectors import Vault
 from ..knowledge import Knowledge
-from ..packs import BrokenPack, Installer, InstallRequest, Packs, PackVersion
+from ..packs import BrokenPack, Installer, InstallRequest, Packs, PackVersion, index_address
 from ..records import Accounts, Kind, Store, pointers
 from ..runs import RunIndex, TargetReader, defaults_pointer
 from ..wording import MESSAGES
@@ -30,6 +31,7 @@ class PackAdmin:
     audit: Audit
     index: RunIndex
     reader: TargetReader
+    vault: Vault
 
     def list_packs(self, caller: Caller) -> list[JsonObject]:
         """Every version for an admin; for a member, those of the packs that they may use."""
@@ -93,14 +95,15 @@ class PackAdmin:
         source: str,
         find_links: Sequence[Path] = (),
         owner: str | None = None,
+        index: str | None = None,
     ) -> JsonObject:
         if owner != caller.user.name:
             require_admin(caller)
-        wanted = InstallRequest(
-            source, find_links, self.accounts.named(owner).id if owner else None
-        )
+        owner_id = self.accounts.named(owner).id if owner else None
+        address = None if index is None else index_address(index).url
+        wanted = InstallRequest(source, find_links, owner_id, address)
         try:
-            installed = self._installer(caller).install(wanted)
+            installed = self.installer_for(caller).install(wanted)
         except RecoverableError as error:
             # Only the last part: a URL may hold a password.
             name = source.rstrip("/").rpartition("/")[2].rpartition("@")[2]
@@ -111,13 +114,12 @@ class PackAdmin:
 
     def activate(self, caller: Caller, name: str, version: str) -> JsonObject:
         self._hold_to_keeper(caller, name)
-        self._installer(caller).activate(name, version)
+        self.installer_for(caller).activate(name, version)
         return self._row(caller, name, version)
 
     def remove(self, caller: Caller, name: str, version: str | None = None) -> JsonObject:
         self._hold_to_keeper(caller, name)
-        in_use = self.index.packs_in_use()
-        return {"name": name, "removed": [*self._installer(caller).remove(name, version, in_use)]}
+        return {"name": name, "removed": [*self.installer_for(caller).remove(name, version)]}
 
     def configure(self, caller: Caller, name: str, changes: JsonObject) -> JsonObject:
         """A workflow's default parameters, or a product's tables. Null takes a default back."""
@@ -132,7 +134,7 @@ class PackAdmin:
         saved = self.reader.saved_defaults(name)
         if changes:
             saved = {key: value for key, value in (saved | changes).items() if value is not None}
-            _hold_to_schemas(pack, saved)
+            hold_to_schemas(pack, saved)
             with self.audit.recorded(
                 caller, "pack.configure", pack=name, settings=saved
             ) as connection:
@@ -177,15 +179,26 @@ class PackAdmin:
         if not (shelf and shelf.owner == caller.user.id):
             require_admin(caller)
 
-    def _installer(self, caller: Caller) -> Installer:
-        return Installer(self.packs.roster, caller.provenance(None))
+    def installer_for(self, caller: Caller) -> Installer:
+        return Installer(
+            self.packs.roster, caller.provenance(None), self._login_at, self.index.packs_in_use
+        )
+
+    def _login_at(self, index: str) -> tuple[str, str] | None:
+        """From the secret that was last entered for exactly this index."""
+        for secret in sorted(self.vault.all(), key=lambda each: each.entered_at, reverse=True):
+            for consumer, origin in secret.consumers.items():
+                if "://" in consumer and origin == index:
+                    password = self.vault.reveal(secret, consumer, index)
+                    return index_address(consumer).login_name, password
+        return None
 
     def _row(self, caller: Caller, name: str, version: str) -> JsonObject:
         rows = [r for r in self.list_packs(caller) if (r["name"], r["version"]) == (name, version)]
         return rows[0]
 
 
-def _hold_to_schemas(pack: PackVersion, values: JsonObject) -> None:
+def hold_to_schemas(pack: PackVersion, values: JsonObject) -> None:
     """Each value must suit every task that has such a parameter, and some task must."""
     schemas: list[Any] = [task.parameters_schema for task in pack.manifest.tasks]
     known: dict[str, object] = {name: {} for each in schemas for name in each.get("properties", ())}

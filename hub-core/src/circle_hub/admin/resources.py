@@ -11,7 +11,7 @@ from circle_hub_contracts import Code, JsonObject, Term
 from ..access import Audit, Caller, require_admin
 from ..connectors import Connectors, Health, Resource, require_valid_name, settings_of
 from ..devices import Bed, Lab
-from ..packs import Packs
+from ..packs import Packs, index_address
 from ..wording import MESSAGES, problem_json
 
 _LONGEST_VALUE = 4_000
@@ -133,7 +133,9 @@ class ResourceAdmin:
     def set_secrets(
         self, caller: Caller, values: Mapping[str, str], consumers: Sequence[str] = ()
     ) -> list[JsonObject]:
-        """All or none. With no `consumers`, each is for the resources that name it now."""
+        """All or none. With no `consumers`, each is for the resources that name it now,
+        and for the package indexes that had it. An index is named by its URL.
+        """
         require_admin(caller)
         resources, beds, origins = self.connectors.resources, self.lab.beds, {}
 
@@ -143,12 +145,18 @@ class ResourceAdmin:
         for name, value in values.items():
             require_valid_name(name)
             _fit(name, value)
-            users = [beds.get(each) or resources.named(each) for each in consumers] or [
-                each for each in (*resources.all(), *beds.all()) if each.secret == name
-            ]
-            if not users:
+            before = self.connectors.vault.get(name)
+            named = consumers or (before.consumers if before else ())
+            indexes = [index_address(each) for each in named if "://" in each]
+            users = (
+                [beds.get(each) or resources.named(each) for each in consumers if "://" not in each]
+                if consumers
+                else [each for each in (*resources.all(), *beds.all()) if each.secret == name]
+            )
+            if not (users or indexes):
                 raise MESSAGES.error("secret_unused", name=name)
             origins[name] = {each.name: origin(each) for each in users}
+            origins[name] |= {each.with_user: each.url for each in indexes}
         with self.audit.admin_action(caller, "secret.set", secrets=origins) as connection:
             vault = self.connectors.vault
             entered = [

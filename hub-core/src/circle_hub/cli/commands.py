@@ -6,6 +6,9 @@ NEED_A_HUB = (
     "backup",
     "rebuild",
     "key show",
+    "pack freeze",
+    "pack outdated",
+    "pack upgrade",
     "eval score",
     "run show",
     "finding list",
@@ -17,7 +20,7 @@ NEED_A_HUB = (
 )
 """They only read, and have nothing to say where there is no Hub."""
 
-ABOUT_THE_INSTALLATION = ("pack list", "ruling list", "doctor")
+ABOUT_THE_INSTALLATION = ("pack list", "pack check", "ruling list", "doctor")
 """They only read, and also tell of the installed packs where there is no Hub yet."""
 
 COMMANDS = {
@@ -30,7 +33,7 @@ COMMANDS = {
     "run": ("run:app", "List, show, report and share runs."),
     "finding": ("finding:app", "List findings, and dismiss, confirm or reopen them."),
     "knowledge": ("knowledge:app", "Import, sync, list, resolve, diff and search builds."),
-    "pack": ("pack:app", "Install, list, upgrade and write packs."),
+    "pack": ("pack:app", "Install, upgrade, pin and write packs."),
     "ruling": ("ruling:app", "Rule a judgment's value acceptable."),
     "eval": ("evaluating:app", "Plant known faults, and score a model on them."),
     "gate": ("gate:gate", "Pass only if cases are verified, and no grave finding is open."),

@@ -21,7 +21,11 @@ Pairs = Annotated[
 MorePairs = Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", hidden=True)]
 Consumers = Annotated[
     list[str] | None,
-    typer.Option("--for", metavar="RESOURCE...", help="Who may be sent it [those that name it]."),
+    typer.Option(
+        "--for",
+        metavar="RESOURCE...",
+        help="Who may be sent it, or a package index's URL [those that name it].",
+    ),
 ]
 MoreConsumers = Annotated[list[str] | None, typer.Argument(metavar="[RESOURCE]...", hidden=True)]
 _MOST_INPUT = 1 << 20

@@ -16,10 +16,9 @@ from circle_hub_contracts import (
 )
 
 from ..hub import Hub
-from ..packs import PackVersion
+from ..packs import InstallRequest, PackVersion, faults_of_manifest
 from ..settings import Settings
 from ..wording import problem_json
-from .declarations import faults_of_manifest
 from .extensions import faults_of_rules_and_files
 from .playing import faults_of_examples
 
@@ -41,18 +40,29 @@ class Conformance:
         }
 
 
-def check_source(settings: Settings, source: str, find_links: Sequence[Path] = ()) -> Conformance:
-    """The pack is installed as an admin would, so a file missing from its wheel is found out."""
-    with scratch_hub(settings) as hub:
-        try:
-            name = hub.pack_admin.install(hub.local_caller(), source, find_links)["name"]
-        except RecoverableError as error:
-            if error.code != Code.PACK_REFUSED:
-                raise
-            return Conformance(None, None, 0, error.problems)
-        pack = hub.packs.named(str(name))
-        assert pack is not None
-        return check_pack(hub, pack)
+def check_source(real: Hub, source: str, find_links: Sequence[Path] = ()) -> Conformance:
+    """The real Hub stages the pack as it would to install it, and so refuses what it would refuse.
+
+    It keeps nothing. The examples are played in a scratch Hub.
+    """
+    installer = real.pack_admin.installer_for(real.local_caller())
+    try:
+        with (
+            installer.staged(InstallRequest(source, find_links, on_trial=True)) as staged,
+            scratch_hub(real.settings) as hub,
+        ):
+            for each in staged.wheels:
+                hub.store.objects.put(each.path.read_bytes(), packed=True)
+            wanted = InstallRequest("", pinned=staged.installed.wheels)
+            pack = hub.packs.named(
+                hub.pack_admin.installer_for(hub.local_caller()).install(wanted).name
+            )
+            assert pack is not None
+            return check_pack(hub, pack)
+    except RecoverableError as error:
+        if error.code != Code.PACK_REFUSED:
+            raise
+        return Conformance(None, None, 0, error.problems)
 
 
 def check_pack(hub: Hub, pack: PackVersion) -> Conformance:

@@ -25,10 +25,9 @@ from circle_hub_plugins.worker import format_of
 
 from ..access import Offer
 from ..hub import Hub
-from ..packs import PackVersion
+from ..packs import PackVersion, fault
 from ..records import sha256
 from ..runs import Setup
-from .declarations import fault
 
 
 def faults_of_rules_and_files(hub: Hub, pack: PackVersion, examples: Examples) -> Iterator[Problem]:

@@ -23,10 +23,9 @@ from circle_hub_plugins.worker import HOOKS, adapter
 
 from ..access import Caller
 from ..hub import Hub
-from ..packs import PackVersion
+from ..packs import PackVersion, fault
 from ..runs import Attempt, Run, RunRequest, Served, add_served
 from ..tools import View
-from .declarations import fault
 from .stand_ins import standing_in
 
 

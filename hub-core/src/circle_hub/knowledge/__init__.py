@@ -4,6 +4,7 @@ from .answers import BuildInfo, Change, Difference, Imported, Lock, Skipped
 from .importing import Incoming
 from .index import Index, Indexed, KeptLayer, Snapshot
 from .knowledge import Knowledge
+from .products import settings_pointer
 from .sync_report import SyncReport
 from .syncing import Progress
 
@@ -22,4 +23,5 @@ __all__ = [
     "Skipped",
     "Snapshot",
     "SyncReport",
+    "settings_pointer",
 ]

@@ -78,11 +78,11 @@ class Products:
 
     def settings(self, pack: PackVersion) -> PackSettings:
         with self._store.read() as connection:
-            return pointers.get(connection, _settings_pointer(pack)) or {}
+            return pointers.get(connection, settings_pointer(pack.name)) or {}
 
     def configure(self, pack: PackVersion, changes: PackSettings, by: Provenance) -> PackSettings:
         """An empty value removes its key."""
-        name = _settings_pointer(pack)
+        name = settings_pointer(pack.name)
         with self._store.write() as connection:
             merged = (pointers.get(connection, name) or {}) | changes
             settings = {key: value for key, value in sorted(merged.items()) if value}
@@ -98,8 +98,8 @@ def described(pack: PackVersion) -> Product:
     return pack.manifest.product
 
 
-def _settings_pointer(pack: PackVersion) -> str:
-    return f"pack-settings/{pack.name}"
+def settings_pointer(pack: str) -> str:
+    return f"pack-settings/{pack}"
 
 
 def _folded(name: str) -> str:

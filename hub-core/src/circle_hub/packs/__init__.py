@@ -2,32 +2,52 @@
 
 from circle_hub_plugins.host import Files
 
+from .criteria import changes_since
+from .declarations import fault, faults_of_manifest
+from .deployments import BESIDE, LARGEST_DEPLOYMENT, Deployment, FrozenPack, read_deployment
 from .extended_reading import ExtendedReading
 from .extension_facts import extended_task, requirement_id
 from .fetching import own_wheels
 from .folder_reading import FILES_READ, BatchMemo
 from .hooks import Answerer, Packs, Parsed, Projected
-from .installing import Installer, InstallRequest
+from .indexes import index_address
+from .installing import Installer, InstallRequest, ShelfChange, Staged
 from .roster import PACKS_SEEN
+from .shelved import Installed, Shelf
 from .versions import ASSIGNABLE_KINDS, BrokenPack, Extension, PackVersion
+from .wheels import Wheel
 
 __all__ = [
     "ASSIGNABLE_KINDS",
     "FILES_READ",
+    "BESIDE",
+    "LARGEST_DEPLOYMENT",
     "PACKS_SEEN",
     "Answerer",
     "BatchMemo",
     "BrokenPack",
+    "Deployment",
     "ExtendedReading",
     "Extension",
     "Files",
+    "FrozenPack",
     "InstallRequest",
+    "Installed",
     "Installer",
     "PackVersion",
     "Packs",
     "Parsed",
     "Projected",
+    "Shelf",
+    "ShelfChange",
+    "Staged",
+    "Wheel",
+    "changes_since",
     "extended_task",
+    "fault",
+    "faults_of_manifest",
+    "index_address",
     "own_wheels",
+    "read_deployment",
     "requirement_id",
 ]

@@ -1,14 +1,16 @@
 """A version that judges otherwise than the one before must say so."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from packaging.version import InvalidVersion, Version
 
-from circle_hub_contracts import Manifest, Text
+from circle_hub_contracts import CriterionChange, Manifest, Text
 
 from ..records import sha256
 from ..wording import MESSAGES
+from .versions import PackVersion
 
 
 def criteria_digest(manifest: Manifest) -> str:
@@ -45,3 +47,14 @@ def undeclared(manifest: Manifest, version: str, earlier: str, criteria: str) ->
     if any(ordered(earlier) < each <= ordered(version) for each in declared):
         return None
     return MESSAGES.text("criteria_undeclared", earlier=earlier, version=version)
+
+
+def changes_since(
+    earlier: str, pack: PackVersion, known: Iterable[PackVersion]
+) -> list[CriterionChange]:
+    """What was declared after `earlier`, by this version or by the `known` ones on the way."""
+    declared = (change for each in (pack, *known) for change in each.manifest.criterion_changes)
+    between = (
+        c for c in declared if ordered(earlier) < ordered(c.version) <= ordered(pack.version)
+    )
+    return sorted(dict.fromkeys(between), key=lambda change: ordered(change.version))

@@ -1,24 +1,32 @@
-"""Putting a pack and its own dependencies into a folder, with uv."""
+"""Putting a pack and its own dependencies into a folder. Each arrives as a wheel, which is kept."""
 
-import subprocess
-import sys
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from packaging.requirements import InvalidRequirement, Requirement
-from packaging.utils import canonicalize_name
+from packaging.tags import sys_tags
+from packaging.utils import canonicalize_name, parse_wheel_filename
 
 from circle_hub_plugins.host import SDK
 
 from ..records import sha256
 from ..wording import MESSAGES
+from .indexes import Logins, best_match, in_folders, index_address, on_index, on_mirror, without_logins
+from .mirror import machine_mirror
+from .shelved import Shelved
+from .uv import Uv
+from .wheels import FROM_INDEX, MIRROR, Wheel, WheelFile
+
+if TYPE_CHECKING:
+    from unearth import Link, PackageFinder
 
 HUB = "circle-hub"
-_SECONDS = 900
+PACK_PREFIX = f"{HUB}-pack-"
 _OF_THE_INSTALLER = (
     "INSTALLER",
     "REQUESTED",
@@ -29,45 +37,191 @@ _OF_THE_INSTALLER = (
 )
 
 
-@dataclass(frozen=True)
 class Fetcher:
-    folder: Path
-    find_links: Sequence[Path] = ()
-    may_build: bool = True
-    """Building runs the source's own code, unconfined."""
+    """`wheels` has the pack's first, then those of its dependencies."""
 
-    def pack(self, source: str) -> metadata.Distribution:
+    def __init__(
+        self,
+        staging: Path,
+        shelved: Shelved,
+        logins: Logins,
+        find_links: Sequence[Path],
+        may_build: bool,
+    ) -> None:
+        self.folder = staging / "site"
+        self.wheels: list[WheelFile] = []
+        self._staging = staging
+        self._shelved = shelved
+        self._logins = logins
+        self._find_links = find_links
+        self._may_build = may_build
+        self._mirror = machine_mirror()
+        self._uv = Uv(staging, self._mirror, find_links)
+
+    def pack(self, source: str, index: str | None) -> metadata.Distribution:
         """The source's one distribution, with no dependency yet."""
-        path = Path(source).expanduser()
-        is_named = not path.exists() and ":" not in source
-        if is_named and (
-            "/" in source or source.endswith(".whl") or not (named := _requirements([source]))
-        ):
-            raise MESSAGES.error("pack_source_absent", source=source)
-        if is_named and not self.find_links and _name(named[0]) in own_wheels():
-            raise MESSAGES.error("pack_not_on_index", name=source)
-        self._install(
-            [str(path.resolve()) if path.exists() else source], "--no-deps", offline=is_named
-        )
+        path, named = Path(source).expanduser(), _requirements([source])
+        is_a_name = named and not named[0].url and not source.endswith(".whl")
+        if index and not is_a_name:
+            raise MESSAGES.error("index_wants_a_name")
+        if not index and path.exists():
+            found = self._from_path(path.resolve(), str(path.resolve()))
+        elif is_a_name:
+            found = self._by_name(named[0], index)
+        elif "://" in source:
+            found = self._from_url((named[0].url if named else None) or source)
+        else:
+            raise MESSAGES.error("pack_source_absent", source=without_logins(source))
+        self._unpack([found])
         return next(iter(self._present().values()))
 
-    def dependencies(self) -> tuple[str, ...]:
-        """Add what the folder's distributions need. Gives what the Hub's environment must meet."""
-        while siblings := [each for each in self._lacking() if self._is_linked_pack(each)]:
-            self._install([str(each) for each in siblings], "--no-deps", offline=True)
-        if any(_name(each) == HUB for each in self._lacking()):
-            raise MESSAGES.error("pack_needs_core")
+    def dependencies(self) -> None:
+        """Add what the folder's distributions need."""
+        while siblings := [*filter(None, map(self._sibling, _by_name(self._lacking())))]:
+            self._unpack(siblings)
         shared = shared_with_workers() | own_wheels()
         shared |= {name for name in map(_name, self._lacking()) if name.startswith(HUB)}
         if own := [str(each) for each in self._lacking() if _name(each) not in shared]:
-            excluded = self.folder.parent / "excluded.txt"
-            excluded.write_text("\n".join(shared))
-            self._install(own, "--excludes", str(excluded), offline=True)
+            locked = self._uv.resolve(own, shared | set(self._present()), self._may_build)
+            if stray := [each["name"] for each in locked if each["name"].startswith(HUB)]:
+                raise MESSAGES.error("pack_not_on_index", name=stray[0])
+            self._unpack([self._from_lock(each) for each in locked])
+
+    def exactly(self, wheel: Wheel) -> metadata.Distribution:
+        """A pack of these bytes and no others. Nothing is built."""
+        self._unpack([self._pinned(wheel)])
+        return next(iter(self._present().values()))
+
+    def exact_dependencies(self, wheels: Sequence[Wheel]) -> None:
+        self._unpack([self._pinned(each) for each in wheels])
+        if shared := self._present().keys() & {HUB, *shared_with_workers()}:
+            raise MESSAGES.error("deployment_wrong", cause=", ".join(sorted(shared)))
+
+    def left_to_the_hub(self) -> tuple[str, ...]:
+        """The requirements that the Hub's own environment must meet."""
         lacking = self._lacking()
         for each in lacking:
-            if _name(each).startswith(HUB) and not any(metadata.distributions(name=each.name)):
+            if _name(each) == HUB:
+                raise MESSAGES.error("pack_needs_core")
+            if _name(each).startswith(HUB) and not _is_beside(each):
                 raise MESSAGES.error("pack_not_on_index", name=each)
         return tuple(dict.fromkeys(map(str, lacking)))
+
+    def _by_name(self, wanted: Requirement, index: str | None) -> WheelFile:
+        """A pack's own name will do for its distribution's."""
+        names = [_name(wanted)]
+        names = names if names[0].startswith(HUB) else [PACK_PREFIX + names[0], *names]
+        if not (index or self._find_links):
+            index = self._shelved.index_of(names)
+            if index is None:
+                raise MESSAGES.error("pack_not_on_index", name=wanted.name)
+        place = (
+            on_index(index, self._logins, self._mirror)
+            if index
+            else in_folders(self._find_links, self._mirror)
+        )
+        with place as finder:
+            for name in names:
+                best, versions = best_match(finder, name, wanted.specifier)
+                if best:
+                    return self._download(finder, best, index and FROM_INDEX + index)
+                if versions:
+                    break
+        known = ", ".join(versions[:20])
+        where = index or ", ".join(map(str, self._find_links))
+        raise MESSAGES.error("pack_not_found_there", name=wanted, place=where, known=known or "-")
+
+    def _sibling(self, wanted: Requirement) -> WheelFile | None:
+        """A pack that this one needs: from the folders, or else as an admin has installed it."""
+        if not _name(wanted).startswith(PACK_PREFIX):
+            return None
+        if self._find_links:
+            with in_folders(self._find_links, self._mirror) as finder:
+                if best := best_match(finder, wanted.name, wanted.specifier)[0]:
+                    return self._download(finder, best)
+        kept = None if _is_beside(wanted) else self._shelved.wheel_for(wanted)
+        return self._pinned(kept) if kept else None
+
+    def _from_lock(self, package: dict[str, Any]) -> WheelFile:
+        from unearth import Link
+
+        if vcs := package.get("vcs"):
+            within = f"#subdirectory={vcs['subdirectory']}" if "subdirectory" in vcs else ""
+            return self._from_url(f"{vcs['type']}+{vcs['url']}@{vcs['commit-id']}{within}")
+        direct = package.get("archive") or package.get("directory")
+        file = direct or _best_wheel(package.get("wheels", ())) or package["sdist"]
+        url = file.get("url") or (self._staging / file["path"]).resolve().as_uri()
+        link = Link(url, hashes=file.get("hashes"))
+        source = None if direct or self._find_links else MIRROR
+        with on_mirror(self._mirror) as finder:
+            return self._download(finder, link, source)
+
+    def _pinned(self, wheel: Wheel) -> WheelFile:
+        if (data := self._shelved.store.objects.find(wheel.sha256)) is None:
+            data = self._located(wheel).path.read_bytes()
+        if (digest := sha256(data)) != wheel.sha256:
+            values = {"file": wheel.file, "wanted": wheel.sha256, "found": digest}
+            raise MESSAGES.error("wheel_has_other_bytes", **values)
+        path = self._scratch() / wheel.file
+        path.write_bytes(data)
+        return WheelFile.at(path, wheel.source)
+
+    def _located(self, wheel: Wheel) -> WheelFile:
+        """A file of that name; with folders to look in, from nowhere else."""
+        is_a_wheel = wheel.source.partition("#")[0].endswith(".whl")
+        if self._find_links:
+            places = [each / sub for each in self._find_links for sub in (wheel.sha256, ".")]
+            if paths := [each / wheel.file for each in places if (each / wheel.file).is_file()]:
+                return WheelFile.at(paths[0], wheel.source)
+        elif wheel.index or wheel.source == MIRROR:
+            place = (
+                on_index(index_address(wheel.index).url, self._logins, self._mirror)
+                if wheel.index
+                else on_mirror(self._mirror)
+            )
+            with place as finder:
+                for each in finder.find_all_packages(wheel.name, allow_yanked=True):
+                    if each.link.filename == wheel.file:
+                        return self._download(finder, each.link)
+        elif is_a_wheel and wheel.source.startswith(("http://", "https://")):
+            return self._from_url(wheel.source)
+        elif is_a_wheel and Path(wheel.source).is_file():
+            return WheelFile.at(Path(wheel.source), wheel.source)
+        where = ", ".join(map(str, self._find_links)) or wheel.source
+        raise MESSAGES.error("wheel_not_there", file=wheel.file, place=without_logins(where))
+
+    def _from_url(self, url: str) -> WheelFile:
+        from unearth import Link
+
+        with on_mirror(self._mirror) as finder:
+            return self._download(finder, Link(url))
+
+    def _download(
+        self, finder: "PackageFinder", link: "Link", source: str | None = None
+    ) -> WheelFile:
+        if not (link.is_wheel or self._may_build):
+            raise MESSAGES.error("personal_pack_is_a_wheel")
+        scratch = self._scratch()
+        is_local = link.is_file and not link.is_vcs
+        source = source or (str(link.file_path) if is_local else link.url)
+        if link.is_wheel:
+            return WheelFile.at(finder.download(link, scratch), source)
+        return self._from_path(finder.download_and_unpack(link, scratch / "source"), source)
+
+    def _from_path(self, path: Path, source: str) -> WheelFile:
+        if path.suffix != ".whl" or path.is_dir():
+            if not self._may_build:
+                raise MESSAGES.error("personal_pack_is_a_wheel")
+            return WheelFile.at(self._uv.build(path), source)
+        return WheelFile.at(path, source)
+
+    def _unpack(self, found: Sequence[WheelFile]) -> None:
+        if found:
+            self._uv.unpack([each.path for each in found], self.folder)
+            self.wheels += found
+
+    def _scratch(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self._staging))
 
     def _present(self) -> dict[str, metadata.Distribution]:
         found = metadata.distributions(path=[str(self.folder)])
@@ -78,35 +232,29 @@ class Fetcher:
         wanted = _requirements(text for each in present.values() for text in each.requires or ())
         return [each for each in wanted if _name(each) not in present]
 
-    def _is_linked_pack(self, wanted: Requirement) -> bool:
-        name = _name(wanted)
-        wheels = (any(links.glob(f"{name.replace('-', '_')}-*.whl")) for links in self.find_links)
-        return name.startswith(f"{HUB}-pack-") and any(wheels)
 
-    def _install(self, what: Sequence[str], *options: str, offline: bool) -> None:
-        from uv import find_uv_bin
+def _best_wheel(wheels: Iterable[dict[str, Any]]) -> dict[str, Any] | None:
+    """The one that pip would take on this machine."""
+    from unearth import Link
 
-        command = [find_uv_bin(), "pip", "install", "--quiet", "--color=never", "--no-sources"]
-        command += ["--python", sys.executable, "--target", str(self.folder), "--link-mode=copy"]
-        command += [f"--find-links={links.resolve()}" for links in self.find_links]
-        command += ["--no-index"] * (offline and bool(self.find_links))
-        command += ["--compile-bytecode"] + ["--no-build"] * (not self.may_build)
-        try:
-            done = subprocess.run(
-                [*command, *options, "--", *what],
-                cwd=self.folder.parent,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=_SECONDS,
-                check=False,
-            )
-        except subprocess.TimeoutExpired as error:
-            raise MESSAGES.error("pack_not_fetched", cause=f"uv: {error.timeout} s") from None
-        if done.returncode:
-            raise MESSAGES.error(
-                "pack_not_fetched", cause=_gist(done.stderr.decode(errors="replace"))
-            )
-        metadata.MetadataPathFinder().invalidate_caches()
+    by_tag = {
+        tag: each
+        for each in wheels
+        for tag in parse_wheel_filename(Link(each.get("url") or each["path"]).filename)[3]
+    }
+    return next((by_tag[tag] for tag in sys_tags() if tag in by_tag), None)
+
+
+def _by_name(requirements: Iterable[Requirement]) -> Iterable[Requirement]:
+    """One for each name, which asks for all that the several did."""
+    merged: dict[str, Requirement] = {}
+    for each in requirements:
+        merged.setdefault(_name(each), each).specifier &= each.specifier
+    return merged.values()
+
+
+def _is_beside(wanted: Requirement) -> bool:
+    return any(metadata.distributions(name=wanted.name))
 
 
 def content_digest(distribution: metadata.Distribution) -> str:
@@ -151,10 +299,3 @@ def _requirements(texts: Iterable[str]) -> list[Requirement]:
 
 def _name(requirement: Requirement) -> str:
     return canonicalize_name(requirement.name)
-
-
-def _gist(output: str) -> str:
-    """uv's own words, without a build backend's traceback."""
-    head, cut, rest = output.partition("Traceback (most recent call last)")
-    last = [line for line in rest.splitlines() if "Error" in line][-1:] if cut else []
-    return " ".join(" ".join([head, *last]).split())[:800]

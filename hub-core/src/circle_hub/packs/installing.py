@@ -1,24 +1,28 @@
 """Installing, activating and removing versions. What is refused changes nothing."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
+from sqlalchemy import Connection
 
-from circle_hub_contracts import API_VERSION, HubError, Manifest, Text
+from circle_hub_contracts import API_VERSION, HubError, Text
 from circle_hub_plugins.host import Files, candidates, unmet_requirement
 from circle_hub_plugins.worker import Description
 
 from ..records import Kind, Provenance, sha256
 from ..wording import MESSAGES
-from .criteria import criteria_digest, undeclared
+from .admission import admit, refused
+from .criteria import criteria_digest, ordered
 from .fetching import Fetcher, content_digest
+from .indexes import Logins, on_index
+from .mirror import machine_mirror
 from .roster import Roster
 from .shelved import Installed, Shelf
-from .versions import ASSIGNABLE_KINDS, PackVersion
-
-_THE_HUBS_OWN = ("knowledge", "referral")
+from .versions import PackVersion
+from .wheels import Wheel, WheelFile
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,33 +31,68 @@ class InstallRequest:
     find_links: Sequence[Path] = ()
     owner: str | None = None
     """A user's id, for a personal pack."""
+    index: str | None = None
+    """The only place to look for `source`, which is then a name."""
+    pinned: Sequence[Wheel] = ()
+    """In place of `source`: exactly these wheels, the pack's first."""
+    on_trial: bool = False
+    """It will not be installed, so it may be a new version of somebody's personal pack."""
 
 
+@dataclass(frozen=True, slots=True)
+class Staged:
+    """A version that is fetched and admitted, and not installed yet."""
+
+    request: InstallRequest
+    installed: Installed
+    pack: PackVersion
+    said: Description
+    wheels: Sequence[WheelFile]
+    shelf: Shelf | None
+    """As it was when the version was admitted."""
+
+
+@dataclass(frozen=True, slots=True)
+class ShelfChange:
+    name: str
+    before: Shelf | None
+    after: Shelf | None
+    record: Installed | str
+    """What was installed, or else the name of the action."""
+    version: str | None
+
+
+@dataclass(frozen=True)
 class Installer:
-    def __init__(self, roster: Roster, by: Provenance) -> None:
-        self._roster = roster
-        self._shelved = roster.shelved
-        self._store = roster.shelved.store
-        self._by = by
+    roster: Roster
+    by: Provenance
+    logins: Logins
+    in_use: Callable[[], Collection[str]]
+    """Gives the digests of the versions that unfinished runs have locked."""
 
     def install(self, wanted: InstallRequest) -> Installed:
+        with self.staged(wanted) as staged:
+            return self.finish(staged)
+
+    @contextmanager
+    def staged(self, wanted: InstallRequest) -> Iterator[Staged]:
         source = Path(wanted.source).expanduser()
-        wheel = (
-            sha256(source.read_bytes()) if source.suffix == ".whl" and source.is_file() else None
-        )
-        if wanted.owner and wheel is None:
+        if wanted.owner and not (source.suffix == ".whl" and source.is_file()):
             raise MESSAGES.error("personal_pack_is_a_wheel")
-        with self._shelved.staging() as staging:
-            files, distribution, version, content = _fetched(wanted, staging)
+        shelved = self.roster.shelved
+        with shelved.staging() as staging:
+            fetcher = Fetcher(staging, shelved, self.logins, wanted.find_links, not wanted.owner)
+            files, distribution, version, content = _fetched(wanted, fetcher)
             assert files.folder is not None and files.entry_point is not None
-            digest = files.digest()
-            said = self._described(files)
+            digest, said = files.digest(), self._described(files)
+            name = said.manifest.name
             installed = Installed(
-                name=said.manifest.name,
+                name=name,
                 version=version,
                 distribution=distribution,
                 content=content,
-                wheel=wheel,
+                wheel=fetcher.wheels[0].wheel.sha256,
+                wheels=tuple(each.wheel for each in fetcher.wheels),
                 folder=files.folder.name,
                 digest=digest,
                 archive="",
@@ -63,141 +102,174 @@ class Installer:
                 requires=files.requires,
                 criteria=criteria_digest(said.manifest),
             )
-            before = self._shelved.all().get(installed.name)
-            self._admit(installed, said, before, wanted.owner)
-            if before and version in before.versions:
-                self._set_active(installed.name, before, version)
-                return before.versions[version]
-            stored = {
-                "archive": self._shelved.archive(files.folder),
-                "description": self._store.objects.put(said.model_dump_json().encode()),
-            }
-            installed = installed.model_copy(update=stored)
-            self._shelved.move_in(files.folder)
-        versions = (before.versions if before else {}) | {version: installed}
-        after = Shelf(versions=versions, active=version, owner=wanted.owner)
-        with self._shelved.changing(installed.name, before, after) as connection:
-            stamp = self._by.model_copy(update={"subject": installed.name})
-            self._store.append(connection, Kind.PACK_VERSION, installed, stamp)
-        return installed
+            shelf = shelved.all().get(name)
+            owner = shelf.owner if shelf and wanted.on_trial else wanted.owner
+            pack = PackVersion(
+                name, version, digest, said.manifest, said.hooks, files, (), distribution, owner
+            )
+            admit(self.roster, pack, content, shelf)
+            yield Staged(wanted, installed, pack, said, fetcher.wheels, shelf)
+
+    def newer_on_index(self, distribution: str, version: str, index: str) -> str | None:
+        """The latest version, if it is above this one. Only a pre-release leads to another."""
+        with on_index(index, self.logins, machine_mirror()) as finder:
+            found = [ordered(str(each.version)) for each in finder.find_all_packages(distribution)]
+        if not found:
+            raise MESSAGES.error("pack_not_found_there", name=distribution, place=index, known="-")
+        now = ordered(version)
+        newer = (
+            each for each in found if each > now and (now.is_prerelease or not each.is_prerelease)
+        )
+        return max(map(str, newer), key=ordered, default=None)
+
+    def finish(self, staged: Staged) -> Installed:
+        change = self.installation(staged)
+        with self.applied([change]):
+            assert change.after is not None
+        return change.after.versions[staged.installed.version]
+
+    def installation(self, staged: Staged) -> ShelfChange:
+        """Stores its files. Nothing uses them until the change is applied."""
+        shelved, new, before = self.roster.shelved, staged.installed, staged.shelf
+        versions = before.versions if before else {}
+        index = new.wheels[0].index or (before.index if before else None)
+        after = Shelf(
+            versions=versions, active=new.version, owner=staged.request.owner, index=index
+        )
+        if old := versions.get(new.version):
+            # Only a deployment's file gives an installed version other dependencies.
+            floats = old.wheels and old.folder != new.folder and not staged.request.pinned
+            if floats or old.wheels == new.wheels:
+                return ShelfChange(new.name, before, after, "pack.activate", new.version)
+            if old.digest != new.digest:
+                self._require_unused([old])
+        assert staged.pack.files.folder is not None
+        objects = shelved.store.objects
+        for each in staged.wheels:
+            if objects.put(each.path.read_bytes(), packed=True) != each.wheel.sha256:
+                raise MESSAGES.error("pack_changed_meanwhile", name=new.name)
+        stored = {
+            "archive": shelved.archive(staged.pack.files.folder),
+            "description": objects.put(staged.said.model_dump_json().encode()),
+        }
+        new = new.model_copy(update=stored)
+        shelved.move_in(staged.pack.files.folder)
+        after = after.model_copy(update={"versions": versions | {new.version: new}})
+        return ShelfChange(new.name, before, after, new, new.version)
+
+    def activation(self, name: str, version: str | None, shelf: Shelf) -> ShelfChange:
+        """With no version, the name goes to the pack beside the Hub."""
+        after = shelf.model_copy(update={"active": version})
+        return ShelfChange(name, shelf, after, "pack.activate", version)
+
+    def removal(self, name: str, version: str | None, shelf: Shelf) -> ShelfChange:
+        self._require_unused([v for v in shelf.versions.values() if version in (None, v.version)])
+        staying = {v: each for v, each in shelf.versions.items() if version not in (None, v)}
+        if staying and shelf.active == version:
+            raise MESSAGES.error("pack_is_active", name=name, others=", ".join(staying))
+        after = shelf.model_copy(update={"versions": staying}) if staying else None
+        return ShelfChange(name, shelf, after, "pack.remove", version)
+
+    @contextmanager
+    def applied(self, changes: Sequence[ShelfChange]) -> Iterator[Connection]:
+        """All in one transaction, which the caller may add to."""
+        shelved = self.roster.shelved
+        with shelved.store.write() as connection:
+            for each in changes:
+                shelved.change(connection, each.name, each.before, each.after)
+                self._record(connection, each)
+            yield connection
+        for each in changes:
+            staying = {v.folder for v in each.after.versions.values()} if each.after else set()
+            for installed in each.before.versions.values() if each.before else ():
+                if installed.folder not in staying:
+                    shelved.discard(installed)
 
     def activate(self, name: str, version: str) -> None:
-        listing, shelf = self._roster.listing(recheck=True), self._shelved.all().get(name)
-        current = listing.active.get(name)
-        known = [each for each in (current, *listing.inactive) if each and each.name == name]
+        """Any version that was admitted once, whichever is active now."""
+        known, shelf = self.roster.versions_of(name), self.roster.shelved.all().get(name)
         wanted = next((each for each in known if each.version == version), None)
         if wanted is None:
             raise _no_such_version(name, known)
-        if current:
-            _hold_to_declaration(wanted.manifest, version, current)
         if shelf:
-            self._set_active(name, shelf, version if wanted.files.folder else None)
+            change = self.activation(name, version if wanted.files.folder else None, shelf)
+            with self.applied([change]):
+                pass
 
-    def remove(self, name: str, version: str | None, in_use: Collection[str]) -> list[str]:
-        """`in_use` has the digests of the versions that unfinished runs have locked."""
-        shelf = self._shelved.all().get(name)
-        going = [
-            v for v in (shelf.versions.values() if shelf else ()) if version in (None, v.version)
-        ]
+    def remove(self, name: str, version: str | None) -> list[str]:
+        shelf = self.roster.shelved.all().get(name)
+        going = [each for each in (shelf.versions if shelf else ()) if version in (None, each)]
         if shelf is None or not going:
-            listing = self._roster.listing()
-            known = [p for p in (*listing.active.values(), *listing.inactive) if p.name == name]
+            known = self.roster.versions_of(name)
             if beside := [p for p in known if not p.files.folder and version in (None, p.version)]:
                 raise MESSAGES.error(
                     "pack_is_beside", name=name, distribution=beside[0].distribution
                 )
             raise _no_such_version(name, known)
-        for each in going:
+        with self.applied([self.removal(name, version, shelf)]):
+            return going
+
+    def _require_unused(self, versions: Sequence[Installed]) -> None:
+        in_use = self.in_use()
+        for each in versions:
             if each.digest in in_use:
-                raise MESSAGES.error("pack_in_use", name=name, version=each.version)
-        staying = {v: each for v, each in shelf.versions.items() if each not in going}
-        if staying and shelf.active == version:
-            raise MESSAGES.error("pack_is_active", name=name, others=", ".join(staying))
-        after = shelf.model_copy(update={"versions": staying}) if staying else None
-        self._change(name, shelf, after, "pack.remove", version)
-        for each in going:
-            self._shelved.discard(each)
-        return [each.version for each in going]
+                raise MESSAGES.error("pack_in_use", name=each.name, version=each.version)
 
     def _described(self, files: Files) -> Description:
         """The API that it needs is read from its metadata before anything is imported."""
         digest = files.digest()
         try:
-            said = unmet_requirement(files) or self._roster.inventory.describe(digest, files)
+            said = unmet_requirement(files) or self.roster.inventory.describe(digest, files)
         finally:
-            self._roster.pools.retire(digest)  # Its folder is about to move.
+            self.roster.pools.retire(digest)  # Its folder is about to move.
         if isinstance(said, Text):
-            raise _refused(said)
+            raise refused(said)
         if said.manifest.api > API_VERSION:
-            raise _refused(
+            raise refused(
                 MESSAGES.text("pack_api_newer", wanted=said.manifest.api, api=API_VERSION)
             )
         return said
 
-    def _admit(
-        self, new: Installed, said: Description, shelf: Shelf | None, owner: str | None
-    ) -> None:
-        current = self._roster.listing(recheck=True).active.get(new.name)
-        holders = [each.distribution for each in (shelf.versions.values() if shelf else ())]
-        holders += [current.distribution] if current else []
-        holders += ["circle-hub"] if new.name in _THE_HUBS_OWN else []
-        has_another_owner = bool(holders) and (shelf.owner if shelf else None) != owner
-        if has_another_owner or set(holders) - {new.distribution}:
-            values = {"name": new.name, "first": holders[0], "second": new.distribution}
-            raise _refused(MESSAGES.text("pack_name_in_use", **values))
-        if owner and said.manifest.kind not in ASSIGNABLE_KINDS:
-            raise MESSAGES.error("personal_pack_is_a_wheel")
-        for record in self._store.find(Kind.PACK_VERSION, new.name):
-            if record.body["version"] == new.version and record.body.get("content") not in (
-                None,
-                new.content,
-            ):
-                raise MESSAGES.error("pack_version_taken", name=new.name, version=new.version)
-        if current:
-            _hold_to_declaration(said.manifest, new.version, current)
-
-    def _set_active(self, name: str, shelf: Shelf, version: str | None) -> None:
-        after = shelf.model_copy(update={"active": version})
-        self._change(name, shelf, after, "pack.activate", version)
-
-    def _change(
-        self, name: str, old: Shelf, new: Shelf | None, action: str, version: str | None
-    ) -> None:
-        with self._shelved.changing(name, old, new) as connection:
-            body = {"action": action, "pack": name, "version": version}
-            stamp = self._by.model_copy(update={"subject": action})
-            self._store.append(connection, Kind.ACTION, body, stamp, "admin@1")
+    def _record(self, connection: Connection, change: ShelfChange) -> None:
+        store = self.roster.shelved.store
+        if isinstance(change.record, Installed):
+            stamp = self.by.model_copy(update={"subject": change.name})
+            store.append(connection, Kind.PACK_VERSION, change.record, stamp)
+        else:
+            body = {"action": change.record, "pack": change.name, "version": change.version}
+            stamp = self.by.model_copy(update={"subject": change.record})
+            store.append(connection, Kind.ACTION, body, stamp, "admin@1")
 
 
-def _fetched(wanted: InstallRequest, staging: Path) -> tuple[Files, str, str, str]:
+def _fetched(wanted: InstallRequest, fetcher: Fetcher) -> tuple[Files, str, str, str]:
     """Its files, its distribution's name and version, and the digest of its content."""
-    fetcher = Fetcher(staging / "site", wanted.find_links, may_build=wanted.owner is None)
-    distribution = fetcher.pack(wanted.source)
+    if wanted.pinned:
+        distribution = fetcher.exactly(wanted.pinned[0])
+    else:
+        distribution = fetcher.pack(wanted.source, wanted.index)
     name, version = canonicalize_name(distribution.name), distribution.version
     content, found = content_digest(distribution), candidates(fetcher.folder)
     if len(found) != 1:
-        raise _refused(MESSAGES.text("pack_entry_points", name=name, count=len(found)))
+        raise refused(MESSAGES.text("pack_entry_points", name=name, count=len(found)))
     if found[0].problem:
-        raise _refused(found[0].problem)
+        raise refused(found[0].problem)
     # Metadata first: a pack for a newer Hub is refused before anything more is fetched.
     shared = tuple(
         each for each in found[0].files.requires if each.startswith("circle-hub-plugins")
     )
     if problem := unmet_requirement(Files({}, requires=shared)):
-        raise _refused(problem)
-    requires = fetcher.dependencies()
-    folder = fetcher.folder.rename(staging / f"{name}-{content[:16]}")
+        raise refused(problem)
+    if wanted.pinned:
+        fetcher.exact_dependencies(wanted.pinned[1:])
+    else:
+        fetcher.dependencies()
+    requires = fetcher.left_to_the_hub()
+    # A version's digest has its folder's name, and so tells other dependencies apart.
+    others = sorted(each.wheel.sha256 for each in fetcher.wheels[1:])
+    whole = sha256(" ".join([content, *others]).encode()) if others else content
+    folder = fetcher.folder.rename(fetcher.folder.with_name(f"{name}-{whole[:16]}"))
     modules = {module: folder / place.name for module, place in found[0].files.modules.items()}
     return Files(modules, found[0].files.entry_point, requires, folder), name, version, content
-
-
-def _hold_to_declaration(manifest: Manifest, version: str, current: PackVersion) -> None:
-    if problem := undeclared(manifest, version, current.version, criteria_digest(current.manifest)):
-        raise _refused(problem)
-
-
-def _refused(problem: Text) -> HubError:
-    return MESSAGES.error("pack_refused", problem=problem)
 
 
 def _no_such_version(name: str, known: Sequence[PackVersion]) -> HubError:

@@ -39,6 +39,11 @@ class Roster:
                     self.pools.retire(digest)
             return self._known[2]
 
+    def versions_of(self, name: str) -> list[PackVersion]:
+        """Those that work, the active one first."""
+        listing = self.listing(recheck=True)
+        return [each for each in (*listing.active.values(), *listing.inactive) if each.name == name]
+
     def _merged(self, beside: Listing) -> Listing:
         active, inactive = {}, []
         with self.shelved.store.read() as connection:

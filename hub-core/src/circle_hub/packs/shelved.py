@@ -5,10 +5,12 @@ import shutil
 import tempfile
 import time
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from pydantic import Field
 from sqlalchemy import Connection
 
@@ -18,6 +20,7 @@ from circle_hub_plugins.worker import Description
 
 from ..records import Store, disk_errors, new_id, pointers
 from ..wording import MESSAGES
+from .wheels import Wheel
 
 _SHELVES, _CHANGED = "pack/", "packs-changed"
 _RETRY_SECONDS = 2
@@ -33,6 +36,8 @@ class Installed(Shape):
     """A digest of all that the wheel holds; the same for a rebuilt wheel of the same files."""
     wheel: str | None
     """The SHA-256 of the wheel, where the source was or gave one."""
+    wheels: tuple[Wheel, ...] = ()
+    """Its own, then its dependencies'. Release 1.0.0 kept none."""
     folder: str
     digest: str
     archive: str
@@ -52,6 +57,8 @@ class Shelf(Shape):
     active: str | None = None
     """None leaves the name to the version that is installed beside the Hub, if there is one."""
     owner: str | None = None
+    index: str | None = None
+    """The one index that its name is looked up on."""
 
 
 class Shelved:
@@ -73,16 +80,34 @@ class Shelved:
             found = pointers.under(connection, _SHELVES)
         return {name: Shelf.model_validate(value) for name, value in found.items()}
 
-    @contextmanager
-    def changing(self, name: str, old: Shelf | None, new: Shelf | None) -> Iterator[Connection]:
-        with self.store.write() as connection:
-            held = pointers.get(connection, _SHELVES + name)
-            is_as_seen = (held and Shelf.model_validate(held)) == old
-            value = new and new.model_dump(mode="json")
-            if not is_as_seen or not pointers.swap(connection, _SHELVES + name, held, value):
-                raise MESSAGES.error("pack_changed_meanwhile", name=name)
-            pointers.put(connection, _CHANGED, new_id("change"))
-            yield connection
+    def change(
+        self, connection: Connection, name: str, old: Shelf | None, new: Shelf | None
+    ) -> None:
+        held = pointers.get(connection, _SHELVES + name)
+        is_as_seen = (held and Shelf.model_validate(held)) == old
+        value = new and new.model_dump(mode="json")
+        if not is_as_seen or not pointers.swap(connection, _SHELVES + name, held, value):
+            raise MESSAGES.error("pack_changed_meanwhile", name=name)
+        pointers.put(connection, _CHANGED, new_id("change"))
+
+    def index_of(self, distributions: Collection[str]) -> str | None:
+        for shelf in self.all().values():
+            if any(each.distribution in distributions for each in shelf.versions.values()):
+                return shelf.index
+        return None
+
+    def wheel_for(self, wanted: Requirement) -> Wheel | None:
+        """Of a team's pack: the active version's if it will do, else that of another."""
+        fitting = [
+            (each.version == shelf.active, each.wheels[0])
+            for shelf in self.all().values()
+            for each in shelf.versions.values()
+            if each.wheels
+            and not shelf.owner
+            and each.distribution == canonicalize_name(wanted.name)
+            if wanted.specifier.contains(each.version, prereleases=True)
+        ]
+        return max(fitting, key=lambda each: each[0])[1] if fitting else None
 
     def description(self, installed: Installed) -> Description:
         with self._retried_later():

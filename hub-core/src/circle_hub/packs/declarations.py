@@ -22,8 +22,9 @@ from circle_hub_contracts import (
 from circle_hub_plugins import JUDGES
 
 from ..checks import violations_of
-from ..packs import ASSIGNABLE_KINDS, PackVersion
 from ..wording import MESSAGES
+from .fetching import own_wheels
+from .versions import ASSIGNABLE_KINDS, PackVersion
 
 _CHINESE = re.compile("[\u3400-\u9fff]")
 _HOOKS_OF_A_KIND = {
@@ -40,8 +41,6 @@ def fault(key: str, /, **values: object) -> Problem:
 
 def faults_of_manifest(pack: PackVersion) -> Iterator[Problem]:
     manifest = pack.manifest
-    if pack.distribution != f"circle-hub-pack-{pack.name}":
-        yield fault("distribution", name=pack.name, distribution=pack.distribution)
     yield from (fault("hook", hook=hook) for hook in _hooks_needed(manifest) if not pack.has(hook))
     if (manifest.kind is PackKind.WORKFLOW) != bool(manifest.tasks):
         yield fault("tasks")
@@ -56,7 +55,7 @@ def faults_of_manifest(pack: PackVersion) -> Iterator[Problem]:
         yield fault("extends")
     codes = [rule.code for rule in manifest.rules]
     yield from (fault("repeated", what=code) for code in set(codes) if codes.count(code) > 1)
-    yield from _labels(manifest, "manifest")
+    yield from _labels(manifest, "manifest", in_both=pack.distribution in own_wheels())
     yield from _criterion_changes(manifest, pack.version)
     names = [task.name for task in manifest.tasks]
     yield from (fault("repeated", what=name) for name in set(names) if names.count(name) > 1)
@@ -87,18 +86,20 @@ def _hooks_needed(manifest: Manifest) -> Iterator[str]:
         yield from ("hub_script", "hub_expect")
 
 
-def _labels(value: object, where: str) -> Iterator[Problem]:
-    """A label of one word, such as a name, may be the same in both languages."""
+def _labels(value: object, where: str, in_both: bool) -> Iterator[Problem]:
+    """The Hub's own packs have both languages, though a name may be the same in both."""
     if isinstance(value, Text):
         untranslated = " " in value.zh.strip() and not _CHINESE.search(value.zh)
-        if untranslated or not (value.zh.strip() and value.en.strip()):
+        if not (value.zh.strip() or value.en.strip()):
+            yield fault("label_empty", where=where)
+        elif in_both and (untranslated or not (value.zh.strip() and value.en.strip())):
             yield fault("label", where=where)
     elif isinstance(value, BaseModel | dict):
         for name, each in dict(value).items():
-            yield from _labels(each, f"{where}.{name}")
+            yield from _labels(each, f"{where}.{name}", in_both)
     elif isinstance(value, tuple):
         for at, each in enumerate(value):
-            yield from _labels(each, f"{where}[{at}]")
+            yield from _labels(each, f"{where}[{at}]", in_both)
 
 
 def _criterion_changes(manifest: Manifest, version: str) -> Iterator[Problem]:

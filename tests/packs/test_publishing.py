@@ -66,13 +66,14 @@ def test_two_versions_are_published_upgraded_and_synced_to_the_same_findings(git
         return done.stdout + done.stderr
 
     def findings(hub):
-        (checked,) = json.loads(hub.run("check", tmp_path / "boot.csv", "--json").stdout)["files"]
-        return [(f["code"], f["severity"], f["message"]) for f in checked["facts"]]
+        checked = json.loads(hub.run("check", tmp_path / "boot.csv", "--json").stdout)
+        found = [(each["code"], each["severity"]) for each in checked["findings"]]
+        return found + [(each["ref"], each["message"]) for each in checked["facts"]]
 
     (tmp_path / "boot.csv").write_text("Title,Steps,Expected\nBoot,Sleep 30,It is up\n")
     follow(first, PUBLISH + "cd ..\n" + INSTALL)
     before = findings(first)
-    assert ("team.fixed_wait", "major") in [each[:2] for each in before]
+    assert ("team.fixed_wait", "major") in before
 
     (source,) = tmp_path.glob("team/src/*/__init__.py")
     source.write_text(source.read_text().replace("Severity.MAJOR", "Severity.MINOR"))
@@ -91,7 +92,7 @@ def test_two_versions_are_published_upgraded_and_synced_to_the_same_findings(git
 
     assert "match the file" in follow(second, INSTALL.splitlines()[0] + "\n" + SYNC)
     after = findings(first)
-    assert ("team.fixed_wait", "minor") in [each[:2] for each in after]
+    assert ("team.fixed_wait", "minor") in after
     assert findings(second) == after
     assert follow(second, "circle-hub pack freeze") == text
 

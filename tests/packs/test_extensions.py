@@ -240,7 +240,6 @@ UNSOUND = {
     "sound": ("rules", (), None),
     "blind": ("rules", [("sleep ", "nap ")], "finds nothing in its bad example"),
     "fussy": ("rules", [("sleep \\d", ".")], "finds something in its good example"),
-    "thief": ("rules", [("thief.fixed", "case-review.fixed")], "case-review.fixed_wait"),
     "lost": ("rules", [('["case-review"]', '["nothing"]')], "No workflow pack nothing"),
     "crashes": ("rules", [first("1 / 0")], "ZeroDivisionError"),
     "reads": ("format", WITH_READER, None),
@@ -255,6 +254,11 @@ def test_pack_check_plays_an_extensions_examples(hub, tmp_path, name):
     hub.install(extension(tmp_path, name, *edits, kind=kind))
     found = [each.message.en for each in check_pack(hub.admin, hub.packs.named(name)).problems]
     assert [wanted in each for each in found] == [True] * bool(wanted), found
+
+
+def test_a_rule_with_another_packs_code_is_not_installed(hub, tmp_path):
+    with pytest.raises(HubError, match=r"case-review\.fixed_wait"):
+        hub.install(extension(tmp_path, "thief", ("thief.fixed", "case-review.fixed")))
 
 
 def test_a_second_check_task_leaves_the_default_alone(hub, tmp_path):

@@ -10,17 +10,17 @@ from .extension_facts import extended_task, requirement_id
 from .fetching import own_wheels
 from .folder_reading import FILES_READ, BatchMemo
 from .hooks import Answerer, Packs, Parsed, Projected
-from .indexes import index_address
 from .installing import Installer, InstallRequest, ShelfChange, Staged
 from .roster import PACKS_SEEN
 from .shelved import Installed, Shelf
+from .sources.indexes import index_address
+from .sources.wheels import Wheel
 from .versions import ASSIGNABLE_KINDS, BrokenPack, Extension, PackVersion
-from .wheels import Wheel
 
 __all__ = [
     "ASSIGNABLE_KINDS",
-    "FILES_READ",
     "BESIDE",
+    "FILES_READ",
     "LARGEST_DEPLOYMENT",
     "PACKS_SEEN",
     "Answerer",

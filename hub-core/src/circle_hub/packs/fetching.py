@@ -16,11 +16,19 @@ from circle_hub_plugins.host import SDK
 
 from ..records import sha256
 from ..wording import MESSAGES
-from .indexes import Logins, best_match, in_folders, index_address, on_index, on_mirror, without_logins
-from .mirror import machine_mirror
 from .shelved import Shelved
-from .uv import Uv
-from .wheels import FROM_INDEX, MIRROR, Wheel, WheelFile
+from .sources.indexes import (
+    Logins,
+    best_match,
+    in_folders,
+    index_address,
+    on_index,
+    on_mirror,
+    without_logins,
+)
+from .sources.mirror import machine_mirror
+from .sources.uv import Uv
+from .sources.wheels import FROM_INDEX, MIRROR, Wheel, WheelFile
 
 if TYPE_CHECKING:
     from unearth import Link, PackageFinder

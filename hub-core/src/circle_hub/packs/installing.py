@@ -17,12 +17,12 @@ from ..wording import MESSAGES
 from .admission import admit, refused
 from .criteria import criteria_digest, ordered
 from .fetching import Fetcher, content_digest
-from .indexes import Logins, on_index
-from .mirror import machine_mirror
 from .roster import Roster
 from .shelved import Installed, Shelf
+from .sources.indexes import Logins, on_index
+from .sources.mirror import machine_mirror
+from .sources.wheels import Wheel, WheelFile
 from .versions import PackVersion
-from .wheels import Wheel, WheelFile
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,7 +20,7 @@ from circle_hub_plugins.worker import Description
 
 from ..records import Store, disk_errors, new_id, pointers
 from ..wording import MESSAGES
-from .wheels import Wheel
+from .sources.wheels import Wheel
 
 _SHELVES, _CHANGED = "pack/", "packs-changed"
 _RETRY_SECONDS = 2

@@ -9,7 +9,7 @@ from pydantic import Field, field_validator
 
 from circle_hub_contracts import Shape
 
-from ..records import sha256
+from ...records import sha256
 from .indexes import not_fetched, without_logins
 
 MIRROR = "mirror"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from platformdirs import site_config_dir, user_config_path
 
-from ..wording import MESSAGES
+from ...wording import MESSAGES
 
 _PUBLIC_INDEX = "https://pypi.org/simple"
 

@@ -13,7 +13,7 @@ from packaging.specifiers import SpecifierSet
 
 from circle_hub_contracts import HubError
 
-from ..wording import MESSAGES
+from ...wording import MESSAGES
 from .mirror import Mirror
 
 if TYPE_CHECKING:

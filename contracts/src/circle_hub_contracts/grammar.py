@@ -129,6 +129,8 @@ class Signature(Shape):
     """The arguments as the product's documents write them, where `parts` is more lenient."""
     tolerated: bool = False
     """A quirk of the product: a line that fits it is valid, but no fault is explained by it."""
+    subject: str | None = None
+    """The one field or option that it describes. A diff pairs old and new by it."""
 
     def __str__(self) -> str:
         return " ".join(map(str, self.parts)) if self.shown is None else self.shown

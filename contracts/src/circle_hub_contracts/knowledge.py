@@ -19,7 +19,8 @@ class BuildName(Shape):
     """The same for every spelling of one build."""
     line: Key
     order: tuple[Annotated[int, Field(ge=0, lt=2**53)], ...]
-    """Greater for a newer build."""
+    """Greater for a newer build. Empty where the name doesn't tell: the build then comes after
+    those that were imported before it."""
     twin: Key | None = None
     """The key of the same numbers under the product's other name. It may be another build, so
     it is only mentioned when this one is unknown."""
@@ -46,6 +47,8 @@ class Filing(Shape):
     """A later file for the same slot of a layer replaces the earlier."""
     is_document: bool = False
     """It is read as it is: runs get it as a source, and the producer gets its `document`."""
+    stands_alone: bool = False
+    """As a run's source it is the run's catalog, with the other sources of its layer."""
 
 
 class BuildFile(Shape):
@@ -90,9 +93,14 @@ class Produced(Shape):
     """False for a catalog that may lack commands: none is then called missing."""
     repairs: tuple[Text, ...] = ()
     """What was wrong with the files, and read all the same."""
+    definition: str | None = None
+    """For a catalog whose pack answers claims itself: what `hub_resolve` needs for that. Runs keep
+    it, so later versions of the pack must still read it."""
 
     @model_validator(mode="after")
     def _has_unique_keys(self) -> Self:
         if len({entry.key for entry in self.entries}) != len(self.entries):
             raise ValueError("two entries have one key")
+        if self.definition is not None and self.syntax is None:
+            raise ValueError("a layer with a definition is a catalog, and needs a syntax")
         return self

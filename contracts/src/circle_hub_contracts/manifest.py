@@ -117,7 +117,7 @@ class Refutation(Shape):
 
 
 class Product(Shape):
-    """The product's id is the pack's name."""
+    """The product's id is the pack's name, unless it is `by_declaration`."""
 
     names: tuple[str, ...] = Field(min_length=1)
     """What people call it. Any of them, in any letter case, names it."""
@@ -127,6 +127,10 @@ class Product(Shape):
     """Which files it takes, for whoever imports another."""
     device: Device | None = None
     """Without one, none of its commands can be executed."""
+    by_declaration: bool = False
+    """The pack is no product itself: it serves each that an admin adds with `product add`."""
+    source_suffixes: tuple[str, ...] = ()
+    """A run that names no build offers the pack its sources with these suffixes, as a catalog."""
 
 
 class PackTemplate(Shape):

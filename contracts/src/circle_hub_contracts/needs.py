@@ -19,6 +19,16 @@ class QueryKind(Term):
         "命令名",
         "`{lines}`, as in an `IndexLayer`: the command that each names, or null",
     )
+    FINDABLE = (
+        "findable",
+        "可在步骤中识别的命令",
+        "`{}`: the locked build's commands, or null if its pack has no `hub_find_commands`",
+    )
+    FOUND = (
+        "found",
+        "步骤中的命令",
+        "`{steps}`, each a `StepText`: each `FoundCommand` with its `CommandAnswer`, as a pair",
+    )
     DIFFERENCE = (
         "difference",
         "版本差异",

@@ -93,6 +93,8 @@ class CommandAnswer(Shape):
     builds: tuple[str, ...] = ()
     """For a missing command: other builds that have it."""
     ref: str | None = None
+    message: Text | None = None
+    """Why the line is not valid, where the product's pack says more than `reason`."""
 
     @property
     def why_unknown(self) -> Reason:
@@ -104,6 +106,26 @@ class CommandAnswer(Shape):
     def alternatives(self) -> str:
         """For the fix of a wrong line: the command's signatures, or else the nearest commands."""
         return "; ".join(self.signatures or self.nearest)[:900] or "-"
+
+
+class StepText(Shape):
+    """What someone is to do, and what they should then see."""
+
+    text: str
+    expected: str = ""
+    data: str = ""
+    """Test data that is kept apart, and is surely for this step."""
+
+
+class FoundCommand(Shape):
+    """What is clearly one of the product's commands in a step."""
+
+    step: int = Field(ge=0)
+    """The step's index."""
+    line: str
+    """As it would be claimed."""
+    expects_refusal: bool | None = None
+    """None where the product's own terms, such as a status, don't tell."""
 
 
 class CommandCheck(Shape):

@@ -2,6 +2,7 @@
 
 from .asking import answered, asking
 from .covering import COVERAGE_CHECK, Categories, Coverage
+from .declared_products import free_build_name, manual_filing, manual_layer
 from .grounding import Grounding, grounding_of, ungrounded
 from .hook_calls import Hooks
 from .hookspecs import hookimpl
@@ -55,9 +56,12 @@ __all__ = [
     "answered",
     "asking",
     "escaped",
+    "free_build_name",
     "grounding_of",
     "hookimpl",
     "judges",
+    "manual_filing",
+    "manual_layer",
     "markdown_table",
     "marked",
     "schema_of",

@@ -9,11 +9,13 @@ from circle_hub_contracts import (
     BuildName,
     CaseTemplate,
     Checked,
+    CommandAnswer,
     Document,
     Examples,
     Execution,
     Fact,
     Filing,
+    FoundCommand,
     Frame,
     Identity,
     IndexLayer,
@@ -40,6 +42,7 @@ from circle_hub_contracts import (
     Source,
     Standing,
     Step,
+    StepText,
     Submission,
     SyncPlan,
 )
@@ -188,6 +191,27 @@ def hub_produce(
 
     Raise a `HubError` with the code `CATALOG_REFUSED` for a catalog that is cut off or is
     another product's: it would make commands that exist look missing.
+    """
+
+
+@hookspec
+def hub_resolve(
+    definition: bytes, lines: tuple[str, ...]
+) -> tuple[CommandAnswer | None, ...] | None:
+    """Answer a batch of claimed lines, for a catalog that was produced with a `definition`.
+
+    Give one answer for each line; `None` leaves the line to the catalog's signatures. An answer's
+    `command` is the key of an entry, to which the Hub adds the `ref`. Doubt is `unknown`.
+    """
+
+
+@hookspec
+def hub_find_commands(
+    definition: bytes, steps: tuple[StepText, ...]
+) -> tuple[FoundCommand, ...] | None:
+    """Find what is clearly the product's command in a batch of steps. Guess nothing.
+
+    With this hook, workflows check steps against a catalog with a `definition` by default.
     """
 
 

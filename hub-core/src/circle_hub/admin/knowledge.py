@@ -38,6 +38,20 @@ class KnowledgeAdmin:
     knowledge: Knowledge
     offers: Offers
 
+    def add_product(self, caller: Caller, name: str, pack: str) -> JsonObject:
+        require_admin(caller)
+        added = self.knowledge.declaring.add(name, pack, caller.provenance(None))
+        return added.model_dump(mode="json")
+
+    def remove_product(self, caller: Caller, name: str) -> JsonObject:
+        require_admin(caller)
+        removed = self.knowledge.declaring.remove(name, caller.provenance(None))
+        return removed.model_dump(mode="json")
+
+    def list_products(self, caller: Caller) -> list[JsonObject]:
+        self.offers.require_knowledge(caller.user)
+        return [each.model_dump(mode="json") for each in self.knowledge.declaring.listed()]
+
     def import_files(
         self, caller: Caller, product: str, build: str, files: Iterable[Incoming]
     ) -> JsonObject:
@@ -80,7 +94,11 @@ class KnowledgeAdmin:
     ) -> list[JsonObject]:
         lock = self._lock(caller, product, build)
         answers = self.knowledge.resolve(lock, [printable(line) for line in lines])
-        return [answer.model_dump(mode="json") for answer in answers]
+        return [
+            answer.model_dump(mode="json", exclude={"message"})
+            | ({"message": answer.message.to(caller.language)} if answer.message else {})
+            for answer in answers
+        ]
 
     def diff(self, caller: Caller, product: str | None, old: str, new: str) -> JsonObject:
         before = self._lock(caller, product, old)

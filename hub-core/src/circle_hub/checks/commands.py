@@ -49,7 +49,7 @@ def refutations(requirement: Requirement, claims: Sequence[Claim]) -> Iterator[V
                     command=answer.command,
                     claim=check.claim,
                     status=answer.status,
-                    reason=MESSAGES.text("in_brackets", text=answer.reason)
+                    reason=MESSAGES.text("in_brackets", text=answer.message or answer.reason)
                     if answer.reason
                     else "",
                     known=answer.alternatives,

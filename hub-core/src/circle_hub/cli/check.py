@@ -40,8 +40,9 @@ def check(
 ) -> None:
     """Show how files are read and what code finds in them, with no server and no model.
 
-    It continues your last check of each path, and has that one's build and --set unless you give
-    them. A folder is one target. The nearest circle-hub.toml gives what no flag does.
+    It continues your last check of each path, and has that one's build, sources and --set unless
+    you give them. A folder is one target. The nearest circle-hub.toml gives what no flag does.
+    With no product, a source that is an OpenAPI document is the catalog.
     Exit 1 when a fault is found; 2 when a file can't be read.
     """
     with opened(context, as_json, user) as shell:

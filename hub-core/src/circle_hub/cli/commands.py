@@ -32,6 +32,7 @@ COMMANDS = {
     "call": ("call:call", "Make one tool call from the shell."),
     "run": ("run:app", "List, show, report and share runs."),
     "finding": ("finding:app", "List findings, and dismiss, confirm or reopen them."),
+    "product": ("product:app", "Add, list and remove products that need no pack of their own."),
     "knowledge": ("knowledge:app", "Import, sync, list, resolve, diff and search builds."),
     "pack": ("pack:app", "Install, upgrade, pin and write packs."),
     "ruling": ("ruling:app", "Rule a judgment's value acceptable."),

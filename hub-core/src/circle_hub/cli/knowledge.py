@@ -232,6 +232,8 @@ def _show_answer(shell: Shell, answer: Any) -> None:
     why = [CommandReason(answer["reason"]).label.to(shell.language)] if answer["reason"] else []
     why += [answer["argument"]] if answer["argument"] else []
     shell.write(f"{status}  {answer['text']}" + (f"  ({': '.join(why)})" if why else ""))
+    if "message" in answer:
+        shell.write(f"    {answer['message']}")
     for signature in answer["signatures"] if why else ():
         shell.write(f"    {signature}")
     for field in ("nearest", "builds"):

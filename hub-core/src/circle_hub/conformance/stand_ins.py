@@ -53,11 +53,20 @@ class _Catalog:
     def template(self, product: str) -> CaseTemplate:
         return CaseTemplate()
 
-    def naming(self, lock: Lock) -> "_Catalog":
+    def named(self, lines: Sequence[str], lock: Lock) -> dict[str, str | None]:
+        known = {answer.text: answer.command for answer in self.answers}
+        return {line: known.get(line.removeprefix("`")) for line in lines}
+
+    def findable(self, lock: Lock) -> None:
+        return None
+
+    @property
+    def uploaded(self) -> "_Catalog":
+        """An example's sources are never its catalog."""
         return self
 
-    def of(self, line: str) -> str | None:
-        return next((a.command for a in self.answers if a.text == line.removeprefix("`")), None)
+    def suffixes(self) -> tuple[str, ...]:
+        return ()
 
     def is_same_build(self, product: str, one: str, other: str) -> bool:
         return one == other

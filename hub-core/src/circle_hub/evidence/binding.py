@@ -1,6 +1,7 @@
 """Binding sources to a run: their roles, and the evidence that is still missing."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from circle_hub_contracts import (
@@ -53,7 +54,12 @@ class Binder:
     trackers: Trackers
 
     def requested(
-        self, caller: Caller, offer: Offer, context: RunContext, wanted: Sequence[SourceRequest]
+        self,
+        caller: Caller,
+        offer: Offer,
+        context: RunContext,
+        wanted: Sequence[SourceRequest],
+        lock: Lock | None = None,
     ) -> list[BoundSource]:
         """Every source that is not yet in the run. One error lists all that can't be bound."""
         bound: dict[str, BoundSource] = {}
@@ -64,7 +70,10 @@ class Binder:
                 role = _role(offer.task, each, pointer("sources", number, "group"))
                 found = self.originals.whole(caller, each.ref, at)
                 if found.source.ref not in present and found.digest not in bound:
-                    bound[found.digest] = self._bind(offer, context, found, role, each.group)
+                    is_catalog = lock is not None and found.digest in lock.sources
+                    bound[found.digest] = self._bind(
+                        offer, context, found, role, each.group, is_catalog
+                    )
         if errors:
             raise errors.combined()
         return list(bound.values())
@@ -100,6 +109,23 @@ class Binder:
         reason = MESSAGES.text("gap_linked", ids=", ".join(missing)[:500])
         return bound, [Gap(group=group.id, reason=reason)] if missing else []
 
+    def catalog_among(
+        self, caller: Caller, task: Task, wanted: Sequence[SourceRequest]
+    ) -> Lock | None:
+        """For a run that names no build. A source that is declared a hint is no catalog."""
+        suffixes, files = self.knowledge.uploaded.suffixes() if wanted else (), []
+        for each in wanted if suffixes else ():
+            # Binding the sources reports those that are wrong, all at once.
+            with suppress(RecoverableError):
+                is_meant = each.role or each.group
+                if not is_meant or _role(task, each, "") is not Role.HINT:
+                    found = self.originals.whole(caller, each.ref, "/sources")
+                    files.append((found.source.name, found.digest))
+        try:
+            return self.knowledge.uploaded.lock(caller.user.id, files) if files else None
+        except RecoverableError as error:
+            raise error.placed("/sources") from None
+
     def of_build(self, task: Task, lock: Lock) -> list[tuple[Source, Held]]:
         """The catalog and documents of a build. They never change, so a run need not list them."""
         # The manuals come first, because `start_run` lists only the first sources.
@@ -116,7 +142,7 @@ class Binder:
                     title=held.name,
                     role=Role.EXPECTED,
                     group=_group_of(task, producer),
-                    origin=Origin.KNOWLEDGE,
+                    origin=Origin.UPLOAD if lock.is_uploaded else Origin.KNOWLEDGE,
                 ),
                 held,
             )
@@ -161,7 +187,13 @@ class Binder:
         return found[:20]
 
     def _bind(
-        self, offer: Offer, context: RunContext, found: Original, role: Role, group: str | None
+        self,
+        offer: Offer,
+        context: RunContext,
+        found: Original,
+        role: Role,
+        group: str | None,
+        is_catalog: bool = False,
     ) -> BoundSource:
         name = found.source.name
         extensions = offer.extensions_reading([name])
@@ -169,7 +201,9 @@ class Binder:
         document = held.open().document
         title = (document.title or held.name)[:200]
         source = found.source.model_copy(update={"title": title, "role": role, "group": group})
-        if role is Role.EXPECTED:
+        if is_catalog:
+            source = source.model_copy(update={"role": Role.EXPECTED})
+        elif role is Role.EXPECTED:
             arguments = {
                 "run": lambda: context,
                 "source": lambda: source,

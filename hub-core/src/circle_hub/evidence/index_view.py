@@ -1,6 +1,6 @@
 """Queries on the part of a product's index that a run has pinned."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from circle_hub_contracts import Filed, IndexedEntry, IndexLayer, at_place
@@ -15,10 +15,15 @@ class IndexView:
     documents: Sequence[Indexed]
     kind: str
 
-    def filed(self, commands: Collection[str], name_of: Callable[[str], str | None]) -> Filed:
+    def filed(
+        self, commands: Collection[str], naming: Callable[[list[str]], Mapping[str, str | None]]
+    ) -> Filed:
         """Lines are matched to commands now, so a build that came after a document counts too."""
         wanted, entries, total, unplaced = set(commands), [], 0, 0
-        for document, layer in self._layers():
+        layers = list(self._layers())
+        every = (line for _, layer in layers for text in layer.lines for line in text.split("\n"))
+        name_of = naming(list(every)).get
+        for document, layer in layers:
             total += len(layer.keys)
             for at, text in enumerate(layer.lines):
                 names = [*map(name_of, lines := text.split("\n"))]

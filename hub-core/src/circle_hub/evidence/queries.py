@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from pydantic import JsonValue
+from pydantic import JsonValue, ValidationError
 from pydantic_core import to_jsonable_python
 
 from circle_hub_contracts import (
@@ -16,6 +16,7 @@ from circle_hub_contracts import (
     Query,
     QueryKind,
     RecoverableError,
+    StepText,
 )
 
 from ..access import Offers
@@ -57,11 +58,13 @@ class PackQueries:
                     answers = self.resolve(lock, _texts(lines))
                     return [each.model_dump(mode="json", exclude_defaults=True) for each in answers]
                 case QueryKind.NAMED, {"lines": list(lines)} if lock:
-                    return [*map(self.knowledge.naming(lock).of, _texts(lines))]
+                    return [*map(self.knowledge.named(_texts(lines), lock).get, _texts(lines))]
+                case QueryKind.FINDABLE, _:
+                    found: object = self.knowledge.findable(lock) if lock else None
+                case QueryKind.FOUND, {"steps": list(steps)} if lock:
+                    found = self.knowledge.found(lock, _steps(steps))
                 case QueryKind.TEMPLATE, _:
-                    found: object = (
-                        self.knowledge.template(lock.product) if lock else CaseTemplate()
-                    )
+                    found = self.knowledge.template(lock.product) if lock else CaseTemplate()
                 case QueryKind.REFUSALS, {"lines": list(lines)} if lock and bed:
                     found = self.refusals(bed, lock, _texts(lines))
                 case _:
@@ -104,7 +107,8 @@ class PackQueries:
             case QueryKind.INDEXED, {"kind": str()}:
                 return [each.told(index.kind) for each in documents]
             case QueryKind.FILED, {"kind": str(), "commands": list(commands), "build": str(build)}:
-                return index.filed(_texts(commands), knowledge.naming(lock, other(build)).of)
+                locks = lock, other(build)
+                return index.filed(_texts(commands), lambda lines: knowledge.named(lines, *locks))
             case QueryKind.SAME, {"kind": str(), "digests": list(digests)}:
                 return index.same(_texts(digests))
         raise MESSAGES.error("query_malformed", kind=query.kind.value)
@@ -112,3 +116,10 @@ class PackQueries:
 
 def _texts(values: Sequence[JsonValue]) -> list[str]:
     return [str(each) for each in values]
+
+
+def _steps(values: Sequence[JsonValue]) -> list[StepText]:
+    try:
+        return [StepText.model_validate(each) for each in values]
+    except ValidationError:
+        raise MESSAGES.error("query_malformed", kind=QueryKind.FOUND.value) from None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from circle_hub_contracts import Code, HubError, JsonObject, Problem, Role
+from circle_hub_contracts import Code, HubError, JsonObject, Origin, Problem, Role
 from circle_hub_plugins.local import ProjectFile, project_file_for
 
 from ..access import Caller, Offers
@@ -105,6 +105,8 @@ class FileChecks:
                 # A line that was taken out of the file must not live on in the next round.
                 "parameters": project.parameters if file.path else project.parameters or None,
             }
+            if not (project.sources or file.path):
+                del given["sources"]  # Without its catalog, a round would call its faults fixed.
             request = self.at_path(caller, request.model_copy(update=given), path, fresh)
             run = self.starter.start(caller, request)
         except HubError as error:
@@ -128,8 +130,13 @@ class FileChecks:
         )
         inherited = [
             f"--product {lock.product} --build {lock.build}"
-            if lock and not (request.product or request.build)
+            if lock and not (request.product or request.build or lock.is_uploaded)
             else "",
+            *(
+                f"--source {each.source.name}"
+                for each in run.inputs.sources
+                if not request.sources and each.source.origin is Origin.UPLOAD
+            ),
             as_flags(coverage.settings) if coverage and request.parameters is None else "",
         ]
         body: JsonObject = {
@@ -141,7 +148,7 @@ class FileChecks:
             "errors": [],
         }
         return FileCheck(
-            body, run, summary_of(findings, caller.language), " ".join(inherited).strip()
+            body, run, summary_of(findings, caller.language), " ".join(filter(None, inherited))
         )
 
 

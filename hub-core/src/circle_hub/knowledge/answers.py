@@ -10,6 +10,21 @@ class Lock(Shape):
     """The full digest."""
     index: str | None = None
     """An object, for a task that reads the product's index: its `Snapshot`."""
+    sources: tuple[str, ...] = ()
+    """For a root that was made from the run's own sources: the digests of the documents.
+    `product` is then the pack that read them, and `build` the name of a file."""
+
+    @property
+    def is_uploaded(self) -> bool:
+        return bool(self.sources)
+
+
+class ProductInfo(Shape):
+    product: str
+    names: tuple[str, ...]
+    pack: str
+    declared: bool
+    builds: int
 
 
 class BuildInfo(Shape):

@@ -7,10 +7,11 @@ from circle_hub_contracts import (
     Command,
     CommandAnswer,
     CommandReason,
-    CommandStatus,
     Entry,
+    FoundCommand,
     LineSyntax,
     Scheme,
+    StepText,
     short_ref,
 )
 
@@ -19,6 +20,7 @@ from .answers import Change, Difference
 from .builds import Builds
 from .catalog import Catalog, Paths, changes_between
 from .naming import Naming
+from .pack_answers import PackAnswers, without_catalog
 from .trees import Bucket, Layer, Root, Trees, defines_a_command
 
 _COMMANDS_KEPT_OPEN = 50_000
@@ -29,7 +31,8 @@ _Others = tuple[Paths, dict[str, list[str]]]
 
 
 class Catalogs:
-    def __init__(self, trees: Trees, builds: Builds) -> None:
+    def __init__(self, trees: Trees, builds: Builds, pack_answers: PackAnswers) -> None:
+        self._pack_answers = pack_answers
         self._trees = trees
         self._builds = builds
         self._open: Recent[Catalog] = Recent(_COMMANDS_KEPT_OPEN)
@@ -60,8 +63,7 @@ class Catalogs:
     def resolve(self, root: str, lines: Sequence[str]) -> list[CommandAnswer]:
         catalog = self.of(root)
         if catalog is None:
-            status, reason = CommandStatus.UNKNOWN, CommandReason.NO_CATALOG
-            return [CommandAnswer(text=line, status=status, reason=reason) for line in lines]
+            return [*map(without_catalog, lines)]
         others = cache(lambda: self._others(root, catalog.syntax))
 
         def elsewhere(words: list[str]) -> tuple[str, ...]:
@@ -69,9 +71,64 @@ class Catalogs:
             name = paths.longest(words)
             return tuple(builds[name][-_BUILDS_SHOWN:]) if name else ()
 
-        return [catalog.resolve(line, elsewhere) for line in lines]
+        said = self._by_pack(root, lines)
+        missing = [a.text for a in said if a and a.reason is CommandReason.NO_SUCH_COMMAND]
+        having = self._builds_having(root, missing, others()[1]) if missing else {}
+        return [
+            catalog.resolve(line, elsewhere)
+            if answer is None
+            else answer.model_copy(update={"builds": having.get(line, ())})
+            for line, answer in zip(lines, said, strict=True)
+        ]
 
-    def naming(self, root: str, *more: str) -> Naming:
+    def fitting(self, root: str, lines: Sequence[str]) -> list[CommandAnswer]:
+        catalog = self.of(root)
+        if catalog is None:
+            return [*map(without_catalog, lines)]
+        said = zip(lines, self._by_pack(root, lines), strict=True)
+        return [answer or catalog.fitting(line) for line, answer in said]
+
+    def named(
+        self, roots: Sequence[str], lines: Sequence[str], longest: int
+    ) -> dict[str, str | None]:
+        """Where the roots' packs disagree, a command that one of the roots lacks counts first."""
+        naming, lines = self._naming(*roots), list(dict.fromkeys(lines))
+        if not any(map(self._pack_answers.answers_for, roots)):
+            return {line: naming.of(line) for line in lines}
+        texts = [line.removeprefix("`")[:longest] for line in lines]
+        shared = set.intersection(*(set(c.names) for each in roots if (c := self.of(each))))
+        named: dict[str, str | None] = {}
+        for line, *said in zip(lines, *(self._by_pack(each, texts) for each in roots), strict=True):
+            names = [each.command for each in said if each and each.command]
+            by_words = None if any(said) else naming.of(line)
+            named[line] = min(names, key=shared.__contains__, default=by_words)
+        return named
+
+    def findable(self, root: str) -> list[str] | None:
+        catalog = self.of(root)
+        return sorted(catalog.names) if catalog and self._pack_answers.finds_in(root) else None
+
+    def find(self, root: str, steps: Sequence[StepText]) -> list[FoundCommand]:
+        return self._pack_answers.find(root, steps)
+
+    def _by_pack(self, root: str, lines: Sequence[str]) -> list[CommandAnswer | None]:
+        catalog = self.of(root)
+        return self._pack_answers.resolve(root, lines, catalog.names if catalog else ())
+
+    def _builds_having(
+        self, root: str, lines: Sequence[str], lacking: dict[str, list[str]]
+    ) -> dict[str, tuple[str, ...]]:
+        """By line. Of the builds that have commands which this root lacks, the newest are asked."""
+        richer = {build for builds in lacking.values() for build in builds}
+        builds = self._builds.all(self._trees.get(Root, root).product)
+        having: dict[str, tuple[str, ...]] = {}
+        for build in [each for each in builds if each.name in richer][-_BUILDS_SHOWN:]:
+            for answer in self._by_pack(build.tree.root, lines) if build.tree else ():
+                if answer and answer.command in lacking:
+                    having[answer.text] = tuple(lacking[answer.command][-_BUILDS_SHOWN:])
+        return having
+
+    def _naming(self, root: str, *more: str) -> Naming:
         """Among the commands of these roots first, and then of any build."""
         catalog = self.of(root)
         if catalog is None:

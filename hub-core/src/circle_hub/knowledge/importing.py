@@ -16,12 +16,12 @@ from circle_hub_contracts import (
 from circle_hub_plugins.worker import format_of
 
 from ..documents import Documents
-from ..packs import Packs, PackVersion
+from ..packs import Packs
 from ..records import Kind, Provenance, Recent, Store, digest_of
 from ..wording import MESSAGES
 from .answers import Skipped
 from .builds import Build, BuildMovedError, Builds, Tree
-from .products import Products, described
+from .products import KnownProduct, Products
 from .trees import Branch, BuildOriginal, BuildOriginals, Layer, Root, Trees
 
 _LAYERS_REMEMBERED = 10_000
@@ -75,22 +75,26 @@ class Importer:
     _again: Recent[Prepared] = field(default_factory=lambda: Recent(_LAYERS_REMEMBERED))
     """Layers that were produced again. Many builds share one manual."""
 
-    def current_tree(self, pack: PackVersion, build: Build) -> Tree:
+    def current_tree(self, product: KnownProduct, build: Build) -> Tree:
         """The build's tree, produced again from its originals if another pack version made it.
 
         This is checked on use, because pip can change a pack while no Hub is running.
         """
-        owner = self.builds.owner(pack.name, build)
-        tree = owner.tree if self.builds.is_produced_by(pack.name, owner, pack.digest) else None
+        owner = self.builds.owner(product.name, build)
+        tree = (
+            owner.tree
+            if self.builds.is_produced_by(product.name, owner, product.pack.digest)
+            else None
+        )
         while tree is None:
             with suppress(BuildMovedError):
-                held = self._held(pack, owner)
-                tree = self._commit(pack, owner, {}, (), held, [], Provenance(), False).tree
+                held = self._held(product, owner)
+                tree = self._commit(product, owner, {}, (), held, [], Provenance(), False).tree
         return tree
 
     def add(
         self,
-        pack: PackVersion,
+        product: KnownProduct,
         named: Build,
         files: Iterable[Incoming],
         by: Provenance,
@@ -98,12 +102,12 @@ class Importer:
         *,
         moves_line: bool = True,
     ) -> Outcome:
-        outcome = Outcome()
-        similar = self._held(pack, self._most_like(pack, named))
+        outcome, named = Outcome(), self.products.in_order(product, named)
+        similar = self._held(product, self._most_like(product, named))
         arrived: dict[tuple[str, str], dict[str, BuildOriginal]] = {}
         for file in files:
             try:
-                filing, original = self._take(pack, file, similar)
+                filing, original = self._take(product, file, similar)
             except RecoverableError as error:
                 if not file.is_optional or error.code not in (
                     Code.PARSE_FAILED,
@@ -113,48 +117,50 @@ class Importer:
                 outcome.skipped.append(Skipped(name=file.name, cause=error.problems[0].message))
                 continue
             slots = arrived.setdefault((filing.producer, _layer_name(filing)), {})
-            if (rival := slots.setdefault(filing.slot, original)).digest != original.digest:
-                raise MESSAGES.error("import_rivals", first=rival.name, second=original.name)
+            take_slot(slots, filing.slot, original)
         if not arrived and not ready:
-            raise MESSAGES.error("import_empty", files=described(pack).files)
+            raise MESSAGES.error("import_empty", files=product.described.files)
         while True:
             try:
                 return self._commit(
-                    pack, named, arrived, ready, similar, outcome.skipped, by, moves_line
+                    product, named, arrived, ready, similar, outcome.skipped, by, moves_line
                 )
             except BuildMovedError:
                 continue  # Another import came first: add to what it left.
 
-    def prepare(self, pack: PackVersion, file: Incoming) -> Prepared:
-        filing, original = self._take(pack, file, _Held())
+    def prepare(self, product: KnownProduct, file: Incoming) -> Prepared:
+        filing, original = self._take(product, file, _Held())
         files = {filing.slot: original}
-        produced = self._produce(pack, filing.producer, files)
+        produced = self.produce(product, filing.producer, files)
         branch = self.trees.put_layer(produced, original.digest if original.parsed else None, None)
         return Prepared(_layer_name(filing), files, branch)
 
     def _take(
-        self, pack: PackVersion, file: Incoming, similar: _Held
+        self, product: KnownProduct, file: Incoming, similar: _Held
     ) -> tuple[Filing, BuildOriginal]:
         data = file.read()
         self.limits.hold("file", len(data))
         if not data.strip():
             raise MESSAGES.error("import_blank", name=file.name)
         arguments = {"name": lambda: file.name, "data": lambda: data}
-        filing = self.packs.call(pack, "hub_file_under", Filing, arguments)
+        filing = self.packs.call(product.pack, "hub_file_under", Filing, arguments)
         if filing is None:
             raise MESSAGES.error(
-                "import_foreign", name=file.name, product=pack.name, files=described(pack).files
+                "import_foreign",
+                name=file.name,
+                product=product.name,
+                files=product.described.files,
             )
         like = similar.originals.get(_layer_name(filing), {}).get(filing.slot)
         digest = self.store.objects.put(data, packed=True, base=like.digest if like else None)
         if not filing.is_document:
             return filing, BuildOriginal(name=file.name, digest=digest)
-        held = self.documents.parse(digest, file.name, pack, like.parsed if like else None)
+        held = self.documents.parse(digest, file.name, product.pack, like.parsed if like else None)
         return filing, BuildOriginal(name=file.name, digest=digest, parsed=held.key)
 
     def _commit(
         self,
-        pack: PackVersion,
+        product: KnownProduct,
         named: Build,
         arrived: dict[tuple[str, str], dict[str, BuildOriginal]],
         ready: Sequence[Prepared],
@@ -163,25 +169,29 @@ class Importer:
         by: Provenance,
         moves_line: bool,
     ) -> Outcome:
-        before = self.builds.get(pack.name, named.key)
-        held, outcome = self._held(pack, before), Outcome(skipped=skipped)
+        before = self.builds.get(product.name, named.key)
+        held, outcome = self._held(product, before), Outcome(skipped=skipped)
         branches, originals = dict(held.branches), dict(held.originals)
         replaced = {made.layer for made in ready} | {layer for _, layer in arrived}
         stale = sorted(held.originals.keys() - replaced) if held.is_stale else []
-        ready = [*ready, *(self._produced_again(pack, named, held, layer) for layer in stale)]
+        ready = [*ready, *(self._produced_again(product, named, held, layer) for layer in stale)]
         for made in ready:
             branches[made.layer], originals[made.layer] = made.branch, made.files
             if made.branch != held.branches.get(made.layer):
                 outcome.changed.append(made.layer)
         for (producer, layer), slots in sorted(arrived.items()):
             files = originals[layer] = dict(sorted((originals.get(layer, {}) | slots).items()))
-            produced = self._produce(pack, producer, files)
+            produced = self.produce(product, producer, files)
             document = next((each.digest for each in files.values() if each.parsed), None)
             branches[layer] = self.trees.put_layer(produced, document, similar.branches.get(layer))
             outcome.repairs += produced.repairs
             if branches[layer] != held.branches.get(layer):
                 outcome.changed.append(layer)
-        root = Root(product=pack.name, branches=dict(sorted(branches.items())))
+        root = Root(
+            product=product.name,
+            branches=dict(sorted(branches.items())),
+            pack=None if product.pack.name == product.name else product.pack.name,
+        )
         listed = BuildOriginals(layers=dict(sorted(originals.items())))
         tree = Tree(
             root=self.trees.put(root, similar.tree.root if similar.tree else None),
@@ -192,7 +202,7 @@ class Importer:
         if after == before:
             if held.is_stale:
                 with self.store.write() as connection:
-                    self.builds.note_producer(connection, pack.name, after, pack.digest)
+                    self.builds.note_producer(connection, product.name, after, product.pack.digest)
             return outcome
         new_files = [original for slots in arrived.values() for original in slots.values()]
         # What the like build has too is registered and recorded already.
@@ -205,45 +215,52 @@ class Importer:
             if name not in shared
         ]
         about = by.model_copy(update={"subject": tree.root})
-        body = {"product": pack.name, "build": after.name, "pack": pack.digest, **tree.model_dump()}
+        body = {
+            "product": product.name,
+            "build": after.name,
+            "pack": product.pack.digest,
+            **tree.model_dump(),
+        }
         with self.store.write() as connection:
-            self.builds.move_build(connection, pack.name, before, after, by)
-            self.builds.note_producer(connection, pack.name, after, pack.digest)
+            self.builds.move_build(connection, product.name, before, after, by)
+            self.builds.note_producer(connection, product.name, after, product.pack.digest)
             if moves_line:
-                self.builds.move_line(connection, pack.name, after, by)
+                self.builds.move_line(connection, product.name, after, by)
             self.builds.register(connection, tree, new_files)
             for node in nodes:
                 self.store.append(connection, Kind.TREE_NODE, node, about)
             self.store.append(connection, Kind.TREE_ROOT, body, about)
         return outcome
 
-    def _produced_again(self, pack: PackVersion, build: Build, held: _Held, layer: str) -> Prepared:
+    def _produced_again(
+        self, product: KnownProduct, build: Build, held: _Held, layer: str
+    ) -> Prepared:
         files, base = held.originals[layer], held.branches[layer]
 
-        def produce() -> tuple[Prepared, int]:
-            read = {slot: self._parsed_again(pack, file) for slot, file in files.items()}
-            produced = self._produce(pack, layer.partition("/")[0], read)
+        def again() -> tuple[Prepared, int]:
+            read = {slot: self._parsed_again(product, file) for slot, file in files.items()}
+            produced = self.produce(product, layer.partition("/")[0], read)
             return Prepared(layer, read, self.trees.put_layer(produced, base.document, base)), 1
 
         listed = {slot: file.model_dump() for slot, file in files.items()}
-        key = digest_of([pack.digest, self.products.settings(pack), layer, listed])
+        key = digest_of([product.pack.digest, self.products.settings(product), layer, listed])
         try:
-            return self._again.get(key, produce)
+            return self._again.get(key, again)
         except RecoverableError as error:
             raise MESSAGES.error(
                 "build_not_produced",
-                pack=pack.name,
-                version=pack.version,
+                pack=product.pack.name,
+                version=product.pack.version,
                 build=build.name,
                 files=", ".join(file.name for file in files.values()),
                 cause=error.problems[0].message,
             ) from None
 
-    def _parsed_again(self, pack: PackVersion, file: BuildOriginal) -> BuildOriginal:
+    def _parsed_again(self, product: KnownProduct, file: BuildOriginal) -> BuildOriginal:
         """Only a format that the pack reads itself can have changed with it."""
-        if not (file.parsed and format_of(pack.manifest.formats, file.name)):
+        if not (file.parsed and format_of(product.pack.manifest.formats, file.name)):
             return file
-        key = self.documents.parse(file.digest, file.name, pack, file.parsed).key
+        key = self.documents.parse(file.digest, file.name, product.pack, file.parsed).key
         return file.model_copy(update={"parsed": key})
 
     def _node(self, branch: Branch, base: Branch | None) -> dict[str, object]:
@@ -252,17 +269,17 @@ class Importer:
         buckets = set(self.trees.get(Layer, branch.layer).buckets) - known
         return {"layer": branch.layer, "base": base and base.layer, "buckets": sorted(buckets)}
 
-    def _produce(
-        self, pack: PackVersion, producer: str, files: dict[str, BuildOriginal]
+    def produce(
+        self, product: KnownProduct, producer: str, files: dict[str, BuildOriginal]
     ) -> Produced:
         arguments = {
             "producer": lambda: producer,
             "files": lambda: tuple(self._opened(slot, each) for slot, each in files.items()),
-            "settings": lambda: self.products.settings(pack),
+            "settings": lambda: self.products.settings(product),
         }
-        produced = self.packs.call(pack, "hub_produce", Produced, arguments)
+        produced = self.packs.call(product.pack, "hub_produce", Produced, arguments)
         if produced is None:
-            raise MESSAGES.error("producer_missing", pack=pack.name, producer=producer)
+            raise MESSAGES.error("producer_missing", pack=product.pack.name, producer=producer)
         return produced
 
     def _opened(self, slot: str, file: BuildOriginal) -> BuildFile:
@@ -271,21 +288,28 @@ class Importer:
         document = self.documents.held(file.digest, file.name, file.parsed).open().document
         return BuildFile(name=file.name, slot=slot, document=document)
 
-    def _most_like(self, pack: PackVersion, named: Build) -> Build | None:
+    def _most_like(self, product: KnownProduct, named: Build) -> Build | None:
         """The build against which new files are likely to compress best."""
-        build = self.builds.get(pack.name, named.key) or self.builds.current(pack.name, named.line)
-        return build or next(reversed(self.builds.all(pack.name)), None)
+        build = self.builds.get(product.name, named.key) or self.builds.current(
+            product.name, named.line
+        )
+        return build or next(reversed(self.builds.all(product.name)), None)
 
-    def _held(self, pack: PackVersion, build: Build | None) -> _Held:
+    def _held(self, product: KnownProduct, build: Build | None) -> _Held:
         if build is None:
             return _Held()
-        tree = self.builds.tree_of(pack.name, build)
+        tree = self.builds.tree_of(product.name, build)
         branches = self.trees.get(Root, tree.root).branches
-        owner = self.builds.owner(pack.name, build).model_copy(update={"tree": tree})
-        is_stale = not self.builds.is_produced_by(pack.name, owner, pack.digest)
+        owner = self.builds.owner(product.name, build).model_copy(update={"tree": tree})
+        is_stale = not self.builds.is_produced_by(product.name, owner, product.pack.digest)
         return _Held(
             tree, branches, self.trees.get(BuildOriginals, tree.originals).layers, is_stale
         )
+
+
+def take_slot(slots: dict[str, BuildOriginal], slot: str, original: BuildOriginal) -> None:
+    if (rival := slots.setdefault(slot, original)).digest != original.digest:
+        raise MESSAGES.error("import_rivals", first=rival.name, second=original.name)
 
 
 def _layer_name(filing: Filing) -> str:

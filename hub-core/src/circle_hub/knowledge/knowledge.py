@@ -10,19 +10,21 @@ from circle_hub_contracts import (
     BuildDifference,
     CaseTemplate,
     CommandAnswer,
+    FoundCommand,
     JsonObject,
     KnownBuild,
     PackSettings,
     RecoverableError,
     Redefinition,
     Scheme,
+    StepText,
     short_ref,
 )
 from circle_hub_plugins import COVERAGE_CHECK
 
 from ..connectors import Connectors
 from ..documents import Documents
-from ..packs import Packs, PackVersion
+from ..packs import Packs
 from ..records import Provenance, Store
 from ..references import Held
 from ..settings import Settings
@@ -30,13 +32,16 @@ from ..wording import MESSAGES
 from .answers import BuildInfo, Difference, Imported, Lock
 from .builds import Build, BuildMovedError, Builds, Tree
 from .catalogs import Catalogs
+from .declarations import Declarations
+from .declaring import Declaring
 from .importing import Importer, Incoming
-from .naming import Naming
-from .products import Products, described
+from .pack_answers import PackAnswers
+from .products import KnownProduct, Products
 from .reading import Reader
 from .sync_report import SyncReport, last_report
 from .syncing import Progress, Sync
 from .trees import BuildOriginals, Root, Trees
+from .uploaded import UploadedCatalogs
 
 
 class Knowledge:
@@ -47,49 +52,54 @@ class Knowledge:
         self._limits = settings.limit
         self._trees = trees = Trees(store.objects)
         self._builds = builds = Builds(store)
-        self._products = products = Products(store, packs, builds)
-        self._catalogs = Catalogs(trees, builds)
+        declarations = Declarations(store)
+        self._products = products = Products(store, packs, builds, declarations)
+        self.declaring = Declaring(packs, trees, builds, declarations, products)
+        self._catalogs = Catalogs(trees, builds, PackAnswers(packs, trees))
         self._reader = Reader(store, documents, trees, builds, self._catalogs)
         self._importer = Importer(store, packs, documents, trees, builds, products, settings.limit)
+        self.uploaded = UploadedCatalogs(store, packs, trees, products, self._importer)
 
     def products(self) -> list[JsonObject]:
         """As `list_task_packs` shows them."""
         return [
             {
-                "product": pack.name,
-                "names": list(described(pack).names),
-                "lines": [*self._lines(pack)],
+                "product": known.name,
+                "names": list(known.names),
+                "lines": [*self._lines(known)],
             }
-            for pack in self._products.all()
+            for known in self._products.all()
         ]
 
     def builds(self, product: str | None = None) -> list[BuildInfo]:
-        packs = [self._products.named(product)] if product else self._products.all()
-        return [self._info(pack, build) for pack in packs for build in self._builds.all(pack.name)]
+        products = [self._products.named(product)] if product else self._products.all()
+        return [
+            self._info(known, build) for known in products for build in self._builds.all(known.name)
+        ]
 
     def bring_up_to_date(self, product: str | None = None) -> None:
         """Produce again each build that another version of its pack made.
 
         A build that the pack refuses is left; locking it gives the cause.
         """
-        for pack in [self._products.named(product)] if product else self._products.all():
-            for build in self._builds.all(pack.name):
+        for known in [self._products.named(product)] if product else self._products.all():
+            for build in self._builds.all(known.name):
                 with suppress(RecoverableError):
-                    self._importer.current_tree(pack, build)
+                    self._importer.current_tree(known, build)
 
     def lock(self, product: str | None, build: str | None) -> Lock:
         """`build` may be an alias or a line. What is left out must have only one choice."""
-        pack = self._products.named(product) if product else self._product_of(build)
+        known = self._products.named(product) if product else self._product_of(build)
         if not build:
-            lines = sorted(self._builds.lines(pack.name))
+            lines = sorted(self._builds.lines(known.name))
             if not lines:
-                raise self._products.unknown_build(pack, "")
+                raise self._products.unknown_build(known, "")
             if len(lines) > 1:
                 raise MESSAGES.error("build_required", "/build", lines=", ".join(lines))
             build = lines[0]
-        found = self._products.require(pack, build)
-        root = self._importer.current_tree(pack, found).root
-        return Lock(product=pack.name, build=found.name, root=root)
+        found = self._products.require(known, build)
+        root = self._importer.current_tree(known, found).root
+        return Lock(product=known.name, build=found.name, root=root)
 
     def has_catalog(self, root: str) -> bool:
         return self._trees.get(Root, root).catalog is not None
@@ -104,9 +114,9 @@ class Knowledge:
 
     def is_same_build(self, product: str, one: str, other: str) -> bool:
         """By any of their names and aliases."""
-        pack = self._products.named(product)
-        found = [self._products.find(pack, name) for name in (one, other)]
-        keys = [self._builds.owner(pack.name, build).key for build in found if build]
+        known = self._products.named(product)
+        found = [self._products.find(known, name) for name in (one, other)]
+        keys = [self._builds.owner(known.name, build).key for build in found if build]
         return len(keys) == 2 and keys[0] == keys[1]
 
     def diff(self, old: Lock, new: Lock) -> Difference:
@@ -119,42 +129,42 @@ class Knowledge:
 
     def lock_product(self, product: str | None) -> Lock:
         """The newest line's build; or, where none is known, a root that holds nothing."""
-        pack = self._products.named(product) if product else self._product_of(None)
-        if lines := self._lines(pack):
-            return self.lock(pack.name, str(lines[-1]["line"]))
-        root = self._trees.put(Root(product=pack.name, branches={}))
+        known = self._products.named(product) if product else self._product_of(None)
+        if lines := self._lines(known):
+            return self.lock(known.name, str(lines[-1]["line"]))
+        root = self._trees.put(Root(product=known.name, branches={}))
         tree = Tree(root=root, originals=self._trees.put(BuildOriginals(layers={})))
         with self._store.write() as connection:
             self._builds.register(connection, tree, [])
-        return Lock(product=pack.name, build="", root=root)
+        return Lock(product=known.name, build="", root=root)
 
     def lock_before(self, lock: Lock) -> Lock:
         """The latest earlier build of the same line that has a catalog of its own."""
-        pack = self._products.named(lock.product)
+        known = self._products.named(lock.product)
         if not lock.build:
-            raise MESSAGES.error("no_builds_to_compare", product=pack.name)
-        own = self._builds.owner(pack.name, self._products.require(pack, lock.build))
-        for build in reversed(self._builds.all(pack.name)):
+            raise MESSAGES.error("no_builds_to_compare", product=known.name)
+        own = self._builds.owner(known.name, self._products.require(known, lock.build))
+        for build in reversed(self._builds.all(known.name)):
             is_earlier = build.line == own.line and build.order < own.order
             if is_earlier and build.tree and self.has_catalog(build.tree.root):
                 return Lock(
-                    product=pack.name,
+                    product=known.name,
                     build=build.name,
-                    root=self._importer.current_tree(pack, build).root,
+                    root=self._importer.current_tree(known, build).root,
                 )
         raise MESSAGES.error("no_earlier_build", build=lock.build)
 
     def known_builds(self) -> list[KnownBuild]:
         return [
             KnownBuild(
-                product=pack.name,
-                product_names=described(pack).names,
+                product=known.name,
+                product_names=known.names,
                 build=build.name,
                 line=build.line,
-                alias_of=self._builds.owner(pack.name, build).name if build.alias_of else None,
+                alias_of=self._builds.owner(known.name, build).name if build.alias_of else None,
             )
-            for pack in self._products.all()
-            for build in self._builds.all(pack.name)
+            for known in self._products.all()
+            for build in self._builds.all(known.name)
         ]
 
     def current_builds(self, product: str) -> dict[str, str]:
@@ -162,13 +172,28 @@ class Knowledge:
         lines = self._lines(self._products.named(product))
         return {str(each["line"]): str(each["current"]) for each in lines}
 
-    def naming(self, lock: Lock, *more: Lock) -> Naming:
-        return self._catalogs.naming(lock.root, *(each.root for each in more))
+    def named(self, lines: Sequence[str], lock: Lock, *more: Lock) -> dict[str, str | None]:
+        """The command that each line names in these builds. Code begins with a backtick."""
+        roots = [each.root for each in (lock, *more)]
+        return self._catalogs.named(roots, lines, self._limits.command)
+
+    def findable(self, lock: Lock) -> list[str] | None:
+        """The build's commands, if its pack can find them in steps."""
+        return self._catalogs.findable(lock.root)
+
+    def found(
+        self, lock: Lock, steps: Sequence[StepText]
+    ) -> list[tuple[FoundCommand, CommandAnswer]]:
+        """A line past the limit is left out: it must not fail the reading of a whole file."""
+        found = self._catalogs.find(lock.root, steps)
+        found = [each for each in found if len(each.line) <= self._limits.command]
+        lines = list(dict.fromkeys(each.line for each in found))
+        answers = dict(zip(lines, self._catalogs.resolve(lock.root, lines), strict=True))
+        return [(each, answers[each.line]) for each in found]
 
     def fitting(self, lock: Lock, lines: Sequence[str]) -> list[CommandAnswer]:
         self._limits.hold("command", max(map(len, lines), default=0))
-        catalog = self._catalogs.of(lock.root)
-        return [*map(catalog.fitting, lines)] if catalog else self.resolve(lock, lines)
+        return self._catalogs.fitting(lock.root, lines)
 
     def redefinitions(self, old: Lock, new: Lock) -> BuildDifference:
         found = self.diff(old, new)
@@ -216,14 +241,14 @@ class Knowledge:
 
     def add(self, product: str, build: str, files: Iterable[Incoming], by: Provenance) -> Imported:
         """Add files to a build. An alias that is given files becomes a build of its own."""
-        pack = self._products.named(product)
-        named = self._products.read_name(pack, build)
+        known = self._products.named(product)
+        named = self._products.read_name(known, build)
         if named is None:
-            rule = described(pack).builds
+            rule = known.described.builds
             raise MESSAGES.error("build_misnamed", "/build", build=ascii(build[:200]), rule=rule)
-        outcome = self._importer.add(pack, named, files, by)
+        outcome = self._importer.add(known, named, files, by)
         return Imported(
-            build=self._info(pack, self._products.require(pack, named.key)),
+            build=self._info(known, self._products.require(known, named.key)),
             changed=tuple(outcome.changed),
             repairs=tuple(outcome.repairs),
             skipped=tuple(outcome.skipped),
@@ -231,31 +256,33 @@ class Knowledge:
 
     def alias(self, product: str, name: str, target: str, by: Provenance) -> BuildInfo:
         """Make a name lock the root of another build. It needn't look like a build's name."""
-        pack, name = self._products.named(product), name.strip()
-        owner = self._builds.owner(pack.name, self._products.require(pack, target))
-        if not name or not name.isprintable() or name in self._builds.lines(pack.name):
+        known, name = self._products.named(product), name.strip()
+        owner = self._builds.owner(known.name, self._products.require(known, target))
+        if not name or not name.isprintable() or name in self._builds.lines(known.name):
             raise MESSAGES.error("alias_misnamed", name=ascii(name[:200]))
-        named = self._products.read_name(pack, name)
+        named = self._products.read_name(known, name)
         named = named or Build(key=name.casefold(), name=name, line=owner.line, order=())
         alias = named.model_copy(update={"alias_of": owner.key})
         while True:
-            before = self._builds.get(pack.name, alias.key)
+            before = self._builds.get(known.name, alias.key)
             if before and before.tree:
                 raise MESSAGES.error("alias_has_files", build=before.name)
             try:
                 with self._store.write() as connection:
-                    self._builds.move_build(connection, pack.name, before, alias, by)
+                    self._builds.move_build(connection, known.name, before, alias, by)
                     if alias.order:
-                        self._builds.move_line(connection, pack.name, alias, by)
+                        self._builds.move_line(connection, known.name, alias, by)
             except BuildMovedError:
                 continue
-            return self._info(pack, alias)
+            return self._info(known, alias)
 
     def template(self, product: str) -> CaseTemplate:
         """Empty where the product's pack has none, or is no longer installed."""
-        for pack in self._products.all():
-            if pack.name == product and (words := pack.manifest.tables.get(COVERAGE_CHECK)):
-                return CaseTemplate.model_validate({"words": words, "labels": pack.manifest.labels})
+        for known in self._products.all():
+            if known.name == product and (words := known.pack.manifest.tables.get(COVERAGE_CHECK)):
+                return CaseTemplate.model_validate(
+                    {"words": words, "labels": known.pack.manifest.labels}
+                )
         return CaseTemplate()
 
     def product_id(self, product: str) -> str:
@@ -273,23 +300,23 @@ class Knowledge:
         def alias(name: str, base: str) -> BuildInfo:
             return self.alias(product, name, base, by)
 
-        pack = self._products.named(product)
-        return Sync(self._importer, connectors, pack, alias, by, progress).run(refetch=refetch)
+        known = self._products.named(product)
+        return Sync(self._importer, connectors, known, alias, by, progress).run(refetch=refetch)
 
     def last_sync(self, product: str) -> SyncReport | None:
         return last_report(self._store, self.product_id(product))
 
     def make_current(self, product: str, build: str, by: Provenance) -> BuildInfo:
         """Point a build's line to it, even if that is a step back."""
-        pack = self._products.named(product)
-        found = self._products.require(pack, build)
-        found = found if found.order else self._builds.owner(pack.name, found)
+        known = self._products.named(product)
+        found = self._products.require(known, build)
+        found = found if found.order else self._builds.owner(known.name, found)
         try:
             with self._store.write() as connection:
-                self._builds.move_line(connection, pack.name, found, by, even_back=True)
+                self._builds.move_line(connection, known.name, found, by, even_back=True)
         except BuildMovedError:
             return self.make_current(product, build, by)
-        return self._info(pack, found)
+        return self._info(known, found)
 
     def configure(self, product: str, changes: PackSettings, by: Provenance) -> PackSettings:
         """Extend a product's tables. Builds that are imported afterwards follow them."""
@@ -300,30 +327,32 @@ class Knowledge:
     def settings(self, product: str) -> PackSettings:
         return self._products.settings(self._products.named(product))
 
-    def _product_of(self, build: str | None) -> PackVersion:
-        packs = self._products.all()
-        packs = [pack for pack in packs if self._builds.lines(pack.name)] or packs
-        having = [pack for pack in packs if build and self._products.find(pack, build)] or packs
+    def _product_of(self, build: str | None) -> KnownProduct:
+        products = self._products.all()
+        products = [known for known in products if self._builds.lines(known.name)] or products
+        having = [
+            known for known in products if build and self._products.find(known, build)
+        ] or products
         if len(having) != 1:
-            known = ", ".join(pack.name for pack in having) or "-"
-            raise MESSAGES.error("product_required", "/product", known=known)
+            names = ", ".join(known.name for known in having) or "-"
+            raise MESSAGES.error("product_required", "/product", known=names)
         return having[0]
 
-    def _lines(self, pack: PackVersion) -> list[JsonObject]:
-        keys = self._builds.lines(pack.name)
-        current = [(self._builds.get(pack.name, key), line) for line, key in keys.items()]
+    def _lines(self, known: KnownProduct) -> list[JsonObject]:
+        keys = self._builds.lines(known.name)
+        current = [(self._builds.get(known.name, key), line) for line, key in keys.items()]
         ordered = sorted((build.order, line, build.name) for build, line in current if build)
         return [{"line": line, "current": name} for _, line, name in ordered]
 
-    def _info(self, pack: PackVersion, build: Build) -> BuildInfo:
-        digest = self._builds.tree_of(pack.name, build).root
-        root, current = self._trees.get(Root, digest), self._builds.current(pack.name, build.line)
+    def _info(self, known: KnownProduct, build: Build) -> BuildInfo:
+        digest = self._builds.tree_of(known.name, build).root
+        root, current = self._trees.get(Root, digest), self._builds.current(known.name, build.line)
         return BuildInfo(
-            product=pack.name,
+            product=known.name,
             build=build.name,
             line=build.line,
             root=short_ref(Scheme.TREE, digest),
-            alias_of=self._builds.owner(pack.name, build).name if build.alias_of else None,
+            alias_of=self._builds.owner(known.name, build).name if build.alias_of else None,
             commands=(root.catalog.commands or 0) if root.catalog else 0,
             documents=sum(branch.document is not None for branch in root.branches.values()),
             current=current is not None and current.key == build.key,

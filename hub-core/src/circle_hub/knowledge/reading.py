@@ -116,6 +116,9 @@ class Reader:
         }
 
     def _originals(self, root: str) -> dict[str, dict[str, BuildOriginal]]:
+        """Only where it has documents: an uploaded catalog's root is no build's."""
+        if not any(each.document for each in self._trees.get(Root, root).branches.values()):
+            return {}
         tree = self._builds.tree(root)
         if tree is None:
             raise MESSAGES.error("object_damaged", digest=root)

@@ -16,12 +16,12 @@ from circle_hub_contracts import (
 )
 
 from ..connectors import Connectors
-from ..packs import PackVersion
 from ..records import Provenance, digest_of, pointers
 from ..wording import MESSAGES
 from .answers import BuildInfo
 from .builds import Build, BuildMovedError
 from .importing import Importer, Prepared
+from .products import KnownProduct
 from .sync_report import SyncedBuild, SyncReport, keep_report
 from .synced_files import SyncedFiles
 from .trees import Root
@@ -37,12 +37,12 @@ class Sync:
         self,
         importer: Importer,
         connectors: Connectors,
-        pack: PackVersion,
+        product: KnownProduct,
         alias: Callable[[str, str], BuildInfo],
         by: Provenance,
         progress: Progress,
     ) -> None:
-        self._importer, self._connectors, self._pack = importer, connectors, pack
+        self._importer, self._connectors, self._product = importer, connectors, product
         self._store, self._builds = importer.store, importer.builds
         self._alias, self._by, self._progress = alias, by, progress
         self._files = SyncedFiles(importer.store, connectors, by)
@@ -61,7 +61,7 @@ class Sync:
                 self._gap(file.id, error)
         due = [each for each in plan.builds if each.is_released or not each.skipped]
         names = {
-            each.name: self._importer.products.read_name(self._pack, each.name) for each in due
+            each.name: self._importer.products.read_name(self._product, each.name) for each in due
         }
         done: dict[str, SyncedBuild] = {}
         for each in self._progress(due):
@@ -73,7 +73,7 @@ class Sync:
                     build=each.name, status=SyncStatus.FAILED, reason=reason
                 )
         report = SyncReport(
-            product=self._pack.name,
+            product=self._product.name,
             started_at=started,
             ended_at=self._store.now(),
             builds=tuple(
@@ -90,13 +90,15 @@ class Sync:
             "resources": lambda: {
                 each.name: each.pack for each in self._connectors.resources.all()
             },
-            "settings": lambda: self._importer.products.settings(self._pack),
+            "settings": lambda: self._importer.products.settings(self._product),
             "listings": lambda: listings,
         }
         for _ in range(_MOST_ROUNDS):
-            plan = self._importer.packs.call(self._pack, "hub_plan_sync", SyncPlan, arguments)
+            plan = self._importer.packs.call(
+                self._product.pack, "hub_plan_sync", SyncPlan, arguments
+            )
             if plan is None:
-                raise MESSAGES.error("sync_unplanned", product=self._pack.name)
+                raise MESSAGES.error("sync_unplanned", product=self._product.name)
             if not plan.to_list:
                 return plan
             for wanted in self._progress(plan.to_list):
@@ -105,7 +107,7 @@ class Sync:
                 except RecoverableError as error:
                     listings[wanted] = ()
                     self._gap(wanted, error)
-        raise MESSAGES.error("sync_endless", pack=self._pack.name)
+        raise MESSAGES.error("sync_endless", pack=self._product.pack.name)
 
     def _one(
         self,
@@ -124,10 +126,10 @@ class Sync:
         state = digest_of(
             [planned.is_released, *(f"{f.name}/{self._digests[f]}" for f in documents)]
         )
-        pointer = f"sync/build/{self._pack.name}/{named.key}"
+        pointer = f"sync/build/{self._product.name}/{named.key}"
         with self._store.read() as connection:
             is_unchanged = pointers.get(connection, pointer) == state
-        before = self._builds.get(self._pack.name, named.key)
+        before = self._builds.get(self._product.name, named.key)
         lacks_catalog = not (
             before and before.tree and self._importer.trees.get(Root, before.tree.root).catalog
         )
@@ -138,7 +140,7 @@ class Sync:
                 self._move_line(named)
             with self._store.write() as connection:
                 pointers.put(connection, pointer, state)
-        if self._builds.get(self._pack.name, named.key) == before:
+        if self._builds.get(self._product.name, named.key) == before:
             return _skipped(planned, MESSAGES.text("sync_unchanged"), is_routine=True)
         return SyncedBuild(build=planned.name, status=SyncStatus.PRODUCED)
 
@@ -149,7 +151,9 @@ class Sync:
         incoming = [self._files.incoming(file, afresh=refetch) for file in catalogs]
         try:
             if incoming or ready:
-                self._importer.add(self._pack, named, incoming, self._by, ready, moves_line=False)
+                self._importer.add(
+                    self._product, named, incoming, self._by, ready, moves_line=False
+                )
         finally:
             self._files.keep()
 
@@ -158,7 +162,7 @@ class Sync:
         if file not in self._prepared:
             try:
                 self._prepared[file] = self._importer.prepare(
-                    self._pack, self._files.incoming(file)
+                    self._product, self._files.incoming(file)
                 )
             except RecoverableError as error:
                 self._prepared[file] = None
@@ -171,10 +175,10 @@ class Sync:
         if synced is None or synced.status is SyncStatus.FAILED:
             reason = MESSAGES.text("sync_base_failed", base=base)
             return SyncedBuild(build=planned.name, status=SyncStatus.FAILED, reason=reason)
-        before = self._builds.get(self._pack.name, named.key)
+        before = self._builds.get(self._product.name, named.key)
         if before and before.tree:
             return _skipped(planned, MESSAGES.text("sync_has_own_files"))
-        target = self._importer.products.require(self._pack, base)
+        target = self._importer.products.require(self._product, base)
         if before is None or before.alias_of != target.key:
             self._alias(planned.name, base)
         reason = MESSAGES.text("sync_alias_of", base=base)
@@ -183,10 +187,10 @@ class Sync:
         )
 
     def _move_line(self, named: Build) -> None:
-        while build := self._builds.get(self._pack.name, named.key):
+        while build := self._builds.get(self._product.name, named.key):
             with suppress(BuildMovedError):
                 with self._store.write() as connection:
-                    self._builds.move_line(connection, self._pack.name, build, self._by)
+                    self._builds.move_line(connection, self._product.name, build, self._by)
                 return
 
     def _gap(self, wanted: str, error: HubError) -> None:

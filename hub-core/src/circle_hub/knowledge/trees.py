@@ -25,6 +25,8 @@ class Layer(Shape):
     buckets: tuple[str, ...]
     syntax: LineSyntax | None = None
     complete: bool = True
+    definition: str | None = None
+    """An object: what the pack's `hub_resolve` is given."""
 
 
 class Branch(Shape):
@@ -42,6 +44,8 @@ class Root(Shape):
 
     product: str
     branches: dict[str, Branch]
+    pack: str | None = None
+    """Where it has another name than the product."""
 
     @cached_property
     def catalog(self) -> Branch | None:
@@ -67,6 +71,7 @@ class Trees:
         self._objects = objects
         self._shapes: Recent[Shape] = Recent(_KEPT_OPEN // 4)
         self._buckets: Recent[Bucket] = Recent(_KEPT_OPEN)
+        self._definitions: Recent[bytes] = Recent(_KEPT_OPEN // 4)
 
     def put(self, value: Shape, base: str | None = None) -> str:
         data = value.model_dump_json(exclude_defaults=True).encode()
@@ -92,13 +97,29 @@ class Trees:
         buckets = tuple(
             self._objects.put("\n".join(each).encode(), packed=True, base=earlier) for each in lines
         )
-        layer = Layer(buckets=buckets, syntax=produced.syntax, complete=produced.complete)
+        definition = None
+        if produced.definition is not None:
+            like = self.get(Layer, base.layer).definition if base else None
+            definition = self._objects.put(produced.definition.encode(), packed=True, base=like)
+        layer = Layer(
+            buckets=buckets,
+            syntax=produced.syntax,
+            complete=produced.complete,
+            definition=definition,
+        )
         commands = sum(entry.command is not None for entry in produced.entries)
         return Branch(
             layer=self.put(layer, base.layer if base else None),
             commands=commands if produced.syntax else None,
             document=document,
         )
+
+    def definition(self, digest: str) -> bytes:
+        def load() -> tuple[bytes, int]:
+            data = self._objects.get(digest)
+            return data, len(data)
+
+        return self._definitions.get(digest, load)
 
     def entries(self, layer: str) -> Bucket:
         merged: Bucket = {}

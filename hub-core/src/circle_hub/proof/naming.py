@@ -9,7 +9,7 @@ Fields: TypeAlias = Mapping[str, "Fields"]
 A path's steps are keys, or `*` for every value. Lists are stepped through.
 """
 
-_LAYER: Fields = {"buckets": {}}
+_LAYER: Fields = {"buckets": {}, "definition": {}}
 _ROOT: Fields = {"branches.*.layer": _LAYER, "branches.*.document": {}}
 _ORIGINALS: Fields = {"layers.*.*.digest": {}, "layers.*.*.parsed": {}}
 _TREE: Fields = {"root": _ROOT, "originals": _ORIGINALS}

@@ -54,6 +54,8 @@ class Places:
             return self.documents.parse(found.digest, found.source.name), role
         allowed = reference.scheme is Scheme.TREE and self.offers.may_read_knowledge(caller.user)
         root = self.knowledge.root_of(reference.digest) if allowed else None
+        if root is None and allowed:
+            root = self.knowledge.uploaded.root_of(caller.user.id, reference.digest)
         if root is None:
             raise unavailable("no such root" if allowed else "no workflow pack is assigned", at)
         return self.knowledge.open(root), Role.EXPECTED

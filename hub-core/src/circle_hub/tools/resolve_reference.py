@@ -8,6 +8,7 @@ from circle_hub_contracts import (
     CommandAnswer,
     HubError,
     JsonObject,
+    Language,
     Limits,
     RecoverableError,
     Reference,
@@ -131,11 +132,16 @@ class ReferenceResolver:
                 lock = self.knowledge.lock(arguments.product, arguments.build)
             except HubError as error:
                 raise error.placed("/build") from None
-            return [_of_command(each) for each in self.knowledge.resolve(lock, lines)]
+            return [
+                _of_command(each, call.language) for each in self.knowledge.resolve(lock, lines)
+            ]
         if call.run is None:
             raise MESSAGES.error("one_required", names="run, product + build")
         self.offers.require_knowledge(call.caller.user, "/run")
-        return [_of_command(each) for each in self.queries.resolve(call.run.inputs.lock, lines)]
+        return [
+            _of_command(each, call.language)
+            for each in self.queries.resolve(call.run.inputs.lock, lines)
+        ]
 
     def _of_record(self, call: Call, ref: str) -> JsonObject:
         reference = Reference.parse(ref)
@@ -174,9 +180,11 @@ def _resolution(matches: list[JsonObject], matches_total: int | None = None) -> 
     )
 
 
-def _of_command(answer: CommandAnswer) -> Resolution:
+def _of_command(answer: CommandAnswer, language: Language) -> Resolution:
     always = answer.model_dump(mode="json", include={"status", "reason", "signatures"})
     more = answer.model_dump(mode="json", exclude={"text", "ref"}, exclude_defaults=True)
+    if answer.message:
+        more["message"] = answer.message.to(language)
     definition: JsonObject = {"ref": answer.ref, "text": "\n".join(answer.signatures)}
     found = _resolution([definition] if answer.ref else [])
     found.command = always | more

@@ -1,7 +1,8 @@
 """The requirement `case_commands`: commands in the cases' own text."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from circle_hub_contracts import (
     CommandAnswer,
@@ -41,9 +42,20 @@ def command_lines(case: Case) -> list[str]:
     return [f"`{text}" if quoted else text for text, quoted in candidates(case).items()]
 
 
+class Checked(NamedTuple):
+    answer: CommandAnswer
+    expects_refusal: bool
+
+
 def command_facts(
     case: Case, answers: Mapping[str, CommandAnswer], target: Target
 ) -> Iterator[Fact]:
+    said = ((answers[text], quoted) for text, quoted in candidates(case).items())
+    checked = (Checked(each, case.negative) for each, quoted in said if quoted or each.command)
+    return facts_of(case, checked, target)
+
+
+def facts_of(case: Case, checked: Iterable[Checked], target: Target) -> Iterator[Fact]:
     def fact(
         code: PackCode, state: State, data: JsonObject, reason: str | None = None, **values: object
     ) -> Fact:
@@ -60,24 +72,24 @@ def command_facts(
         )
 
     valid = 0
-    for text, quoted in candidates(case).items():
-        answer = answers[text]
-        if not quoted and answer.command is None:
-            continue
+    for answer, expects_refusal in checked:
         if answer.status is CommandStatus.VALID:
             valid += 1
             continue
-        data = answer.model_dump(mode="json", exclude_defaults=True, exclude={"builds"})
+        data = answer.model_dump(mode="json", exclude_defaults=True, exclude={"builds", "message"})
         reason = None
         if answer.status is CommandStatus.UNKNOWN:
             code, state = PackCode.COMMAND_UNKNOWN, State.UNKNOWN
             reason = answer.why_unknown.value
-        elif case.negative:
+        elif expects_refusal:
             code, state = PackCode.REFUTED_AS_EXPECTED, State.SATISFIED
         else:
             code, state = PackCode.COMMAND_REFUTED, State.VIOLATED
-        yield fact(
-            code, state, data, reason, text=shortened(text), why=answer.reason or answer.status
-        )
+        why = answer.message or answer.reason or answer.status
+        found = fact(code, state, data, reason, text=shortened(answer.text), why=why)
+        if state is State.VIOLATED and (answer.signatures or answer.nearest):
+            fix = MESSAGES.text("command_refuted_fix", known=answer.alternatives)
+            found = found.model_copy(update={"fix": fix})
+        yield found
     if valid:
         yield fact(PackCode.COMMANDS_VALID, State.SATISFIED, {"count": valid}, count=valid)

@@ -77,6 +77,7 @@ def manifest() -> Manifest:
             for direction, key in (
                 (Direction.STRICTER, "change_unrelated_commands"),
                 (Direction.DIFFERENT, "change_template"),
+                (Direction.STRICTER, "change_steps"),
             )
         ),
         refutations=(

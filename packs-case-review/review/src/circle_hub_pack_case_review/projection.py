@@ -11,6 +11,7 @@ from circle_hub_contracts import (
     CaseTemplate,
     CommandAnswer,
     Document,
+    FoundCommand,
     Items,
     Needs,
     Projection,
@@ -31,6 +32,7 @@ from .gaps import coverage_facts
 from .parameters import ReviewParameters
 from .readers import read_cases
 from .rules import literal_facts
+from .steps import step_facts, stretches_of, untouched_fact
 from .summary import summary_fact
 
 _DIGEST_LENGTH = 32
@@ -66,8 +68,35 @@ def project(
 ) -> Projection | Needs:
     reading, target = items.reading, items.target
     cases, source, has_build = reading.cases, target.source, run.build is not None
+    named: dict[str, str | None] = {}
+    template, findable = CaseTemplate(), None
+    if has_build:
+        lines = list(dict.fromkeys(line for case in cases for line in command_lines(case)))
+        if QueryKind.NAMED not in answers:
+            queries = (
+                Query(kind=QueryKind.NAMED, arguments={"lines": [*lines]}),
+                Query(kind=QueryKind.TEMPLATE),
+                Query(kind=QueryKind.FINDABLE),
+            )
+            return Needs(queries={query.kind.value: query for query in queries})
+        named = dict(zip(lines, answered(answers, QueryKind.NAMED, list[str | None]), strict=True))
+        template = answered(answers, QueryKind.TEMPLATE, CaseTemplate)
+        findable = (
+            answered(answers, QueryKind.FINDABLE, list[str])
+            if answers[QueryKind.FINDABLE]
+            else None
+        )
+
     scanned = []
-    if parameters.scan_commands:
+    if findable:
+        stretches = [each for case in cases for each in stretches_of(case)]
+        if QueryKind.FOUND not in answers:
+            return asking(QueryKind.FOUND, steps=[each.said for each in stretches])
+        found = answered(answers, QueryKind.FOUND, list[tuple[FoundCommand, CommandAnswer]])
+        touched = {answer.command for _, answer in found}
+        touched |= {name for line, name in named.items() if line.startswith("`")}
+        scanned = [*step_facts(stretches, found, target), untouched_fact(findable, touched)]
+    elif parameters.scan_commands:
         lines = list(dict.fromkeys(text for case in cases for text in candidates(case)))
         if QueryKind.COMMANDS not in answers:
             return asking(QueryKind.COMMANDS, lines=lines)
@@ -75,18 +104,6 @@ def project(
         by_line = dict(zip(lines, said, strict=True))
         scanned = [fact for case in cases for fact in command_facts(case, by_line, target)]
 
-    named: dict[str, str | None] = {}
-    template = CaseTemplate()
-    if has_build:
-        lines = list(dict.fromkeys(line for case in cases for line in command_lines(case)))
-        if QueryKind.NAMED not in answers:
-            both = (
-                Query(kind=QueryKind.NAMED, arguments={"lines": [*lines]}),
-                Query(kind=QueryKind.TEMPLATE),
-            )
-            return Needs(queries={query.kind.value: query for query in both})
-        named = dict(zip(lines, answered(answers, QueryKind.NAMED, list[str | None]), strict=True))
-        template = answered(answers, QueryKind.TEMPLATE, CaseTemplate)
     if parameters.coverage_table:
         template = template.model_copy(update={"words": parameters.coverage_table})
     gaps = coverage_facts(cases, template, named if parameters.coverage_by_command else {}, target)

@@ -158,6 +158,11 @@ class PackCode(Term):
     )
     COMMAND_UNKNOWN = "case-review.command_unknown", "命令无法判定", "Undecided command"
     COMMANDS_VALID = "case-review.commands_valid", "命令合法", "Valid commands"
+    UNTOUCHED = (
+        "case-review.untouched",
+        "没有用例涉及的操作和命令",
+        "Untouched operations and commands",
+    )
     DISPOSITION_MISSING = (
         "case-review.disposition_missing",
         "复核意见与发现不对应",

@@ -1,4 +1,4 @@
-"""Syncing and importing builds, naming them, and the schedule."""
+"""Products, syncing and importing builds, naming them, and the schedule."""
 
 from functools import partial
 
@@ -16,11 +16,18 @@ def _shown(visit: Visit) -> dict[str, object]:
     synced = [pack.name for pack in hub.packs.active() if pack.has("hub_plan_sync")]
     return {
         "products": products,
+        "listed": hub.knowledge_admin.list_products(caller),
+        "kinds": hub.knowledge.declaring.kinds(),
         "syncs": {name: hub.syncing.last_sync(caller, name) for name in synced},
         "statuses": SyncStatus,
         "jobs": hub.schedule.list_jobs(caller),
         "builds": visit.hub.knowledge_admin.list_builds(visit.caller, None)[::-1],
     }
+
+
+def _add_product(visit: Visit) -> object:
+    name, pack = visit.sent("name"), visit.sent("pack")
+    return visit.hub.knowledge_admin.add_product(visit.caller, name, pack)
 
 
 def _import(visit: Visit) -> object:
@@ -42,6 +49,8 @@ def _make_current(visit: Visit) -> object:
 SECTION = Section(
     _shown,
     {
+        "add-product": _add_product,
+        "remove-product": lambda v: v.hub.knowledge_admin.remove_product(v.caller, v.sent("name")),
         "import": _import,
         "alias": _alias,
         "current": _make_current,

@@ -50,6 +50,7 @@ class Catalog:
         root_ref: str = "",
     ) -> None:
         """A command is loaded when a line first names it."""
+        self.names = names
         self.paths = Paths(names, syntax.case_counts)
         self.syntax = syntax
         self._load = load

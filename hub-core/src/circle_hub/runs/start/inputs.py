@@ -104,6 +104,9 @@ class InputsBuilder:
             self.binder.trackers.refuse_as_target(offer.pack, ref)
             original = self.resolver.document(start, ref)
         if not errors:
+            lock = lock or self.binder.catalog_among(
+                start.caller, offer.task, start.request.sources
+            )
             return Setup(parameters, lock), original
         with errors.catching("/sources"):
             context = RunContext(task=offer.task.name, parameters=parameters)
@@ -216,7 +219,7 @@ class InputsBuilder:
         caller, offer, task = start.caller, start.offer, start.offer.task
         present = tuple(each.source for each in filter(None, (inputs.target, *inputs.sources)))
         context = RunContext(task=task.name, parameters=inputs.parameters, sources=present)
-        added = self.binder.requested(caller, offer, context, start.request.sources)
+        added = self.binder.requested(caller, offer, context, start.request.sources, inputs.lock)
         context = context.model_copy(
             update={"sources": (*present, *(each.source for each in added))}
         )

@@ -150,8 +150,10 @@ class RequestResolver:
             taken["sources"] = tuple(
                 SourceRequest(ref=s.ref, role=s.role, group=s.group) for s in kept
             )
-        if last.lock and not (request.product or request.build or task.on_bed or task.reads_index):
-            taken |= {"product": last.lock.product, "build": last.lock.build}
+        # An uploaded catalog is made again, from the sources of the new round.
+        lock = last.lock if last.lock and not last.lock.is_uploaded else None
+        if lock and not (request.product or request.build or task.on_bed or task.reads_index):
+            taken |= {"product": lock.product, "build": lock.build}
         if request.parameters is None:
             given, known = (
                 last.coverage.settings if last.coverage else last.parameters,

@@ -31,6 +31,8 @@ _SHOWN_ELSEWHERE = (
     FindingEventKind.REFUTED,
 )
 
+_NOT_AMONG_THE_FACTS = (PackCode.COMMANDS_VALID, PackCode.UNTOUCHED)
+
 
 def _bullets(lines: Iterable[str]) -> str:
     return "\n".join(f"- {line}" for line in lines)
@@ -52,6 +54,7 @@ class Layout:
             **{status.value: self._findings(status) for status in Status if status not in closed},
             "suggestions": self._suggestions(),
             "facts": self._facts(),
+            "untouched": self._untouched(),
             **{status.value: self._findings(status) for status in closed},
             "checks": self._checks(),
             "gaps": self._gaps(),
@@ -211,7 +214,7 @@ class Layout:
             message = escaped(fact.message.to(self.language))
             if fact.cross_item:
                 yield message
-            elif fact.id not in listed and fact.code != PackCode.COMMANDS_VALID:
+            elif fact.id not in listed and fact.code not in _NOT_AMONG_THE_FACTS:
                 where = escaped(self._place(fact.item, fact.ref))
                 by_code.setdefault(fact.code, []).append(
                     f"{where}: {message}" if where else message
@@ -223,6 +226,12 @@ class Layout:
                 "code", label=CODE_LABELS.get(code, ""), code=code, count=len(lines)
             )
             yield _bullets(lines)
+
+    def _untouched(self) -> Iterator[str]:
+        for fact in self.standing.facts:
+            if fact.code == PackCode.UNTOUCHED and isinstance(left := fact.data["commands"], list):
+                yield self._say("untouched", count=len(left), total=fact.data["total"])
+                yield _bullets(escaped(str(each)) for each in left)
 
     def _checks(self) -> Iterator[str]:
         for claim in claims_in(self.review.verification, "checks"):

@@ -256,6 +256,7 @@ def test_every_page_fits_and_has_no_serious_violation(
         *("/", run, f"{run}/report", f"{run}/source?ref={review.manual}&quote={QUOTE}"),
         f"{run}/reading",
         *("/check", "/knowledge?build=famx+10.6&command=slb", "/packs", "/runs/none"),
+        "/account",
         *(f"/admin/{name}" for name in SECTIONS),
     ):
         assert visitor.open(path).status == (404 if path == "/runs/none" else 200)

@@ -23,6 +23,7 @@ from .admin import (
     BedAdmin,
     ComputedRuns,
     Doctor,
+    Identities,
     Indexing,
     Integrity,
     Job,
@@ -593,6 +594,10 @@ class Hub:
     @cached_property
     def schedule(self) -> Schedule:
         return Schedule(self.store, self.accounts, self.audit)
+
+    @cached_property
+    def identities(self) -> Identities:
+        return Identities(self.store, self.accounts, self.audit)
 
     @cached_property
     def sessions(self) -> Sessions:

@@ -1,11 +1,12 @@
 """Configuration, from `CIRCLE_HUB_*` and nowhere else."""
 
 import os
+import re
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from circle_hub_contracts import HubError, Language, Limits
 
@@ -17,6 +18,11 @@ ANSWER_BYTES = 10_000
 MOST_ANSWER_BYTES = 1_000_000
 _RETIRED_PREFIX = "CIRCLE_SERVER_"
 _RETIRED_KEYCHAIN = ("CIRCLE_HUB_KEYCHAIN_SERVICE", "CIRCLE_HUB_KEYCHAIN_ACCOUNT")
+_TLS_OR_LOOPBACK = re.compile(
+    r"https://[^/\s@]+(/\S*)?|http://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(/\S*)?"
+)
+
+Names = Annotated[tuple[str, ...], NoDecode]
 
 
 class Settings(BaseSettings):
@@ -49,6 +55,15 @@ class Settings(BaseSettings):
     backups: Path | None = None
     backups_kept: int = Field(default=7, ge=1)
     log_days: int = Field(default=90, ge=0, le=36_500)
+    oidc_issuer: str | None = None
+    oidc_client_id: str = ""
+    oidc_client_secret: SecretStr = SecretStr("")
+    oidc_users: Names = ()
+    oidc_groups: Names = ()
+    oidc_packs: Names = ()
+    oidc_scopes: str | None = None
+    oidc_name_claim: str = "preferred_username"
+    oidc_groups_claim: str = "groups"
     limit: Limits = Field(default_factory=Limits)
 
     @field_validator("data")
@@ -60,6 +75,21 @@ class Settings(BaseSettings):
     @classmethod
     def _any_case(cls, value: object) -> object:
         return value.strip().lower() if isinstance(value, str) else value
+
+    @field_validator("oidc_users", "oidc_groups", "oidc_packs", mode="before")
+    @classmethod
+    def _listed(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        return [name.strip() for name in re.split("[,，;\n]", value) if name.strip()]
+
+    @field_validator("oidc_issuer")
+    @classmethod
+    def _issuer(cls, url: str | None) -> str | None:
+        """Over plain HTTP, anyone on the way could give the Hub keys of their own."""
+        if url and not _TLS_OR_LOOPBACK.fullmatch(url := url.strip()):
+            raise ValueError("it must begin with https://, unless the provider is on loopback")
+        return url and url.removesuffix("/.well-known/openid-configuration").rstrip("/")
 
     @property
     def sandboxed(self) -> bool:
@@ -90,7 +120,9 @@ def load_settings(**overrides: Any) -> Settings:
     if retired:
         raise HubError(*retired)
     try:
-        return Settings(**{name: value for name, value in overrides.items() if value is not None})
+        settings = Settings(
+            **{name: value for name, value in overrides.items() if value is not None}
+        )
     except ValidationError as error:
         raise HubError(
             *(
@@ -102,6 +134,14 @@ def load_settings(**overrides: Any) -> Settings:
                 for each in error.errors()
             )
         ) from None
+    sign_in = (
+        settings.oidc_issuer,
+        settings.oidc_client_id,
+        settings.oidc_users or settings.oidc_groups,
+    )
+    if any(sign_in) and not all(sign_in):
+        raise MESSAGES.error("oidc_incomplete")
+    return settings
 
 
 def _replacement(name: str) -> str:

@@ -5,6 +5,7 @@ from .backups import Backups
 from .beds import BedAdmin
 from .computed_runs import RUN_JOB, ComputedRuns
 from .doctor import Doctor
+from .identities import Identities, Identity
 from .indexing import Indexing
 from .integrity import Integrity, verify_bundle
 from .job_times import next_time
@@ -30,6 +31,8 @@ __all__ = [
     "BedAdmin",
     "ComputedRuns",
     "Doctor",
+    "Identities",
+    "Identity",
     "Indexing",
     "Integrity",
     "Job",

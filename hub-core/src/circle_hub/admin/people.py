@@ -1,4 +1,4 @@
-"""Admin actions on users and tokens. Each is recorded with its change, in one transaction."""
+"""Actions on users and tokens. Each is recorded with its change, in one transaction."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -62,7 +62,8 @@ class People:
 
     def create_token(self, caller: Caller, name: str, expires: str | None = None) -> JsonObject:
         """`expires` is a time such as `30d`. Without it the token lasts until it is revoked."""
-        require_admin(caller)
+        if name != caller.user.name:
+            require_admin(caller)
         user = self.accounts.named(name)
         life = None if expires is None else interval_of(expires.strip().lower())
         if expires is not None and life is None:
@@ -72,15 +73,19 @@ class People:
         return {"token": secret, "id": token.id, "user": name, "expires_at": token.expires_at}
 
     def revoke_token(self, caller: Caller, id_or_secret: str) -> JsonObject:
-        require_admin(caller)
+        if id_or_secret not in (each["id"] for each in self.own_tokens(caller)):
+            require_admin(caller)
         token_id = self.accounts.token_id(id_or_secret)
-        with self.audit.admin_action(caller, "token.revoke", token=token_id) as connection:
+        with self.audit.recorded(caller, "token.revoke", token=token_id) as connection:
             self.accounts.revoke_token(connection, token_id)
         return {"id": token_id, "revoked": True}
 
     def list_tokens(self, caller: Caller) -> list[JsonObject]:
         require_admin(caller)
         return [asdict(token) for token in self.accounts.tokens()]
+
+    def own_tokens(self, caller: Caller) -> list[JsonObject]:
+        return [asdict(each) for each in self.accounts.tokens() if each.user == caller.user.name]
 
     def _user(self, user: User) -> JsonObject:
         return {**asdict(user), "packs": [*sorted(self.accounts.packs_of(user))]}

@@ -33,6 +33,8 @@ class Session:
     user: User
     csrf: str
     """What each of its forms must send back."""
+    token_expires: bool = False
+    """It was opened with a token that expires."""
 
 
 @dataclass(frozen=True)
@@ -65,9 +67,27 @@ class Sessions:
         with self.store.write() as connection:
             return self._issue(connection, "session", holder[0], SESSION_LIFE, holder[1])[0]
 
+    def open_for(self, user: User) -> str:
+        """A new session's secret, for a user whom the team's provider has vouched for."""
+        with self.audit.recorded(
+            Caller(user, self.store.settings.lang), "console.sign_in"
+        ) as connection:
+            return self._issue(connection, "session", user, SESSION_LIFE)[0]
+
     def session_of(self, secret: str) -> Session | None:
         found = self._valid("session", secret)
-        return Session(found[1], sha256(f"csrf/{secret}".encode())) if found else None
+        if found is None:
+            return None
+        token = found[0].token
+        token_expires = token is not None and self.accounts.expires(token)
+        return Session(found[1], sha256(f"csrf/{secret}".encode()), token_expires)
+
+    def spend_form(self, user: User, key: str) -> None:
+        """Raises when the form with this key is sent a second time, as by a reload."""
+        kept = _Pass(user=user.name, expires_at=timestamp(self.store.clock() + SESSION_LIFE))
+        with self.store.write() as connection:
+            if key and not pointers.swap(connection, _name("form", key), None, kept.model_dump()):
+                raise MESSAGES.error("form_sent_before")
 
     def close(self, secret: str) -> None:
         with self.store.write() as connection:

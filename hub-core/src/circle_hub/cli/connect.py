@@ -1,56 +1,23 @@
 """`circle-hub connect`."""
 
-import json
 import os
 import re
 import sys
-from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from ..clients import PROFILES, TOKEN_VARIABLE, Client, configuration, configuration_text, over_http
 from ..settings import ANSWER_BYTES, MOST_ANSWER_BYTES, PREFIX, Settings
 from ..wording import MESSAGES
 from .shell import AsJson, opened
 
-_NAME = "circle-hub"
-_TOKEN = "CIRCLE_HUB_TOKEN"
-_STARTUP_SECONDS = 60
 _READ_BY_LIBRARIES = re.compile(
     r"AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|(DEFAULT_)?REGION|ENDPOINT\w*)"
 )
 _SECRET_NAME = re.compile("SECRET|TOKEN|PASSWORD")
 _SECRET_IN_URL = re.compile(r"://[^/]*:.*@|[?&][^=&]*(password|secret|token|key)", re.IGNORECASE)
-
-
-class Client(StrEnum):
-    CIRCLE = "circle"
-    CLAUDE_CODE = "claude-code"
-    CODEX = "codex"
-    CURSOR = "cursor"
-    GEMINI = "gemini"
-    OPENCODE = "opencode"
-
-
-@dataclass(frozen=True, slots=True)
-class Profile:
-    file: str | None
-    variable: str = "${%s}"
-    """How its configuration names an environment variable."""
-    answer_bytes: int | None = None
-    """Safely below where it cuts an answer, if that is known to be above the default."""
-
-
-_PROFILES = {
-    Client.CIRCLE: Profile(None),
-    Client.CLAUDE_CODE: Profile(".mcp.json", answer_bytes=24_000),
-    Client.CODEX: Profile("~/.codex/config.toml"),
-    Client.CURSOR: Profile(".cursor/mcp.json", "${env:%s}"),
-    Client.GEMINI: Profile("~/.gemini/settings.json", answer_bytes=36_000),
-    Client.OPENCODE: Profile("opencode.json", "{env:%s}", 48_000),
-}
 
 
 def connect(
@@ -70,31 +37,23 @@ def connect(
 ) -> None:
     """Print the MCP configuration for a client. It holds no secret, only variables' names."""
     with opened(context, as_json) as shell:
-        settings, profile = shell.settings, _PROFILES[client]
+        settings, profile = shell.settings, PROFILES[client]
         answer_bytes = answer_bytes or profile.answer_bytes
         values, secrets = _environment(settings, answer_bytes)
         server = (
             _over_stdio(client, settings, values, secrets)
             if stdio
-            else _over_http(client, settings, answer_bytes)
+            else over_http(client, settings.base_url, answer_bytes)
         )
-        if client is Client.CODEX:
-            # Otherwise it asks the model before the Hub is up, with no tools.
-            server |= {"required": True, "startup_timeout_sec": _STARTUP_SECONDS}
-        if client is Client.OPENCODE:
-            server["timeout"] = _STARTUP_SECONDS * 1000
-        document = {"mcp" if client is Client.OPENCODE else "mcpServers": {_NAME: server}}
         if as_json:
-            shell.json(document)
+            shell.json(configuration(client, server))
             return
-        if client is Client.CODEX:
-            lines = (f"{key} = {_toml(value)}" for key, value in server.items())
-            shell.write("\n".join((f"[mcp_servers.{_NAME}]", *lines)))
-        else:
-            shell.write(json.dumps(document, ensure_ascii=False, indent=2))
+        shell.write(configuration_text(client, server))
         where = profile.file or MESSAGES.text("connect_settings")
         key = "connect_stdio" if stdio else "connect_http"
-        shell.write(MESSAGES.say(shell.language, key, where=where, variable=_TOKEN), error=True)
+        shell.write(
+            MESSAGES.say(shell.language, key, where=where, variable=TOKEN_VARIABLE), error=True
+        )
         if stdio and secrets:
             said = MESSAGES.say(shell.language, "connect_secrets", names=", ".join(secrets))
             shell.write(said, error=True)
@@ -107,7 +66,7 @@ def _environment(settings: Settings, answer_bytes: int | None) -> tuple[dict[str
         field = name.upper().removeprefix(PREFIX).lower()
         if name.upper().startswith(PREFIX):
             is_setting = field in Settings.model_fields or field.startswith("limit_")
-            return is_setting and field not in ("data", "lang")
+            return is_setting and field not in ("data", "lang") and not field.startswith("oidc_")
         if name.startswith("PG"):
             return bool(settings.database_url)
         return bool(settings.objects_url and _READ_BY_LIBRARIES.fullmatch(name))
@@ -133,7 +92,7 @@ def _over_stdio(
     program, *arguments = [sys.executable, "-m", "circle_hub"] if is_module else [str(started)]
     arguments += ["--data", str(settings.data), "--lang", settings.lang.value, "stdio"]
     arguments += [word for name in secrets for word in ("--needs", name)]
-    named = {name: _PROFILES[client].variable % name for name in secrets}
+    named = {name: PROFILES[client].variable % name for name in secrets}
     server: dict[str, Any] = {"command": program, "args": arguments}
     if client is Client.OPENCODE:
         server = {"type": "local", "command": [program, *arguments], "environment": values | named}
@@ -142,26 +101,3 @@ def _over_stdio(
     else:
         server["env"] = values | named
     return {key: value for key, value in server.items() if value}
-
-
-def _over_http(client: Client, settings: Settings, answer_bytes: int | None) -> dict[str, Any]:
-    url = f"{settings.base_url}/mcp"
-    size = {"Circle-Answer-Bytes": str(answer_bytes)} if answer_bytes else {}
-    headers = {"Authorization": f"Bearer {_PROFILES[client].variable % _TOKEN}", **size}
-    match client:
-        case Client.CODEX:
-            server = {"url": url, "bearer_token_env_var": _TOKEN}
-            return server | ({"http_headers": size} if size else {})
-        case Client.GEMINI:
-            return {"httpUrl": url, "headers": headers}
-        case Client.OPENCODE:
-            return {"type": "remote", "url": url, "headers": headers, "oauth": False}
-        case _:
-            return {"type": "http", "url": url, "headers": headers}
-
-
-def _toml(value: object) -> str:
-    if isinstance(value, dict):
-        pairs = (f"{_toml(key)} = {_toml(each)}" for key, each in value.items())
-        return f"{{ {', '.join(pairs)} }}"
-    return json.dumps(value, ensure_ascii=False)

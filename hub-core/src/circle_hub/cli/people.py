@@ -64,6 +64,14 @@ def enable(context: typer.Context, name: str, as_json: AsJson = False) -> None:
 
 
 @users.command()
+def unlink(context: typer.Context, name: str, as_json: AsJson = False) -> None:
+    """Forget who a user is at the OpenID provider, so that the account can be linked anew."""
+    with opened(context, as_json) as shell:
+        shell.hub.identities.unlink(shell.caller, name)
+        shell.done({"name": name, "linked": False}, "user_unlinked")
+
+
+@users.command()
 def topics(
     context: typer.Context,
     name: str,

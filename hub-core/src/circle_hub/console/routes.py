@@ -10,7 +10,7 @@ from ..admin import LINK_ROUTE
 from ..hub import Hub
 from ..reports import ASSETS
 from ..wording import MESSAGES
-from . import admin, checking, knowledge, packs, quality, reading, runs, signing_in
+from . import account, admin, checking, knowledge, packs, quality, reading, runs, signing_in
 from .router import Access, LanguageOf, Router
 from .visit import Visit
 
@@ -24,8 +24,13 @@ def console_routes(hub: Hub, language_of: LanguageOf) -> list[Route]:
         *(_file(path) for folder in (_STATIC, ASSETS) for path in sorted(folder.iterdir())),
         get(LINK_ROUTE, signing_in.form, Access.ANYONE),
         post(LINK_ROUTE, signing_in.by_token, Access.ANYONE),
+        get(signing_in.PROVIDER_ROUTE, signing_in.to_provider, Access.ANYONE),
+        get(signing_in.CALLBACK_ROUTE, signing_in.by_provider, Access.ANYONE),
         get(LINK_ROUTE + "/{secret}", signing_in.by_link, Access.ANYONE),
         post("/sign-out", signing_in.sign_out),
+        get("/account", account.overview),
+        post("/account/token", account.make_token),
+        post("/account/revoke", account.revoke_token),
         get("/", runs.listing),
         get("/runs", runs.listing),
         get("/runs/{run}", runs.overview),

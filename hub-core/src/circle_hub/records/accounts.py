@@ -84,6 +84,11 @@ class Accounts:
             live = select(tokens.c.id).where(tokens.c.id == token_id, _IS_LIVE)
             return connection.scalar(live, {"now": self._store.now()}) is not None
 
+    def expires(self, token_id: str) -> bool:
+        with self._store.read() as connection:
+            end = select(tokens.c.expires_at).where(tokens.c.id == token_id)
+            return connection.scalar(end) is not None
+
     def packs_of(self, user: User) -> set[str]:
         with self._store.read() as connection:
             found = select(assignments.c.pack).where(assignments.c.user_id == user.id)

@@ -4,26 +4,56 @@ import os
 import shutil
 import sys
 import tempfile
+import tomllib
+from functools import cache
 from pathlib import Path
 
 import nox
+import nox.command
 
 nox.options.default_venv_backend = "none"
 nox.options.sessions = ["lint", "types", "tests"]
 
 ROOT = Path(__file__).parent
 DIST = ROOT / "dist"
+CONSTRAINTS = ROOT / "constraints.txt"
+PINNED = ("--constraint", str(CONSTRAINTS))
+PINNED_BUILD = ("--build-constraint", str(CONSTRAINTS))
 SOURCES = sorted(str(path) for glob in ("*/src", "packs-*/*/src") for path in ROOT.glob(glob))
+PROJECTS = [Path(source).with_name("pyproject.toml") for source in SOURCES]
 UV = os.environ.get("UV", "uv")
 # `python -m uv` sets this, and each uv started further down would install into that Python.
 os.environ.pop("UV_INTERNAL__PARENT_INTERPRETER", None)
 
 
-def in_workspace(session: nox.Session, *command: str) -> None:
-    """Run a command in the workspace's environment, which uv makes or updates first."""
+def group_options(*names: str) -> list[str]:
+    """For these dependency groups, in the workspace and in each member that has one."""
+    return [
+        f"--group={path}:{name}"
+        for path in (ROOT / "pyproject.toml", *PROJECTS)
+        for name in tomllib.loads(path.read_text()).get("dependency-groups", ())
+        if name in names
+    ]
+
+
+@cache
+def install_workspace(groups: tuple[str, ...]) -> None:
+    """Into .venv, at the pinned versions. `uv sync` would take no constraints file."""
+    members = [f"--editable={path.parent}" for path in PROJECTS]
+    wanted = (*PINNED, *PINNED_BUILD, *members, *group_options(*groups))
+    if not (ROOT / ".venv").exists():
+        nox.command.run([UV, "venv", "--quiet", ".venv"], external=True)
+    nox.command.run(
+        [UV, "pip", "install", "--quiet", "--python=.venv", *wanted], external=True, log=False
+    )
+
+
+def in_workspace(session: nox.Session, *command: str, groups: tuple[str, ...] = ("dev",)) -> None:
+    """Run a command in the workspace's environment, which is made or updated first."""
+    install_workspace(groups)
     # The tests start hundreds of processes, each of which would compile the source again.
     session.env["PYTHONDONTWRITEBYTECODE"] = None
-    session.run(UV, "run", "--quiet", "--all-packages", *command, external=True)
+    session.run(UV, "run", "--quiet", "--no-sync", *command, external=True)
 
 
 @nox.session
@@ -58,7 +88,7 @@ def endurance(session: nox.Session) -> None:
 @nox.session
 def bench(session: nox.Session) -> None:
     """Each speed goal beside its baseline. `-- review` runs only that group of rows."""
-    in_workspace(session, "--group", "bench", "python", "tests/bench/run.py", *session.posargs)
+    in_workspace(session, "python", "tests/bench/run.py", *session.posargs, groups=("dev", "bench"))
 
 
 @nox.session
@@ -71,6 +101,35 @@ def fuzz(session: nox.Session) -> None:
 def limits(session: nox.Session) -> None:
     """Each limit at its default, just inside and just past, under caps on memory and time."""
     in_workspace(session, "pytest", "-q", "tests/limits/at_full_size.py", *session.posargs)
+
+
+@nox.session
+def demo(session: nox.Session) -> None:
+    """Play a whole review with scripted agents."""
+    in_workspace(session, "circle-hub", "--lang", "en", "demo", groups=())
+
+
+@nox.session
+def constraints(session: nox.Session) -> None:
+    """Pin what is new in constraints.txt. `-- --upgrade` also moves every pin to its latest."""
+    with tempfile.TemporaryDirectory() as folder:
+        # uv prefers the versions that its output file has already.
+        pins = Path(
+            shutil.copy(CONSTRAINTS, folder) if CONSTRAINTS.exists() else f"{folder}/pins.txt"
+        )
+        ours = (tomllib.loads(path.read_text())["project"]["name"] for path in PROJECTS)
+        session.run(
+            *(UV, "pip", "compile", "--quiet", "--universal", "--python-version=3.11"),
+            *("--no-header", "--no-annotate", "--output-file", pins, *PROJECTS),
+            *group_options("dev", "bench", "tools"),
+            *(f"--no-emit-package={name}" for name in ours),
+            *session.posargs,
+            external=True,
+            log=False,
+        )
+        lines = (line for line in pins.read_text().splitlines() if line[:1].isalnum())
+        header = "# Written by `nox -s constraints`. Don't edit it."
+        CONSTRAINTS.write_text("\n".join((header, *lines, "")))
 
 
 @nox.session
@@ -89,7 +148,17 @@ def screenshot(session: nox.Session) -> None:
 def build(session: nox.Session) -> None:
     """Build every wheel into dist/."""
     shutil.rmtree(DIST, ignore_errors=True)
-    session.run(UV, "build", "--quiet", "--all-packages", "--wheel", "-o", str(DIST), external=True)
+    session.run(
+        UV,
+        "build",
+        "--quiet",
+        *PINNED_BUILD,
+        "--all-packages",
+        "--wheel",
+        "-o",
+        str(DIST),
+        external=True,
+    )
     pins = (f"{path.name.partition('-')[0]} @ {path.as_uri()}\n" for path in DIST.glob("*.whl"))
     (DIST / "constraints.txt").write_text("".join(sorted(pins)))
 
@@ -97,7 +166,9 @@ def build(session: nox.Session) -> None:
 @nox.session(requires=["build"])
 def matrix(session: nox.Session) -> None:
     """Test each built wheel alone, with tox."""
-    session.run(UV, "tool", "run", "--with", "tox-uv", "tox", *session.posargs, external=True)
+    session.run(
+        UV, "tool", "run", *PINNED, "--with", "tox-uv", "tox", *session.posargs, external=True
+    )
 
 
 @nox.session(requires=["build"])
@@ -107,7 +178,7 @@ def install(session: nox.Session) -> None:
         hub = Path(folder, "hub", "bin", "circle-hub")
         session.env["CIRCLE_HUB_DATA"] = str(Path(folder, "data"))
         session.run(sys.executable, "-m", "venv", "hub", external=True)
-        pip = ("hub/bin/pip", "install", "--quiet", "--find-links", str(DIST))
+        pip = ("hub/bin/pip", "install", "--quiet", *PINNED, "--find-links", str(DIST))
         wheels = sorted(map(str, DIST.glob("*.whl")))
         core = [each for each in wheels if "_pack_" not in each and "_demo-" not in each]
 
@@ -120,5 +191,5 @@ def install(session: nox.Session) -> None:
 
         session.env.update(UV_TOOL_DIR=f"{folder}/tools", UV_TOOL_BIN_DIR=f"{folder}/bin")
         source = f"circle-hub[demo] @ git+{ROOT.as_uri()}#subdirectory=hub-core"
-        session.run(UV, "tool", "install", "--quiet", source, external=True)
+        session.run(UV, "tool", "install", "--quiet", *PINNED, source, external=True)
         session.run(f"{folder}/bin/circle-hub", "--lang", "en", "demo", external=True)

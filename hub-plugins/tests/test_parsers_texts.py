@@ -8,8 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from parser_inputs import parsed, refusal, zipped
 
-from circle_hub_contracts import HubError
+from circle_hub_contracts import HubError, Limits
 from circle_hub_plugins.parsers import FORMATS
+from circle_hub_plugins.parsers.formats import parse
+from circle_hub_plugins.parsers.markdown_text import read_text_only, with_outline
+from circle_hub_plugins.parsers.original import Original
 
 QUICK = settings(derandomize=True, deadline=None, max_examples=200)
 MARKDOWN = """\
@@ -154,3 +157,56 @@ def test_damaged_bytes_raise_nothing_but_the_hubs_error(at, noise, cut):
     for each in FORMATS:
         with contextlib.suppress(HubError):
             assert parsed("a" + each.suffixes[0], data).media_type == each.media_type
+
+
+LINES = (
+    *(
+        "",
+        "",
+        "",
+        "text",
+        "Owner: me",
+        "# A",
+        "## B ##",
+        "#",
+        "### #",
+        "#no",
+        "#\tC #x",
+        "####### 7",
+    ),
+    *(
+        " # D",
+        "    # E",
+        "- item",
+        "1. item",
+        "  more",
+        "- # F",
+        "> # G",
+        "> quote",
+        "-",
+        "---",
+        "===",
+    ),
+    *("```", "- ```", "  ```", "    ```", "~~~", "<div>", "- <div>", "<!-- a -->", "<!--", "-->"),
+    *(
+        "[a]: b",
+        "[a]:",
+        "'title",
+        "| a | b |",
+        "\t- tab",
+        "# H\u3000",
+        "\u3000",
+        "# I \\#",
+        "  ---",
+    ),
+)
+
+
+@settings(max_examples=500, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(LINES), max_size=7), st.booleans())
+def test_markdown_without_its_outline_has_the_same_sections(lines, has_front_matter):
+    text = "---\n# note\ntitle: A\n---\n" * has_front_matter + "\n".join([*lines, "# End"])
+    original = Original(text.encode(), "a.md", "text/markdown", Limits())
+    quick, whole = read_text_only(original), parse(original)
+    assert (quick.prose, quick.title) == (whole.prose, whole.title)
+    assert with_outline(quick) == whole

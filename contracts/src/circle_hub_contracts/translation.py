@@ -19,26 +19,40 @@ class Messages:
 
     def __init__(self, package: str) -> None:
         self._package = package
+        self._parsed: dict[str, Mapping[str, str]] = {}
 
     @cached_property
     def entries(self) -> Mapping[str, Mapping[str, str]]:
         entries: dict[str, Mapping[str, str]] = {}
-        for page in (files(self._package) / "messages").iterdir():
-            added = tomllib.loads(page.read_text(encoding="utf-8"))
+        for name, text in self._pages.items():
+            added = tomllib.loads(text)
             if repeated := entries.keys() & added.keys():
-                raise ValueError(f"{page.name} repeats the messages {sorted(repeated)}")
+                raise ValueError(f"{name} repeats the messages {sorted(repeated)}")
             entries |= added
         return entries
+
+    @cached_property
+    def _pages(self) -> dict[str, str]:
+        pages = (files(self._package) / "messages").iterdir()
+        return {page.name: page.read_text(encoding="utf-8") for page in pages}
+
+    def _entry(self, key: str) -> Mapping[str, str]:
+        """Parses only a page that may have it: the whole catalog would slow down each command."""
+        if key not in self._parsed:
+            for text in self._pages.values():
+                if f"[{key}]" in text or f"{key} = {{" in text:
+                    self._parsed.update(tomllib.loads(text))
+        return self._parsed.get(key) or self.entries[key]
 
     def text(self, key: str, /, **values: object) -> Text:
         return self._fill(key, "", values)
 
     def say(self, language: Language, key: str, /, **values: object) -> str:
-        return self.entries[key][language].format_map(_in_language(values, language))
+        return self._entry(key)[language].format_map(_in_language(values, language))
 
     def problem(self, key: str, /, at: str | None = None, **values: object) -> Problem:
         return Problem(
-            code=self.entries[key]["code"],
+            code=self._entry(key)["code"],
             message=self._fill(key, "", values),
             fix=self._fill(key, "fix_", values),
             at=at,
@@ -48,7 +62,7 @@ class Messages:
         return HubError(self.problem(key, at, **values))
 
     def _fill(self, key: str, prefix: str, values: Mapping[str, object]) -> Text:
-        entry = self.entries[key]
+        entry = self._entry(key)
         return Text(
             zh=entry[prefix + "zh"].format_map(_in_language(values, Language.ZH)),
             en=entry[prefix + "en"].format_map(_in_language(values, Language.EN)),

@@ -106,9 +106,12 @@ log = logging.getLogger(__name__)
 
 
 class Hub:
-    def __init__(self, settings: Settings, clock: Clock = system_clock) -> None:
+    def __init__(
+        self, settings: Settings, clock: Clock = system_clock, packs: Packs | None = None
+    ) -> None:
         self.settings, self.limits = settings, settings.limit
-        self.packs = Packs(settings)  # First: it refuses a data directory that workers could read.
+        # First: it refuses a data directory that workers could read.
+        self.packs = packs or Packs(settings)
         self.store = store = Store(settings, clock)
         try:
             update_indexes(store)

@@ -88,6 +88,7 @@ def hub_read_member(
     The Hub keeps the text, and does not ask again about an unchanged file. So `run` has the
     parameters and no target. `items` is what an extension's reader found. Raise a `HubError` for
     a file that should hold items and can't be read. Without this hook, a folder is one `Document`.
+    Markdown may come with no outline: `parsers.markdown_text.with_outline` adds it.
     """
 
 

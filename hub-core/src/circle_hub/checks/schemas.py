@@ -4,16 +4,17 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
-from functools import lru_cache
-from typing import Any
+from functools import cache, lru_cache, partial
+from typing import TYPE_CHECKING, Any
 
-from jsonschema import Draft202012Validator, ValidationError, validators
 from pydantic_core import SchemaValidator, core_schema
-from referencing import Registry
 
 from circle_hub_contracts import Code, Problem, pointer
 
 from ..wording import MESSAGES
+
+if TYPE_CHECKING:
+    from jsonschema import ValidationError
 
 _BOUNDS = {
     "minimum": ">=",
@@ -32,19 +33,25 @@ def _linear_time(pattern: str) -> SchemaValidator:
     return SchemaValidator(core_schema.str_schema(pattern=pattern))
 
 
-def _pattern(_: object, pattern: str, value: object, __: object) -> Iterator[ValidationError]:
-    # A pack's pattern must not be able to hold up the Hub, as it could with `re`.
-    if isinstance(value, str) and not _linear_time(pattern).isinstance_python(value):
-        yield ValidationError(f"does not match {pattern}")
+@cache
+def _validator() -> Any:
+    """The library is slow to import, and many commands check nothing against a schema."""
+    from jsonschema import Draft202012Validator, ValidationError, validators
+    from referencing import Registry
 
+    def matches(_: object, pattern: str, value: object, __: object) -> Iterator[ValidationError]:
+        # A pack's pattern must not be able to hold up the Hub, as it could with `re`.
+        if isinstance(value, str) and not _linear_time(pattern).isinstance_python(value):
+            yield ValidationError(f"does not match {pattern}")
 
-_Validator = validators.extend(Draft202012Validator, {"pattern": _pattern})  # type: ignore[no-untyped-call]
+    extended = validators.extend(Draft202012Validator, {"pattern": matches})  # type: ignore[no-untyped-call]
+    # With an empty registry no `$ref` is ever fetched.
+    return partial(extended, registry=Registry())
 
 
 def violations_of(schema: Mapping[str, Any], value: object, code: Code, at: str) -> list[Problem]:
     """`at` points to the value among the arguments."""
-    # With an empty registry no `$ref` is ever fetched.
-    errors = _Validator(schema, registry=Registry()).iter_errors(value)
+    errors = _validator()(schema).iter_errors(value)
     problems = (problem for error in errors for problem in _explain(error, at))
     return [problem.model_copy(update={"code": code.value}) for problem in dict.fromkeys(problems)]
 
@@ -56,7 +63,7 @@ def with_defaults(schema: Mapping[str, Any], value: Mapping[str, Any]) -> dict[s
     }
 
 
-def _explain(error: ValidationError, root: str) -> Iterator[Problem]:
+def _explain(error: "ValidationError", root: str) -> Iterator[Problem]:
     at = root + pointer(*error.absolute_path)
     keyword, value = str(error.validator), error.instance
     rule: Any = error.validator_value

@@ -3,17 +3,18 @@
 from collections import defaultdict
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from circle_hub_contracts import State
 
-from ..history import FileCheck, Flags
 from ..local_files import printable
-from ..runs import RunRequest
 from .reading import show_reading
 from .shell import AsJson, Assignments, AsUser, Shell, assignments, opened
+
+if TYPE_CHECKING:
+    from ..history import FileCheck
 
 _LISTED = 20
 _WIDTH = 70
@@ -46,13 +47,15 @@ def check(
     Exit 1 when a fault is found; 2 when a file can't be read.
     """
     with opened(context, as_json, user) as shell:
+        checks = shell.hub.file_checks  # Before these imports, which its worker's start overlaps.
+        from ..history import Flags
+        from ..runs import RunRequest
+
         flags = Flags(product, build, sources, assignments(parameters))
-        request = RunRequest(
-            task=shell.hub.file_checks.check_task(shell.caller, task), predecessor=after
-        )
+        request = RunRequest(task=checks.check_task(shell.caller, task), predecessor=after)
         with shell.counting_files() if len(files) == 1 else nullcontext():
             results = [
-                shell.hub.file_checks.check_path(shell.caller, file, request, flags, fresh)
+                checks.check_path(shell.caller, file, request, flags, fresh)
                 for file in shell.progress(files, "checking")
             ]
         named = [(printable(str(f)), each) for f, each in zip(files, results, strict=True)]
@@ -67,7 +70,7 @@ def check(
     raise typer.Exit(2 if unreadable else int(any(result.found_a_fault for result in results)))
 
 
-def _show(shell: Shell, name: str, result: FileCheck) -> None:
+def _show(shell: Shell, name: str, result: "FileCheck") -> None:
     body: Any = result.body
     if result.run is None:
         shell.write(name, error=True)

@@ -1,10 +1,12 @@
 """How a target was read, so that a person sees a wrong reading before its faults."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..history import FileCheck
 from .shell import Shell
+
+if TYPE_CHECKING:
+    from ..history import FileCheck
 
 _FIRST_ITEMS = 3
 _MOST_ENTRIES = 4
@@ -13,7 +15,7 @@ _WIDTH = 100
 _IN_THE_HEADING = ("id", "ref", "title", "autoid", "file")
 
 
-def show_reading(shell: Shell, result: FileCheck) -> None:
+def show_reading(shell: Shell, result: "FileCheck") -> None:
     body: Any = result.body
     projection = body["projection"]
     if result.project_file:

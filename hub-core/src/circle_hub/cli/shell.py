@@ -68,10 +68,16 @@ class Shell:
     @cached_property
     def hub(self) -> "Hub":
         """A command that only reads creates nothing, so a mistyped --data is not an empty Hub."""
-        from ..hub import Hub
+        from ..packs import Packs
         from ..records import holds_a_hub
 
-        settings, command = self.settings, self._command
+        settings, command, packs = self.settings, self._command, None
+        if command == "check" and holds_a_hub(settings):
+            # The pack's worker starts on another core while the rest is imported.
+            packs = self.cleanup.enter_context(closing(Packs(settings)))
+            packs.start_ahead()
+        from ..hub import Hub
+
         only_reads = command in (*NEED_A_HUB, *ABOUT_THE_INSTALLATION) or command.endswith(" list")
         if only_reads and not holds_a_hub(settings):
             is_mistyped = "data" in settings.model_fields_set and not settings.data.is_dir()
@@ -81,7 +87,7 @@ class Shell:
             settings = settings.model_copy(
                 update={"data": empty, "database_url": None, "objects_url": None}
             )
-        return self.cleanup.enter_context(closing(Hub(settings)))
+        return self.cleanup.enter_context(closing(Hub(settings, packs=packs)))
 
     @cached_property
     def caller(self) -> "Caller":

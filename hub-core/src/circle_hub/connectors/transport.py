@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from httpx2 import URL, InvalidURL, codes
 from pydantic import JsonValue
-from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from circle_hub_contracts import Code, HubError, Read, Reply
 
@@ -72,6 +71,8 @@ class Transport:
         return answer if renewed == token else self._retried(method, url, body, renewed)
 
     def _retried(self, method: str, url: URL, body: JsonValue, token: str | None) -> Answer:
+        from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
+
         headers, secrets = {}, []
         if self.credential and token:
             headers = self.credential.header(token)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from jsonschema import Draft202012Validator, SchemaError
 from packaging.version import InvalidVersion, Version
 from pydantic import BaseModel
 
@@ -113,6 +112,8 @@ def _criterion_changes(manifest: Manifest, version: str) -> Iterator[Problem]:
 
 
 def _task(pack: PackVersion, task: Task) -> Iterator[Problem]:
+    from jsonschema import Draft202012Validator, SchemaError
+
     try:
         for schema in (task.parameters_schema, task.result_schema):
             Draft202012Validator.check_schema(schema)

@@ -103,8 +103,8 @@ class ExtendedReading:
         folder = FolderReading(
             self.packs.limits, self._read_batch, named, self.memo, lambda: not self.failures
         )
-        members, document_json = folder.read(name, data)
-        projected = self.packs.project_members(self.pack, self.run, members, self.answer)
+        members_json, document_json = folder.read(name, data)
+        projected = self.packs.project_members(self.pack, self.run, members_json, self.answer)
         return Projected(Document(media_type=ZIP), document_json, *projected, is_open=False)
 
     @property

@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -11,14 +11,16 @@ from typing import TYPE_CHECKING
 
 from pydantic_core import to_json
 
-from circle_hub_contracts import MIB, Document, Limits, Member, Shape
+from circle_hub_contracts import MIB, Document, Limits, Member, Shape, Text
 from circle_hub_plugins.parsers import ZIP, Original
+from circle_hub_plugins.worker import adapter
 
 from ..records import Store, pointers
 
 if TYPE_CHECKING:
     from circle_hub_plugins.parsers.archive import Packed
 
+_FORM = b"batch@1"
 _USUAL_BATCH = 100
 _LARGEST_BATCH = 4 * MIB
 _BATCHES_TO_A_WORKER = 6
@@ -28,18 +30,19 @@ FILES_READ: ContextVar[Callable[[int, int], None] | None] = ContextVar("files_re
 """Whoever shows progress sets this. It is told how many files are done, and of how many."""
 
 
-class Listing(Shape):
-    members: list[Member]
-    unparsed: list[str]
-    """The members that have no document."""
+class Summary(Shape):
+    files: int
     nodes: int
+    unparsed: dict[str, Text]
 
 
 @dataclass(frozen=True, slots=True)
 class Batch:
-    """Some files, parsed and read."""
+    """Some files, parsed and read. They stay JSON, since the Hub only passes them on."""
 
-    listing: Listing
+    summary: Summary
+    members_json: bytes
+    """An array."""
     documents_json: bytes
     """An object, by the files' names."""
 
@@ -54,9 +57,12 @@ class Batch:
             for each in members
             for document in [documents.get(each.name)]
         ]
-        unparsed = [each.name for each in members if each.name not in documents]
+        unparsed = {
+            m.name: m.problem.message for m in members if m.problem and m.name not in documents
+        }
         nodes = sum(map(node_count, documents.values()))
-        return cls(Listing(members=placed, unparsed=unparsed, nodes=nodes), documents_json)
+        summary = Summary(files=len(members), nodes=nodes, unparsed=unparsed)
+        return cls(summary, adapter(list[Member]).dump_json(placed), documents_json)
 
 
 @dataclass(frozen=True)
@@ -69,14 +75,15 @@ class BatchMemo:
         with self.store.read() as connection:
             digest = pointers.get(connection, f"batch/{key}")
         if stored := digest and self.store.objects.find(digest):
-            listing, _, documents = stored.partition(b"\n")
-            return Batch(Listing.model_validate_json(listing), documents)
+            summary, members, documents = stored.split(b"\n", 2)
+            return Batch(Summary.model_validate_json(summary), members, documents)
         return None
 
     def keep(self, batches: Mapping[str, Batch]) -> None:
         digests = {
             key: self.store.objects.put(
-                b"%b\n%b" % (to_json(batch.listing), batch.documents_json), packed=True
+                b"\n".join((to_json(batch.summary), batch.members_json, batch.documents_json)),
+                packed=True,
             )
             for key, batch in batches.items()
         }
@@ -95,8 +102,8 @@ class FolderReading:
     is_sound: Callable[[], bool]
     """Whether no reader has failed, so that the batches may be kept."""
 
-    def read(self, name: str, data: bytes) -> tuple[tuple[Member, ...], bytes]:
-        """The members, and the whole `Document` as JSON."""
+    def read(self, name: str, data: bytes) -> tuple[bytes, bytes]:
+        """The members and the whole `Document`, both as JSON."""
         from circle_hub_plugins.parsers.archive import unpacked
 
         files = unpacked(Original(data, name, ZIP, self.limits))
@@ -106,14 +113,14 @@ class FolderReading:
         if self.memo and new and self.is_sound():
             self.memo.keep(new)
         batches = [known.get(key) or new[key] for key in wanted]
-        self.limits.hold("nodes", sum(each.listing.nodes for each in batches))
-        return tuple(m for each in batches for m in each.listing.members), _document_json(batches)
+        self.limits.hold("nodes", sum(each.summary.nodes for each in batches))
+        return b"[%b]" % _joined(each.members_json for each in batches), _document_json(batches)
 
     def _read(
         self, wanted: "Mapping[str, Sequence[Packed]]", known: Mapping[str, Batch], total: int
     ) -> dict[str, Batch]:
         new, tell = {}, FILES_READ.get()
-        done, nodes = sum(len(each.listing.members) for each in known.values()), 0
+        done, nodes = sum(each.summary.files for each in known.values()), 0
         workers = min(os.cpu_count() or 1, 3, 1 + len(wanted) // _BATCHES_TO_A_WORKER)
         threads = ThreadPoolExecutor(workers, thread_name_prefix="folder")
         try:
@@ -121,7 +128,7 @@ class FolderReading:
                 wanted, threads.map(self.read_batch, wanted.values()), strict=True
             ):
                 new[key] = batch
-                done, nodes = done + len(batch.listing.members), nodes + batch.listing.nodes
+                done, nodes = done + batch.summary.files, nodes + batch.summary.nodes
                 self.limits.hold("nodes", nodes)
                 if tell:
                     tell(done, total)
@@ -130,7 +137,7 @@ class FolderReading:
         return new
 
     def _key(self, files: "Sequence[Packed]") -> str:
-        digest = sha256(self.readers)
+        digest = sha256(_FORM + self.readers)
         digest.update(to_json([(name, len(data), problem) for name, data, problem in files]))
         for each in files:
             digest.update(each.data)
@@ -149,17 +156,14 @@ def _batches(files: "Sequence[Packed]") -> "Iterator[Sequence[Packed]]":
 
 
 def _document_json(batches: Sequence[Batch]) -> bytes:
-    """Joined as text: to parse and write thousands of documents again would take seconds."""
-    unreadable = {
-        each.name: each.problem.message
-        for batch in batches
-        for each in batch.listing.members
-        if each.problem and each.name in batch.listing.unparsed
-    }
-    inner = (each.documents_json[1:-1].strip() for each in batches)
-    members = b",".join(filter(None, inner))
+    unreadable = {name: cause for each in batches for name, cause in each.summary.unparsed.items()}
     return b'{"media_type":%b,"members":{%b},"unreadable":%b}' % (
         to_json(ZIP),
-        members,
+        _joined(each.documents_json for each in batches),
         to_json(unreadable),
     )
+
+
+def _joined(containers: Iterable[bytes]) -> bytes:
+    """The entries of JSON arrays, or of objects. To parse thousands of them would take seconds."""
+    return b",".join(filter(None, (each[1:-1].strip() for each in containers)))

@@ -206,12 +206,12 @@ class Packs:
         return self._converse(pack, request, values, None, read, 2)
 
     def project_members(
-        self, pack: PackVersion, run: RunContext, members: tuple[Member, ...], answer: Answerer
+        self, pack: PackVersion, run: RunContext, members_json: bytes, answer: Answerer
     ) -> tuple[Projection, bytes]:
         def projected(projection_json: bytes) -> tuple[Projection, bytes]:
             return decoded(Projection, projection_json), projection_json
 
-        values = [_encoded("hub_project", "run", run), _encoded("hub_project", "members", members)]
+        values = [_encoded("hub_project", "run", run), members_json]
         request = Request(action="folder", subject="hub_project")
         return self._converse(pack, request, values, answer, projected, 1)
 
@@ -248,6 +248,12 @@ class Packs:
                     pass
             except (WorkerError, RecoverableError) as error:
                 log.warning("No worker could be started ahead of its first call: %s", error)
+
+    def start_ahead(self) -> None:
+        """Start the worker that `check` would use, and don't wait for it."""
+        usual = [pack for pack in self.active() if pack.manifest.check_task]
+        if len(usual) == 1:
+            self._pool(usual[0]).start_ahead()
 
     def close(self) -> None:
         self._pools.close()

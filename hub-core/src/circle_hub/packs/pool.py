@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from circle_hub_contracts import HubError, cached_property
 from circle_hub_plugins.host import Files, Worker, WorkerError, plan_for
@@ -27,6 +27,7 @@ class Pool:
         self._idle: list[Worker] = []
         self._busy: set[Worker] = set()
         self._closed = False
+        self._ahead: threading.Thread | None = None
         self.description = b""
         """What the latest worker said of the pack."""
 
@@ -34,6 +35,8 @@ class Pool:
     def worker(self) -> Iterator[Worker]:
         """A worker for this thread alone. It is used again only if it ends in good order."""
         with PACK_CALL.observed(self._files.entry_point or "parsers"), self._turns:
+            if ahead := self._ahead:
+                ahead.join()
             worker = self._take() or self._start()
             with self._lock:
                 self._busy.add(worker)
@@ -46,6 +49,18 @@ class Pool:
                 raise
             finally:
                 self._give_back(worker, reusable)
+
+    def start_ahead(self) -> None:
+        """Start a worker in the background. If that fails, the first call will say why."""
+
+        def start() -> None:
+            with suppress(WorkerError, HubError):
+                self._give_back(self._start(), reusable=True)
+
+        if not self._idle:
+            _ = self._plan  # Made here: beside a busy main thread it would take many times as long.
+            self._ahead = threading.Thread(target=start, name="pack-ahead", daemon=True)
+            self._ahead.start()
 
     @contextmanager
     def stepping_aside(self) -> Iterator[None]:

@@ -6,8 +6,9 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import (
     URL,
@@ -20,7 +21,6 @@ from sqlalchemy import (
     event,
     make_url,
 )
-from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import (
     ArgumentError,
     DatabaseError,
@@ -33,6 +33,9 @@ from sqlalchemy.pool import ConnectionPoolEntry
 
 from ..settings import Settings
 from ..wording import MESSAGES
+
+if TYPE_CHECKING:
+    from sqlalchemy.dialects import postgresql, sqlite
 
 _OLDEST_SQLITE = (3, 35)
 """The first with RETURNING."""
@@ -150,8 +153,8 @@ def _upserting(dialect: str, table: Table, columns: tuple[str, ...]) -> Executab
     return statement.on_conflict_do_update(index_elements=table.primary_key, set_=changes)
 
 
-def _insert(dialect: str, table: Table) -> sqlite.Insert | postgresql.Insert:
-    return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+def _insert(dialect: str, table: Table) -> "sqlite.Insert | postgresql.Insert":
+    return import_module(f"sqlalchemy.dialects.{dialect}").insert(table)  # type: ignore[no-any-return]
 
 
 def sqlite_file(settings: Settings) -> Path | None:

@@ -5,8 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from rapidfuzz import fuzz
-
 from .flat import WALL, Flat, lower, squeeze
 from .matching import splits_a_word
 from .places import Place
@@ -73,6 +71,8 @@ def _anchors(flat: Flat, wanted: str, low: int, high: int) -> list[tuple[int, in
 
 def _passage(place: Place, flat: Flat, first: int, last: int, wanted: str) -> Passage:
     """The whole units around two squeezed offsets, or less of a long one, cut between words."""
+    from rapidfuzz import fuzz
+
     start, end = flat.unsqueeze(first), flat.unsqueeze(last) + 1
     first_unit, last_unit = flat.unit_at(start), flat.unit_at(end - 1)
     unit_start, unit_end = flat.starts[first_unit], flat.starts[last_unit + 1] - 1

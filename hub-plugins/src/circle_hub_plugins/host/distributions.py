@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 GROUP = "circle_hub.packs"
 SDK = "circle-hub-plugins"
 _SDK_MODULES = ("circle_hub_contracts", "circle_hub_plugins")
+_REQUIRES = re.compile("^Requires-Dist: *(.+)", re.MULTILINE)
+_OF_AN_EXTRA = re.compile(r"(?:;| and) *extra *== *\S+$")
 
 log = logging.getLogger(__name__)
 
@@ -101,16 +103,23 @@ def modules_outside_site_folders(requires: Iterable[str]) -> dict[str, Path]:
     seen: set[str] = set()
     waiting = list(requires)
     while waiting:
-        for _, installed in _installed([waiting.pop()]):
-            if (name := installed.name) in seen:
+        for wanted, installed in _installed([waiting.pop()]):
+            if (name := re.sub(r"[-_.]+", "-", wanted.name).lower()) in seen:
                 continue
             seen.add(name)
-            waiting += installed.requires or ()
+            waiting += _requirements(installed)
             is_in_site = Path(str(installed.locate_file(""))).resolve() in sites
             if not is_in_site or '"editable"' in (installed.read_text("direct_url.json") or ""):
                 named = [point.module for point in installed.entry_points.select(group=GROUP)]
                 modules |= _modules_of(installed, named or [name.replace("-", "_")])
     return modules
+
+
+def _requirements(distribution: metadata.Distribution) -> list[str]:
+    """Without those of extras. `requires` would parse its whole description as an email."""
+    head = (distribution.read_text("METADATA") or "").partition("\n\n")[0]
+    named = _REQUIRES.findall(head) if head else distribution.requires or ()
+    return [each for each in named if not _OF_AN_EXTRA.search(each)]
 
 
 def _installed(requires: Iterable[str]) -> Iterator[tuple["Requirement", metadata.Distribution]]:

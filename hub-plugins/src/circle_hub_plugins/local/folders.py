@@ -3,11 +3,11 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator
-from io import BytesIO
 from itertools import accumulate
 from pathlib import Path
+from struct import Struct
 from typing import TYPE_CHECKING, NamedTuple
-from zipfile import ZipFile, ZipInfo
+from zlib import crc32
 
 from circle_hub_contracts import Limits
 
@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 _SNIFFED = 8_000
 _NO_TEXT = re.compile("[\ud800-\udfff]")
-_UNIX = 3
+_ENTRY, _PLACE, _END = Struct("<5H3L2H"), Struct("<3H2L"), Struct("<4H2LH")
+_UTF8, _FIRST_DAY, _READABLE_FILE = 0x800, 0x21, 0o100644 << 16
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
@@ -83,24 +84,34 @@ def _is_hidden(name: str) -> bool:
 
 
 def _zipped(entries: Iterable[tuple[str, bytes | OSError]], limits: Limits) -> bytes:
-    # Not compressed: another version of zlib would give other bytes.
-    with ZipFile(packed := BytesIO(), "w") as archive:
-        for count, (name, data) in enumerate(entries, 1):
-            limits.hold("members", count)
-            entry = ZipInfo(_printable(name))
-            entry.create_system = _UNIX
-            if isinstance(data, OSError):
-                entry.comment = UNREADABLE + (data.strerror or "").encode()
-            archive.writestr(entry, b"" if isinstance(data, OSError) else data)
-            limits.hold("file", packed.tell())
-    return packed.getvalue()
+    """Not compressed, since another zlib would give other bytes. `zipfile` is five times slower."""
+    files, directory, size = list[bytes](), list[bytes](), 0
+    for name, content in entries:
+        limits.hold("members", len(directory) + 1)
+        comment = (
+            UNREADABLE + (content.strerror or "").encode() if isinstance(content, OSError) else b""
+        )
+        data, path = b"" if isinstance(content, OSError) else content, _printable(name).encode()
+        limits.hold("file", size + len(data))
+        shared = _ENTRY.pack(
+            20, _UTF8, 0, 0, _FIRST_DAY, crc32(data), len(data), len(data), len(path), 0
+        )
+        files += (b"PK\3\4" + shared + path, data)
+        place = _PLACE.pack(len(comment), 0, 0, _READABLE_FILE, size)
+        directory.append(b"PK\1\2\x14\3" + shared + place + path + comment)
+        size += len(files[-2]) + len(data)
+    # A zip's reader goes by the directory's size, so the count may stop at its greatest value.
+    listing, count = b"".join(directory), min(len(directory), 0xFFFF)
+    return b"".join(
+        (*files, listing, b"PK\5\6", _END.pack(0, 0, count, count, len(listing), size, 0))
+    )
 
 
 def _content(entry: os.DirEntry[str], suffixes: tuple[str, ...], limits: Limits) -> bytes | OSError:
     try:
         if not entry.is_file(follow_symlinks=False):
             return b""
-        with open(entry, "rb") as file:  # noqa: PTH123
+        with open(entry, "rb", buffering=_SNIFFED) as file:  # noqa: PTH123
             start = file.read(_SNIFFED)
             is_read = has_a_parser(entry.name) or entry.name.lower().endswith(suffixes)
             if not is_read and b"\0" in start and not start.startswith(_UTF16_MARKS):

@@ -14,7 +14,7 @@ from .packages import Package
 UNREADABLE = b"unreadable: "
 """Begins the comment of an entry whose file could not be opened when its folder was packed."""
 _UTF8_NAME = 0x800
-_LITTER = ("__MACOSX", ".DS_Store", ".git", "Thumbs.db")
+_LITTER = frozenset(("__MACOSX", ".DS_Store", ".git", "Thumbs.db"))
 
 
 class Packed(NamedTuple):
@@ -76,7 +76,7 @@ def unpacked(original: Original) -> list[Packed]:
 def is_litter(name: str) -> bool:
     """What programs leave beside a user's files. `~$` marks an Office file that is open."""
     parts = name.split("/")
-    return parts[-1].startswith(("~$", "._", ".~lock.")) or any(each in _LITTER for each in parts)
+    return parts[-1].startswith(("~$", "._", ".~lock.")) or not _LITTER.isdisjoint(parts)
 
 
 def node_count(document: Document) -> int:

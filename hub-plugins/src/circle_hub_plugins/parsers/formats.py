@@ -7,6 +7,7 @@ from circle_hub_contracts import Document, Format
 from .original import Original
 
 PLAIN_TEXT = "text/plain"
+MARKDOWN = "text/markdown"
 ZIP = "application/zip"
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 
@@ -28,7 +29,7 @@ _PARSERS: dict[str, tuple[str, tuple[str, ...]]] = {
     "application/yaml": ("yaml_tree", (".yaml", ".yml")),
     "text/x-gherkin": ("feature", (".feature",)),
     ZIP: ("archive", (".zip",)),
-    "text/markdown": ("markdown", (".md", ".markdown")),
+    MARKDOWN: ("markdown", (".md", ".markdown")),
     PLAIN_TEXT: ("plain_text", (".txt",)),
 }
 _BY_SUFFIX = {suffix: kind for kind, (_, suffixes) in _PARSERS.items() for suffix in suffixes}

@@ -10,12 +10,10 @@ from circle_hub_contracts import PARAGRAPH, Document, Limits, Outline
 
 from .decoding import text_of, with_line_feeds
 from .growing import GrowingOutline
+from .markdown_text import FRONT_MATTER
 from .original import Original
 from .sections import Heading, text_document
 
-_FRONT_MATTER = re.compile(
-    r"---[ \t]*\n(?:#.*\n|\n){0,20}[\w -]+[:：].*\n(?:.*\n){0,300}?---[ \t]*(?:\n|\Z)"
-)
 _LEAD_IN = re.compile(r".*[:：][*_]{0,2}|\*\*[^*]+\*\*")
 """A line such as `Notes:` or `**Notes**`, to which the block after it belongs."""
 _FIELD_LINE = re.compile(
@@ -37,7 +35,7 @@ def read(original: Original) -> Document:
 
 
 def _blocks(text: str, limits: Limits) -> list[Token]:
-    if front_matter := _FRONT_MATTER.match(text):
+    if front_matter := FRONT_MATTER.match(text):
         text = "\n" * front_matter[0].count("\n") + text[front_matter.end() :]
     # Writers mean such a line to stand alone, where CommonMark joins it to the list item above.
     # A comment at its start makes it a block, and moves no line.

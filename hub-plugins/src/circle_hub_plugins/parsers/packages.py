@@ -12,6 +12,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from .original import Original
 
 _DAMAGE = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError, RuntimeError)
+_HEADER_SIZE = 30
 _ENCRYPTED = 0x1
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 
@@ -71,12 +72,22 @@ class Package:
     def main_part(self, usual: str) -> str:
         return self.part_of_kind("", "officeDocument", usual) or usual
 
+    def _stored(self, entry: ZipInfo) -> bytes | None:
+        """A quick way for a folder's thousands of files. In any doubt the library reads it."""
+        whole, head = self._original.data, entry.header_offset
+        start = head + _HEADER_SIZE + int.from_bytes(whole[head + 26 : head + 28], "little")
+        data = whole[start : start + entry.file_size]
+        is_whole = len(data) == entry.file_size and zlib.crc32(data) == entry.CRC
+        return data if is_whole else None
+
     def unpack(self, entry: ZipInfo) -> bytes:
         if entry.flag_bits & _ENCRYPTED:
             raise self._original.failed("parse_encrypted")
         # Only these two are unpacked piece by piece, so that a false size can't exhaust memory.
         if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
             raise self._original.failed("parse_compression", part=entry.filename)
+        if entry.compress_type == ZIP_STORED and (data := self._stored(entry)) is not None:
+            return data
         try:
             with self._zip.open(entry) as member:
                 return member.read(entry.file_size + 1)

@@ -1,5 +1,8 @@
 """The pack's entry point."""
 
+import json
+from functools import lru_cache
+
 from circle_hub_contracts import (
     Answers,
     Checked,
@@ -58,7 +61,7 @@ def hub_read_member(
 ) -> str | None:
     if items is not None:
         return as_text(reading_from(items, document))
-    return as_text(read_member(name, document, ReviewParameters.model_validate(run.parameters)))
+    return as_text(read_member(name, document, _parameters(json.dumps(run.parameters))))
 
 
 @hookimpl
@@ -99,6 +102,11 @@ def hub_plant(document: Document, seed: int, parameters: JsonObject) -> Planted:
 @hookimpl
 def hub_render(run: RunContext, items: Items, standing: Standing, language: Language) -> Report:
     return render(run, items, standing, language)
+
+
+@lru_cache(maxsize=4)
+def _parameters(as_json: str) -> ReviewParameters:
+    return ReviewParameters.model_validate_json(as_json)
 
 
 def _case_items(run: RunContext, document: Document, found: Items | None) -> CaseItems:

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from rapidfuzz import fuzz, process
-
 from circle_hub_contracts import cached_property
 
 _NEAREST = 5
@@ -66,6 +64,8 @@ class Paths:
 
     def nearest(self, words: Sequence[str]) -> tuple[str, ...]:
         """Each command is compared with as many of the line's words as it has itself."""
+        from rapidfuzz import fuzz, process
+
         scored = []
         for length, (folded, names) in self._by_length.items():
             if length <= len(words) + 1:

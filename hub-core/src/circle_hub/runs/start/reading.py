@@ -25,6 +25,8 @@ from ..stored import Coverage, ExtensionPin
 
 NO_BEARING = ("context_budget",)
 """Parameters that change no judgment."""
+_ASK_FOR_NOTHING = {"$defs", "title", "description", "type", "properties", "additionalProperties"}
+"""A schema with no other keywords is met by its own defaults."""
 
 
 def defaults_pointer(pack: str) -> str:
@@ -80,8 +82,11 @@ class TargetReader:
         """Those given, over the team's saved defaults, over the task's own."""
         schema = offer.task.parameters_schema or {"additionalProperties": False}
         parameters = self._defaults(offer) | (given or {})
-        if problems := violations_of(schema, parameters, Code.INVALID_ARGUMENT, "/parameters"):
-            raise HubError(*problems)
+        is_the_tasks_own = parameters == with_defaults(schema, {}) and not given
+        if not is_the_tasks_own or schema.keys() - _ASK_FOR_NOTHING:
+            problems = violations_of(schema, parameters, Code.INVALID_ARGUMENT, "/parameters")
+            if problems:
+                raise HubError(*problems)
         # As the run's record will have them: a schema takes 2.0 for an integer, but code does not.
         stored: JsonObject = json.loads(canonical(parameters))
         return stored

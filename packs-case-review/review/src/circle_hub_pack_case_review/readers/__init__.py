@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from circle_hub_contracts import Document
+from circle_hub_plugins.parsers.markdown_text import with_outline
 
 from ..cases import Reading
 from ..parameters import CaseParameters
@@ -43,4 +44,12 @@ def read_cases(document: Document, parameters: CaseParameters) -> Reading:
 
 def read_member(name: str, document: Document, parameters: CaseParameters) -> Reading | None:
     """The cases of one file of a folder; None if it holds none."""
-    return fitted(name, document, parameters, read_cases)
+    return fitted(name, document, parameters, _read_with_or_without_outline)
+
+
+def _read_with_or_without_outline(document: Document, parameters: CaseParameters) -> Reading:
+    """Only the rules for maps need the outline of a Markdown file, which is slow to make."""
+    lacks_one = document.media_type == "text/markdown" and document.outline is None
+    if lacks_one and (reading := read_text(document, parameters)):
+        return reading
+    return read_cases(with_outline(document), parameters)

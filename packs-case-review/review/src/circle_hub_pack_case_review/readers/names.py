@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from enum import Enum
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ..cases.spelling import folded
@@ -13,6 +13,8 @@ from ..vocabulary import Column
 
 class Aside(Enum):
     """The meanings that are no field of a case."""
+
+    __hash__ = object.__hash__  # An enum's own is written in Python, and slow.
 
     EXECUTION = "execution"
     """What a run or a tool noted: the actual result, a status, people and dates. Left out."""
@@ -239,6 +241,7 @@ class Names:
         return _meaning(name) if len(name) <= _LONGEST_NAME else Meaning(Aside.UNKNOWN)
 
 
+@cache
 def served(role: Role) -> str | None:
     """The field that a name with this role becomes, as `projection.columns` says it."""
     if isinstance(role, Column):

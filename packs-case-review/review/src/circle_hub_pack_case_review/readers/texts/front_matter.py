@@ -1,7 +1,11 @@
 """The YAML between two rules at the top of a Markdown file."""
 
 import re
+from contextlib import suppress
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
+
+from circle_hub_contracts import HubError
 
 from ...wording import MESSAGES
 
@@ -11,6 +15,9 @@ if TYPE_CHECKING:
 _BLOCK = re.compile(
     r"---[ \t]*\n((?:#.*\n|\n){0,20}[\w -]+[:：].*\n(?:.*\n){0,300}?)---[ \t]*(?:\n|\Z)"
 )
+_BEFORE_A_KEY = re.compile(r"^(?=\w+:\s)", re.MULTILINE)
+_ONLY_COMMENTS = re.compile(r"(?:(?:#[ -~]*)?\n)*")
+_SIMPLE = re.compile(r'(\w{1,99}): (?:"([ !#-\[\]-~]+)"|(\w[\w ./,()-]*))\n(?:(?:#[ -~]*)?\n)*')
 _NULLS = ("~", "null", "Null", "NULL")
 _MOST = 1000
 
@@ -25,12 +32,41 @@ def front_matter(text: str) -> FrontMatter:
     block = _BLOCK.match(text)
     if not block:
         return FrontMatter([], 0)
-    import yaml
-
     source = block[1]
     # The library's composer recurses without a limit of its own.
     if source.count("[") + source.count("{") + source.count("- ") + source.count("? ") > _MOST:
         raise MESSAGES.error("front_matter_too_large", most=_MOST)
+    fields = _one_by_one(source)
+    return FrontMatter(_composed(source) if fields is None else fields, source.count("\n") + 2)
+
+
+def _one_by_one(source: str) -> list[tuple[str, str]] | None:
+    """The files of a folder share most of their fields. None where they don't stand alone."""
+    lead, *entries = _BEFORE_A_KEY.split(source)
+    if not _ONLY_COMMENTS.fullmatch(lead) or "\n..." in source or "\n---" in source:
+        return None
+    fields = []
+    for entry in entries:
+        if (field := _field(entry)) is None:
+            return None
+        fields.append(field)
+    return fields
+
+
+@lru_cache(maxsize=4096)
+def _field(entry: str) -> tuple[str, str] | None:
+    if simple := _SIMPLE.fullmatch(entry):
+        key, value = simple[1], simple[2] or simple[3]
+        return None if key in _NULLS else (key, "" if value in _NULLS else value.strip())
+    with suppress(HubError):  # The whole block will give the cause, with its true line.
+        if len(fields := _composed(entry)) == 1:
+            return fields[0]
+    return None
+
+
+def _composed(source: str) -> list[tuple[str, str]]:
+    import yaml
+
     try:
         root = yaml.compose(source, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     except (yaml.YAMLError, RecursionError) as error:
@@ -41,10 +77,9 @@ def front_matter(text: str) -> FrontMatter:
     pairs = root.value if isinstance(root, yaml.MappingNode) else ()
     seen: set[int] = set()
     try:
-        fields = [(_text(key, seen), _text(value, seen)) for key, value in pairs]
+        return [(_text(key, seen), _text(value, seen)) for key, value in pairs]
     except RecursionError:
         raise MESSAGES.error("front_matter_too_large", most=_MOST) from None
-    return FrontMatter(fields, source.count("\n") + 2)
 
 
 def _text(node: "yaml.Node", seen: set[int]) -> str:

@@ -28,7 +28,7 @@ _IS_AN_OUTLINE = re.compile(
 )
 """The short prefixes of a mind map, which the rule `labelled` reads."""
 _HANDED_DOWN = (Column.PRECONDITION, Column.TAGS, Column.REQUIREMENTS)
-_FOLDER = re.compile("folder|directory|components?|area|category", re.IGNORECASE)
+_FOLDERS = frozenset(("folder", "directory", "component", "components", "area", "category"))
 
 
 def read_text(document: Document, parameters: CaseParameters) -> Reading | None:
@@ -159,11 +159,11 @@ def read_sections(
         heading, ancestors = section.heading, section.ancestors()
         first, last = (1, max(section.last, 1)) if is_one else (heading.first, section.last)
         case = Case(key(heading.first), selector(first, last), first, last, 1, branch, "")
-        named = [(name, text) for name, text in front if not _FOLDER.fullmatch(name)]
+        named = [(name, text) for name, text in front if not _is_a_folder(name)]
         named += (each for above in ancestors for each in shared.get(id(above), ()))
         roles = fill(case, section, named, names)
         # The file's own place in its folder says this already.
-        case.other |= {name: text for name, text in front if text and _FOLDER.fullmatch(name)}
+        case.other |= {name: text for name, text in front if text and _is_a_folder(name)}
         path = [above.heading.name for above in ancestors if above.heading.name]
         for name, text in named:
             if roles[name] in (Column.PATH, Aside.SUBGROUP) and text not in path:
@@ -181,6 +181,10 @@ def read_sections(
         if section.heading.name and id(section) not in taken and not section.has_cases_below
     )
     return reading
+
+
+def _is_a_folder(name: str) -> bool:
+    return name.lower() in _FOLDERS
 
 
 def _is_more_than_a_recipe(case: Case) -> bool:

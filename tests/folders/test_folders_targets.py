@@ -1,8 +1,13 @@
 """A folder is one target, for `check`, for agents and for the gate."""
 
 import json
+import os
+import pty
 import re
 import shutil
+import subprocess
+import sys
+from contextlib import suppress
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -293,3 +298,17 @@ def test_the_public_folders_are_read_whole(tester):
             assert any(step.get("expected") for step in steps), item["file"]
         for step in steps:
             assert not re.search(r"^\*\*(Expected|Step \d+|Precondition)\*\*", step["text"], re.M)
+
+
+def test_a_terminal_shows_a_bar_while_many_files_are_read(site, tmp_path):
+    folder = folder_of(tmp_path, {f"{n}.md": written(n) for n in range(5_000, 5_400)})
+    ours, terminal = pty.openpty()
+    words = [sys.executable, "-m", "circle_hub", "--data", site.data, "check", folder]
+    quiet, shown = subprocess.DEVNULL, b""
+    with subprocess.Popen(words, stdout=quiet, stderr=terminal, env=os.environ | {"TERM": "xterm"}):
+        os.close(terminal)
+        with suppress(OSError):  # Linux ends a terminal with an error.
+            while chunk := os.read(ours, 4096):
+                shown += chunk
+    os.close(ours)
+    assert b"400/400" in shown

@@ -1,5 +1,6 @@
 """Files, from their bytes to their cases; and references, quotations and cursors in them."""
 
+import json
 import unicodedata
 from contextlib import suppress
 from functools import cache, partial
@@ -10,14 +11,27 @@ from fuzz_running import Target
 from pydantic import TypeAdapter
 
 import circle_hub_pack_change_review as changes
+from circle_hub.packs.folder_reading import Batch
 from circle_hub.references import Citable, Content, Held, Place, children, text_at
 from circle_hub.tools import as_text, page
-from circle_hub_contracts import CaseTemplate, HubError, Limits, Reference, RunContext, Source
+from circle_hub_contracts import (
+    CaseTemplate,
+    Document,
+    HubError,
+    Limits,
+    Member,
+    Reference,
+    RunContext,
+    Source,
+)
 from circle_hub_pack_case_review import hooks as review
 from circle_hub_pack_famx.template import TEMPLATE
 from circle_hub_pack_regression import hooks as regression
 from circle_hub_pack_traceability import hooks as traceability
-from circle_hub_plugins.parsers import FORMATS, hub_parse, media_type_of
+from circle_hub_plugins.parsers import FORMATS, ZIP, Original, hub_parse, media_type_of
+from circle_hub_plugins.parsers.archive import unpacked
+from circle_hub_plugins.worker import adapter
+from circle_hub_plugins.worker.loaded import Loaded
 
 REF = "src:0123456789abcdef"
 RUN = RunContext(task="check", target=Source(ref=REF, document_id="d", name="a"))
@@ -72,6 +86,28 @@ def _read_file(suffix, data):
     _browse(document, selectors[:5])
 
 
+def _read_folder(data):
+    """As the Hub has it read: unpacked, file by file in a worker, and then as a whole."""
+    worker, run = Loaded(Limits()), RUN.model_dump_json().encode()
+    worker.load("circle_hub_pack_case_review.hooks")
+    files = {each.name: each.data for each in unpacked(Original(data, "a.zip", ZIP, Limits()))}
+    sizes = json.dumps({name: len(content) for name, content in files.items()}).encode()
+    documents_json, members_json = worker.members(run, sizes, b"".join(files.values()))
+    documents = adapter(dict[str, Document]).validate_json(documents_json)
+    batch = Batch.of(documents, documents_json, adapter(list[Member]).validate_json(members_json))
+    members = tuple(adapter(list[Member]).validate_json(batch.members_json))
+    whole = Document(media_type=ZIP, members=documents)
+    items = sent(review.hub_project(RUN, whole, {}, None, members)).items
+    citable = Citable([held := _held(whole)], held, items)
+    for at, selector in enumerate(items.selectors[:20]):
+        assert citable.item_at(citable.place(f"{REF}#{selector}")) == at
+
+
+def _folders():
+    names = ("md", "csv", "feature", "km")
+    return [mutations.zipped({f"{each}/a.{each}": seeds.files(each)[-1] for each in names})]
+
+
 def _read_diff(data):
     document = sent(changes.hub_parse(data, "text/x-diff", Limits()))
     _browse(document, sent(changes.hub_project(RUN, document)).items.selectors[:5])
@@ -113,6 +149,7 @@ TARGETS = (
         Target.of(each, partial(seeds.files, each), mutations.any_file, partial(_read_file, each))
         for each in seeds.SUFFIXES
     ),
+    Target.of("folder", _folders, mutations.any_file, _read_folder),
     Target.of("diff", lambda: [d.encode() for d in seeds.DIFFS], mutations.text_file, _read_diff),
     Target.of(
         "reference",

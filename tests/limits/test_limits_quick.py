@@ -1,10 +1,12 @@
 """The limits whose defaults are small enough for the suite, just inside and just past."""
 
+import base64
+
 import pytest
 from hub_knowledge import add_files
 from hub_reviews import cite, draft, finding, plain_map
 from hub_test_base import shared_base
-from limits_inputs import deep_map
+from limits_inputs import deep_map, zipped
 
 from circle_hub.server.guards import Rates
 from circle_hub_pack_famx import samples
@@ -61,3 +63,13 @@ def test_the_deepest_map_is_reviewed_reported_and_planted(base, tmp_path):
 def test_the_201st_call_of_a_second_waits(base):
     rates = Rates(base.hub.settings.rate, clock=lambda: 0)
     assert [rates.wait("token") for _ in range(201)] == [0] * 200 + [1]
+
+
+def test_a_folder_past_a_limit_is_refused_and_a_file_past_one_is_its_own_fault(base):
+    def started(files):
+        data = base64.b64encode(zipped(files)).decode()
+        return base.review(base.call("upload_file", name="a.zip", base64=data)["ref"])
+
+    assert named_limits(started({f"{n}.md": "a" for n in range(10_001)})) == ["MEMBERS"]
+    answer = started({"deep.km": deep_map(201), "plain.km": plain_map()})
+    assert (answer["item_count"], answer["projection"]["unreadable"]) == (4, ["deep.km"])

@@ -684,3 +684,33 @@ def test_any_text_gives_cases_in_order_or_a_refusal(front, lines):
         assert error.code == "PROJECTION_FAILED"
     else:
         assert 1 <= items.firsts[0] <= items.lasts[-1] <= len(target.prose.lines)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.md", "## ＴＣ－１２：登录\n\n步骤：\n1. 打开\n\n预期：\n1. 成功\n"),
+        ("a.md", "---\nid: TC-１２\n---\n## TC-１２: 登录\n\nSteps:\n1. Go\n\nExpected:\n1. Ok\n"),
+        ("a.csv", "编号,标题,步骤,预期\nTC-１２,登录,打开,成功\n"),
+        ("a.json", '[{"id": "TC-１２", "title": "登录", "steps": "打开", "expected": "成功"}]'),
+    ],
+)
+def test_an_id_in_full_width_is_the_same_id(name, text):
+    (case,) = cases(document(name, text))
+    assert (case["autoid"], case["title"]) == ("TC-12", "登录")
+
+
+def test_the_caption_of_shared_steps_is_no_step_of_its_own():
+    text = (
+        "## TC-2: Leave\n\n**Step 1 from TC-1: Log in**\n\n_**Step 1.1**_\n\nOpen it\n\n"
+        "_**Step 1.2**_\n\nSend it\n\n_**Expected**_\n\nHome\n\n"
+        "**Step 2**\n\nPress Exit\n\n**Expected**\n\nGone\n"
+    )
+    steps = [("from TC-1: Log in\nOpen it",), ("Send it", "Home"), ("Press Exit", "Gone")]
+    assert scripts(document("a.md", text)) == [("Leave", steps)]
+
+
+@pytest.mark.parametrize("gap", ["\xa0", "\t", "\u3000"])
+def test_any_space_may_follow_the_number_of_a_step(gap):
+    text = f"## Log in\n\nSteps:\n{STEPS}\n\nExpected:\n{RESULTS}\n".replace(". ", f".{gap}")
+    assert scripts(document("a.md", text)) == LOG_IN

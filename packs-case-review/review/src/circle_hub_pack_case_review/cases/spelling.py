@@ -9,6 +9,12 @@ LIST_NUMBER = re.compile(
 )
 _IDLE_SPACE = re.compile(r"(?<![A-Za-z0-9]) | (?![A-Za-z0-9])")
 _TAG_SEPARATOR = re.compile(r"[,，;；、\n]")
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+
+
+def narrow(text: str) -> str:
+    """`ＴＣ－１２` is the id `TC-12`, typed with a Chinese keyboard. The length stays the same."""
+    return text if text.isascii() else text.translate(_NARROW)
 
 
 def spaceless(text: str) -> str:

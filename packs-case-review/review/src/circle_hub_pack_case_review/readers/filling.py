@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from circle_hub_contracts import Limits
 
 from ..cases import Branch, Case, Place, Step, joined
-from ..cases.spelling import listed_tags, spaceless
+from ..cases.spelling import listed_tags, narrow, spaceless
 from ..vocabulary import Column
 from ..wording import MESSAGES
 from .names import OTHER, WEAK, Aside, Names, Role, is_verdict, served
@@ -67,7 +67,7 @@ class Filler:
         if role is Column.TITLE and not case.title:
             case.title = text
         elif role is Column.AUTOID and not case.autoid:
-            case.autoid = text
+            case.autoid = narrow(text)
         elif role is Column.PRIORITY and not case.priority:
             case.priority = text
         elif role is Column.TAGS or role is Column.REQUIREMENTS:

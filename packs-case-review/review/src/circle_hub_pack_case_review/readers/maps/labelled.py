@@ -4,6 +4,7 @@ from itertools import dropwhile
 
 from ...cases import Case, Reading, Step, joined
 from ...cases.spelling import listed_tags
+from ...cases.spelling import narrow
 from ...vocabulary import CaseRule, Part
 from .labels import Label, Labels
 from .tree import Tree
@@ -102,6 +103,6 @@ def _take_detail(part: Part, text: str, case: Case) -> None:
     elif part is Part.DATA:
         case.data = joined(case.data, text)
     elif part is Part.ID:
-        case.autoid = text or case.autoid
+        case.autoid = narrow(text) or case.autoid
     elif part is Part.TAG:
         case.tags = tuple(dict.fromkeys((*case.tags, *listed_tags(text))))

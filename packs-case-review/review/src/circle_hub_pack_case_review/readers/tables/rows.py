@@ -9,6 +9,7 @@ from circle_hub_plugins import without_html
 
 from ...cases import Branch, Case, Place, Reading
 from ...cases.spelling import spaceless
+from ...cases.spelling import narrow
 from ...vocabulary import Column
 from ..filling import Filler, branch_after, path_of
 from ..names import OTHER, Aside, Role, served
@@ -128,7 +129,7 @@ class RowReader:
             own = row.own
             is_section = row.is_banner or (lone_titles_are_sections and row.filled == 1)
             has_body = not row.is_banner and any(map(own.__getitem__, self._body))
-            autoid = own[self._id]
+            autoid = narrow(own[self._id])
             if own[title][:1].casefold() == name and self._header.is_repeated_by(own):
                 reading.ignored.append(self._place(row))
                 continue
@@ -239,7 +240,7 @@ class RowReader:
             branch=self._branch,
             title=cells[self._title],
             priority=cells[self._priority],
-            autoid=cells[self._id],
+            autoid=narrow(cells[self._id]),
         )
         self._fill(filler := Filler(case), cells)
         return filler

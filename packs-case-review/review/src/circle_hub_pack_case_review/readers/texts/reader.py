@@ -8,6 +8,7 @@ from functools import partial
 from circle_hub_contracts import Document, Outline, lines_selector
 
 from ...cases import Branch, Case, Place, Reading
+from ...cases.spelling import narrow
 from ...parameters import CaseParameters
 from ...vocabulary import CaseRule, Column
 from ..filling import branch_after, path_of
@@ -215,8 +216,8 @@ def _whole(sections: list[Section], bodies: list[Section]) -> Section:
 def _name(case: Case, section: Section) -> None:
     """The heading gives what no label has given."""
     heading = section.heading.name
-    if case.autoid and heading.startswith(case.autoid):
-        heading = heading.removeprefix(case.autoid).lstrip(" :：-–—.")
+    if case.autoid and narrow(heading).startswith(case.autoid):
+        heading = heading[len(case.autoid) :].lstrip(" :：-–—.")
     named = named_by(heading)
     case.autoid, case.priority = case.autoid or named.autoid, case.priority or named.priority
     if not case.title:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ...cases import Case, Step
+from ...cases.spelling import narrow
 from ...vocabulary import Column
 from ..filling import Filler
 from ..names import WEAK, Aside, Names, is_verdict
@@ -25,7 +26,7 @@ _ID_PREFIX = re.compile(
     r"(?:[-_.]\d{1,9})*)(?:\]:?|\s?[:：]| [-–—|]|(?P<bare> ))\s*(?=\S)"
 )
 _ITEM = re.compile(
-    r"(\s*)(?:\\?[-*+•] +(?:\[[ xX]\] +)?|(\d{1,3})(?:\\?[.)] +|[、．）]|\.(?=[^\d\s])))"
+    r"(\s*)(?:\\?[-*+•]\s+(?:\[[ xX]\] +)?|(\d{1,3})(?:\\?[.)]\s+|[、．）]|\.(?=[^\d\s])))"
 )
 _ACTION_PREFIX = re.compile(r"\A\*{0,2}(?:Action|操作)\*{0,2}[:：]\*{0,2}\s*")
 _RESULT_PREFIX = re.compile(
@@ -143,7 +144,9 @@ def named_by(heading: str) -> Named:
     if prefix := _CASE_PREFIX.match(heading):
         return Named(heading[prefix.end() :], "", (prefix["priority"] or "").upper(), True)
     # `IPV6 routes` and `SHA-256 is used` begin with no id.
-    if (prefix := _ID_PREFIX.match(heading)) and (not prefix["bare"] or heading.startswith("TC")):
+    if (prefix := _ID_PREFIX.match(plain := narrow(heading))) and (
+        not prefix["bare"] or plain.startswith("TC")
+    ):
         return Named(heading[prefix.end() :], prefix["id"])
     return Named(heading)
 
@@ -157,7 +160,7 @@ def fill(
     has_steps = any(part.role is Column.STEPS for part in section.parts)
     preface = [line for line in section.preface if not _is_a_forms_header(line)]
     steps: list[Step] = []
-    by_step = False
+    by_step = is_a_caption = False
     if not has_steps:
         at = next((at for at, line in enumerate(preface) if _ITEM.match(line.text)), len(preface))
         steps = _steps(preface[at:], filler, has_results=has_results)
@@ -179,7 +182,11 @@ def fill(
                 filler.pair(steps, ())
                 steps = []
             by_step = bool(part.meaning and part.meaning.step is not None)
-            steps += _part_steps(part, filler, names, has_results=has_results)
+            added = _part_steps(part, filler, names, has_results=has_results)
+            if is_a_caption and by_step and steps and added and steps[-1].number == added[0].number:
+                # `Step 1 from TC-4: Log in` only heads the shared steps `Step 1.1` and so on.
+                added[0].text = f"{steps.pop().text}\n{added[0].text}".strip()
+            steps, is_a_caption = steps + added, by_step and not part.lines
         elif part.role is Column.EXPECTED and not _is_noted(part):
             _add_results(part, steps, filler, by_step=by_step)
             steps = []

@@ -29,7 +29,7 @@ def test_any_selector_value_survives_a_reference(selectors):
     assert Reference.parse(str(reference)) == reference
 
 
-@pytest.mark.parametrize("text", ["", "src:abc", f"file:{DIGEST}", f"src:{DIGEST}#page=1"])
+@pytest.mark.parametrize("text", ["", "src:abc", f"file:{DIGEST}", f"src:{DIGEST}#sheet=1"])
 def test_a_malformed_reference_is_refused_with_a_fix(text):
     with pytest.raises(HubError) as raised:
         Reference.parse(text)

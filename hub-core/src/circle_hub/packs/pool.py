@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
-from circle_hub_contracts import HubError, cached_property
+from circle_hub_contracts import HubError, RecoverableError, cached_property
 from circle_hub_plugins.host import Files, Worker, WorkerError, plan_for
 from circle_hub_plugins.worker import Plan, Request
 
@@ -54,7 +54,7 @@ class Pool:
         """Start a worker in the background. If that fails, the first call will say why."""
 
         def start() -> None:
-            with suppress(WorkerError, HubError):
+            with suppress(WorkerError, RecoverableError):
                 self._give_back(self._start(), reusable=True)
 
         if not self._idle:

@@ -3,8 +3,7 @@
 from itertools import dropwhile
 
 from ...cases import Case, Reading, Step, joined
-from ...cases.spelling import listed_tags
-from ...cases.spelling import narrow
+from ...cases.spelling import listed_tags, narrow
 from ...vocabulary import CaseRule, Part
 from .labels import Label, Labels
 from .tree import Tree

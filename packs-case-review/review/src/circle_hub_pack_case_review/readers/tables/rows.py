@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from circle_hub_plugins import without_html
 
 from ...cases import Branch, Case, Place, Reading
-from ...cases.spelling import spaceless
-from ...cases.spelling import narrow
+from ...cases.spelling import narrow, spaceless
 from ...vocabulary import Column
 from ..filling import Filler, branch_after, path_of
 from ..names import OTHER, Aside, Role, served

@@ -8,6 +8,7 @@ from hub_wheels import pack_wheel, wheel
 
 from circle_hub.hub import Hub
 from circle_hub.packs import read_deployment
+from circle_hub.records import pointers
 from circle_hub.settings import Settings
 from circle_hub.tools import Channel
 from circle_hub_contracts import HubError
@@ -128,3 +129,16 @@ def test_a_damaged_file_is_read_or_refused(frozen):
             read_deployment(data[:at] + chance.randbytes(1) + data[at + chance.randrange(9) :])
             refused -= 1
     assert 100 < refused < 200
+
+
+def test_a_pack_whose_wheels_were_not_kept_is_frozen_after_one_more_install(hub, tmp_path):
+    path = pack_wheel(tmp_path, "early")
+    install(hub, path)
+    with hub.store.write() as connection:  # As release 1.0.0 left it.
+        shelf = pointers.get(connection, "pack/early")
+        del shelf["versions"]["1.0"]["wheels"], shelf["index"]
+        pointers.put(connection, "pack/early", shelf)
+    with pytest.raises(HubError, match="before the Hub kept wheels"):
+        freeze(hub)
+    install(hub, path)
+    assert hashlib.sha256(path.read_bytes()).hexdigest() in freeze(hub)

@@ -127,7 +127,7 @@ class PackAdmin:
         pack = self.packs.named(name)
         if pack is None:
             raise MESSAGES.error("pack_version_unknown", name=name, known="-")
-        if pack.manifest.kind is PackKind.PRODUCT:
+        if pack.manifest.product and not pack.manifest.product.by_declaration:
             texts = {k: v if isinstance(v, str) else json.dumps(v) for k, v in changes.items()}
             tables_now = self.knowledge.configure(name, texts, caller.provenance(name))
             return {"name": name, "settings": {**tables_now}}

@@ -30,6 +30,7 @@ from .grammar import (
     Value,
     ValueType,
 )
+from .house_rules import CHECKS, OTHER_FIELD, RULES_PARAMETER, HouseRule, RuleScope
 from .indexing import (
     BuildDifference,
     Definition,
@@ -118,12 +119,15 @@ from .vocabulary import (
 __all__ = [
     "API_VERSION",
     "CATALOG_CHECK",
+    "CHECKS",
     "FLOATING",
     "IMAGE",
     "LABELLED",
     "MARKERS",
     "MIB",
+    "OTHER_FIELD",
     "PARAGRAPH",
+    "RULES_PARAMETER",
     "SHORT_DIGEST",
     "SUMMARY",
     "Annotation",
@@ -177,6 +181,7 @@ __all__ = [
     "Frame",
     "Gap",
     "Group",
+    "HouseRule",
     "HubError",
     "Identity",
     "IndexLayer",
@@ -243,6 +248,7 @@ __all__ = [
     "Routine",
     "Rule",
     "RuleExample",
+    "RuleScope",
     "Ruling",
     "RunContext",
     "RunState",

@@ -60,6 +60,7 @@ class Reason(Term):
     NO_CATALOG = "no_catalog", "没有命令目录", "The run has no catalog"
     CATALOG_UNDECIDED = "catalog_undecided", "命令目录无法判定", "The catalog can't tell"
     SHAPE_NOT_RULED = "shape_not_ruled", "判定形状未裁定", "Nobody has ruled on this value"
+    LEAD = "lead", "待确认的线索", "Code suspects a fault, and can't be sure"
     EXTENSION_FAILED = "extension_failed", "扩展出错", "The extension failed"
     UNSTABLE = "unstable", "不稳定", "The attempts disagree"
     NOT_SENT = "not_sent", "未发送", "It was not sent, or not often enough"

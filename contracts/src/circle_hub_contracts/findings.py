@@ -87,6 +87,8 @@ class TrackedFinding(Shape):
     """None until a verifier has judged it; `new` for one that a verifier raised."""
     is_confirmed: bool = False
     """By a person."""
+    is_suspected: bool = False
+    """Code found it, and is not sure of it."""
     needs_recheck: bool = False
     """What it is about has changed, and no drafter has looked at it again."""
     fix: Claim | None = None
@@ -97,6 +99,16 @@ class TrackedFinding(Shape):
     @property
     def is_open(self) -> bool:
         return self.status is FindingStatus.OPEN
+
+    @property
+    def is_lead(self) -> bool:
+        """Until a person confirms it, or a model does and no verifier refutes that."""
+        is_claimed = self.claim is not None and self.verdict != "refuted"
+        return self.is_suspected and not (self.is_confirmed or is_claimed)
+
+    @property
+    def is_open_fault(self) -> bool:
+        return self.is_open and not self.is_lead
 
     def after(self, event: FindingEvent, **changes: object) -> "TrackedFinding":
         return self.model_copy(update={"history": (*self.history, event), **changes})

@@ -9,6 +9,7 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from .caching import cached_property
+from .codes import Reason
 from .shape import JsonObject, Shape
 from .text import Text
 from .vocabulary import Severity, State
@@ -118,6 +119,15 @@ class Fact(Shape):
     message: Text
     fix: Text | None = None
     data: JsonObject = Field(default_factory=dict)
+
+    @property
+    def is_lead(self) -> bool:
+        """A fault that code suspects, and that a person or a model must confirm or drop."""
+        return self.state is State.UNKNOWN and self.reason == Reason.LEAD
+
+    @property
+    def is_finding(self) -> bool:
+        return self.state is State.VIOLATED or self.is_lead
 
 
 class Remark(Shape):

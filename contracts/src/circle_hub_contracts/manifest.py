@@ -163,6 +163,9 @@ class Manifest(Shape):
     """The workflow packs to whose tasks it adds its rules, formats and readers."""
     rules: tuple[Rule, ...] = ()
     """What its `hub_apply_rules` may find. Their codes and severities are part of its criteria."""
+    rule_fields: tuple[str, ...] = ()
+    """The items' fields that a `HouseRule` may check. With any, the pack's tasks apply the
+    parameter `rules`, and the Hub checks it and holds results to it at the gate."""
     templates: dict[str, PackTemplate] = Field(default_factory=dict)
     """Extensions of this pack, by the `--kind` of `pack new` that writes them."""
     check_task: str | None = None

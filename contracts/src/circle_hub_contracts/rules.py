@@ -23,6 +23,9 @@ class Rule(Shape):
     """`<pack>.<code>`, which its facts have."""
     title: Text
     severity: Severity = Severity.MINOR
+    gives_leads: bool = False
+    """It is never sure: all its facts are leads."""
+    on_by_default: bool = True
     explanation: Text
     examples: tuple[RuleExample, ...] = ()
     """`pack check` plays them, and wants at least one."""

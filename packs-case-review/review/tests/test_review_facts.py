@@ -25,9 +25,10 @@ PLANTED = [
     ("duplicate_case", case(0, "9、set  timeout\n0", steps=("open", "(2) submit"))),
     ("conflicting_expected", case(0, results=["refused"])),
     ("duplicate_line", case(99, results=["已 拒绝", "other", "已拒绝"])),
+    ("same_body", case(0, "SET timeout 0")),
     ("empty_title", case(99, " ")),
     ("empty_expected", case(99, results=[])),
-    ("empty_expected", case(99, results=["fine", " "])),
+    ("empty_expected", case(99, results=["saved", " "])),
     ("inconsistent_format", case(99, priority="高")),
     ("inconsistent_format", case(99, steps=("1. open", "3. submit"))),
 ]
@@ -48,7 +49,6 @@ def test_a_planted_fault_is_flagged_on_its_case_and_nothing_else_is(planted, at)
     [
         case(0, note="another precondition"),
         case(0, steps=("1. open", "2. cancel")),
-        case(0, "SET timeout 0"),
         case(99, steps=("1. open", "look", "3. submit")),
         case(99, steps=("1.5 s later", "3.5 s later")),
         case(99, results=["1 23", "12 3"]),

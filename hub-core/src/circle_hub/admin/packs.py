@@ -9,7 +9,7 @@ from typing import Any
 from circle_hub_contracts import Code, HubError, JsonObject, PackKind, RecoverableError, Text
 
 from ..access import Audit, Caller, Offers, require_admin
-from ..checks import violations_of
+from ..checks import rule_problems, violations_of
 from ..connectors import Vault
 from ..knowledge import Knowledge
 from ..packs import BrokenPack, Installer, InstallRequest, Packs, PackVersion, index_address
@@ -208,5 +208,5 @@ def hold_to_schemas(pack: PackVersion, values: JsonObject) -> None:
         for schema in ({"properties": known, "additionalProperties": False}, *open_schemas)
         for problem in violations_of(schema, values, Code.INVALID_ARGUMENT, "")
     ]
-    if problems:
+    if problems := problems or rule_problems(values, {}, pack.manifest, ""):
         raise HubError(*dict.fromkeys(problems))

@@ -1,6 +1,13 @@
 """Checking a submission. Values go in and values come out: no database, and no worker."""
 
 from .assessment import Assessment
+from .house_rules import (
+    rule_problems,
+    rules_in_force,
+    weakened_rules,
+    with_rules_of,
+    without_rules_of,
+)
 from .independence import distinct, is_independent
 from .marks import marks
 from .partitions import after_final, blocking, is_undecided, partition, partitions
@@ -29,10 +36,15 @@ __all__ = [
     "marks",
     "partition",
     "partitions",
+    "rule_problems",
+    "rules_in_force",
     "unread_items",
     "violations_of",
+    "weakened_rules",
     "with_defaults",
     "with_facts_as_now",
+    "with_rules_of",
+    "without_rules_of",
     "worst",
     "worst_fields",
     "worst_of_each_draft",

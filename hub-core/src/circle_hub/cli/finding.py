@@ -79,11 +79,12 @@ def show_findings(shell: Shell, findings: Any) -> None:
             *(each.label.to(language) for each in terms),
             MESSAGES.say(language, "case_deleted", name=name) if case.get("deleted") else name,
             finding["text"]
+            + MESSAGES.say(language, "lead_mark") * ("lead" in finding)
             + MESSAGES.say(language, "not_rechecked") * ("not_rechecked" in finding),
         ]
 
     if findings:
-        shell.table("findings_columns", map(row, findings))
+        shell.table("findings_columns", map(row, sorted(findings, key=lambda f: "lead" in f)))
 
 
 def _decide(

@@ -77,7 +77,7 @@ def fault_traits(facts: Sequence[Fact], name_of: Callable[[str], str | None]) ->
 
     alike, traits = Counter[str](), {}
     for fact in facts:
-        if fact.state is State.VIOLATED:
+        if fact.is_finding:
             data = sorted((name, repr(lasting(value))) for name, value in fact.data.items())
             shared = ascii((fact.code, name_of(fact.item or ""), data))
             alike[shared] += 1
@@ -105,4 +105,6 @@ def waived(fact: Fact, decisions: Sequence[Decision]) -> Fact:
         return fact
     message = MESSAGES.text("fact_waived", message=fact.message, by=waiver.by, why=waiver.reason)
     data = fact.data | {"waived": {"by": waiver.by, "reason": waiver.reason}}
-    return fact.model_copy(update={"state": State.SATISFIED, "message": message, "data": data})
+    return fact.model_copy(
+        update={"state": State.SATISFIED, "reason": None, "message": message, "data": data}
+    )

@@ -17,7 +17,6 @@ from circle_hub_contracts import (
     FindingStatus,
     Items,
     Severity,
-    State,
     Text,
     TrackedFinding,
     at_place,
@@ -71,6 +70,8 @@ class Round:
         self._before = {each.key: changed.get(each.change, each.status) for each in carried}
         self._keys: dict[str, str] = {}
         """By the id of a draft's claim."""
+        self._severities: dict[str | None, Severity] = {}
+        """By fact id, what its rule says."""
         self.settled: set[str] = set()
         """The draft's claims that need no disposition."""
 
@@ -79,7 +80,7 @@ class Round:
     ) -> None:
         """`decisions` are by fact id. `ref` is the target's."""
         by_fact = {each.fact: each for each in self._findings.values()}
-        for fact in (each for each in facts if each.state is State.VIOLATED):
+        for fact in (each for each in facts if each.is_finding):
             now = {
                 "code": fact.code,
                 "severity": fact.severity or Severity.MINOR,
@@ -88,11 +89,13 @@ class Round:
                 "ref": fact.ref or self._ref_of(fact.item, ref),
                 "text": fact.message,
                 "fact": fact.id,
+                "is_suspected": fact.is_lead,
                 "status": FindingStatus.DISMISSED
                 if dismissal(decisions.get(fact.id, ()))
                 else _OPEN,
                 "digest": item_digest(fact.item, self._items, ""),
             }
+            self._severities[fact.id] = fact.severity or Severity.MINOR
             raised = FindingEvent(event=Event.RAISED, run=self._run, at=self._at)
             if (known := by_fact.get(fact.id)) is None:
                 found = TrackedFinding(
@@ -264,10 +267,11 @@ class Round:
         else:
             if verdict == "partially_correct" and _text(claim, "severity") in tuple(Severity):
                 changes["severity"] = Severity(_text(claim, "severity"))
-            if verdict == "refuted" and found.by == "code":
-                changes["severity"] = (
-                    Severity.MINOR
-                )  # The fault stays; only the model's claim goes.
+            if found.by == "code":
+                # The fault stays, as grave as its rule says. Only the model's claim can go.
+                ruled = self._severities.get(found.fact, Severity.MINOR)
+                claimed = ruled if verdict == "refuted" else changes.get("severity", found.severity)
+                changes["severity"] = min(ruled, claimed, key=_GRAVEST_FIRST.index)
             elif verdict == "refuted" and found.is_open and not found.is_confirmed:
                 changes["status"] = FindingStatus.REFUTED
             kept = {} if found.status is not _OPEN and found.verdict else changes

@@ -12,6 +12,7 @@ def finding_json(finding: TrackedFinding, language: Language) -> JsonObject:
     case = finding.case
     marks: JsonObject = {
         "verdict": finding.verdict,
+        "lead": finding.is_lead,
         "confirmed": finding.is_confirmed,
         "not_rechecked": finding.is_open and finding.needs_recheck,
         "fix_awaits_verifier": finding.is_open and finding.fix is not None,
@@ -35,16 +36,16 @@ def count_findings(findings: Iterable[TrackedFinding]) -> dict[str, int]:
     """`fixed` in this round; the open ones as `still_open`, `new` or `reopened`; and the rest."""
     counted = Counter[str]()
     for each in findings:
-        if each.is_open:
+        if each.is_open and each.is_lead:
+            counted["leads"] += 1
+        elif each.is_open:
             counted[
                 "still_open" if each.change is FindingChange.UNCHANGED else each.change.value
             ] += 1
         elif each.status is not FindingStatus.FIXED or each.change is FindingChange.FIXED:
             counted[each.status.value] += 1
-    return {
-        name: counted[name]
-        for name in ("fixed", "still_open", "new", "reopened", "refuted", "dismissed")
-    }
+    names = ("fixed", "still_open", "new", "reopened", "refuted", "dismissed")
+    return {name: counted[name] for name in (*names, *["leads"] * bool(counted["leads"]))}
 
 
 def summary_of(findings: Iterable[TrackedFinding], language: Language) -> str:
@@ -52,7 +53,7 @@ def summary_of(findings: Iterable[TrackedFinding], language: Language) -> str:
     counts = count_findings(findings)
     more = (
         MESSAGES.say(language, f"summary_{name}", count=counts[name])
-        for name in ("reopened", "refuted", "dismissed")
-        if counts[name]
+        for name in ("reopened", "refuted", "dismissed", "leads")
+        if counts.get(name)
     )
     return MESSAGES.say(language, "findings_summary", **counts) + "".join(more)

@@ -16,7 +16,7 @@ from circle_hub_contracts import (
 )
 
 from ..access import Caller, Offer, Offers
-from ..checks import Verdict, worst, worst_of_each_draft
+from ..checks import Verdict, weakened_rules, worst, worst_of_each_draft
 from ..evidence import as_target
 from ..findings import finding_json
 from ..proof import check_seals
@@ -103,8 +103,15 @@ class CasesGate:
             for name in lacking_extensions(results[run].draft or results[run].inputs, draft)
         }
         worst_allowed = _GRAVEST_FIRST.index(request.fail_on)
-        findings = self._findings(caller.user, [*drafts, *results.values()])
-        open_ones = [each for each in findings if each.is_open]
+        rounds = [*drafts, *results.values()]
+        weakened = self._weakened(draft, request, rounds)
+        weak_rules = {code for verdict in by_case.values() for code in weakened[verdict.run]}
+        findings = self._findings(caller.user, rounds)
+        if any(weakened.values()):
+            # A round under weaker rules has fixed nothing that code found under the gate's.
+            strict = self._findings(caller.user, [r for r in rounds if not weakened[r.inputs.run]])
+            findings = [f for f in strict if f.by == "code"] + [f for f in findings if f.by != "code"]
+        open_ones = [each for each in findings if each.is_open_fault]
         # A broken file changes no case that was read, so only a person's dismissal excuses it.
         excused = {file_of(f.ref or "") for f in findings if _dismisses_a_file(f)}
         unreadable = [name for name in projection.unreadable if name not in excused]
@@ -120,6 +127,7 @@ class CasesGate:
             "unreadable_files": unreadable,
             "withheld": not all(each.is_readable for each in results.values()),
             "extension_missing": lacking,
+            "weaker_rules": weak_rules,
             "failed": outcome.get(first_field) == first_scale[0],
             "open_findings": blocking,
             "level": found
@@ -135,6 +143,7 @@ class CasesGate:
             "fail_on": request.fail_on,
             "left_out": left_out,
             "files": ", ".join(unreadable[:20]),
+            "rules": ", ".join(sorted(weak_rules)),
             "names": ", ".join(sorted(lacking)),
         }
         counts = {"open_findings": len(blocking), "blocks_missing": len(items)}
@@ -180,6 +189,18 @@ class CasesGate:
         return self.reader.read(
             user, offer, setup, as_target(offer.task, source), request.data
         ).projection
+
+    def _weakened(
+        self, offer: Offer, request: CasesGateRequest, rounds: Sequence[Recorded]
+    ) -> dict[str, list[str]]:
+        """By run, the rules that it lacked: of the gate's own, and of those that the team saved."""
+        wanted = [self.reader.parameters(offer, each) for each in (request.settings, None)]
+        return {
+            each.inputs.run: weakened_rules(
+                (each.draft or each.inputs).parameters, offer.pack.manifest, *wanted
+            )
+            for each in rounds
+        }
 
     def _content_of(self, inputs: RunInputs) -> str:
         return inputs.content or items_digest(self.runs.part_of(inputs).projection.items)

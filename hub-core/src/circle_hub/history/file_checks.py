@@ -2,11 +2,12 @@
 
 import os
 import socket
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from circle_hub_contracts import Code, HubError, JsonObject, Origin, Problem, Role
+from circle_hub_contracts import HubError, JsonObject, Origin, Role, TrackedFinding
 from circle_hub_plugins.local import ProjectFile, project_file_for
 
 from ..access import Caller, Offers
@@ -37,10 +38,17 @@ class FileCheck:
     inherited: str = ""
     """The flags that it took from the check before."""
     project_file: Path | None = None
+    findings: Sequence[TrackedFinding] = ()
 
     @property
     def found_a_fault(self) -> bool:
-        return self.run is not None and self.run.has_a_fault
+        """A lead is one once a person has confirmed it."""
+        is_confirmed = any(each.is_suspected and each.is_open_fault for each in self.findings)
+        return self.run is not None and (self.run.has_a_fault or is_confirmed)
+
+    @property
+    def found_a_lead(self) -> bool:
+        return any(each.is_open and each.is_lead for each in self.findings)
 
 
 @dataclass(frozen=True)
@@ -110,8 +118,7 @@ class FileChecks:
             request = self.at_path(caller, request.model_copy(update=given), path, fresh)
             run = self.starter.start(caller, request)
         except HubError as error:
-            placed = (_in_project_file(each, file, flags) for each in error.problems)
-            return unchecked(caller, HubError(*placed))
+            return unchecked(caller, file.placed(error, flags.parameters))
         return replace(self._answer(caller, run, request), project_file=file.path)
 
     def check_file(self, caller: Caller, name: str, data: bytes, request: RunRequest) -> FileCheck:
@@ -148,19 +155,12 @@ class FileChecks:
             "errors": [],
         }
         return FileCheck(
-            body, run, summary_of(findings, caller.language), " ".join(filter(None, inherited))
+            body,
+            run,
+            summary_of(findings, caller.language),
+            " ".join(filter(None, inherited)),
+            findings=findings,
         )
-
-
-def _in_project_file(problem: Problem, file: ProjectFile, flags: Flags) -> Problem:
-    """Only a task knows its parameters, so a wrong one gets its line here."""
-    keys = (problem.at or "").split("/")[1:]
-    is_parameter = problem.code == Code.INVALID_ARGUMENT and keys[:1] == ["parameters"]
-    name = keys[1] if is_parameter and keys[1:] else None
-    if name not in file.project.parameters or name in (flags.parameters or {}):
-        return problem
-    said = {"place": file.place(*keys), "cause": problem.message, "fix": problem.fix}
-    return MESSAGES.problem("project_parameter_wrong", problem.at, **said)
 
 
 def unchecked(caller: Caller, error: HubError) -> FileCheck:

@@ -11,7 +11,7 @@ from circle_hub_contracts import Items, JsonObject, RecoverableError, Task, Tier
 
 from ..access import Caller, Offer, Offers
 from ..assignments import as_flags
-from ..checks import Verdict, worst, worst_of_each_draft
+from ..checks import Verdict, weakened_rules, worst, worst_of_each_draft
 from ..packs import Packs
 from ..proof import check_seals
 from ..records import Store, sha256
@@ -109,6 +109,7 @@ class Gate:
         first = self._first_run(latest.inputs)
         offer = self._offer(caller, first.task)
         parameters = self.reader.parameters(offer, request.settings)
+        team = self.reader.parameters(offer, None)
         flags = {"flags": as_flags(settings_beyond(parameters, first.parameters)) or "-"}
         wanted = self._items(caller, request, offer, parameters, first)
         if wanted is None:
@@ -123,8 +124,11 @@ class Gate:
             read = self.runs.part_of(inputs).items
             by_item |= dict.fromkeys(covered(wanted, read, by_place_alone=is_alike), verdict)
         for verdict in {v.run: v for v in by_item.values() or [latest.verdict]}.values():
-            if lacking := lacking_extensions(self._first_run(results[verdict.run].inputs), offer):
+            used = self._first_run(results[verdict.run].inputs)
+            if lacking := lacking_extensions(used, offer):
                 return _Answer("extension_missing", verdict, {"names": ", ".join(lacking)})
+            if weakened := weakened_rules(used.parameters, offer.pack.manifest, parameters, team):
+                return _Answer("weaker_rules", verdict, {"rules": ", ".join(weakened)})
         if not by_item or len(by_item) < len(wanted):
             whole = self.runs.part_of(latest.inputs).projection.items
             if latest.inputs.block and len(covered(wanted, whole)) == len(wanted):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pydantic import Field, ValidationError
 
-from circle_hub_contracts import CommandReason, JsonObject, Planted, PlantedFault, Shape, State
+from circle_hub_contracts import CommandReason, JsonObject, Planted, PlantedFault, Shape
 
 from ..access import Caller, Offers
 from ..knowledge import Knowledge, Lock
@@ -127,12 +127,12 @@ class Scoring:
                 )
 
     def _positions(self, run: Run) -> list[int]:
-        """Of a model's findings; for a task with no model, of the faults that code found."""
+        """Of a model's findings; for a task with no model, of code's faults and leads."""
         judged, citable = self.runs.accepted(run, run.revision.result), run.citable()
         if run.task.needs_model:
             refs = [c.location.ref for c in (judged.claims if judged else ()) if c.location]
         else:
-            refs = [fact.ref for fact in run.facts if fact.ref and fact.state is State.VIOLATED]
+            refs = [f.ref for f in run.facts if f.ref and f.is_finding]
         return [citable.place(ref).first for ref in refs]
 
 

@@ -28,7 +28,15 @@ def criteria_digest(manifest: Manifest) -> str:
             "defaults": {name: f["default"] for name, f in fields.items() if "default" in f},
             "worst_first": task.worst_first,
         }
-    rules = sorted((rule.code, rule.severity.value) for rule in manifest.rules)
+    rules = sorted(
+        (
+            rule.code,
+            rule.severity.value,
+            *["lead"] * rule.gives_leads,
+            *["off"] * (not rule.on_by_default),
+        )
+        for rule in manifest.rules
+    )
     return sha256(json.dumps([tasks, manifest.tables, *rules], sort_keys=True).encode())
 
 

@@ -267,7 +267,9 @@ def _with_faults(
         label = labels.get(code, Text.plain(code)).to(language)
         for fact in facts:
             text = fact.message.to(language)
-            drawn = Annotation(ref=ref, label=label, severity=Severity.MINOR, text=text, code=code)
+            drawn = Annotation(
+                ref=ref, label=label, severity=fact.severity or Severity.MINOR, text=text, code=code
+            )
             yield drawn, fact.id
 
 

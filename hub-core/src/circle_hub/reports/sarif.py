@@ -92,6 +92,7 @@ def _result(dossier: Dossier, note: Note, seen: Counter[str]) -> JsonObject:
     seen[fingerprint] += 1
     finding, marks = note.finding, {"primaryLocationLineHash": f"{fingerprint}:{seen[fingerprint]}"}
     tracked: JsonObject = {"partialFingerprints": {**marks}}
+    is_lead = finding and finding.is_open and finding.is_lead
     if finding:
         tracked = {
             "fingerprints": {"circleHubKey/v1": finding.key},
@@ -101,7 +102,7 @@ def _result(dossier: Dossier, note: Note, seen: Counter[str]) -> JsonObject:
         }
     return {
         "ruleId": _rule(dossier, note),
-        "kind": "fail" if note.is_fault else "informational",
+        "kind": "fail" if note.is_fault else "review" if is_lead else "informational",
         "level": _LEVELS.get(note.severity, "note") if note.is_fault else "none",
         "message": _message(f"{annotation.label}\n{dossier.in_full(note)}"),
         "locations": [{"physicalLocation": physical, "logicalLocations": [logical]}],

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from circle_hub_contracts import Block, Fact, Items, Projection, State, cached_property
+from circle_hub_contracts import Block, Fact, Items, Projection, cached_property
 
 from ..findings import fault_digests
 from ..records import sha256
@@ -41,7 +41,7 @@ class TargetPart:
 
     @cached_property
     def has_faults(self) -> bool:
-        return any(fact.state is State.VIOLATED for fact in self.projection.facts)
+        return any(fact.is_finding for fact in self.projection.facts)
 
 
 def items_digest(items: Items) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import ConfigDict, Field, ValidationError
 
-from circle_hub_contracts import HubError, JsonObject, Problem, Shape
+from circle_hub_contracts import RULES_PARAMETER, Code, HubError, JsonObject, Problem, Shape
 
 from ..wording import MESSAGES
 
@@ -29,6 +29,8 @@ class Project(Shape):
     sources: list[str] = Field(default_factory=list)
     """Files and folders, relative to the file's own folder."""
     parameters: JsonObject = Field(default_factory=dict)
+    rules: list[JsonObject] = Field(default_factory=list)
+    """`with_flags` puts them among the parameters, where the Hub checks them."""
 
 
 @dataclass(frozen=True)
@@ -54,12 +56,13 @@ class ProjectFile:
         own = self.project
         # The file's build is one of the file's product.
         is_another_product = bool(product and own.product and product != own.product)
+        rules: JsonObject = {RULES_PARAMETER: [*own.rules]} if own.rules else {}
         return own.model_copy(
             update={
                 "product": product or own.product,
                 "build": build or (None if is_another_product else own.build),
                 "sources": [str(each) for each in sources or self.sources],
-                "parameters": own.parameters | (parameters or {}),
+                "parameters": own.parameters | rules | (parameters or {}),
             }
         )
 
@@ -80,6 +83,23 @@ class ProjectFile:
     def place(self, *keys: str | int) -> str:
         """As `path:line`."""
         return f"{self.path}:{self.line_of(*keys)}"
+
+    def placed(self, error: HubError, flags: JsonObject | None = None) -> HubError:
+        """Only a task knows its parameters, so the Hub's error gets its line here.
+
+        `flags` are the parameters that the command line gave instead.
+        """
+        return HubError(*(self._placed(each, flags or {}) for each in error.problems))
+
+    def _placed(self, problem: Problem, flags: JsonObject) -> Problem:
+        keys = [int(k) if k.isdecimal() else k for k in (problem.at or "").split("/")[1:]]
+        is_parameter = problem.code == Code.INVALID_ARGUMENT and keys[:1] == ["parameters"]
+        name = keys[1] if is_parameter and keys[1:] else None
+        if name not in self.with_flags().parameters or name in flags:
+            return problem
+        place = self.place(*keys[1:] if name == RULES_PARAMETER and self.project.rules else keys)
+        said = {"place": place, "cause": problem.message, "fix": problem.fix}
+        return MESSAGES.problem("project_parameter_wrong", problem.at, **said)
 
 
 def project_file_for(target: Path) -> ProjectFile:
@@ -111,6 +131,8 @@ def read_project_file(path: Path) -> ProjectFile:
         file_so_far = ProjectFile(path, text=text)
         raise HubError(*(_problem(file_so_far, each) for each in error.errors()[:10])) from None
     _refuse_outside_sources(found := ProjectFile(path, project, text), path)
+    if project.rules and RULES_PARAMETER in project.parameters:
+        raise MESSAGES.error("project_rules_twice", place=found.place("parameters", RULES_PARAMETER))
     return found
 
 

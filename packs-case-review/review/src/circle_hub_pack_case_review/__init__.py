@@ -11,9 +11,11 @@ from .indexing import fingerprint, indexed_cases, results_of, unreadable_fact
 from .parameters import CaseParameters
 from .projection import linked_ids
 from .readers import read_cases
+from .rules.vague_expected import VAGUE_PATTERNS, vague_result
 from .vocabulary import CaseRule
 
 __all__ = [
+    "VAGUE_PATTERNS",
     "Case",
     "CaseParameters",
     "CaseRule",
@@ -31,4 +33,5 @@ __all__ = [
     "read_cases",
     "results_of",
     "unreadable_fact",
+    "vague_result",
 ]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pydantic import JsonValue
 
-from circle_hub_contracts import Fact, Source, State, at_place
+from circle_hub_contracts import Fact, Reason, Source, State, at_place
 
 from .cases import Case
 from .wording import MESSAGES
@@ -14,6 +14,10 @@ _SHOWN = 80
 
 def shortened(text: str, length: int = _SHOWN) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def name_of(case: Case) -> str:
+    return f"{shortened(case.autoid)} “{shortened(case.title)}”".lstrip()
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,3 +45,15 @@ class Target:
             fix=problem.fix,
             data=data,
         )
+
+    def repeat(self, message: str, case: Case, earlier: Case, /, **data: JsonValue) -> Fact:
+        """A fault of a case that is like an earlier one, which the message names."""
+        place = {"earlier": self.item(earlier), "earlier_ref": self.ref(earlier.selector)}
+        fact = self.fault(message, case, twin=name_of(earlier), **place, **data)
+        # Without the name, a dismissal still holds after the cases are renumbered.
+        return fact.model_copy(update={"data": place | data})
+
+
+def lead(fact: Fact) -> Fact:
+    """The same fault, where code can't be sure of it."""
+    return fact.model_copy(update={"state": State.UNKNOWN, "reason": Reason.LEAD.value})

@@ -35,7 +35,7 @@ def fingerprint(title: str, steps: Iterable[str], expected: Iterable[str]) -> st
 
 
 def results_of(case: Case) -> list[str]:
-    return [*(result for step in case.steps for result in step.expected), *case.expected]
+    return case.results
 
 
 def unreadable_fact(code: str, document: IndexedDocument) -> Fact:

@@ -29,7 +29,7 @@ from circle_hub_plugins import Parameters, schema_of
 
 from .parameters import ReviewParameters
 from .results import Draft, Verification
-from .rules import RULES
+from .rules import FIELDS, RULES
 from .vocabulary import (
     CODE_LABELS,
     CaseRule,
@@ -71,6 +71,7 @@ def manifest() -> Manifest:
         ),
         codes=CODE_LABELS,
         rules=RULES,
+        rule_fields=tuple(FIELDS),
         templates={kind: _template(kind) for kind in ("rules", "format")},
         criterion_changes=tuple(
             CriterionChange(version="1.1.0", direction=direction, what=MESSAGES.text(key))
@@ -78,6 +79,7 @@ def manifest() -> Manifest:
                 (Direction.STRICTER, "change_unrelated_commands"),
                 (Direction.DIFFERENT, "change_template"),
                 (Direction.STRICTER, "change_steps"),
+                (Direction.STRICTER, "change_rules"),
             )
         ),
         refutations=(

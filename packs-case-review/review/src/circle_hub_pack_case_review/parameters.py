@@ -1,5 +1,7 @@
 """What a caller can set."""
 
+from typing import Any
+
 from pydantic import Field
 
 from circle_hub_plugins import Parameters, Statement
@@ -31,3 +33,4 @@ class ReviewParameters(CaseParameters):
     coverage_table: dict[str, list[str]] = Field(default={}, description="Words by category.")
     coverage_by_command: bool = True
     linked_ids: list[Statement] = Field(default=[], description="Ids of defects or requirements.")
+    rules: list[dict[str, Any]] = Field(default=[], description="[[rules]] of circle-hub.toml.")

@@ -22,6 +22,26 @@ _OPPOSITES = {a: b for pair in _PAIRS for a, b in (pair, pair[::-1])}
 _TURNABLE = re.compile(
     "|".join(rf"\b{w}\b" if w.isascii() else w for w in sorted(_OPPOSITES, key=len, reverse=True))
 )
+_NOTES = (
+    ("TBD", "TODO: ask dev", "???", "To be confirmed"),
+    ("待补充", "待定", "？？？", "TODO 问开发"),
+)
+_VAGUE = (
+    ("Works as expected", "It should work correctly.", "No issues"),
+    ("功能正常", "符合预期", "显示正确，无异常"),
+)
+_OTHER_WORDS = {
+    "click": "press", "open": "go to", "enter": "type", "type": "enter", "select": "choose",
+    "displayed": "shown", "shown": "displayed", "appears": "is shown", "delete": "remove",
+    "should be": "is", "verify": "check", "点击": "单击", "输入": "填写", "显示": "展示",
+    "打开": "进入", "选择": "选中", "删除": "移除", "新建": "创建", "修改": "更改",
+}  # fmt: skip
+# A quotation is matched first, so that no word in it is changed.
+_REWORDABLE = re.compile(
+    r'"[^"]*"|“[^”]*”|`[^`]*`|' + "|".join(rf"\b{w}\b" if w.isascii() else w for w in _OTHER_WORDS),
+    re.IGNORECASE,
+)
+_SAYS_REFUSED = re.compile(r"\b(?:cannot|fails|is refused|is rejected)\b|失败$|不能|无法|不允许")
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,11 +117,80 @@ class _Plot:
         case.branch = replace(case.branch, path=self.chance.choice(apart or others))
         return _Fault("wrong_module", (case,))
 
+    def placeholder(self) -> _Fault | None:
+        return self._overwritten("placeholder", _NOTES)
+
+    def vague_expected(self) -> _Fault | None:
+        return self._overwritten("vague_expected", _VAGUE)
+
+    def same_body(self) -> _Fault | None:
+        """A case was copied over its neighbour, and only the title was edited."""
+        if not (case := self.take(lambda each: each.steps and each.results)):
+            return None
+        copy = self.take(lambda c: c.branch.path == case.branch.path and c.title != case.title)
+        if not (copy := copy or self.take(lambda each: each.title != case.title)):
+            return None
+        copy.precondition, copy.data = case.precondition, case.data
+        copy.steps, copy.expected = deepcopy((case.steps, case.expected))
+        return _Fault("same_body", (copy, case))
+
+    def near_duplicate(self) -> _Fault | None:
+        def is_changed(case: Case) -> bool:
+            twin = _reworded(case)
+            return (twin.steps, twin.expected) != (case.steps, case.expected)
+
+        if not (case := self.take(lambda each: each.results and is_changed(each))):
+            return None
+        self.cases.append(twin := _reworded(case))
+        return _Fault("near_duplicate", (case, twin))
+
+    def title_contradicts_result(self) -> _Fault | None:
+        case = self.take(lambda c: c.results and (c.negative or _SAYS_REFUSED.search(c.title)))
+        if not case:
+            if not (case := self.take(results_of)):
+                return None
+            case.title = ("Refused: ", "不允许")[_language(case)] + case.title
+        for step in case.steps:
+            step.expected.clear()
+        success = ("It is accepted, and the change is saved", "提交成功，修改已保存")
+        case.expected = [success[_language(case)]]
+        return _Fault("title_contradicts_result", (case,))
+
+    def dangling_reference(self) -> _Fault | None:
+        if not (case := self.take(lambda each: each.steps and each.results)):
+            return None
+        lines = sum(len(step.text.splitlines()) for step in case.steps)
+        words = ("Repeat step {}", "重复步骤{}")[_language(case)]
+        case.steps.append(Step(words.format(lines + self.chance.randint(3, 6)), []))
+        return _Fault("dangling_reference", (case,))
+
+    def _overwritten(self, kind: str, texts: tuple[tuple[str, ...], ...]) -> _Fault | None:
+        if not (case := self.take(results_of)):
+            return None
+        lists = (*(step.expected for step in case.steps), case.expected)
+        [*filter(None, lists)][-1][-1] = self.chance.choice(texts[_language(case)])
+        return _Fault(kind, (case,))
+
     @staticmethod
     def _left(path: tuple[str, ...], having: set[tuple[str, ...]]) -> tuple[str, ...] | None:
         """The nearest branch that still has cases once the negative ones at `path` are gone."""
         above = (path[:depth] for depth in range(len(path), 0, -1))
         return next((p for p in above if any(each[: len(p)] == p for each in having)), None)
+
+
+def _language(case: Case) -> int:
+    """0 for English, 1 for Chinese."""
+    return int(bool(re.search("[一-鿿]", case.title)))
+
+
+def _reworded(case: Case) -> Case:
+    def other(text: str) -> str:
+        return _REWORDABLE.sub(lambda match: _OTHER_WORDS.get(match[0].lower(), match[0]), text)
+
+    steps = [Step(other(s.text), [*map(other, s.expected)], s.number) for s in case.steps]
+    return replace(
+        case, title=other(case.title), steps=steps, expected=[*map(other, case.expected)]
+    )
 
 
 def plant(title: str, cases: list[Case], seed: int) -> Planted:
@@ -114,6 +203,12 @@ def plant(title: str, cases: list[Case], seed: int) -> Planted:
         plot.duplicate,
         plot.emptied_expected,
         plot.missing_command,
+        plot.near_duplicate,
+        plot.same_body,
+        plot.title_contradicts_result,
+        plot.dangling_reference,
+        plot.placeholder,
+        plot.vague_expected,
     ):
         made[planter.__name__] = [planter() for _ in range(count)]
     copy = written(title, plot.cases)

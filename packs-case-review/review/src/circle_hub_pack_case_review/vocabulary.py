@@ -143,6 +143,16 @@ class PackCode(Term):
     DUPLICATE_AUTOID = "case-review.duplicate_autoid", "编号重复", "Repeated id"
     INCONSISTENT_FORMAT = "case-review.inconsistent_format", "格式不一致", "Uneven format"
     UNREADABLE_FILE = "case-review.unreadable_file", "文件无法读取", "Unreadable file"
+    PLACEHOLDER = "case-review.placeholder", "占位内容", "Placeholder"
+    VAGUE_EXPECTED = "case-review.vague_expected", "预期含糊", "Vague result"
+    SAME_BODY = "case-review.same_body", "步骤和预期雷同", "Same steps and results"
+    NEAR_DUPLICATE = "case-review.near_duplicate", "近似重复", "Same case in other words"
+    TITLE_CONTRADICTS_RESULT = (
+        "case-review.title_contradicts_result",
+        "标题与预期矛盾",
+        "Title and result disagree",
+    )
+    DANGLING_REFERENCE = "case-review.dangling_reference", "引用落空", "Reference to nothing"
     SUMMARY = "case-review.summary", "用例统计", "Counts of the cases"
     COVERAGE = "case-review.coverage", "模板缺口", "Template gaps"
     COMMAND_COVERAGE = (

@@ -6,6 +6,8 @@ from circle_hub_contracts import (
     Answers,
     CaseTemplate,
     Checked,
+    CriterionChange,
+    Direction,
     Document,
     ExampleCall,
     Examples,
@@ -29,11 +31,11 @@ from circle_hub_contracts import (
     Task,
 )
 from circle_hub_pack_case_location import ticket_of
-from circle_hub_pack_case_review import indexed_cases, unreadable_fact
+from circle_hub_pack_case_review import VAGUE_PATTERNS, indexed_cases, unreadable_fact
 from circle_hub_plugins import Model, answered, asking, hookimpl, schema_of, tabulated
 
 from .matrix import ids_in, matrix
-from .measures import KIND, VAGUE, layer_of
+from .measures import KIND, layer_of
 from .quality import heat_map, quality
 from .vocabulary import PackCode
 from .wording import MESSAGES
@@ -79,7 +81,12 @@ def hub_manifest() -> Manifest:
         labels={
             key[6:]: MESSAGES.text(key) for key in MESSAGES.entries if key.startswith("count_")
         },
-        tables={"vague": [*VAGUE]},
+        tables={"vague": [*VAGUE_PATTERNS]},
+        criterion_changes=(
+            CriterionChange(
+                version="1.1.0", direction=Direction.STRICTER, what=MESSAGES.text("change_vague")
+            ),
+        ),
     )
 
 

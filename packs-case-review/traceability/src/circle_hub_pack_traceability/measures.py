@@ -1,33 +1,16 @@
 """What is counted of a document when it is indexed."""
 
-import re
-import unicodedata
 from collections import Counter
 
 from pydantic import Field
 
 from circle_hub_contracts import CaseTemplate, IndexLayer, Shape
-from circle_hub_pack_case_review import Case, categories_of, results_of
+from circle_hub_pack_case_review import Case, categories_of, vague_result
 from circle_hub_plugins import Categories
 
 from .vocabulary import PackCode
 
 KIND = "weak_case"
-VAGUE = (
-    "正常",
-    "成功",
-    "正确",
-    "通过",
-    "符合预期",
-    "无异常",
-    "works",
-    "as expected",
-    "works as expected",
-    "ok",
-    "success",
-    "normal",
-)
-_NO_WORD = re.compile(r"^\W*\d+[.、)]|[\W_]+")
 _LONGEST_TITLE = 200
 
 
@@ -49,17 +32,10 @@ class Measures(Shape):
         )
 
 
-def _bare(text: str) -> str:
-    return _NO_WORD.sub("", unicodedata.normalize("NFKC", text).casefold())
-
-
-_VAGUE = frozenset(map(_bare, VAGUE))
-
-
 def weakness(case: Case) -> PackCode | None:
     if not case.has_result:
         return PackCode.NO_EXPECTED
-    return PackCode.VAGUE if not _VAGUE.isdisjoint(map(_bare, results_of(case))) else None
+    return PackCode.VAGUE if vague_result(case) else None
 
 
 def layer_of(cases: list[Case], template: CaseTemplate) -> IndexLayer:

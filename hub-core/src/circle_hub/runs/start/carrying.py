@@ -9,7 +9,6 @@ from circle_hub_contracts import (
     FindingRules,
     FindingStatus,
     Items,
-    State,
     TrackedFinding,
     at_place,
     cached_property,
@@ -58,7 +57,7 @@ class Carrier:
         unclaimed = {
             (f.code, f.item, f.message): f.id
             for f in self.new.part.whole.facts
-            if f.state is State.VIOLATED and f.id not in taken
+            if f.is_finding and f.id not in taken
         }
         for each in findings:
             moved = self._moved(each)

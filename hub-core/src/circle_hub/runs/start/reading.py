@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from circle_hub_contracts import (
+    RULES_PARAMETER,
     Code,
     HubError,
     Items,
@@ -16,7 +17,7 @@ from circle_hub_contracts import (
 )
 
 from ...access import Offer
-from ...checks import violations_of, with_defaults
+from ...checks import rule_problems, violations_of, with_defaults, with_rules_of, without_rules_of
 from ...evidence import PackQueries
 from ...packs import BatchMemo, ExtendedReading, Extension, Packs, PackVersion, Projected
 from ...records import Store, User, canonical, pointers
@@ -81,12 +82,13 @@ class TargetReader:
     def parameters(self, offer: Offer, given: JsonObject | None) -> JsonObject:
         """Those given, over the team's saved defaults, over the task's own."""
         schema = offer.task.parameters_schema or {"additionalProperties": False}
-        parameters = self._defaults(offer) | (given or {})
-        is_the_tasks_own = parameters == with_defaults(schema, {}) and not given
+        team, given, manifest = self._defaults(offer), given or {}, offer.pack.manifest
+        is_the_tasks_own = team == with_defaults(schema, {}) and not given
         if not is_the_tasks_own or schema.keys() - _ASK_FOR_NOTHING:
-            problems = violations_of(schema, parameters, Code.INVALID_ARGUMENT, "/parameters")
-            if problems:
+            problems = violations_of(schema, team | given, Code.INVALID_ARGUMENT, "/parameters")
+            if problems := problems or rule_problems(given, team, manifest, "/parameters"):
                 raise HubError(*problems)
+        parameters = with_rules_of(team, given, manifest)
         # As the run's record will have them: a schema takes 2.0 for an integer, but code does not.
         stored: JsonObject = json.loads(canonical(parameters))
         return stored
@@ -131,13 +133,13 @@ class TargetReader:
         """Compare a reading with the default one, so that a narrow one can't pass for the whole."""
         defaults = self._defaults(offer)
         # A parameter with no default has no other value to compare with.
-        usual, settings, wanted = (
-            parameters | defaults,
-            settings_beyond(defaults, parameters),
-            items,
-        )
+        usual, wanted, manifest = parameters | defaults, items, offer.pack.manifest
+        settings = without_rules_of(defaults, settings_beyond(defaults, parameters), manifest)
+        differing = settings_beyond(usual, parameters)
+        if manifest.rule_fields:
+            differing.pop(RULES_PARAMETER, None)  # Rules change what is found, not what is read.
         try:
-            if settings_beyond(usual, parameters):
+            if differing:
                 memo = BatchMemo(self.store)
                 reading = self._reading(user, offer, Setup(usual, None), source, memo)
                 wanted = _placed(reading, data).projection.items

@@ -18,6 +18,7 @@ from circle_hub_contracts import (
 )
 
 from ...access import Caller, Offer, Offers
+from ...checks import rule_problems, with_rules_of
 from ...evidence import Original, Originals, SourceRequest, file_name
 from ...knowledge import Index, Indexed, Knowledge, Lock, Snapshot
 from ...records import ShapeStore, Store, User
@@ -174,12 +175,19 @@ class RequestResolver:
             "product": request.product and given.lock is None,
             "build": asked and asked.root != (given.lock and given.lock.root),
             "sources": any(each.ref not in bound for each in request.sources),
-            "parameters": given.parameters | (request.parameters or {}) != given.parameters,
+            "parameters": given.parameters != self._with_parameters(start, given.parameters),
         }
         if changed := [name for name in names if differs[name]]:
             raise HubError(
                 *(MESSAGES.problem("inherited", f"/{name}", name=name) for name in changed)
             )
+
+    @staticmethod
+    def _with_parameters(start: Start, pinned: JsonObject) -> JsonObject:
+        asked, manifest = start.request.parameters or {}, start.offer.pack.manifest
+        if rule_problems(asked, pinned, manifest, ""):
+            return pinned | asked
+        return with_rules_of(pinned, asked, manifest)
 
     def _index_for(self, user: User, lock: Lock) -> str:
         """The part of the product's index whose sources the user may read, as an object."""

@@ -71,6 +71,11 @@ class Case:
         return any(tag.casefold() == "negative" for tag in self.tags)
 
     @property
+    def results(self) -> list[str]:
+        """Its steps' results, then its own."""
+        return [result for step in self.steps for result in step.expected] + self.expected
+
+    @property
     def has_result(self) -> bool:
         return (
             bool(self.expected)

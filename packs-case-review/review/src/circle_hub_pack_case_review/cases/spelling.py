@@ -8,6 +8,7 @@ LIST_NUMBER = re.compile(
     re.MULTILINE,
 )
 _IDLE_SPACE = re.compile(r"(?<![A-Za-z0-9]) | (?![A-Za-z0-9])")
+_DECORATION = " *_-•.。!！;；,，()（）[]【】<>"
 _TAG_SEPARATOR = re.compile(r"[,，;；、\n]")
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
@@ -28,6 +29,11 @@ def unnumbered(text: str) -> str:
 
 def plain(text: str) -> str:
     return spaceless(unnumbered(text))
+
+
+def bare(text: str) -> str:
+    """One line, without its list mark, Markdown emphasis, brackets and closing punctuation."""
+    return " ".join(unnumbered(text.replace("\\", "")).split()).strip(_DECORATION)
 
 
 def folded(text: str) -> str:

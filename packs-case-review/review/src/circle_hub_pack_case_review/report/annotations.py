@@ -74,6 +74,8 @@ def _annotation(entry: Entry, language: Language) -> Annotation:
             language, "report_word", status=entry.status, reason=entry.reason
         )
     label = CODE_LABELS.get(finding.code, Text.plain(finding.code)).to(language)
+    if finding.is_lead:
+        label = MESSAGES.say(language, "annotation_lead", label=label)
     if finding.by == "model":
         label = MESSAGES.say(
             language, "annotation_label", id=entry.name, code=entry.code, status=entry.status
@@ -81,7 +83,7 @@ def _annotation(entry: Entry, language: Language) -> Annotation:
     return Annotation(
         ref=finding.ref,
         label=label,
-        severity=finding.severity if finding.is_open else Severity.INFO,
+        severity=finding.severity if finding.is_open_fault else Severity.INFO,
         text=text,
         code=finding.code,
         finding=finding.key,

@@ -54,6 +54,7 @@ class Layout:
             **{status.value: self._findings(status) for status in Status if status not in closed},
             "suggestions": self._suggestions(),
             "facts": self._facts(),
+            "leads": self._leads(),
             "untouched": self._untouched(),
             **{status.value: self._findings(status) for status in closed},
             "checks": self._checks(),
@@ -96,7 +97,7 @@ class Layout:
         yield _bullets(lines)
 
     def _tallies(self) -> str:
-        entries = [each for each in self.review.entries if each.finding.is_open]
+        entries = [each for each in self.review.entries if each.finding.is_open_fault]
         counts = (
             Counter(each.finding.severity for each in entries),
             Counter(each.status for each in entries if each.finding.by == "model"),
@@ -116,7 +117,7 @@ class Layout:
     def _findings(self, status: Status) -> Iterator[str]:
         entries = [each for each in self.review.entries if each.status is status]
         for entry in entries:
-            if entry.finding.by == "model" or (entry.finding.claim and entry.finding.is_open):
+            if entry.finding.by == "model" or (entry.finding.claim and entry.finding.is_open_fault):
                 yield from self._finding(entry)
         closed = (e for e in entries if e.finding.by == "code" and not e.finding.is_open)
         yield _bullets(map(self._fault, closed))
@@ -206,7 +207,9 @@ class Layout:
     def _facts(self) -> Iterator[str]:
         """The open faults by their code, then what else code has to say."""
         listed = {each.finding.fact for each in self.review.entries}
-        faults = [e for e in self.review.entries if e.finding.by == "code" and e.finding.is_open]
+        faults = [
+            e for e in self.review.entries if e.finding.by == "code" and e.finding.is_open_fault
+        ]
         by_code: dict[str, list[str]] = {}
         for entry in faults:
             by_code.setdefault(entry.finding.code, []).append(self._fault(entry))
@@ -221,9 +224,22 @@ class Layout:
                 )
         if not faults:
             yield self._say("no_faults")
+        yield from self._by_code(by_code)
+
+    def _leads(self) -> Iterator[str]:
+        by_code: dict[str, list[str]] = {}
+        for entry in self.review.entries:
+            if entry.finding.is_open and entry.finding.is_lead:
+                by_code.setdefault(entry.finding.code, []).append(self._fault(entry))
+        if by_code:
+            yield self._say("leads")
+        yield from self._by_code(by_code)
+
+    def _by_code(self, by_code: dict[str, list[str]]) -> Iterator[str]:
         for code, lines in by_code.items():
+            own = self._say("house_rule") if code.startswith("house.") else ""
             yield "### " + self._say(
-                "code", label=CODE_LABELS.get(code, ""), code=code, count=len(lines)
+                "code", label=CODE_LABELS.get(code, own), code=code, count=len(lines)
             )
             yield _bullets(lines)
 

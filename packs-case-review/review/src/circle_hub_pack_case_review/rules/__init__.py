@@ -3,19 +3,28 @@
 Each rule is a module with a `RULE` for the manifest and a `hub_apply_rules`, as in an extension.
 """
 
-from circle_hub_contracts import Fact, Rule, RunContext
-from circle_hub_plugins import Hooks
+from circle_hub_contracts import Fact, HouseRule, Rule
 
 from ..case_items import CaseItems
+from ..parameters import ReviewParameters
 from . import (
-    conflicting_expected,
-    duplicate_autoid,
-    duplicate_case,
+    dangling_reference,
     duplicate_line,
     empty_expected,
     empty_title,
     inconsistent_format,
     unreadable_file,
+    placeholder,
+    title_contradicts_result,
+    vague_expected,
+)
+from .house import FIELDS, house_facts, is_in_scope
+from .repeats import (
+    conflicting_expected,
+    duplicate_autoid,
+    duplicate_case,
+    near_duplicate,
+    same_body,
 )
 
 # The facts of one case come in this order, and a fact's id is its place among them all.
@@ -28,12 +37,33 @@ _MODULES = (
     duplicate_autoid,
     inconsistent_format,
     unreadable_file,
+    placeholder,
+    vague_expected,
+    same_body,
+    near_duplicate,
+    title_contradicts_result,
+    dangling_reference,
 )
 RULES: tuple[Rule, ...] = tuple(module.RULE for module in _MODULES)
-_HOOKS = Hooks(*_MODULES)
+
+__all__ = ["FIELDS", "RULES", "literal_facts"]
 
 
-def literal_facts(run: RunContext, items: CaseItems) -> list[Fact]:
+def literal_facts(items: CaseItems, parameters: ReviewParameters) -> list[Fact]:
     """In the order of the cases on which they stand. Those that stand on none come last."""
-    facts: tuple[Fact, ...] = _HOOKS.call("hub_apply_rules", run=run, items=items)
+    given = {rule.name: rule for rule in map(HouseRule.model_validate, parameters.rules)}
+    facts: list[Fact] = []
+    for module in _MODULES:
+        declared: Rule = module.RULE
+        name = declared.code.partition(".")[2]
+        setting = given.get(name) or HouseRule(id=name, enabled=declared.on_by_default)
+        severity = {"severity": setting.severity or declared.severity}
+        facts += (
+            fact.model_copy(update=severity)
+            for fact in (module.hub_apply_rules(items) if setting.enabled else ())
+            if not fact.item
+            or is_in_scope(items.reading.cases[items.index[fact.item]], setting.when)
+        )
+    for rule in given.values():
+        facts += house_facts(rule, items) if rule.field and rule.enabled else ()
     return sorted(facts, key=lambda fact: items.index[fact.item] if fact.item else len(items))

@@ -14,12 +14,14 @@ def rule(
     good: str,
     name: str = "cases.md",
     severity: Severity = Severity.MINOR,
+    gives_leads: bool = False,
 ) -> Rule:
     """`en` and `zh` explain it. `bad` and `good` are two versions of the file `name`."""
     return Rule(
         code=code.value,
         title=code.label,
         severity=severity,
+        gives_leads=gives_leads,
         explanation=Text(zh=zh, en=en),
         examples=(RuleExample(name=name, bad=bad, good=good),),
     )

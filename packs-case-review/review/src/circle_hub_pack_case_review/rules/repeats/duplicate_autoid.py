@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from circle_hub_contracts import Fact
 from circle_hub_plugins import hookimpl
 
-from ..case_items import CaseItems
-from ..cases import Case
-from ..facts import shortened
-from ..vocabulary import PackCode
-from .declaration import rule
+from ...case_items import CaseItems
+from ...cases import Case
+from ...facts import shortened
+from ...vocabulary import PackCode
+from ..declaration import rule
 
 RULE = rule(
     PackCode.DUPLICATE_AUTOID,
@@ -40,10 +40,4 @@ def hub_apply_rules(items: CaseItems) -> Iterator[Fact]:
         # Each table of a folder may number its own rows from 1.
         scope = case.file if case.autoid.isdecimal() and counts[case.file] > 1 else ""
         if case.autoid and (earlier := first.setdefault((scope, case.autoid), case)) is not case:
-            yield target.fault(
-                "duplicate_autoid",
-                case,
-                autoid=shortened(case.autoid),
-                earlier=target.item(earlier),
-                earlier_ref=target.ref(earlier.selector),
-            )
+            yield target.repeat("duplicate_autoid", case, earlier, autoid=shortened(case.autoid))

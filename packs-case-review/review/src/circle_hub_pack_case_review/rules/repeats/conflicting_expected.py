@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from circle_hub_contracts import Fact
 from circle_hub_plugins import hookimpl
 
-from ..case_items import CaseItems
-from ..vocabulary import PackCode
-from .declaration import rule
-from .repeats import repeat_facts
+from ...case_items import CaseItems
+from ...vocabulary import PackCode
+from ..declaration import rule
+from .namesakes import repeat_facts
 
 RULE = rule(
     PackCode.CONFLICTING_EXPECTED,

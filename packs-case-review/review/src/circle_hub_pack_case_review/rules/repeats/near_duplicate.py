@@ -1,0 +1,177 @@
+"""The same case in other words."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from circle_hub_contracts import Fact
+from circle_hub_plugins import hookimpl
+
+from ...case_items import CaseItems
+from ...cases import Case
+from ...cases.spelling import plain, unnumbered
+from ...facts import lead, shortened
+from ...vocabulary import PackCode
+from ..declaration import rule
+from .asides import are_variants
+from .meaning import CONTRASTS, NOT, meanings_of
+from .same_body import body_of
+
+RULE = rule(
+    PackCode.NEAR_DUPLICATE,
+    gives_leads=True,
+    en="Two cases say the same, apart from synonyms, word endings and a few added words. Cases "
+    "that differ in a value, a platform, a role or a negation are variants, and are left alone.",
+    zh="两条用例除同义词、词形和个别多出的词之外，说的是同一件事。"
+    "取值、平台、角色或肯定否定不同的用例是变体，不会报告。",
+    name="cases.csv",
+    bad="""\
+ID,Title,Steps,Expected
+1,Log in with a wrong password,Enter a wrong password and click Log in,An error is shown
+2,Sign in with an incorrect password,Type an incorrect password and press Sign in,An error appears
+""",
+    good="""\
+ID,Title,Steps,Expected
+1,Log in with a wrong password,Enter a wrong password and click Log in,An error is shown
+2,Log in with an empty password,Enter an empty password and click Log in,An error is shown
+""",
+)
+_VALUE = re.compile(r"[-+]?\d+(?:[.:/]\d+)*|[<>=≤≥%$€£¥@#]")
+_LETTER = re.compile(r"(?<=[a-z] )[A-Z]\b")
+_QUOTED = re.compile(r"\"([^\"\n]{1,80})\"|“([^”\n]{1,80})”|`([^`\n]{1,80})`")
+_LIST_MARK = re.compile(r"^\s*\d{1,3}\\\.", re.MULTILINE)
+_SHOWN_WORD = re.compile(r"([A-Za-z\d'’]+|[^\W_])([\W_]*)")
+_APPEARING = frozenset({"show", "open", "redirect"})
+_FEWEST_WORDS = 4
+_ADDED_SHARE = 0.12
+_MOST_ADDED = 4
+_MOST_RETITLED = 4
+_KEYS = 3
+_RIVALS = 4
+_LONGEST_SHOWN = 2_000
+
+
+@dataclass(frozen=True, slots=True)
+class _Meaning:
+    case: Case
+    title: frozenset[str]
+    actions: tuple[str, ...]
+    results: frozenset[str]
+    words: frozenset[str]
+    """Of its actions and results."""
+    negations: tuple[bool, int, int]
+
+
+@hookimpl
+def hub_apply_rules(items: CaseItems) -> Iterator[Fact]:
+    by_values: dict[int, list[Case]] = {}
+    for case in items.reading.cases:
+        if case.results:
+            values = sorted(set(_VALUE.findall(_text(case))))
+            by_values.setdefault(hash(tuple(values)), []).append(case)
+    for cases in by_values.values():
+        for case, earlier in _twins(cases) if len(cases) > 1 else ():
+            difference = _difference(earlier, case)
+            yield lead(items.target.repeat("near_duplicate", case, earlier, difference=difference))
+
+
+def _twins(cases: list[Case]) -> Iterator[tuple[Case, Case]]:
+    """Each case meets only the last few that share one of its rarest words, so time is linear."""
+    meanings = [each for each in map(_meaning, cases) if len(each.words) >= _FEWEST_WORDS]
+    counts = Counter(word for each in meanings for word in each.words)
+    met: dict[Hashable, list[_Meaning]] = {}
+    for meaning in meanings:
+        shared = sorted([(counts[word], word) for word in meaning.words if counts[word] > 1])
+        keys: list[Hashable] = [meaning.words, *shared[:_KEYS]]
+        lists = [met.setdefault(key, []) for key in keys]
+        rivals = (rival for each in lists for rival in reversed(each[-_RIVALS:]))
+        twin = next((rival.case for rival in rivals if _says_the_same(meaning, rival)), None)
+        if twin is None:
+            for each in lists:
+                each.append(meaning)
+        elif not _is_copy(meaning.case, twin):
+            yield meaning.case, twin
+
+
+def _text(case: Case) -> str:
+    return _unmarked(case.title, *_actions(case), *case.results)
+
+
+def _actions(case: Case) -> list[str]:
+    return [case.precondition, case.data, *([s.text for s in case.steps] or [case.description])]
+
+
+def _unmarked(*texts: str) -> str:
+    text = unnumbered("\n".join(texts))
+    return _LIST_MARK.sub("", text) if "\\" in text else text
+
+
+def _meaning(case: Case) -> _Meaning:
+    title, actions, results = (
+        meanings_of(_unmarked(*texts)) for texts in ([case.title], _actions(case), case.results)
+    )
+    if not case.steps:
+        actions += title
+    seen = frozenset(results) - _APPEARING
+    negations = (NOT in title, actions.count(NOT), results.count(NOT))
+    return _Meaning(case, frozenset(title), tuple(actions), seen, seen.union(actions), negations)
+
+
+def _says_the_same(one: _Meaning, other: _Meaning) -> bool:
+    allowed = min(_MOST_ADDED, max(1, _ADDED_SHARE * len(one.words)))
+    if one.negations != other.negations or len(added := one.words ^ other.words) > allowed:
+        return False
+    retitled = (one.title - other.title - other.words) | (other.title - one.title - one.words)
+    # A word that one case adds to both its title and its steps is what that case is about.
+    if added & retitled or (added | retitled) & CONTRASTS or len(retitled) > _MOST_RETITLED:
+        return False
+    if one.case.branch.path != other.case.branch.path and not (one.case.steps and other.case.steps):
+        return False
+    return (
+        (one.results <= other.results or other.results <= one.results)
+        and _only_adds(one.actions, other.actions)
+        and _has_same_literals(one.case, other.case)
+        and not are_variants(one.case, other.case)
+    )
+
+
+def _has_same_literals(one: Case, other: Case) -> bool:
+    """What one quotes, the other must have too, with or without quotation marks."""
+    ours, theirs = _text(one), _text(other)
+    pairs = ((ours, theirs), (theirs, ours))
+    return _LETTER.findall(ours) == _LETTER.findall(theirs) and all(
+        "".join(found) in b for a, b in pairs for found in _QUOTED.findall(a)
+    )
+
+
+def _only_adds(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """A word that takes another's place is a value, and words in another order are another test."""
+    short, long = sorted((one, other), key=len)
+    rest = iter(long)
+    is_little = len(long) - len(short) <= max(1, _ADDED_SHARE * len(long))
+    return is_little and all(word in rest for word in short)
+
+
+def _is_copy(one: Case, other: Case) -> bool:
+    """Then it is another rule's to report."""
+    return body_of(one) == body_of(other) and (
+        bool(one.steps) or plain(one.title) == plain(other.title)
+    )
+
+
+def _difference(earlier: Case, case: Case) -> str:
+    old, new = (_SHOWN_WORD.findall(_text(each)[:_LONGEST_SHOWN]) for each in (earlier, case))
+    matcher = SequenceMatcher(None, [w.lower() for w, _ in old], [w.lower() for w, _ in new], False)
+    changes = dict.fromkeys(
+        f"“{_joined(old[a:b])}” → “{_joined(new[c:d])}”"
+        for kind, a, b, c, d in matcher.get_opcodes()
+        if kind != "equal"
+    )
+    return shortened("; ".join(changes), 200) or "-"
+
+
+def _joined(words: list[tuple[str, str]]) -> str:
+    text = "".join(word + gap for word, gap in words[:-1]) + (words[-1][0] if words else "")
+    return shortened(" ".join(text.split()), 40)

@@ -53,6 +53,7 @@ from .history import (
     Quality,
     Readings,
     ReportSaver,
+    RuleBook,
     RunHistory,
     RunPages,
     RunSearch,
@@ -495,6 +496,10 @@ class Hub:
     @cached_property
     def excerpts(self) -> Excerpts:
         return Excerpts(self.limits, self.runs, self.verifications, self.places)
+
+    @cached_property
+    def rule_book(self) -> RuleBook:
+        return RuleBook(self.offers, self.reader, self.file_checks)
 
     @cached_property
     def file_checks(self) -> FileChecks:

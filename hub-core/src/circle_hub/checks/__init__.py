@@ -3,6 +3,7 @@
 from .assessment import Assessment
 from .house_rules import (
     rule_problems,
+    rules_for,
     rules_in_force,
     weakened_rules,
     with_rules_of,
@@ -37,6 +38,7 @@ __all__ = [
     "partition",
     "partitions",
     "rule_problems",
+    "rules_for",
     "rules_in_force",
     "unread_items",
     "violations_of",

@@ -18,6 +18,7 @@ from circle_hub_contracts import (
     Rule,
     RuleScope,
     Severity,
+    Task,
     pointer,
 )
 
@@ -51,6 +52,13 @@ def rule_problems(
             problems.append(MESSAGES.problem(f"house_{message}", place, id=rule.id, **values))
         seen.add(rule.name)
     return problems
+
+
+def rules_for(task: Task, settings: JsonObject) -> JsonObject:
+    """A repository's rules are for the tasks that take any, and must not stop the others."""
+    known = task.parameters_schema.get("properties")
+    takes_rules = isinstance(known, dict) and RULES_PARAMETER in known
+    return {k: v for k, v in settings.items() if takes_rules or k != RULES_PARAMETER}
 
 
 def with_rules_of(team: JsonObject, given: JsonObject, manifest: Manifest) -> JsonObject:

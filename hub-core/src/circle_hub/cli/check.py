@@ -1,15 +1,15 @@
 """`circle-hub check`."""
 
-from collections import defaultdict
 from contextlib import nullcontext
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from circle_hub_contracts import State
-
 from ..local_files import printable
+from ..wording import MESSAGES
+from .faults import export_faults, show_faults
 from .reading import show_reading
 from .shell import AsJson, Assignments, AsUser, Shell, assignments, opened
 
@@ -18,6 +18,13 @@ if TYPE_CHECKING:
 
 _LISTED = 20
 _WIDTH = 70
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    SARIF = "sarif"
+    JUNIT = "junit"
 
 
 def check(
@@ -36,6 +43,10 @@ def check(
         typer.Option(metavar="RUN", help="Continue this run, not the last check of the path."),
     ] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Continue no earlier check.")] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 for a lead too.")] = False,
+    output: Annotated[
+        Format, typer.Option("--format", help="What to print.", case_sensitive=False)
+    ] = Format.TEXT,
     user: AsUser = None,
     as_json: AsJson = False,
 ) -> None:
@@ -46,7 +57,10 @@ def check(
     With no product, a source that is an OpenAPI document is the catalog.
     Exit 1 when a fault is found; 2 when a file can't be read.
     """
+    is_export, as_json = output in (Format.SARIF, Format.JUNIT), as_json or output is Format.JSON
     with opened(context, as_json, user) as shell:
+        if is_export and as_json:
+            raise MESSAGES.error("check_formats_clash", format=output)
         checks = shell.hub.file_checks  # Before these imports, which its worker's start overlaps.
         from ..history import Flags
         from ..runs import RunRequest
@@ -59,7 +73,9 @@ def check(
                 for file in shell.progress(files, "checking")
             ]
         named = [(printable(str(f)), each) for f, each in zip(files, results, strict=True)]
-        if not as_json:
+        if is_export:
+            export_faults(shell, [*zip(files, results, strict=True)], output, strict)
+        elif not as_json:
             for name, result in named:
                 _show(shell, name, result)
         elif len(results) == 1:
@@ -67,7 +83,8 @@ def check(
         else:
             shell.json({"files": [{"file": name, **result.body} for name, result in named]})
     unreadable = any(result.run is None for result in results)
-    raise typer.Exit(2 if unreadable else int(any(result.found_a_fault for result in results)))
+    failed = any(each.found_a_fault or (strict and each.found_a_lead) for each in results)
+    raise typer.Exit(2 if unreadable else int(failed))
 
 
 def _show(shell: Shell, name: str, result: "FileCheck") -> None:
@@ -94,17 +111,7 @@ def _show(shell: Shell, name: str, result: "FileCheck") -> None:
         if remarks := projection[kind]:
             shell.say(f"check_{kind}", count=len(remarks))
             _list(shell, [f"{_place(each['ref'])}  {_line(each['text'])}" for each in remarks])
-    titles = {item["id"]: _line(str(item.get("title", ""))) for item in body["items"]}
-    by_code = defaultdict(list)
-    for fact in body["facts"]:
-        if fact["state"] in (State.VIOLATED, State.UNKNOWN) or "waived" in fact["data"]:
-            where = titles.get(fact["item"]) or _place(fact["ref"] or "")
-            by_code[fact["code"], fact["state"]].append(f"{fact['id']}  {where}: {fact['message']}")
-    for (code, state), lines in by_code.items():
-        shell.say("check_facts", code=code, state=State(state), count=len(lines))
-        _list(shell, lines)
-    if not result.found_a_fault:
-        shell.say("check_clean")
+    show_faults(shell, result)
 
 
 def _list(shell: Shell, lines: list[str]) -> None:

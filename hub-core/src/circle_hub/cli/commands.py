@@ -20,7 +20,14 @@ NEED_A_HUB = (
 )
 """They only read, and have nothing to say where there is no Hub."""
 
-ABOUT_THE_INSTALLATION = ("pack list", "pack check", "ruling list", "doctor")
+ABOUT_THE_INSTALLATION = (
+    "pack list",
+    "pack check",
+    "ruling list",
+    "rule list",
+    "rule show",
+    "doctor",
+)
 """They only read, and also tell of the installed packs where there is no Hub yet."""
 
 COMMANDS = {
@@ -33,6 +40,7 @@ COMMANDS = {
     "run": ("run:app", "List, show, report and share runs."),
     "finding": ("finding:app", "List findings, and dismiss, confirm or reopen them."),
     "product": ("product:app", "Add, list and remove products that need no pack of their own."),
+    "rule": ("rule:app", "List and explain the rules by which code finds faults."),
     "knowledge": ("knowledge:app", "Import, sync, list, resolve, diff and search builds."),
     "pack": ("pack:app", "Install, upgrade, pin and write packs."),
     "ruling": ("ruling:app", "Rule a judgment's value acceptable."),

@@ -71,7 +71,7 @@ def gate(
             else shell.hub.uploads.read_path(Path(file))
         )
         limits.hold("file", len(data))
-        with shell.counting_files():
+        with shell.counting_files(), project.placing(assignments(parameters)):
             if task:
                 request = GateRequest(task, expected, data, None if file == "-" else name, settings)
                 answer = shell.hub.gate.decide(shell.caller, request)

@@ -7,6 +7,7 @@ from .gate import Gate, GateRequest
 from .proportions import proportion
 from .quality import LATEST_RUNS, Quality
 from .readings import Preview, Readings
+from .rule_book import RuleBook
 from .run_history import RunHistory
 from .run_page import RunPage, RunPages
 from .run_search import RUNS_ON_A_PAGE, RunSearch
@@ -29,6 +30,7 @@ __all__ = [
     "Quality",
     "Readings",
     "ReportSaver",
+    "RuleBook",
     "RunHistory",
     "RunPage",
     "RunPages",

@@ -110,7 +110,9 @@ class CasesGate:
         if any(weakened.values()):
             # A round under weaker rules has fixed nothing that code found under the gate's.
             strict = self._findings(caller.user, [r for r in rounds if not weakened[r.inputs.run]])
-            findings = [f for f in strict if f.by == "code"] + [f for f in findings if f.by != "code"]
+            findings = [f for f in strict if f.by == "code"] + [
+                f for f in findings if f.by != "code"
+            ]
         open_ones = [each for each in findings if each.is_open_fault]
         # A broken file changes no case that was read, so only a person's dismissal excuses it.
         excused = {file_of(f.ref or "") for f in findings if _dismisses_a_file(f)}

@@ -12,6 +12,7 @@ from circle_hub_plugins.local import ProjectFile, project_file_for
 
 from ..access import Caller, Offers
 from ..assignments import as_flags
+from ..checks import rules_for
 from ..evidence import SourceRequest
 from ..findings import finding_json, summary_of
 from ..packs import PackVersion, own_wheels
@@ -19,6 +20,7 @@ from ..records import Kind, Store, sha256
 from ..runs import FindingLists, Run, RunFilter, RunIndex, RunRequest, Starter
 from ..tools import Uploads, View, Views, projection
 from ..wording import MESSAGES, problem_json
+from .locations import Locations
 
 
 class Flags(NamedTuple):
@@ -102,6 +104,8 @@ class FileChecks:
             project = file.with_flags(*flags)
             target = self.uploads.keep(caller, *self.uploads.read_path(path))
             uploaded = (self.uploads.read_path(Path(each)) for each in project.sources)
+            task = self.offers.named(caller.user, request.task).task
+            parameters = rules_for(task, project.parameters)
             given = {
                 "target": target,
                 "product": project.product,
@@ -111,7 +115,7 @@ class FileChecks:
                     for each in uploaded
                 ),
                 # A line that was taken out of the file must not live on in the next round.
-                "parameters": project.parameters if file.path else project.parameters or None,
+                "parameters": parameters if file.path else parameters or None,
             }
             if not (project.sources or file.path):
                 del given["sources"]  # Without its catalog, a round would call its faults fixed.
@@ -119,7 +123,7 @@ class FileChecks:
             run = self.starter.start(caller, request)
         except HubError as error:
             return unchecked(caller, file.placed(error, flags.parameters))
-        return replace(self._answer(caller, run, request), project_file=file.path)
+        return replace(self._answer(caller, run, request, path), project_file=file.path)
 
     def check_file(self, caller: Caller, name: str, data: bytes, request: RunRequest) -> FileCheck:
         try:
@@ -127,9 +131,9 @@ class FileChecks:
             run = self.starter.start(caller, request.model_copy(update={"target": target}))
         except HubError as error:
             return unchecked(caller, error)
-        return self._answer(caller, run, request)
+        return self._answer(caller, run, request, Path(name))
 
-    def _answer(self, caller: Caller, run: Run, request: RunRequest) -> FileCheck:
+    def _answer(self, caller: Caller, run: Run, request: RunRequest, path: Path) -> FileCheck:
         findings, lock, coverage = (
             self.finding_lists.of(run).shown,
             run.inputs.lock,
@@ -146,12 +150,19 @@ class FileChecks:
             ),
             as_flags(coverage.settings) if coverage and request.parameters is None else "",
         ]
+        locations = Locations(run, path, caller.language)
+        fixes = {fact.id: fact.fix.to(caller.language) for fact in run.facts if fact.fix}
+
+        def shown(finding: TrackedFinding) -> JsonObject:
+            more = {"location": locations.of(finding.ref), "fix": fixes.get(finding.fact or "")}
+            return finding_json(finding, caller.language) | more
+
         body: JsonObject = {
             "run": run.id,
             "projection": projection(run),
             "items": [*self.views.view_of(run, View.ITEMS, caller.language).all()],
             "facts": [*self.views.view_of(run, View.FACTS, caller.language).all()],
-            "findings": [finding_json(each, caller.language) for each in findings],
+            "findings": [*map(shown, findings)],
             "errors": [],
         }
         return FileCheck(

@@ -11,7 +11,7 @@ from circle_hub_contracts import Items, JsonObject, RecoverableError, Task, Tier
 
 from ..access import Caller, Offer, Offers
 from ..assignments import as_flags
-from ..checks import Verdict, weakened_rules, worst, worst_of_each_draft
+from ..checks import Verdict, rules_for, weakened_rules, worst, worst_of_each_draft
 from ..packs import Packs
 from ..proof import check_seals
 from ..records import Store, sha256
@@ -108,7 +108,7 @@ class Gate:
 
         first = self._first_run(latest.inputs)
         offer = self._offer(caller, first.task)
-        parameters = self.reader.parameters(offer, request.settings)
+        parameters = self.reader.parameters(offer, rules_for(offer.task, request.settings or {}))
         team = self.reader.parameters(offer, None)
         flags = {"flags": as_flags(settings_beyond(parameters, first.parameters)) or "-"}
         wanted = self._items(caller, request, offer, parameters, first)

@@ -2,7 +2,7 @@
 
 from .branches import Branches
 from .dossier import Dossier, Dossiers, file_of
-from .formats import Export, ReportFormat, export, formats_for
+from .formats import Export, ReportFormat, export, formats_for, joined_export
 from .layout import Layouts, reading_of_target
 from .templating import ASSETS, rendered
 
@@ -17,6 +17,7 @@ __all__ = [
     "export",
     "file_of",
     "formats_for",
+    "joined_export",
     "reading_of_target",
     "rendered",
 ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from circle_hub_contracts import (
@@ -120,6 +120,16 @@ class Dossier:
             for node in (-1, *self.chart.outline.ancestors(note.node), note.node):
                 found.setdefault(node, []).append(note)
         return found
+
+    def with_leads_as_faults(self) -> "Dossier":
+        def as_fault(note: Note) -> Note:
+            found = note.finding
+            if not (found and found.is_open and found.is_lead):
+                return note
+            annotation = note.annotation.model_copy(update={"severity": found.severity})
+            return replace(note, annotation=annotation, fact=found.fact)
+
+        return replace(self, notes=tuple(map(as_fault, self.notes)))
 
     def file_and_line(self, note: Note) -> tuple[str, int | None]:
         """The file is empty where it is the target itself; the line is None where it has none."""

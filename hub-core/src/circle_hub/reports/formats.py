@@ -1,5 +1,6 @@
 """The formats of a report, and which of them a target allows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from io import BytesIO
 from pathlib import PurePosixPath
@@ -12,10 +13,10 @@ from ..wording import MESSAGES
 from .chart import chart_of
 from .controls import for_json, for_reading
 from .dossier import Dossier, Note
-from .junit import junit
+from .junit import joined_junit, junit
 from .maps import kityminder, xmind
 from .page import offline_page
-from .sarif import sarif
+from .sarif import joined_sarif, sarif
 
 
 class ReportFormat(Term):
@@ -100,6 +101,10 @@ def export(dossier: Dossier, name: str, path: str | None = None) -> Export:
 
 def _has_macros(workbook: bytes) -> bool:
     return b"sheet.macroEnabled.main" in ZipFile(BytesIO(workbook)).read("[Content_Types].xml")
+def joined_export(dossiers: Sequence[tuple[Dossier, str]], kind: ReportFormat) -> bytes:
+    """Several targets, each with its path, as one SARIF log or one JUnit file."""
+    files = [export(dossier, kind, path).data for dossier, path in dossiers]
+    return joined_sarif(files) if kind is ReportFormat.SARIF else joined_junit(files)
 
 
 def _as_made(dossier: Dossier) -> Dossier:

@@ -1,7 +1,8 @@
 """The run as JUnit XML, for a build server: each item passes, fails or is skipped."""
 
 from collections import Counter
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element, SubElement, fromstring, indent, tostring
 
 from circle_hub_contracts import Partition
 
@@ -51,6 +52,18 @@ def junit(dossier: Dossier) -> bytes:
     }
     suites.attrib |= counts
     suite.attrib |= counts | {"skipped": str(len(suite.findall("testcase/skipped")))}
+    return _written(suites)
+
+
+def joined_junit(files: Sequence[bytes]) -> bytes:
+    suites, *others = map(fromstring, files)
+    suites.extend(suite for each in others for suite in each)
+    for count in ("tests", "failures"):
+        suites.set(count, str(sum(int(suite.attrib[count]) for suite in suites)))
+    return _written(suites)
+
+
+def _written(suites: Element) -> bytes:
     indent(suites)
     text = for_xml(tostring(suites, encoding="unicode"))
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode()

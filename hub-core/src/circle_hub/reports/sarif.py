@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections import Counter
+from collections.abc import Sequence
 from importlib.metadata import version
 from urllib.parse import quote
 
@@ -52,6 +53,12 @@ def sarif(dossier: Dossier) -> bytes:
         "runs": [run],
     }
     return json.dumps(log, ensure_ascii=False, indent=1).encode(errors="backslashreplace")
+
+
+def joined_sarif(files: Sequence[bytes]) -> bytes:
+    logs = [json.loads(each) for each in files]
+    log = logs[0] | {"runs": [run for each in logs for run in each["runs"]]}
+    return json.dumps(log, indent=1).encode()
 
 
 def _rule(dossier: Dossier, note: Note) -> str:

@@ -96,6 +96,8 @@ def _adds_nothing(schema: dict[str, Any], key: str) -> bool:
     match key:
         case "default":
             return schema[key] in ([], {})
+        case "additionalProperties":
+            return schema[key] is True
         case "type":
             choices = schema.get("enum", [None])
             return schema[key] == "string" and all(isinstance(each, str) for each in choices)

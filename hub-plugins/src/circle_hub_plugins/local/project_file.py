@@ -2,7 +2,8 @@
 
 import tomllib
 from bisect import bisect_left
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -89,7 +90,17 @@ class ProjectFile:
 
         `flags` are the parameters that the command line gave instead.
         """
-        return HubError(*(self._placed(each, flags or {}) for each in error.problems))
+        return HubError(
+            *(self._placed(each, flags or {}) for each in error.problems), reason=error.reason
+        )
+
+    @contextmanager
+    def placing(self, flags: JsonObject | None = None) -> Iterator[None]:
+        """Any error that is raised inside is `placed`."""
+        try:
+            yield
+        except HubError as error:
+            raise self.placed(error, flags) from None
 
     def _placed(self, problem: Problem, flags: JsonObject) -> Problem:
         keys = [int(k) if k.isdecimal() else k for k in (problem.at or "").split("/")[1:]]
@@ -132,7 +143,9 @@ def read_project_file(path: Path) -> ProjectFile:
         raise HubError(*(_problem(file_so_far, each) for each in error.errors()[:10])) from None
     _refuse_outside_sources(found := ProjectFile(path, project, text), path)
     if project.rules and RULES_PARAMETER in project.parameters:
-        raise MESSAGES.error("project_rules_twice", place=found.place("parameters", RULES_PARAMETER))
+        raise MESSAGES.error(
+            "project_rules_twice", place=found.place("parameters", RULES_PARAMETER)
+        )
     return found
 
 

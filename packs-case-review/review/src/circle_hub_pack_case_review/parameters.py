@@ -12,8 +12,7 @@ from .vocabulary import CaseRule, Column, Part
 class CaseParameters(Parameters):
     case_rule: CaseRule = Field(
         default=CaseRule.AUTO,
-        description="What marks a case: labelled a prefix (tc:), team or tags a tag; depth and "
-        "leaves need no mark.",
+        description="What marks a case. labelled: tc:; team, tags: a tag; depth, leaves: nothing.",
     )
     case_depth: int = Field(default=2, ge=0, description="Rule depth; the root is 0.")
     case_marks: list[Statement] = Field(
@@ -32,5 +31,5 @@ class ReviewParameters(CaseParameters):
     scan_commands: bool = Field(default=False, description="Check the cases' commands.")
     coverage_table: dict[str, list[str]] = Field(default={}, description="Words by category.")
     coverage_by_command: bool = True
-    linked_ids: list[Statement] = Field(default=[], description="Ids of defects or requirements.")
-    rules: list[dict[str, Any]] = Field(default=[], description="[[rules]] of circle-hub.toml.")
+    linked_ids: list[Statement] = Field(default=[], description="Defects or requirements.")
+    rules: list[dict[str, Any]] = Field(default=[], description="As in circle-hub.toml.")

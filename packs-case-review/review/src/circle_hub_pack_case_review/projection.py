@@ -124,7 +124,12 @@ def project(
         skipped=tuple(reading.skipped),
         unreadable=tuple(reading.unreadable),
         blocks=blocks.split(cases, *extent, parameters.block_size),
-        facts=(summary_fact(cases, reading.rule), *literal_facts(items, parameters), *scanned, *gaps),
+        facts=(
+            summary_fact(cases, reading.rule),
+            *literal_facts(items, parameters),
+            *scanned,
+            *gaps,
+        ),
         linked_ids=linked_ids(parameters.linked_ids, document.title or source.title),
         commands=tuple(sorted(set(filter(None, named.values())))),
     )

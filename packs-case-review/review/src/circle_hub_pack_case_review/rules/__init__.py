@@ -13,9 +13,9 @@ from . import (
     empty_expected,
     empty_title,
     inconsistent_format,
-    unreadable_file,
     placeholder,
     title_contradicts_result,
+    unreadable_file,
     vague_expected,
 )
 from .house import FIELDS, house_facts, is_in_scope

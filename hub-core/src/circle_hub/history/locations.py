@@ -1,0 +1,43 @@
+"""Where a reference leads, as a person would look for it on their own disk."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from circle_hub_contracts import Document, Language, Reference, cached_property
+
+from ..local_files import printable
+from ..runs import Run
+from ..wording import MESSAGES
+
+
+@dataclass(frozen=True)
+class Locations:
+    run: Run
+    path: Path
+    """The target, as the user named it."""
+    language: Language
+
+    def of(self, ref: str | None) -> str:
+        """`file:line`; a workbook's row; a page; or the file alone, as for a map."""
+        found = dict(Reference.parse(ref).selectors) if ref and "#" in ref else {}
+        entry = found.get("entry", "")
+        file = printable(str(self.path / entry))
+        if "page" in found:
+            return MESSAGES.say(self.language, "location_page", file=file, page=found["page"])
+        if "lines" in found:
+            return f"{file}:{found['lines'].partition('-')[0]}"
+        document = self._document if "row" in found else None
+        table = (document.members.get(entry, document)).table if document else None
+        if table is None:
+            return file
+        number, row = map(int, found["row"].partition("-")[0].split("."))
+        sheet = table.sheets[number - 1]
+        if row <= len(sheet.lines):
+            return f"{file}:{sheet.lines[row - 1]}"
+        key = "location_sheet_row" if len(table.sheets) > 1 else "location_row"
+        return MESSAGES.say(self.language, key, file=file, sheet=sheet.name, row=row)
+
+    @cached_property
+    def _document(self) -> Document | None:
+        target = self.run.citable().target
+        return target.open().document if target else None

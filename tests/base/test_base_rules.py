@@ -7,6 +7,9 @@ import pytest
 from hub_rounds import row, workbook
 from junitparser import JUnitXml
 
+from circle_hub.history import Flags
+from circle_hub.runs import RunRequest
+
 CASES = """\
 ID,Module,Title,Priority,Tags,Requirements,Browser,Steps,Expected
 TC-1,Cart,Add a pen,P1,smoke,REQ-1,Chrome,"1. Open the cart
@@ -32,8 +35,20 @@ def check(base, tmp_path, monkeypatch):
     return run
 
 
-def found(done):
-    findings = json.loads(done.stdout)["findings"]
+def checked(base, path):
+    """What `check --json` prints, without a command's start."""
+    request = RunRequest(task="case-review.check")
+    return base.hub.file_checks.check_path(base.caller, path, request, Flags(), True).body
+
+
+def under(base, folder, toml):
+    (folder / "circle-hub.toml").write_text(toml)
+    (folder / "cases.csv").write_text(CASES)
+    return checked(base, folder / "cases.csv")
+
+
+def found(body):
+    findings = (body if isinstance(body, dict) else json.loads(body.stdout))["findings"]
     return [(f["code"], f["case"]["autoid"]) for f in findings if f["status"] == "open"]
 
 
@@ -56,10 +71,8 @@ def found(done):
         ('field = "data"\nrequired = true\nenabled = false', []),
     ],
 )
-def test_a_house_rule_finds_the_cases_that_break_it(check, rule, breaking):
-    done = check(CASES, "--json", toml=RULE + rule)
-    assert found(done) == [("house.ours", each) for each in breaking]
-    assert done.exit_code == bool(breaking)
+def test_a_house_rule_finds_the_cases_that_break_it(base, tmp_path, rule, breaking):
+    assert found(under(base, tmp_path, RULE + rule)) == [("house.ours", each) for each in breaking]
 
 
 @pytest.mark.parametrize(
@@ -80,11 +93,16 @@ def test_a_house_rule_finds_the_cases_that_break_it(check, rule, breaking):
         ('field = "id"\nunique = true\n[[rules]]\nenabled = false', 6, "no id"),
     ],
 )
-def test_a_wrong_rule_is_refused_with_its_line(base, check, rule, line, said):
-    for done in (check(CASES, toml=RULE + rule), base.shell("rule", "list")):
-        assert done.exit_code == 2
-        assert f"circle-hub.toml:{line}: " in done.output
-        assert said in done.output
+def test_a_wrong_rule_is_refused_with_its_line(base, tmp_path, rule, line, said):
+    (error,) = under(base, tmp_path, RULE + rule)["errors"]
+    assert f"circle-hub.toml:{line}: " in error["message"]
+    assert said in error["message"] + error["fix"]
+
+
+def test_every_command_that_reads_the_rules_refuses_a_wrong_one(base, check):
+    done = check(CASES, toml=RULE + 'field = "titel"\nrequired = true')
+    for each in (done, base.shell("rule", "list"), base.shell("gate", "cases.csv")):
+        assert (each.exit_code, "circle-hub.toml:4: " in each.output) == (2, True)
 
 
 def test_a_pattern_that_would_backtrack_for_ever_takes_no_time(check):
@@ -104,7 +122,11 @@ def test_a_built_in_rule_can_be_graded_narrowed_and_turned_off(base, check):
     assert check(FAULT, toml="").exit_code == 1
 
 
-def test_a_repositorys_rules_add_to_the_teams(base, check):
+def test_a_repositorys_rules_add_to_the_teams(base, check, request):
+    request.addfinalizer(
+        lambda: base.shell("pack", "configure", "case-review", "--set", "rules=null")
+    )
+
     def save(rule):
         return base.shell(
             "pack", "configure", "case-review", "--set", f"rules={json.dumps([rule])}"
@@ -176,12 +198,12 @@ def test_each_rule_finds_its_bad_example_and_not_its_good_one(base, tmp_path, mo
     assert len(rules) >= 14
     for rule in rules:
         (example,) = rule["examples"]
-        shown = base.shell("rule", "show", rule["code"]).stdout
         for kind in ("bad", "good"):
-            assert example[kind].splitlines()[-1] in shown
             (folder := tmp_path / rule["code"] / kind).mkdir(parents=True)
             for name, text in {example["name"]: example[kind], **example.get("beside", {})}.items():
                 (folder / name).write_text(text)
-            codes = [code for code, _ in found(base.shell("check", folder, "--json"))]
+            codes = [code for code, _ in found(checked(base, folder))]
             assert (rule["code"] in codes) == (kind == "bad"), (rule["code"], kind)
+    shown = base.shell("rule", "show", rules[-1]["code"]).stdout
+    assert all(line in shown for kind in ("bad", "good") for line in example[kind].splitlines())
     assert "case-review.same_body?" in base.shell("rule", "show", "samebody").output

@@ -30,11 +30,17 @@ def test_the_key_names_exactly_what_differs_in_the_copy(seed):
     copy = parsed(planted.text)
     before, after = (read_cases(each, CaseParameters()).cases for each in (parsed(MAP), copy))
     was, counts = {each.title: each for each in before}, Counter(each.title for each in after)
+    reworded = Counter(each.title for each in after if "displayed" in "".join(each.results))
     seen = {}
     for now in after:
-        old = was[now.title]
+        old = was[now.title.removeprefix("Refused: ")]
         differences = {
-            "duplicate": counts[now.title] > 1,
+            "duplicate": counts[now.title] > 1 and not reworded[now.title],
+            "near_duplicate": reworded[now.title],
+            "title_contradicts_result": now.title != old.title,
+            "placeholder": now.results
+            in (["TBD"], ["TODO: ask dev"], ["???"], ["To be confirmed"]),
+            "vague_expected": any(w in "".join(now.results) for w in ("ork", "No issues")),
             "emptied_expected": not now.has_result,
             "contradicted_expected": now.expected == [old.expected[0].replace(" is ", " is not ")],
             "missing_command": now.steps != old.steps,
@@ -42,10 +48,14 @@ def test_the_key_names_exactly_what_differs_in_the_copy(seed):
         }
         for kind in filter(differences.get, differences):
             seen[kind] = (*seen.get(kind, ()), (now.first, now.last))
-    assert was.keys() - counts.keys() == {"Set option 98", "Set option 99"}
+    assert was.keys() - {title.removeprefix("Refused: ") for title in counts} == {
+        "Set option 98",
+        "Set option 99",
+    }
     seen["removed_negative_group"] = ((copy.outline.texts.index("Module 1"),) * 2,)
     assert {fault.kind: fault.spans for fault in planted.faults} == seen
-    assert len(seen) == 6
+    assert len(seen) == 10
+    assert planted.skipped == ("same_body", "dangling_reference")  # These cases have no steps.
 
 
 def test_intervals_are_those_that_newcombe_published():
@@ -80,7 +90,7 @@ def test_every_run_counts_in_the_score(base, tmp_path):
     assert {k: (e["count"], e["of"]) for k, e in scored["kinds"].items() if e["count"]} == {
         "wrong_module": (1, 2)
     }
-    assert (scored["recall"]["of"], scored["other_findings"]["count"]) == (12, 1)
+    assert (scored["recall"]["of"], scored["other_findings"]["count"]) == (20, 1)
     nodes = text.count('"text"')
     assert scored["kinds"]["wrong_module"]["random"] == pytest.approx(
         (1 - (1 - 2 / nodes) ** 2) / 2, abs=1e-4
@@ -91,6 +101,10 @@ def test_every_run_counts_in_the_score(base, tmp_path):
     assert {line.split()[0] for line in shown.splitlines() if "1/1" in line} == {
         "duplicate",
         "emptied_expected",
+        "near_duplicate",
+        "title_contradicts_result",
+        "placeholder",
+        "vague_expected",
     }
     other = base.run("case-review.check", target=str(tmp_path / "a.km")).id
     assert base.shell("eval", "score", other, "--key", made["key"]).exit_code == 2

@@ -60,7 +60,7 @@ def reviewed(team, rows, *rules):
     ],
 )
 def test_which_rule_is_weaker(change, is_weaker):
-    weakened = weakened_rules({"rules": [SHORT | change]}, manifest(), {"rules": [SHORT]})
+    weakened = weakened_rules({"rules": [SHORT | change]}, manifest(), {"rules": [SHORT]}, {})
     assert weakened == ["house.short"] * is_weaker
 
 

@@ -97,14 +97,19 @@ def rules_in_force(parameters: JsonObject, manifest: Manifest) -> dict[str, Hous
     return found
 
 
-def weakened_rules(used: JsonObject, manifest: Manifest, *wanted: JsonObject) -> list[str]:
-    """The codes of the wanted rules that a run with the parameters `used` may not have applied."""
-    had = rules_in_force(used, manifest)
+def weakened_rules(
+    used: JsonObject, manifest: Manifest, own: JsonObject, team: JsonObject
+) -> list[str]:
+    """The codes of the rules that a run with the parameters `used` may not have applied.
+
+    Those of `own` are wanted, and also any that the `team` has saved: `own` can't lift these.
+    """
+    had, saved = rules_in_force(used, manifest), {_name(each) for each in _entries(team, manifest)}
+    floor = (each for each in rules_in_force(team, manifest).items() if each[1].name in saved)
     return sorted(
         {
             code
-            for parameters in wanted
-            for code, rule in rules_in_force(parameters, manifest).items()
+            for code, rule in (*rules_in_force(own, manifest).items(), *floor)
             if rule.enabled and not (code in had and _is_as_strict(had[code], rule))
         }
     )

@@ -101,6 +101,8 @@ def export(dossier: Dossier, name: str, path: str | None = None) -> Export:
 
 def _has_macros(workbook: bytes) -> bool:
     return b"sheet.macroEnabled.main" in ZipFile(BytesIO(workbook)).read("[Content_Types].xml")
+
+
 def joined_export(dossiers: Sequence[tuple[Dossier, str]], kind: ReportFormat) -> bytes:
     """Several targets, each with its path, as one SARIF log or one JUnit file."""
     files = [export(dossier, kind, path).data for dossier, path in dossiers]

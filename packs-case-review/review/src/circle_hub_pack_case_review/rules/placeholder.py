@@ -29,7 +29,7 @@ RULE = rule(
 """,
 )
 _LONGEST = 200
-_HINT = re.compile(r"tb[dca]|to|fix|wip|xxx|need|lorem|place|fill|[?？待补]", re.IGNORECASE)
+_HINT = re.compile(r"tb[dca]|to[ -]?do|to be|fixme|wip|xxx|need|lorem|placeh|later|[?？待补]")
 _NOTE = re.compile(
     r"(?:(?:steps?|results?|expected(?: results?)?|details) (?:(?:is|are) )?"
     r"|步骤|预期(?:结果)?|结果)?"
@@ -48,7 +48,9 @@ _NOTE = re.compile(
 
 
 def is_placeholder(text: str) -> bool:
-    return len(text) <= _LONGEST and bool(_HINT.search(text) and _NOTE.fullmatch(bare(text)))
+    return len(text) <= _LONGEST and bool(
+        _HINT.search(text.lower()) and _NOTE.fullmatch(bare(text))
+    )
 
 
 @hookimpl

@@ -36,15 +36,17 @@ _REFUSED = (
 _TITLE_REFUSES = re.compile(_REFUSED)
 _RESULT_REFUSES = re.compile(
     rf"{_REFUSED}|\bfailed\b|\berror(?: message)? (?:is |should be )?(?:shown|displayed|appears)"
-    r"|\b(?:shows?|displays?|returns?) an error|报错|提示.{0,8}错误"
+    r"|\b(?:shows?|displays?|returns?) an error|^error\b|报错|提示.{0,8}错误"
 )
 _TITLE_SUCCEEDS = re.compile(
     r"\b(?:succeeds?|success(?:ful(?:ly)?)?|(?:is|are) (?:accepted|allowed)|accepts?|can|able to"
     r"|with (?:an? )?(?:valid|correct))\b|成功|可以|允许|能够"
 )
 _RESULT_SUCCEEDS = re.compile(
-    r"\b(?:succeeds?|success(?:ful(?:ly)?)?|logs in|(?:is|are|be|gets?) (?:accepted|allowed|granted"
-    r"|saved|created|added|placed|uploaded|deleted|completed|logged in|signed in))\b|成功"
+    r"\b(?:succeeds?|success(?:ful(?:ly)?)?|logs in|accepts"
+    r"|(?:dashboard|home page) (?:opens|is (?:shown|displayed))"
+    r"|(?:is|are|be|gets?) (?:accepted|allowed|granted"
+    r"|applied|saved|created|added|placed|uploaded|deleted|completed|logged in|signed in))\b|成功"
 )
 # Any of these may be how a text says that something goes wrong, so it is no plain success.
 _DOUBT = re.compile(

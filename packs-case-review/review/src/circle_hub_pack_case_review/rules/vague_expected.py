@@ -31,7 +31,8 @@ RULE = rule(
 )
 _LONGEST = 90
 _WELL = (
-    r"(?:as (?:expected|designed|intended|usual)|fine|well|ok(?:ay)?|correctly|properly|normally)"
+    r"(?:(?:same )?as (?:expected|designed|intended|usual|(?:per )?(?:the )?require(?:d|ments?))"
+    r"|fine|well|ok(?:ay)?|correctly|properly|normally)"
 )
 _ANYTHING = (
     r"(?:it|this|everything|all|(?:the |all )?(?:system|app|application|feature|function|results?"
@@ -40,7 +41,7 @@ _ANYTHING = (
 _IS = r"(?:(?:should|must|will|still|is|are|be|looks?|continues? to) )*"
 _SUBJECT = r"(?:(?!(?:not|no|and|but|when|if|only)\b)[\w'/-]+,? ){0,6}?"
 VAGUE_PATTERNS = (
-    r"ok(?:ay)?|success(?:ful)?|pass(?:ed)?|done|成功|通过",
+    r"ok(?:ay)?|success(?:ful)?|pass(?:ed)?|done|(?:操作|执行)?成功|通过",
     (
         r"(?:(?:verify|check|ensure)(?: that)? )?"
         rf"(?:{_SUBJECT}{_IS}(?:work(?:s|ed|ing)?|behaves?|function(?:s|ing)?) {_WELL}"
@@ -48,6 +49,7 @@ VAGUE_PATTERNS = (
         r"|successful|succeeds?|pass(?:es|ed)?)"
         r"|(?:the )?(?:expected|correct|proper|normal) (?:results?|behaviou?r|output)"
         r"(?: is (?:shown|displayed|returned))?"
+        rf"|(?:the )?(?:page|screen|ui|everything) {_IS}(?:displayed|displays|shown) {_WELL}"
         r"|(?:there (?:are|is) )?no (?:issues?|problems?)(?: (?:occurs?|found|seen))?"
         r"|\w{0,10}(?:功能|工作|运行|表现)[均都]?(?:正常|正确|无异常|符合预期)"
         r"|\w{0,10}(?:能|可以?)正常(?:使用|工作)"
@@ -59,7 +61,7 @@ VAGUE_PATTERNS = (
 """What may be a reply of the product, and what is surely vague."""
 _HINT = re.compile(
     r"ok|succe|pass|done|work|behav|function|fine|well|correct|proper|normal|good|expected|issue"
-    r"|problem|as [diu]|成功|通过|正[常确]|符合|预期|异常|问题"
+    r"|problem|as [diu]|require|成功|通过|正[常确]|符合|预期|异常|问题"
 )
 _REPLY, _VAGUE = map(re.compile, VAGUE_PATTERNS)
 _CLAUSE = re.compile(r"[,，;；] ?")

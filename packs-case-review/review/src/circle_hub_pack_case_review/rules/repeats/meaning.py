@@ -11,9 +11,9 @@ enter, type, input, fill, provide, supply, key in, type in, fill in, fill out
 enter, 输入, 填写, 填入, 键入, 录入
 open, go to, navigate, visit, launch, browse to, load, 打开, 进入, 访问, 前往
 show, shown, display, appear, visible, see, seen, present, 显示, 展示, 出现, 呈现, 弹出, 看到, 提示
-select, choose, chosen, pick, 选择, 选中, 选取, 勾选
+click, select, choose, chosen, pick, 选择, 选中, 选取, 勾选
 delete, remove, erase, 删除, 移除, 删掉
-create, add, 新建, 新增, 创建, 添加, 增加
+create, add, put, 新建, 新增, 创建, 添加, 增加, 加入, 加
 edit, modify, change, update, 编辑, 修改, 更改, 更新
 login, signin, sign-in, log-in, logon, log in, logs in, logged in
 login, logging in, log into, log on
@@ -26,6 +26,7 @@ empty, blank, 为空, 留空, 空白
 refuse, reject, deny, denied, decline, 拒绝
 success, succeed, successful, successfully, 成功
 page, screen, 页面, 界面, 页
+fail, failure, 失败
 dialog, modal, popup, pop-up, 对话框, 弹窗, 弹框
 redirect, taken to, land on, lands on, 跳转, 跳到, 转到
 home, homepage, home page, 首页, 主页
@@ -35,7 +36,7 @@ item, product
 search, look up, 搜索, 查询, 查找
 save, store
 close, dismiss
-send, sent, submit
+send, sent, submit, receive
 email, e-mail
 buy, purchase
 not, no, never, cannot, without, unable, none, 不能, 无法, 不可以, 没有, 不, 未, 无, 没, 非
@@ -58,7 +59,7 @@ _CONTRASTING = """
 not off out up down only all other another again twice before after first last empty invalid
 private public hide hidden disable enable expired locked duplicate existing maximum minimum max min
 long short large small special uppercase lowercase refuse fail zero one two three multiple offline
-超 最 空 再 重 仅 只 前 禁 启 关 隐 锁 过 特 大 小 多 失 二 两 三
+超 最 空 再 重 仅 只 前 禁 启 关 隐 锁 过 特 大 小 多 二 两 三
 """
 _MEANINGS = {
     word: words[0]

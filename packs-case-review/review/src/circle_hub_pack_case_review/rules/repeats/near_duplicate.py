@@ -44,6 +44,7 @@ _QUOTED = re.compile(r"\"([^\"\n]{1,80})\"|“([^”\n]{1,80})”|`([^`\n]{1,80}
 _LIST_MARK = re.compile(r"^\s*\d{1,3}\\\.", re.MULTILINE)
 _SHOWN_WORD = re.compile(r"([A-Za-z\d'’]+|[^\W_])([\W_]*)")
 _APPEARING = frozenset({"show", "open", "redirect"})
+_DENIALS = frozenset({NOT, "fail", "refuse"})
 _FEWEST_WORDS = 4
 _ADDED_SHARE = 0.12
 _MOST_ADDED = 4
@@ -115,15 +116,16 @@ def _meaning(case: Case) -> _Meaning:
     if not case.steps:
         actions += title
     seen = frozenset(results) - _APPEARING
-    negations = (NOT in title, actions.count(NOT), results.count(NOT))
+    negations = (not _DENIALS.isdisjoint(title), actions.count(NOT), results.count(NOT))
     return _Meaning(case, frozenset(title), tuple(actions), seen, seen.union(actions), negations)
 
 
 def _says_the_same(one: _Meaning, other: _Meaning) -> bool:
-    allowed = min(_MOST_ADDED, max(1, _ADDED_SHARE * len(one.words)))
+    allowed = min(_MOST_ADDED, max(2, _ADDED_SHARE * len(one.words)))
     if one.negations != other.negations or len(added := one.words ^ other.words) > allowed:
         return False
     retitled = (one.title - other.title - other.words) | (other.title - one.title - one.words)
+    retitled -= _DENIALS
     # A word that one case adds to both its title and its steps is what that case is about.
     if added & retitled or (added | retitled) & CONTRASTS or len(retitled) > _MOST_RETITLED:
         return False

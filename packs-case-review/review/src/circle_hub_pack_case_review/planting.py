@@ -125,7 +125,8 @@ class _Plot:
 
     def same_body(self) -> _Fault | None:
         """A case was copied over its neighbour, and only the title was edited."""
-        if not (case := self.take(lambda each: each.steps and each.results)):
+        # In the copy, a result that says only 预期结果 is read as a label with no text.
+        if not (case := self.take(lambda each: each.steps and {*each.results} - {"预期结果"})):
             return None
         copy = self.take(lambda c: c.branch.path == case.branch.path and c.title != case.title)
         if not (copy := copy or self.take(lambda each: each.title != case.title)):

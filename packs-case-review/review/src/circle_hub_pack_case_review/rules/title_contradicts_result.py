@@ -56,7 +56,7 @@ _DOUBT = re.compile(
 )
 # `Retry after an upload fails` is about what follows the refusal.
 _CIRCUMSTANCE = re.compile(
-    r"\b(?:after|when|if|once|while|retry|recover\w*)\b.*|.*(?:后(?![台端缀])|重试)"
+    r"\b(?:after|when|if|once|while|retry|recover\w*)\b.*|(?:失败|拒绝|不成功)[之以]?后|.*重试"
 )
 # The result says on what condition it succeeds, or the title names a limit that is then passed.
 _CONDITION = re.compile(

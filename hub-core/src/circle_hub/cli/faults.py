@@ -3,20 +3,21 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import typer
 
 from circle_hub_contracts import Severity, State
 
-from ..history import FileCheck
-from ..reports import ReportFormat, joined_export
 from .shell import Shell
+
+if TYPE_CHECKING:
+    from ..history import FileCheck
 
 _LISTED = 20
 
 
-def show_faults(shell: Shell, result: FileCheck) -> None:
+def show_faults(shell: Shell, result: "FileCheck") -> None:
     """The faults by their rule, the gravest first. Leads, and what is dismissed, come apart."""
     body: Any = result.body
     facts = {fact["id"]: fact for fact in body["facts"]}
@@ -55,9 +56,11 @@ def _show_entries(shell: Shell, entries: Sequence[tuple[str, str]]) -> None:
 
 
 def export_faults(
-    shell: Shell, results: Sequence[tuple[Path, FileCheck]], kind: ReportFormat, strict: bool
+    shell: Shell, results: Sequence[tuple[Path, "FileCheck"]], kind: str, strict: bool
 ) -> None:
     """One document for all the targets. One that can't be read is told on standard error."""
+    from ..reports import ReportFormat, joined_export  # Late, so that a worker starts sooner.
+
     dossiers = []
     for path, result in results:
         if result.run is None:
@@ -70,4 +73,4 @@ def export_faults(
         place = path.relative_to(Path.cwd()) if inside else path
         dossiers.append((dossier.with_leads_as_faults() if strict else dossier, place.as_posix()))
     if dossiers:
-        typer.echo(joined_export(dossiers, kind))
+        typer.echo(joined_export(dossiers, ReportFormat(kind)))

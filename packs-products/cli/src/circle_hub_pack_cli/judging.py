@@ -221,7 +221,8 @@ class _Reading:
         """Several lines of a help may define one name."""
         self.used += options
         takes, option = {each.takes for each in options}, options[0]
-        if value is None and takes == {"value"}:
+        # The topic of `--help <topic>` may be left out, whatever the brackets say.
+        if value is None and takes == {"value"} and "--help" not in option.names:
             if not self.left:
                 yield _Fault(Reason.MISSING_ARGUMENT, name, "needs_value", option)
                 return

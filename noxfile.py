@@ -98,6 +98,13 @@ def fuzz(session: nox.Session) -> None:
 
 
 @nox.session
+def oracles(session: nox.Session) -> None:
+    """3,000 requests against a real Gitea, and 1,000 option lines each for gzip, sort and curl."""
+    in_workspace(session, "python", "tests/support/gitea_oracle.py", "3000")
+    in_workspace(session, "python", "tests/support/options_oracle.py", "1000")
+
+
+@nox.session
 def limits(session: nox.Session) -> None:
     """Each limit at its default, just inside and just past, under caps on memory and time."""
     in_workspace(session, "pytest", "-q", "tests/limits/at_full_size.py", *session.posargs)

@@ -4,6 +4,7 @@ import re
 import time
 
 from hub_console import HOSTILE, Client
+from hub_programs import ROOT
 from hub_wheels import pack_wheel
 from playwright.sync_api import expect
 
@@ -11,6 +12,7 @@ from circle_hub.admin import SYNC_JOB
 from circle_hub_demo.connected import BUILD, SAMPLES
 from circle_hub_demo.simulators import BuildSite, Listing, Platform, SiteBuild
 
+PET_SHOP = ROOT / "docs" / "examples" / "pet-shop.yaml"
 TREE = SAMPLES / f"command_tree-{BUILD}.xml"
 
 
@@ -132,6 +134,19 @@ def test_a_resource_is_added_given_its_secret_tested_resumed_and_removed(
     visitor.press("remove", page.locator("#variables tr", has_text=name))
     assert site.resource_admin.list_resources(site.operator) == []
     assert site.resource_admin.list_variables(site.operator) == []
+
+
+def test_a_product_is_added_given_a_build_and_removed(visit, language, site, admin):
+    visitor, name = visit(language).sign_in(admin.token, "/admin/knowledge"), f"商店-{language}"
+    send(visitor, "add-product", "add_product", name=name, pack="openapi")
+    send(visitor, "import", "import", product=name, build="staging", files=[PET_SHOP])
+    lock = site.knowledge.lock(name, "staging")
+    assert site.knowledge.resolve(lock, ["GET /pets?limit=0"])[0].status == "invalid"
+    row = visitor.page.locator("#products tbody tr", has_text=name)
+    expect(row).to_contain_text("openapi")
+    visitor.press("remove_product", row)
+    expect(row).to_have_count(0)
+    assert name not in [each["product"] for each in site.knowledge.products()]
 
 
 def test_builds_are_imported_named_and_synced(visit, language, site, admin):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1] / "support"))
 
+import fuzz_declared
 import fuzz_devices
 import fuzz_documents
 import fuzz_products
@@ -13,7 +14,7 @@ import fuzz_service
 import fuzz_systems
 from fuzz_running import report
 
-MODULES = (fuzz_documents, fuzz_products, fuzz_systems, fuzz_devices, fuzz_service)
+MODULES = (fuzz_documents, fuzz_products, fuzz_declared, fuzz_systems, fuzz_devices, fuzz_service)
 TARGETS = {target.name: target for module in MODULES for target in module.TARGETS}
 
 if __name__ == "__main__":

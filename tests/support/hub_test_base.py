@@ -22,7 +22,7 @@ class Base(Admin):
     def emptied(self):
         self.forget_systems()
         with self.store.write() as connection:
-            for prefix in ("knowledge/index/", "knowledge/build/", "knowledge/line/"):
+            for prefix in (f"knowledge/{each}/" for each in ("index", "build", "line", "product")):
                 for name in pointers.under(connection, prefix):
                     pointers.put(connection, prefix + name, None)
         return self

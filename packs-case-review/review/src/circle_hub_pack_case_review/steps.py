@@ -59,7 +59,7 @@ class Stretch:
         if _speaks_of_refusal(results):
             return True
         prose = re.sub(r"`[^`]*`|\S*[/={\"]\S*", " ", self.said.text)
-        return not _SUCCESS.search(results) and (
+        return not (_SUCCESS.search(results) or _NO_TROUBLE.search(results)) and (
             case.negative
             or _speaks_of_refusal(
                 "\n".join([prose, case.title, *case.expected, *case.tags]).lower()

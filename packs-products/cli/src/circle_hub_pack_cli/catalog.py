@@ -113,6 +113,7 @@ def _merged(earlier: Program | None, later: Program) -> Program:
         subcommands=tuple(sorted({*earlier.subcommands, *later.subcommands})),
         lists_all_options=earlier.lists_all_options or later.lists_all_options,
         lists_all_subcommands=earlier.lists_all_subcommands or later.lists_all_subcommands,
+        needs_a_command=earlier.needs_a_command or later.needs_a_command,
         runs_another=earlier.runs_another or later.runs_another,
     )
 

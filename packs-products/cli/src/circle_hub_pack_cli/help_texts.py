@@ -10,7 +10,7 @@ _USAGE = re.compile(
     r"^[ \t]*(?:usage(?: of (?P<of>\S+))?|用法)[ \t]*[:：]|^(?:SYNOPSIS|USAGE)[ \t]*$", re.I | re.M
 )
 _COMMANDS = re.compile(r"(?i:[\w ]{0,30}(?:sub)?commands[\w ()]{0,30}:?|.{0,9}命令[:：])$")
-_A_COMMAND = re.compile(r"\s+([a-z][\w-]*(?:, ?[a-z][\w-]*)*)[*:]?(?:\s\s|\t|$)")
+_A_COMMAND = re.compile(r"\s+([a-z][\w-]*(?:, ?[a-z][\w-]*)*)[*:,]?(?:\s\s|\t|$)")
 _CHOICE_OF_COMMANDS = re.compile(r"\{([\w,-]+)\} \.\.\.")
 _WORD = re.compile(r"[a-z][a-z0-9_-]*")
 _OF_OPERANDS = {
@@ -61,7 +61,8 @@ def program_in(text: str) -> Program | None:
     defined = list(defined_in(text))
     known = {each for option in defined for each in option.names}
     brief = {o.names: o for usage in usages for o in in_usage(usage) if o.names[0] not in known}
-    subcommands, usage = _subcommands(text, usages, is_man_page), " ".join(usages)
+    subcommands, is_whole = ((), False) if is_man_page else _subcommands(text, usages)
+    usage = " ".join(usages)
     options = (*defined, *brief.values())
     operands = re.sub(r"\[-[^][]*\]", "", usage)
     is_open = bool(re.search(r"option|flag|选项", usage, re.IGNORECASE)) and not defined
@@ -74,9 +75,8 @@ def program_in(text: str) -> Program | None:
         lists_all_options=bool(options)
         and not is_open
         and not _PARTIAL.search(text[-3_000:] if is_man_page else text),
-        lists_all_subcommands=bool(subcommands)
-        and not is_man_page
-        and not _SOME_COMMANDS.search(text),
+        lists_all_subcommands=is_whole and not _SOME_COMMANDS.search(text),
+        needs_a_command=bool(re.search(r"(?<!\[)(?<!\[<)\b(sub)?command\b", operands, re.I)),
         runs_another=bool(_RUNS_ANOTHER.search(operands)),
     )
 
@@ -120,15 +120,17 @@ def program_name(word: str) -> str:
     return PurePosixPath(word.replace("\\", "/")).name.removesuffix(".exe")
 
 
-def _subcommands(text: str, usages: list[str], is_man_page: bool) -> tuple[str, ...]:
-    found = [
-        name for each in _CHOICE_OF_COMMANDS.findall(" ".join(usages)) for name in each.split(",")
-    ]
-    is_listing, indent = False, None
-    for line in text.split("\n") if not is_man_page else ():
-        if line[:1].strip():
+def _subcommands(text: str, usages: list[str]) -> tuple[tuple[str, ...], bool]:
+    """Those that the help lists, and whether every line of the lists could be read."""
+    choices = _CHOICE_OF_COMMANDS.findall(" ".join(usages))
+    found = [name for each in choices for name in each.split(",")]
+    is_listing, is_whole, indent = False, True, None
+    for line in filter(str.strip, text.split("\n")):
+        own = len(line) - len(line.lstrip())
+        if not own:
             is_listing, indent = bool(_COMMANDS.match(line.strip())), None
-        elif is_listing and (command := _A_COMMAND.match(line)):
-            indent = indent or command.start(1)
-            found += re.split(", ?", command[1]) if command.start(1) == indent else []
-    return tuple(sorted(set(found)))
+        elif is_listing and own == (indent := indent or own):
+            command = _A_COMMAND.match(line)
+            found += re.split(", ?", command[1]) if command else []
+            is_whole &= bool(command)
+    return tuple(sorted(set(found))), is_whole and bool(found)

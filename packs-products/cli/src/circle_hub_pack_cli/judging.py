@@ -150,7 +150,7 @@ class _Reading:
                         else []
                     )
                     return
-            elif not has_operand and self._below():
+            elif not has_operand and (self._below() or self.program.needs_a_command):
                 yield self._of_subcommand(word)
                 return
             elif self.program.runs_another and any(each.startswith("-") for each in self.left):

@@ -36,6 +36,8 @@ class Program(Shape):
     subcommands: tuple[str, ...] = ()
     lists_all_options: bool = True
     lists_all_subcommands: bool = False
+    needs_a_command: bool = False
+    """Its usage asks for one, whether or not the help lists any."""
     runs_another: bool = False
     """Words after its first operand may be another program's."""
 

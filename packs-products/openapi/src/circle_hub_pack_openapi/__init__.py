@@ -6,8 +6,11 @@ from circle_hub_contracts import (
     BuildFile,
     BuildName,
     CommandAnswer,
+    ExampleCall,
+    Examples,
     Filing,
     FoundCommand,
+    JsonObject,
     Limits,
     Manifest,
     PackKind,
@@ -17,7 +20,7 @@ from circle_hub_contracts import (
 )
 from circle_hub_plugins import free_build_name, hookimpl, manual_filing, manual_layer
 
-from .api import Api
+from .api import Api, Operation
 from .document import SUFFIXES, catalog_of, filing_of
 from .judging import Judge
 from .steps import requests_in
@@ -35,6 +38,20 @@ def hub_manifest() -> Manifest:
     )
     return Manifest(
         name="openapi", kind=PackKind.PRODUCT, title=MESSAGES.text("title"), product=product
+    )
+
+
+@hookimpl
+def hub_examples() -> Examples:
+    operation = Operation(name="GET /pets", method="GET", path="/pets", statuses=("200",))
+    definition = Api(operations=(operation,)).model_dump_json()
+    lines: JsonObject = {"definition": definition, "lines": ["GET /pets -> 201", "GET /pet"]}
+    steps: JsonObject = {"definition": definition, "steps": [{"text": "Send GET /pets."}]}
+    return Examples(
+        calls=(
+            ExampleCall(hook="hub_resolve", arguments=lines),
+            ExampleCall(hook="hub_find_commands", arguments=steps),
+        )
     )
 
 

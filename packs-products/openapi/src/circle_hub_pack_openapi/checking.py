@@ -153,7 +153,7 @@ def is_same_status(one: str, other: str) -> bool:
 def _stands_for_a_value(text: str, name: str) -> bool:
     """Such as `id`, `PET_ID` or `不存在的ID` where a number belongs."""
     letters = re.sub(r"[^a-z]", "", text.lower())
-    is_its_name = letters == re.sub(r"[^a-z]", "", name.lower()) or letters in ("x", "n", "id")
+    is_its_name = letters == re.sub(r"[^a-z]", "", name.lower()) or text.lower() in ("x", "n", "id")
     return (
         is_its_name
         or not text.isascii()

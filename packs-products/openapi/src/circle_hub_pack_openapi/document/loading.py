@@ -31,6 +31,8 @@ def loaded(name: str, data: bytes, limits: Limits) -> Any:
     except RecursionError:
         raise limits.exceeded("depth") from None
     except (ValueError, yaml.YAMLError) as error:
+        if "nesting depth" in str(error):
+            raise limits.exceeded("depth") from None
         cause = " ".join(str(error).replace('"<unicode string>", ', "").split())[:300]
         raise MESSAGES.error("file_damaged", file=name, cause=cause) from None
 

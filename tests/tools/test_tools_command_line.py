@@ -25,9 +25,9 @@ def test_check_exits_by_what_it_finds(hub, tmp_path):
         (tmp_path / name).write_text(content)
     done = [hub.run("check", tmp_path / name, "--json") for name in (*files, "absent.km")]
     assert [each.returncode for each in done] == [0, 1, 2, 2]
-    assert {tuple(json.loads(each.stdout)) for each in done} == {
-        ("projection", "items", "facts", "errors")
-    }
+    read = ["run", "projection", "items", "facts", "findings", "errors"]
+    unread = ["projection", "items", "facts", "errors"]
+    assert [[*json.loads(each.stdout)] for each in done] == [read, read, unread, unread]
     shown = hub.run("check", *(tmp_path / name for name in files), "--set", "case_rule=tags")
     assert "4 items, by the rule tags" in shown.stdout
     assert "case-review.duplicate_case" in shown.stdout

@@ -1,6 +1,7 @@
 """Playing a pack's examples as real runs, each twice."""
 
 import json
+import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial, reduce
@@ -52,7 +53,7 @@ def _faults_of_run(hub: Hub, pack: PackVersion, example: Example, number: int) -
     where = {"number": number, "requirement": example.requirement}
     try:
         first, second = (
-            _play(standing_in(hub, example), hub.local_caller(), pack, example) for _ in range(2)
+            _play(standing_in(hub, example), _newcomer(hub), pack, example) for _ in range(2)
         )
     except RecoverableError as error:
         yield fault("not_played", **where, cause=error.problems[0].message)
@@ -71,6 +72,13 @@ def _faults_of_run(hub: Hub, pack: PackVersion, example: Example, number: int) -
     elif example.fails_with and example.fails_with not in first.failures:
         found = ", ".join(first.failures) or "-"
         yield fault("bad_passes", **where, wanted=example.fails_with, found=found)
+
+
+def _newcomer(hub: Hub) -> Caller:
+    """A user with no runs, since a review takes over the verified findings of its user's others."""
+    with hub.store.write() as connection:
+        user = hub.accounts.add(connection, f"example-{secrets.token_hex(6)}", admin=True)
+    return hub.local_caller(user.name)
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ import circle_hub_pack_agile as agile
 import circle_hub_pack_build_site as build_site
 import circle_hub_pack_famx as famx
 import circle_hub_pack_folder as folder
+import circle_hub_pack_issues as issues
 import circle_hub_pack_plm as plm
 from circle_hub_contracts import HubError, Linked, Reply
 from circle_hub_pack_case_location import ticket_of, whereabouts
@@ -34,6 +35,15 @@ TICKET = {
     "openedDate": "2026/6/5 09:30:00.5Z",
     "steps": "<p>Change it &amp; see</p><pre># a\n--</pre><table><tr><td>x</td></tr></table>",
 }
+ISSUE = {
+    "number": 12,
+    "title": "A defect",
+    "state": "closed",
+    "comments": 1,
+    "labels": [{"name": "bug"}],
+    "body": "# Actual\r\nIt fails\n---\n```sh\n# a",
+}
+COMMENTS = [{"id": 1, "body": "~~~\nFixed\n~~~", "user": {"login": "u"}}]
 FOLDERS = [{"id": 5, "label": "001: 10.5", "children": [{"id": 6, "label": "A", "cases": 2}]}]
 ROOTS = {"total": 1, "data": [{"id": 1, "label": "FAMX"}]}
 FILES = [
@@ -75,6 +85,15 @@ def _read_plm(given):
     sent(ticket_of("12", Linked(id="plm:bug:12", text=step.text)))
 
 
+def _read_issues(given):
+    wanted, issue, comments = given
+    step = _converse(
+        lambda replies: issues.hub_connect("issues", wanted, {"repository": "a/b"}, replies),
+        lambda read: comments if read.link else issue,
+    )
+    sent(ticket_of("12", Linked(id="issues:bug:12", text=step.text)))
+
+
 def _plan(page, files):
     """The sync of a site whose every page is this one, and of a store with these files."""
     listings, resources = {}, {"site": "build-site", "store": "folder"}
@@ -113,6 +132,15 @@ TARGETS = (
         lambda: [(wanted, _enveloped([TICKET])) for wanted in ("bug:12", "builds:1")],
         mutations.one_of(mutations.text, mutations.json_file),
         _read_plm,
+    ),
+    Target.of(
+        "issues",
+        lambda: [
+            (wanted, json.dumps(first).encode(), json.dumps(COMMENTS).encode())
+            for wanted, first in (("bug:12", ISSUE), ("latest", [ISSUE]))
+        ],
+        mutations.one_of(mutations.text, mutations.json_file, mutations.json_file),
+        _read_issues,
     ),
     Target.of(
         "site-and-store",

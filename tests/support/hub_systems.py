@@ -58,7 +58,14 @@ class Admin:
     def forget_systems(self):
         self.ahead = timedelta()
         with self.store.write() as connection:
-            for prefix in ("resource/", "resource-health/", "secret/", "login/", "variable/"):
+            for prefix in (
+                "resource/",
+                "resource-health/",
+                "secret/",
+                "login/",
+                "rate-limit/",
+                "variable/",
+            ):
                 for name in pointers.under(connection, prefix):
                     pointers.put(connection, prefix + name, None)
 

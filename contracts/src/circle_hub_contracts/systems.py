@@ -43,8 +43,9 @@ class Transform(Term):
 
 
 class Login(Shape):
-    form: Literal["token", "basic", "borrowed"]
-    """`borrowed` uses the token of the resource that the setting `login_from` names."""
+    form: Literal["token", "basic", "borrowed", "bearer"]
+    """`borrowed` uses the token of the resource that the setting `login_from` names. `bearer`
+    sends the secret that the setting `token` names, and reads anonymously without one."""
     method: Method = "POST"
     path: str = "/"
     """For `basic`: a read that shows whether the password is right."""
@@ -104,6 +105,8 @@ class Reply(Shape):
     url: str
     """After redirects."""
     body: bytes
+    next_page: str = ""
+    """The address that the header `Link` gives as `next`."""
 
 
 class Listed(Shape):

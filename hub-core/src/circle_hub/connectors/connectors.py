@@ -35,7 +35,7 @@ from .wire import Wire
 
 StepT = TypeVar("StepT", Step, BatchStep)
 
-_MOST_ROUNDS = 16
+_MOST_ROUNDS = 32
 _MOST_READS = 2_000
 _LONGEST_ID = 2_000
 _IDS_AT_A_TIME = 2_000
@@ -179,9 +179,9 @@ class Connectors:
     def _sender(self, to: Configured) -> Callable[[Read], Reply]:
         if to.system.is_local:
             return Directory(Path(to.settings["path"]), self._store.settings).send
-        credential = (
-            self.logins.credential(to, self.resources.lender(to)) if to.system.login else None
-        )
+        owner = self.resources.lender(to)
+        is_anonymous = to.system.login is None or owner.resource.secret is None
+        credential = None if is_anonymous else self.logins.credential(to, owner)
         return Transport(self._store, self._wire, self.logins, to, credential).send
 
     def _step(

@@ -14,6 +14,7 @@ from .resources import Configured
 from .wire import UntriedError, Wire
 
 _LATEST_EXPIRY = 2**52
+_SCHEMES = {"basic": "Basic ", "bearer": "Bearer "}
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,15 @@ class Credential:
     def binding(self) -> list[str]:
         """A token is good only while none of this changes."""
         owner = self.owner
-        user = owner.settings["username"]
+        user = owner.settings.get("username", "")
         return ["token", owner.name, str(owner.base), user, self.version, self.transform.value]
 
     @property
     def sent(self) -> str:
         if self.login.form == "basic":
             return b64encode(f"{self.owner.settings['username']}:{self.password}".encode()).decode()
+        if self.login.form == "bearer":
+            return self.password.strip()
         digest = hashlib.sha512(self.password.encode())
         match self.transform:
             case Transform.PLAIN:
@@ -50,12 +53,16 @@ class Credential:
                 return b64encode(digest.hexdigest().encode()).decode()
 
     def header(self, token: str) -> dict[str, str]:
-        prefix = "Basic " if self.login.form == "basic" else self.login.prefix
+        prefix = _SCHEMES.get(self.login.form, self.login.prefix)
         return {"Authorization": prefix + token}
 
     def log_in(self, wire: Wire) -> tuple[str, int | None]:
         """The token, and its end in epoch seconds. No redirect is followed, nothing is retried."""
         owner, login = self.owner, self.login
+        if login.form == "bearer":
+            if not _fits_a_header(self.sent):
+                raise MESSAGES.error("token_unfit", name=owner.name)
+            return self.sent, None
         url = address(owner.base, Read(path=login.path))
         if login.form == "basic":
             answer = wire.send(login.method, url, None, self.header(self.sent), owner.seconds)

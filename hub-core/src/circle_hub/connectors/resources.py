@@ -18,7 +18,11 @@ from .addresses import base_url, origin_of
 _NAME = re.compile(r"[^\W\d_][\w.-]{0,63}")
 _FORM = re.compile(r"\$\{(var|secret):([^}]*)\}")
 _SECONDS = re.compile(r"(?=.*[1-9])\d{1,4}(\.\d+)?", re.ASCII)
-_CREDENTIAL = "password"
+_PASSWORD, _TOKEN = "password", "token"
+
+
+class _Token(Setting):
+    """Names a secret, as a password does. A pack's own setting of that name does not."""
 
 
 class Resource(Shape):
@@ -29,7 +33,7 @@ class Resource(Shape):
 
     @property
     def secret(self) -> str | None:
-        form = _FORM.fullmatch(self.settings.get(_CREDENTIAL, ""))
+        form = _FORM.fullmatch(self.settings.get(_PASSWORD) or self.settings.get(_TOKEN, ""))
         return form[2] if form and form[1] == "secret" else None
 
 
@@ -72,14 +76,18 @@ def settings_of(system: System) -> tuple[Setting, ...]:
     defaults: dict[str, str | None] = {"path": None} if system.is_local else {"url": None}
     if system.login and system.login.form == "borrowed":
         defaults["login_from"] = None
+    elif system.login and system.login.form == "bearer":
+        defaults[_TOKEN] = ""
     elif system.login:
-        defaults |= {"username": None, _CREDENTIAL: None}
+        defaults |= {"username": None, _PASSWORD: None}
     if system.login and system.envelope:
         defaults["expired_codes"] = ""
     if not system.is_local:
         defaults["timeout"] = "60"
     own = (
-        Setting(name=name, title=MESSAGES.text(f"resource_setting_{name}"), default=default)
+        (_Token if name == _TOKEN else Setting)(
+            name=name, title=MESSAGES.text(f"resource_setting_{name}"), default=default
+        )
         for name, default in defaults.items()
     )
     return (*own, *system.settings)
@@ -139,7 +147,7 @@ class Resources:
             value = value_of(resource, setting, variables)
             if isinstance(value, Problem):
                 problems.append(value)
-            elif key != _CREDENTIAL:
+            elif not _is_credential(setting):
                 values[key] = value
         if problems:
             raise HubError(*problems)
@@ -155,15 +163,23 @@ class Resources:
         return lender
 
 
+def _is_credential(setting: Setting) -> bool:
+    return setting.name == _PASSWORD or isinstance(setting, _Token)
+
+
 def value_of(resource: Resource, setting: Setting, variables: Mapping[str, str]) -> str | Problem:
     """With its default or variable filled in, or what is wrong with it."""
     key, value = setting.name, resource.settings.get(setting.name) or setting.default
     if value is None:
         return MESSAGES.problem("resource_setting_missing", key=key, title=setting.title)
     form = _FORM.fullmatch(value)
-    if key == _CREDENTIAL:
+    if _is_credential(setting) and value:
         is_secret = resource.secret and _NAME.fullmatch(resource.secret)
-        return value if is_secret else MESSAGES.problem("credential_in_clear", name=resource.name)
+        return (
+            value
+            if is_secret
+            else MESSAGES.problem("credential_in_clear", key=key, name=resource.name)
+        )
     if form and form[1] == "secret":
         return MESSAGES.problem("secret_misplaced", key=key)
     if form and form[2] not in variables:

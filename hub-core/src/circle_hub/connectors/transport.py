@@ -12,6 +12,7 @@ from ..wording import MESSAGES
 from .addresses import address, is_allowed
 from .credentials import Credential
 from .logins import Logins
+from .rate_limits import PausedError, RateLimit
 from .resources import Configured
 from .wire import Answer, UntriedError, Wire
 
@@ -55,8 +56,9 @@ class Transport:
         if refusal is None:
             return answer
         code, said = refusal
-        if credential.login.form == "basic":
-            error = MESSAGES.error("login_refused", name=self.to.name, code=code, said=said)
+        if credential.login.form in ("basic", "bearer"):
+            key = "login_refused" if credential.login.form == "basic" else "token_refused"
+            error = MESSAGES.error(key, name=self.to.name, code=code, said=said)
             self.logins.stop(credential, error.problems[0])
             raise error
         listed = self.to.settings.get("expired_codes") or credential.owner.settings.get(
@@ -78,9 +80,15 @@ class Transport:
             headers = self.credential.header(token)
             secrets = [token, self.credential.password, self.credential.sent]
 
+        version = self.credential.version if self.credential else ""
+        limit = RateLimit(self.store, self.to.name, f"{self.to.base} {version}")
+
         def attempt() -> Answer:
+            limit.wait()
             answer = self.wire.send(method, url, body, headers, self.to.seconds)
-            if codes.is_server_error(answer.status):
+            limit.note(answer.pause)
+            is_limited = answer.pause is not None and answer.pause.is_refusal
+            if is_limited or codes.is_server_error(answer.status):
                 raise MESSAGES.error("server_failing", url=url, status=answer.status)
             return answer.without(secrets)
 
@@ -100,7 +108,7 @@ class Transport:
             raise MESSAGES.error("read_refused", url=answer.url, code=refusal[0], said=refusal[1])
         if envelope and answer.at(envelope.code) is None:
             raise answer.unexpected(envelope.code)
-        return Reply(url=str(answer.url), body=answer.body)
+        return Reply(url=str(answer.url), body=answer.body, next_page=answer.next_page)
 
     def _refused(self, method: str, url: str) -> HubError:
         url = ascii(url[:500])[1:-1]
@@ -112,6 +120,6 @@ class Transport:
 
 
 def _may_pass(error: BaseException) -> bool:
-    """A timeout or a 5xx answer. A host that can't be reached is reported at once."""
+    """A timeout, a 5xx answer or a rate limit. A host that can't be reached is reported at once."""
     is_unanswered = isinstance(error, HubError) and error.code == Code.RESOURCE_UNREACHABLE
-    return is_unanswered and not isinstance(error, UntriedError)
+    return is_unanswered and not isinstance(error, UntriedError | PausedError)

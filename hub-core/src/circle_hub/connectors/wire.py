@@ -14,6 +14,7 @@ from pydantic import JsonValue
 from circle_hub_contracts import Envelope, HubError, Limits, RecoverableError, cached_property
 
 from ..wording import MESSAGES
+from .rate_limits import Pause, pause_asked
 
 _HIDDEN = "[hidden]"
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
@@ -26,15 +27,18 @@ class Answer:
     media_type: str
     location: str
     body: bytes
+    next_page: str
+    pause: Pause | None
 
     def without(self, secrets: Iterable[str]) -> Self:
         """A server may echo what it was sent, as it is or as JSON, HTML or a URL spell it."""
         spellings = {spelling for secret in secrets if secret for spelling in _spellings(secret)}
-        body, location, media_type = self.body, self.location, self.media_type
+        body, headers = self.body, [self.location, self.media_type, self.next_page]
         for each in sorted(spellings, key=len, reverse=True):
             body = body.replace(each.encode(), _HIDDEN.encode())
-            location, media_type = (text.replace(each, _HIDDEN) for text in (location, media_type))
-        return replace(self, body=body, location=location, media_type=media_type)
+            headers = [text.replace(each, _HIDDEN) for text in headers]
+        location, media_type, link = headers
+        return replace(self, body=body, location=location, media_type=media_type, next_page=link)
 
     @cached_property
     def json(self) -> JsonValue:
@@ -110,7 +114,9 @@ class Wire:
             cause = type(error).__name__
             raise MESSAGES.error("no_reply", url=url, cause=cause, seconds=seconds) from None
         media_type, location = (response.headers.get(n, "") for n in ("content-type", "location"))
-        return Answer(url, response.status_code, media_type, location, content)
+        status, next_page = response.status_code, response.links.get("next", {}).get("url", "")
+        pause = pause_asked(status, response.headers, content)
+        return Answer(url, status, media_type, location, content, next_page, pause)
 
     def close(self) -> None:
         self._client.close()

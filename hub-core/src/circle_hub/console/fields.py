@@ -21,4 +21,8 @@ def settings_of(visit: Visit) -> dict[str, str]:
 
 def typed_settings(visit: Visit) -> dict[str, str]:
     """A refused form comes back filled in, but never with what may be a password in clear."""
-    return {name: value for name, value in settings_of(visit).items() if name != "password"}
+    return {
+        name: value
+        for name, value in settings_of(visit).items()
+        if name not in ("password", "token")
+    }

@@ -32,3 +32,17 @@ def from_conda_forge(package, program):
     if not path.exists():
         missing(program, f"install it, or micromamba so that the tests can fetch {package}")
     return path
+
+
+def from_npm(package, program):
+    """The folder with a program of an npm package, which is kept under `.cache`."""
+    prefix = ROOT / ".cache" / "programs" / program
+    folder = prefix / "node_modules" / ".bin"
+    prefix.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{prefix}.lock"):
+        if not (folder / program).exists() and (npm := shutil.which("npm")):
+            install = [npm, "install", "--no-audit", "--no-fund", "--prefix", prefix, package]
+            subprocess.run(install, check=False, capture_output=True)
+    if not (folder / program).exists():
+        missing(program, f"install Node.js and npm, so that the tests can fetch {package}")
+    return folder

@@ -127,7 +127,8 @@ def test_the_demo_ends_in_a_verified_review_and_its_report(hub):
         "review agile:mindmap:4711",
         "QUOTE_MISMATCH",
         "COMMAND_CLAIM_REFUTED",
-        "not_independent",
+        "NOT_PERMITTED",
+        "Drafter: command:",
     ):
         assert step in done.stderr
     assert summary["outcome"] == {"verdict": "PARTIAL", "level": "P6"}

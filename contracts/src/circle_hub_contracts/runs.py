@@ -44,11 +44,13 @@ class RunContext(Shape):
 
 
 class Author(Shape):
-    """The user is proven by a token. Session and model are only declared."""
+    """The user is proven by a token. Session and model are declared, unless they were `chosen`."""
 
     user: str | None = None
     session: str | None = None
     model: str | None = None
+    chosen: bool = Field(default=False, exclude_if=lambda value: not value)
+    """Whoever started the agent chose its model, and the agent could declare no other."""
 
 
 class Citation(Shape):

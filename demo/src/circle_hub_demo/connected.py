@@ -13,19 +13,16 @@ from .simulators import BuildSite, Listing, Platform, SiteBuild
 
 SAMPLES = Path(__file__).parent / "samples"
 PRODUCT, BUILD, ALIAS = "famx", "Rel_FAMX_10_6_0_179", "Rel_FAMY_10_6_0_37"
-_PACKS = ("agile", "plm", "build-site", "folder")
 _DOCUMENT, _DEFECT = 4711, 900123
 
 
-def absent_packs() -> list[str]:
-    names = (f"circle-hub-pack-{name}" for name in _PACKS)
+def absent_packs(*packs: str) -> list[str]:
+    names = (f"circle-hub-pack-{name}" for name in packs)
     return [name for name in names if find_spec(name.replace("-", "_")) is None]
 
 
 @contextmanager
-def connected(
-    hub: ScratchHub, folder: Path, say: Callable[..., None]
-) -> Iterator[dict[str, object]]:
+def connected(hub: ScratchHub, folder: Path, say: Callable[..., None]) -> Iterator[list[str]]:
     """Connects and syncs, and gives the arguments that start the review."""
     tree = (SAMPLES / f"command_tree-{BUILD}.xml").read_bytes()
     listings = [
@@ -51,7 +48,7 @@ def connected(
         say("synced", **hub.command("knowledge", "sync", "--product", PRODUCT)["counts"])
         target = f"agile:mindmap:{_DOCUMENT}"
         say("asked", target=target, build=ALIAS)
-        yield {"target": target, "product": PRODUCT, "build": ALIAS}
+        yield [target, "--product", PRODUCT, "--build", ALIAS]
 
 
 def _fill(platform: Platform) -> None:

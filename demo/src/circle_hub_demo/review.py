@@ -1,11 +1,18 @@
 """What the scripted agents say of the sample map. The Hub's answers are real."""
 
+import json
+import os
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from .agent import Agent
+from circle_hub_contracts import Language
+
+from .agent import Agent, connect
 from .scratch import HubFailedError
+from .wording import MESSAGES
 
 DRAFT, VERIFY = "case-review.draft", "case-review.verify"
 _RANGE = "取值范围为 1 到 3600 秒"
@@ -19,8 +26,8 @@ class Script:
     text: Callable[[str], str]
     """An agent's own words, by their key."""
 
-    def draft(self, agent: Agent, start: dict[str, object]) -> Any:
-        run = agent.call("start_run", task=DRAFT, **start)
+    def draft(self, agent: Agent) -> None:
+        run = agent.call("start_run", task=DRAFT)
         _expect(not run["errors"], run)
         agent.nodes(run=run["run"])
         faults = [f for f in agent.nodes(run=run["run"], view="facts") if f["state"] == "violated"]
@@ -44,21 +51,16 @@ class Script:
         receipt = agent.submit(run["run"], result)
         _expect(receipt["state"] == "completed", receipt)
         self.say("drafted", count=len(result["findings"]), **receipt["outcome"])
-        return receipt
 
-    def verify(self, author: Agent, verifier: Agent, draft: Any) -> Any:
-        run = author.call("start_run", task=VERIFY, target=draft["result"])["run"]
-        author.nodes(run=run)
-        receipt = author.submit(run, self._verification(_Citer(author, run)))
-        _expect(receipt["outcome"] is None, receipt)
-        reasons = {reason for each in receipt["requirements"] for reason in each["reasons"]}
-        self.say("not_independent", reasons=", ".join(sorted(reasons)))
+        (refusal,) = agent.call("start_run", task=VERIFY, target=receipt["result"])["errors"]
+        self.say("not_independent", **refusal)
 
+    def verify(self, verifier: Agent) -> None:
+        run = verifier.call("start_run", task=VERIFY)["run"]
         verifier.nodes(run=run)
         receipt = verifier.submit(run, self._verification(_Citer(verifier, run)))
         _expect(receipt["state"] == "completed", receipt)
         self.say("verified", **receipt["outcome"])
-        return receipt
 
     def _draft(self, cite: "_Citer") -> Any:
         findings = [
@@ -126,3 +128,21 @@ def _expect(holds: bool, answer: Any) -> None:
     """The demo tells only what really happened."""
     if not holds:
         raise HubFailedError(str(answer["errors"] or answer))
+
+
+def main(language: str, story: str, part: str) -> None:
+    """The runner starts this as a `command:` agent. The demo tells what it adds to `story`."""
+
+    def say(key: str, /, **values: object) -> None:
+        with Path(story).open("a") as file:
+            print(json.dumps([key, values]), file=file)
+
+    script = Script(say, lambda key: MESSAGES.say(Language(language), f"agent_{key}"))
+    url, token = os.environ["CIRCLE_HUB_MCP_URL"], os.environ["CIRCLE_HUB_TOKEN"]
+    headers = {"Accept-Language": language}
+    with connect(url.removesuffix("/mcp"), token, f"scripted-{part}", headers) as agent:
+        script.draft(agent) if part == "drafter" else script.verify(agent)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

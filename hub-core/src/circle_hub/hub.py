@@ -14,7 +14,7 @@ from typing import Self
 from circle_hub_contracts import HubError, JsonObject, Language, Task, cached_property
 
 from . import proof, telemetry
-from .access import Audit, Caller, Offers
+from .access import Audit, Caller, Offers, Tokens
 from .admin import (
     RUN_JOB,
     SYNC_JOB,
@@ -52,7 +52,6 @@ from .history import (
     Gate,
     Quality,
     Readings,
-    ReportSaver,
     RuleBook,
     RunHistory,
     RunPages,
@@ -60,6 +59,7 @@ from .history import (
     Scoring,
 )
 from .knowledge import Knowledge
+from .operations import Operations, Reviews
 from .packs import Packs
 from .proof import require_shared_keys
 from .records import OPERATOR, Accounts, Clock, ShapeStore, Store, system_clock
@@ -518,8 +518,33 @@ class Hub:
         return Readings(self.store, self.offers, self.originals, self.documents, self.reader)
 
     @cached_property
-    def saver(self) -> ReportSaver:
-        return ReportSaver(self.store, self.runs)
+    def tokens(self) -> Tokens:
+        return Tokens(self.store, self.accounts)
+
+    @cached_property
+    def operations(self) -> Operations:
+        reviews = Reviews(
+            self.tokens,
+            self.runs,
+            self.inputs,
+            self.starter,
+            self.verifications,
+            self.file_checks,
+            self.cases_gate,
+        )
+        return Operations(
+            self.store,
+            self.tokens,
+            self.runs,
+            self.finding_lists,
+            self.decisions,
+            self.packs,
+            self.gate,
+            self.history,
+            self.file_checks,
+            self.cases_gate,
+            reviews,
+        )
 
     @cached_property
     def activity(self) -> Activity:

@@ -37,6 +37,8 @@ class Settings(BaseSettings):
     data: Path = Field(default=Path("~/.circle-hub"), validate_default=True)
     host: str = "127.0.0.1"
     port: int = Field(default=8731, ge=0, le=65535)
+    url: str | None = None
+    token: SecretStr = SecretStr("")
     database_url: str | None = None
     objects_url: str | None = None
     objects_key_id: str = ""

@@ -9,6 +9,16 @@ from ..wording import MESSAGES
 
 
 @dataclass(frozen=True, slots=True)
+class AgentScope:
+    """All that an agent's token is good for."""
+
+    run: str
+    session: str
+    model: str | None = None
+    """Set by whoever started the agent. With none, the agent declares its own."""
+
+
+@dataclass(frozen=True, slots=True)
 class Caller:
     user: User
     language: Language
@@ -16,6 +26,9 @@ class Caller:
     """Declared by a header or an argument."""
     transport_session: str | None = None
     """Used when no session was declared, not even when the run was started."""
+    scope: AgentScope | None = None
+    token: str | None = None
+    """The id of the token that the call came with."""
 
     def provenance(self, subject: str | None, session: str | None = None) -> Provenance:
         return Provenance(user=self.user.id, session=session or self.session, subject=subject)

@@ -10,10 +10,10 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from circle_hub_contracts import JsonObject
+from circle_hub_plugins.local import printable
 
 from .. import proof
 from ..access import Audit, Caller, require_admin
-from ..local_files import printable
 from ..records import Kind, Store, disk_errors
 from .integrity import damage_json
 

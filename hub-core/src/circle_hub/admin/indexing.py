@@ -15,13 +15,13 @@ from circle_hub_contracts import (
     Source,
     Text,
 )
+from circle_hub_plugins.local import printable
 
 from ..access import Caller, Offers, require_admin
 from ..connectors import Connectors
 from ..documents import Documents
 from ..evidence import Originals
 from ..knowledge import Incoming, Index, Indexed, KeptLayer, Knowledge
-from ..local_files import printable
 from ..packs import Packs, PackVersion
 from ..records import ShapeStore, Store
 from ..runs import TargetReader

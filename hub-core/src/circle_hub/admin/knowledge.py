@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 
 from circle_hub_contracts import JsonObject, Limits, PackSettings, Role
+from circle_hub_plugins.local import printable, read_local
 
 from ..access import Caller, Offers, require_admin
 from ..documents import Search
 from ..knowledge import Incoming, Knowledge, Lock
-from ..local_files import printable, read_local
 from ..packs import Packs
 from ..tools import search_nodes
 

@@ -52,7 +52,10 @@ def _options(
     data: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The data directory [~/.circle-hub].")
     ] = None,
-    lang: Annotated[str | None, typer.Option(metavar="zh|en", help="The language [zh].")] = None,
+    lang: Annotated[
+        str | None,
+        typer.Option(metavar="zh|en", help="The language [en if the locale is English, else zh]."),
+    ] = None,
 ) -> None:
     """Circle Hub checks an AI agent's work by code.
 

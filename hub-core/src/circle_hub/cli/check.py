@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..local_files import printable
+from circle_hub_plugins.local import printable
+
 from ..wording import MESSAGES
 from .faults import export_faults, show_faults
 from .reading import show_reading

@@ -30,8 +30,12 @@ ABOUT_THE_INSTALLATION = (
 )
 """They only read, and also tell of the installed packs where there is no Hub yet."""
 
+SERVERS = ("serve", "stdio", "service", "connect")
+"""They start a Hub that answers others, or write down how to."""
+
 COMMANDS = {
     "demo": ("demo:demo", "Play a whole review with scripted agents."),
+    "review": ("review:review", "Have one agent review cases, and another verify it."),
     "check": ("check:check", "Show what code finds in local files."),
     "serve": ("serve:serve", "Serve MCP over HTTP."),
     "stdio": ("serve:stdio", "Serve MCP over standard input and output."),

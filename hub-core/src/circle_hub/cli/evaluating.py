@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from circle_hub_contracts import JsonObject
+from circle_hub_plugins.local import printable, read_local
 
-from ..local_files import printable, read_local
 from ..wording import MESSAGES
 from .shell import AsJson, Assignments, AsUser, assignments, opened
 

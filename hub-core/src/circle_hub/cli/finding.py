@@ -5,8 +5,8 @@ from typing import Annotated, Any
 import typer
 
 from circle_hub_contracts import FindingChange, FindingEventKind, FindingStatus, Severity
+from circle_hub_contracts.operations import Decide, ListFindings
 
-from ..findings import finding_json, summary_of
 from ..wording import MESSAGES
 from .shell import AsJson, AsUser, Shell, opened
 
@@ -22,13 +22,12 @@ def list_findings(
 ) -> None:
     """List what code and models found in a run's cases, with what became of each."""
     with opened(context, as_json, user) as shell:
-        found = shell.hub.finding_lists.of(shell.hub.runs.get(shell.caller.user, run, None)).shown
-        listed = [finding_json(each, shell.language) for each in found]
+        listed = shell.ask(ListFindings(runs=[run]))
         if as_json:
-            shell.json({"findings": listed})
+            shell.json({"findings": listed["findings"]})
         else:
-            shell.write(summary_of(found, shell.language))
-            show_findings(shell, listed)
+            shell.write(listed["summary"])
+            show_findings(shell, listed["findings"])
 
 
 @app.command()
@@ -96,12 +95,8 @@ def _decide(
     as_json: bool,
 ) -> None:
     with opened(context, as_json, user) as shell:
-        decided = [
-            each for _, each in shell.hub.decisions.decide(shell.caller, keys, action, reason)
-        ]
+        decided = shell.ask(Decide(keys=keys, action=action, reason=reason))
         if as_json:
-            shell.json({"findings": [finding_json(each, shell.language) for each in decided]})
+            shell.json({"findings": decided})
         for each in () if as_json else decided:
-            shell.write(
-                MESSAGES.say(shell.language, "finding_decided", key=each.key, status=each.status)
-            )
+            shell.say("finding_decided", key=each["key"], status=FindingStatus(each["status"]))

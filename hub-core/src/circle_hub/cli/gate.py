@@ -1,25 +1,19 @@
 """`circle-hub gate`."""
 
 import sys
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from circle_hub_contracts import Severity
+from circle_hub_contracts.operations import GateOnCases, GateOnResult, Operation
 from circle_hub_plugins.local import project_file_for
 
-from ..history import CasesGateRequest, GateRequest
 from ..wording import MESSAGES
 from .finding import show_findings
+from .options import FailOn
 from .shell import AsJson, Assignments, AsUser, assignments, opened
-
-
-class FailOn(StrEnum):
-    CRITICAL = "critical"
-    MAJOR = "major"
-    MINOR = "minor"
 
 
 def gate(
@@ -68,17 +62,22 @@ def gate(
         name, data = (
             (file, sys.stdin.buffer.read(limits.file + 1))
             if file == "-"
-            else shell.hub.uploads.read_path(Path(file))
+            else shell.read_path(Path(file))
         )
         limits.hold("file", len(data))
+        asked: Operation
+        if task:
+            named = None if file == "-" else name
+            asked = GateOnResult(
+                name=named, data=data, task=task, expected=expected, settings=settings
+            )
+        else:
+            severity = Severity(fail_on or FailOn.MAJOR)
+            asked = GateOnCases(
+                name=name, data=data, fail_on=severity, level=level, settings=settings
+            )
         with shell.counting_files(), project.placing(assignments(parameters)):
-            if task:
-                request = GateRequest(task, expected, data, None if file == "-" else name, settings)
-                answer = shell.hub.gate.decide(shell.caller, request)
-            else:
-                severity = Severity(fail_on or FailOn.MAJOR)
-                cases = CasesGateRequest(name, data, severity, level, settings)
-                answer = shell.hub.cases_gate.decide(shell.caller, cases)
+            answer = shell.ask(asked)
         shell.json(answer) if as_json else shell.write(str(answer["message"]))
         if answer.get("blocking") and not as_json:
             show_findings(shell, answer["blocking"])

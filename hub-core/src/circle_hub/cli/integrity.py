@@ -6,10 +6,10 @@ from typing import Annotated, Any
 import typer
 
 from circle_hub_contracts import JsonObject
+from circle_hub_plugins.local import read_local
 
 from ..admin import verify_bundle
 from ..hub import restore_hub
-from ..local_files import read_local
 from ..wording import MESSAGES
 from .shell import AsJson, Shell, opened
 

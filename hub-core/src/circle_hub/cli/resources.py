@@ -6,6 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
+from circle_hub_contracts import Limits
+from circle_hub_plugins.local import read_local
+
 from ..admin import ResourceStatus, secrets_in
 from ..wording import MESSAGES
 from .shell import AsJson, Shell, opened
@@ -177,11 +180,8 @@ def _show(shell: Shell, found: Any) -> None:
 
 
 def _text(file: Path) -> str:
-    try:
-        with sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream:
-            return stream.read(_MOST_INPUT).decode("utf-8-sig", errors="surrogateescape")
-    except OSError as error:
-        raise MESSAGES.error("file_unreadable", path=file, cause=error.strerror) from None
+    data = sys.stdin.buffer.read(_MOST_INPUT) if str(file) == "-" else read_local(file, Limits())
+    return data[:_MOST_INPUT].decode("utf-8-sig", errors="surrogateescape")
 
 
 def settings_in(*given: list[str] | None) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """`circle-hub run`."""
 
+import hashlib
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,6 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from circle_hub_contracts import FindingEventKind, JsonObject, RunState
+from circle_hub_contracts.operations import IsInput, ListRuns, ShowRun, WriteReport, WrittenReport
+from circle_hub_plugins.local import printable
 
 from ..wording import MESSAGES
 from .computing import start
@@ -27,7 +30,7 @@ def list_runs(
 ) -> None:
     """List runs, the most recently changed first."""
     with opened(context, as_json, user) as shell:
-        found = shell.hub.history.list_runs(shell.caller, state=state, task=task, limit=limit)
+        found = shell.ask(ListRuns(state=state, task=task, limit=limit and min(limit, 2**31)))
         shell.listing("runs", found, "run", "task", "state", "owner", "title", "outcome")
 
 
@@ -35,7 +38,7 @@ def list_runs(
 def show(context: typer.Context, run: str, user: AsUser = None, as_json: AsJson = False) -> None:
     """Show a run and its latest receipt."""
     with opened(context, as_json, user) as shell:
-        shown = shell.hub.history.show_run(shell.caller, run)
+        shown = shell.ask(ShowRun(run=run))
         shell.json(shown) if as_json else _describe(shell, shown)
 
 
@@ -59,13 +62,15 @@ def report(
 ) -> None:
     """Print a run's report, or write it to a file."""
     with opened(context, as_json, user) as shell:
-        made = shell.hub.history.report_file(shell.caller, run, kind, path)
-        about: JsonObject = {"run": run, "format": made.format.value}
+        made = WrittenReport.model_validate(
+            shell.ask(WriteReport(runs=[run], format=kind, path=path))
+        )
+        about: JsonObject = {"run": run, "format": made.format}
         if output is not None:
-            shell.hub.saver.save(shell.caller, run, output, made.data)
+            _save(shell, run, output, made.data)
             shell.done(about | {"output": str(output)}, "report_written")
-        elif not made.format.is_text and (as_json or sys.stdout.isatty()):
-            raise MESSAGES.error("export_needs_output", format=made.format.value, name=made.name)
+        elif not made.is_text and (as_json or sys.stdout.isatty()):
+            raise MESSAGES.error("export_needs_output", format=made.format, name=made.name)
         elif as_json:
             shell.json(about | {"text": made.data.decode()})
         elif sys.stdout.isatty() or made.format == "md":
@@ -85,7 +90,7 @@ def export(
     """Write the lineage's records and cited sources, signed, for `verify` to check anywhere."""
     with opened(context, as_json, user) as shell:
         bundle = shell.hub.integrity.export_run(shell.caller, run)
-        shell.hub.saver.save(shell.caller, run, output, bundle)
+        _save(shell, run, output, bundle)
         shell.done({"run": run, "output": str(output)}, "run_exported")
 
 
@@ -161,6 +166,24 @@ def waive(
             ),
             "run_waived",
         )
+
+
+def _save(shell: Shell, run: str, output: Path, data: bytes) -> None:
+    """Never over what the Hub has reviewed."""
+    try:
+        if output.is_file() and output.stat().st_size:
+            with output.open("rb") as file:
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+            real = output.resolve()
+            if digest != hashlib.sha256(data).hexdigest():
+                if real.is_relative_to(shell.settings.data):
+                    raise MESSAGES.error("output_is_data", path=output)
+                names = [printable(each.name) for each in (output, real)]
+                if shell.ask(IsInput(run=run, names=names, sha256=digest)):
+                    raise MESSAGES.error("output_is_input", path=output)
+        output.write_bytes(data)
+    except OSError as error:
+        raise MESSAGES.error("output_unwritable", path=output, cause=error.strerror) from None
 
 
 def _describe(shell: Shell, run: Any) -> None:

@@ -19,9 +19,12 @@ from circle_hub_contracts import Code, HubError, JsonObject, Language, cached_pr
 from ..assignments import texts_of, values_of
 from ..settings import Settings, load_settings
 from ..wording import MESSAGES, problem_json
-from .commands import ABOUT_THE_INSTALLATION, NEED_A_HUB
+from .commands import ABOUT_THE_INSTALLATION, NEED_A_HUB, SERVERS
 
 if TYPE_CHECKING:
+    from circle_hub_contracts.operations import Operation
+    from circle_hub_plugins.local.remote import RemoteHub
+
     from ..access import Caller
     from ..hub import Hub
 
@@ -37,6 +40,7 @@ Assignments = Annotated[
 ]
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_LANGUAGE_VARIABLES = ("CIRCLE_HUB_LANG", "LC_ALL", "LC_MESSAGES", "LANG")
 _FOUND_SOMETHING = (
     Code.SOURCE_UNAVAILABLE,
     Code.PACK_FAILED,
@@ -57,13 +61,42 @@ class Shell:
 
     @cached_property
     def settings(self) -> Settings:
-        return load_settings(**self._options)
+        """A server's answers keep their language, whatever the locale of who starts it."""
+        is_set = self._options.get("lang") or os.environ.get("CIRCLE_HUB_LANG")
+        of_locale = {} if is_set or self._command in SERVERS else {"lang": self.language}
+        return load_settings(**self._options | of_locale)
 
     @cached_property
     def language(self) -> Language:
         """Known even when the settings are wrong, to say so in."""
-        wanted = self._options.get("lang") or os.environ.get("CIRCLE_HUB_LANG", "")
-        return Language.EN if wanted.strip().lower() == Language.EN else Language.ZH
+        named = (self._options.get("lang"), *map(os.environ.get, _LANGUAGE_VARIABLES))
+        wanted = next(filter(None, named), "").strip().lower()
+        return Language.EN if re.match(r"en\b|en_", wanted) else Language.ZH
+
+    @cached_property
+    def remote(self) -> "RemoteHub | None":
+        if not self.settings.url:
+            return None
+        from circle_hub_plugins.local.remote import RemoteHub
+
+        if self._user:
+            raise MESSAGES.error("remote_has_no_user")
+        token = self.settings.token.get_secret_value()
+        return RemoteHub.at(self.settings.url, token, self.language)
+
+    def ask(self, operation: "Operation") -> Any:
+        """Of the Hub that `CIRCLE_HUB_URL` names, or else of this machine's."""
+        if self.remote:
+            return self.remote.ask(operation)
+        return self.hub.operations.perform(self.caller, operation)
+
+    def read_path(self, path: Path) -> tuple[str, bytes]:
+        """The name and bytes of a file or a folder."""
+        from circle_hub_contracts.operations import DescribeHub
+        from circle_hub_plugins.local import read_file_or_folder
+
+        limits = self.settings.limit
+        return read_file_or_folder(path, limits, lambda: self.ask(DescribeHub())["suffixes"])
 
     @cached_property
     def hub(self) -> "Hub":
@@ -72,6 +105,8 @@ class Shell:
         from ..records import holds_a_hub
 
         settings, command, packs = self.settings, self._command, None
+        if settings.url and not {"data", "database_url"} & settings.model_fields_set:
+            raise MESSAGES.error("remote_cannot", command=command)
         if command == "check" and holds_a_hub(settings):
             # The pack's worker starts on another core while the rest is imported.
             packs = self.cleanup.enter_context(closing(Packs(settings)))
@@ -192,7 +227,11 @@ class Shell:
 
 @contextmanager
 def opened(
-    context: typer.Context, as_json: bool = False, user: str | None = None, **settings: object
+    context: typer.Context,
+    as_json: bool = False,
+    user: str | None = None,
+    error_exit: int | None = None,
+    **settings: object,
 ) -> Iterator[Shell]:
     """Every command's body runs in this, so that an error is a message and an exit code."""
     shell = Shell(context.command_path.partition(" ")[2], context.obj | settings, as_json, user)
@@ -202,7 +241,7 @@ def opened(
     except HubError as error:
         errors = [problem_json(problem, shell.language) for problem in error.problems]
         shell.json({"errors": errors}) if as_json else shell.errors(errors)
-        raise typer.Exit(1 if error.code in _FOUND_SOMETHING else 2) from None
+        raise typer.Exit(error_exit or (1 if error.code in _FOUND_SOMETHING else 2)) from None
     finally:
         shell.cleanup.close()
 

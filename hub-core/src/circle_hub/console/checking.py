@@ -3,9 +3,8 @@
 from starlette.responses import Response
 
 from circle_hub_contracts import Code, HubError, TargetKind
-from circle_hub_plugins.local import pack_files
+from circle_hub_plugins.local import pack_files, printable
 
-from ..local_files import printable
 from ..wording import MESSAGES
 from . import reading
 from .fields import json_pairs

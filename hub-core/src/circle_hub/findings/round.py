@@ -59,8 +59,15 @@ class ModelResult:
 
 
 class Round:
-    def __init__(self, run: str, at: str, items: Items, carried: Sequence[TrackedFinding]) -> None:
-        self._run, self._at, self._items = run, at, items
+    def __init__(
+        self,
+        run: str,
+        at: str,
+        items: Items,
+        carried: Sequence[TrackedFinding],
+        first_block: str | None = None,
+    ) -> None:
+        self._run, self._at, self._items, self._first = run, at, items, first_block or run
         self._findings = {each.key: each for each in carried}
         self._on_item: dict[str | None, list[str]] = defaultdict(list)
         for each in carried:
@@ -99,7 +106,7 @@ class Round:
             raised = FindingEvent(event=Event.RAISED, run=self._run, at=self._at)
             if (known := by_fact.get(fact.id)) is None:
                 found = TrackedFinding(
-                    key=key_of_fact(self._run, fact.id), by="code", history=(raised,), **now
+                    key=key_of_fact(self._first, fact.id), by="code", history=(raised,), **now
                 )
             elif (
                 known.status is not _OPEN and now["status"] is _OPEN and not decisions.get(fact.id)

@@ -11,7 +11,6 @@ from .rule_book import RuleBook
 from .run_history import RunHistory
 from .run_page import RunPage, RunPages
 from .run_search import RUNS_ON_A_PAGE, RunSearch
-from .saving import ReportSaver
 from .scoring import Key, Scoring
 
 __all__ = [
@@ -29,7 +28,6 @@ __all__ = [
     "Preview",
     "Quality",
     "Readings",
-    "ReportSaver",
     "RuleBook",
     "RunHistory",
     "RunPage",

@@ -1,7 +1,5 @@
 """A task that needs no model, on one file, with its whole answer."""
 
-import os
-import socket
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,6 +7,7 @@ from typing import NamedTuple
 
 from circle_hub_contracts import HubError, JsonObject, Origin, Role, TrackedFinding
 from circle_hub_plugins.local import ProjectFile, project_file_for
+from circle_hub_plugins.local.places import path_digest
 
 from ..access import Caller, Offers
 from ..assignments import as_flags
@@ -16,7 +15,7 @@ from ..checks import rules_for
 from ..evidence import SourceRequest
 from ..findings import finding_json, summary_of
 from ..packs import PackVersion, own_wheels
-from ..records import Kind, Store, sha256
+from ..records import Kind, Store
 from ..runs import FindingLists, Run, RunFilter, RunIndex, RunRequest, Starter
 from ..tools import Uploads, View, Views, projection
 from ..wording import MESSAGES, problem_json
@@ -85,9 +84,10 @@ class FileChecks:
         versions = self.store.find(Kind.PACK_VERSION, pack.name)
         return pack.distribution not in own_wheels(), versions[0].seq if versions else 0
 
-    def at_path(self, caller: Caller, request: RunRequest, file: Path, fresh: bool) -> RunRequest:
+    def at_path(
+        self, caller: Caller, request: RunRequest, path: str, fresh: bool = False
+    ) -> RunRequest:
         """The request, as the next round of the caller's last run of its task on that path."""
-        path = sha256(os.fsencode(f"{socket.gethostname()}:{file.expanduser().resolve()}"))
         own = RunFilter(tasks=[request.task], owner=caller.user.id, tags=[f"path:{path}"])
         last = [] if fresh or request.predecessor else self.index.rows(caller.user, own, limit=1)
         return request.model_copy(
@@ -119,7 +119,9 @@ class FileChecks:
             }
             if not (project.sources or file.path):
                 del given["sources"]  # Without its catalog, a round would call its faults fixed.
-            request = self.at_path(caller, request.model_copy(update=given), path, fresh)
+            request = self.at_path(
+                caller, request.model_copy(update=given), path_digest(path), fresh
+            )
             run = self.starter.start(caller, request)
         except HubError as error:
             return unchecked(caller, file.placed(error, flags.parameters))

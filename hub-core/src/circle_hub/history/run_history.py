@@ -1,5 +1,6 @@
 """Listing runs, showing one, and giving its report."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from circle_hub_contracts import JsonObject, RunState, Scheme, short_ref
@@ -7,9 +8,10 @@ from circle_hub_contracts import JsonObject, RunState, Scheme, short_ref
 from ..access import Caller
 from ..execution import Conclusions
 from ..records import Accounts
-from ..reports import Dossiers, Export, export
+from ..reports import Dossiers, Export, export, joined
 from ..runs import Grants, RunFilter, RunIndex, Runs
 from ..tools import RunDescriptions
+from ..wording import MESSAGES
 from .run_search import RunSearch
 
 
@@ -62,5 +64,17 @@ class RunHistory:
     def report_file(
         self, caller: Caller, run_id: str, kind: str, path: str | None = None
     ) -> Export:
-        run = self.conclusions.settled(self.runs.get(caller.user, run_id, None))
-        return export(self.dossiers.dossier_of(run, caller.language), kind, path)
+        return self.report_of_blocks(caller, [run_id], kind, path)
+
+    def report_of_blocks(
+        self, caller: Caller, run_ids: Sequence[str], kind: str, path: str | None = None
+    ) -> Export:
+        """Of one run, or of one for each block of a target."""
+        runs = [self.conclusions.settled(self.runs.get(caller.user, e, None)) for e in run_ids]
+        dossiers = [self.dossiers.dossier_of(run, caller.language) for run in runs]
+        if len(runs) == 1:
+            return export(dossiers[0], kind, path)
+        if len({tuple(each.items.digests) for each in dossiers}) > 1:
+            raise MESSAGES.error("runs_of_other_targets")
+        blocks = (run.inputs.block.id if run.inputs.block else run.id for run in runs)
+        return export(joined([*zip(blocks, dossiers, strict=True)]), kind, path)

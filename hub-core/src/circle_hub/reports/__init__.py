@@ -3,6 +3,7 @@
 from .branches import Branches
 from .dossier import Dossier, Dossiers, file_of
 from .formats import Export, ReportFormat, export, formats_for, joined_export
+from .joining import distinct_findings, joined
 from .layout import Layouts, reading_of_target
 from .templating import ASSETS, rendered
 
@@ -14,9 +15,11 @@ __all__ = [
     "Export",
     "Layouts",
     "ReportFormat",
+    "distinct_findings",
     "export",
     "file_of",
     "formats_for",
+    "joined",
     "joined_export",
     "reading_of_target",
     "rendered",

@@ -11,7 +11,7 @@ from .pack_calls import PackCalls
 from .run import Run, RunSummary
 from .start.inputs import InputsBuilder
 from .start.reading import TargetReader, covered, defaults_pointer, pins_of, settings_beyond
-from .start.request import RequestResolver, RunRequest
+from .start.request import RequestResolver, RunRequest, Start
 from .start.reuse import Reuse
 from .start.rounds import Rounds
 from .start.starter import Starter
@@ -54,6 +54,7 @@ __all__ = [
     "SaveRun",
     "Served",
     "Setup",
+    "Start",
     "Starter",
     "Submissions",
     "TargetReader",

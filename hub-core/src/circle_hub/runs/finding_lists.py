@@ -91,7 +91,7 @@ class FindingLists:
             else [_without_other_sources(f, run.sources) for f in carried.findings]
         )
         started = self.store.find(Kind.RUN, draft.run)[0].created_at
-        round_ = Round(draft.run, started, whole.items, taken)
+        round_ = Round(draft.run, started, whole.items, taken, draft.first_block)
 
         facts = () if run.inputs.bed and run.handed_over else whole.facts
         facts += run.assessment.facts if run.assessment else ()

@@ -53,6 +53,13 @@ class RunSummary:
         return self.row.state if self.row else RunState.OPEN
 
     @property
+    def target_ref(self) -> str | None:
+        """What `start_run` was given: the result that it works on, or else its document."""
+        if self.inputs.handed_over:
+            return short_ref(Scheme.RECORD, self.inputs.handed_over)
+        return self.inputs.target.source.ref if self.inputs.target else None
+
+    @property
     def is_executing(self) -> bool:
         return self.inputs.script is not None and self.state is RunState.OPEN
 

@@ -115,6 +115,8 @@ class RunInputs(_Revisable):
     block: Block | None = None
     family: str
     """The same for block runs that belong together."""
+    first_block: str | None = None
+    """The first run of its family. What code found has the same key in all of them."""
     inherited: str | None = None
     findings: str | None = None
     """An object: `CarriedFindings`."""

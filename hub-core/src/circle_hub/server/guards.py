@@ -6,12 +6,16 @@ import time
 from collections.abc import Callable, Mapping
 from urllib.parse import urlsplit
 
+from anyio import to_thread
 from starlette.datastructures import Headers
-from starlette.responses import JSONResponse
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from circle_hub_contracts import HubError, Language
+from circle_hub_contracts.operations import ROUTE
 
+from ..access import Tokens
 from ..settings import Settings
 from ..wording import MESSAGES, problem_json
 
@@ -33,10 +37,46 @@ def language_of(headers: Mapping[str, str], default: Language) -> Language:
 
 
 def refusal(
-    status: int, error: HubError, language: Language, headers: Mapping[str, str] | None = None
+    path: str,
+    status: int,
+    error: HubError,
+    language: Language,
+    headers: Mapping[str, str] | None = None,
 ) -> JSONResponse:
-    errors = [problem_json(problem, language) for problem in error.problems]
-    return JSONResponse({"errors": errors}, status, headers)
+    body: dict[str, object] = {"errors": [problem_json(each, language) for each in error.problems]}
+    if path.startswith(f"{ROUTE}/"):  # The command line raises the same error again.
+        body["problems"] = [each.model_dump(mode="json") for each in error.problems]
+    return JSONResponse(body, status, headers)
+
+
+class Admission:
+    """Lets in a POST with a live token, within that token's rate, and notes who is calling."""
+
+    def __init__(self, tokens: Tokens, settings: Settings) -> None:
+        self._tokens, self._settings, self._rates = tokens, settings, Rates(settings.rate)
+
+    async def refusal_of(self, request: Request) -> Response | None:
+        headers, path = request.headers, request.url.path
+        language = language_of(headers, self._settings.lang)
+        scheme, _, secret = headers.get("authorization", "").partition(" ")
+        # Header values arrive as Latin-1; a session's name may be Chinese.
+        named = headers.get("circle-session-id", "").encode("latin-1").decode(errors="replace")
+        session, caller = named.strip()[:200] or None, None
+        if scheme.lower() == "bearer":
+            caller = await to_thread.run_sync(
+                self._tokens.caller_of, secret.strip(), language, session
+            )
+        if caller is None:
+            error = MESSAGES.error("token_wrong")
+            return refusal(path, 401, error, language, {"WWW-Authenticate": "Bearer"})
+        if request.method != "POST":  # Nothing is ever pushed, so there is no stream to open.
+            return Response(status_code=405, headers={"Allow": "POST"})
+        if seconds := self._rates.wait(caller.token or ""):
+            rate = f"{self._settings.rate:g}"
+            error = MESSAGES.error("rate_exceeded", rate=rate, seconds=seconds)
+            return refusal(path, 429, error, language, {"Retry-After": str(seconds)})
+        request.state.caller = caller
+        return None
 
 
 class SameSiteOnly:
@@ -58,12 +98,12 @@ class SameSiteOnly:
             host, origin = headers.get("host", "").lower(), headers.get("origin")
             language = language_of(headers, self._language)
             if _host_name(host) not in self._hosts | {(scope.get("server") or ("localhost",))[0]}:
-                app = refusal(421, MESSAGES.error("host_wrong"), language)
+                app = refusal(scope["path"], 421, MESSAGES.error("host_wrong"), language)
             elif origin is not None and origin.lower() not in (
                 f"http://{host}",
                 self._public_origin,
             ):
-                app = refusal(403, MESSAGES.error("origin_wrong"), language)
+                app = refusal(scope["path"], 403, MESSAGES.error("origin_wrong"), language)
         await app(scope, receive, send)
 
 

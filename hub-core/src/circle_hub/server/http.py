@@ -1,9 +1,12 @@
-"""The HTTP server: `/mcp`, one-time uploads, `/healthz` and the console."""
+"""The HTTP server: `/mcp`, `/api`, one-time uploads, `/healthz` and the console."""
 
 import gc
+import json
 import socket
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+import threading
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from functools import partial
 from typing import Any
 
 import uvicorn
@@ -17,6 +20,7 @@ from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from circle_hub_contracts import Code, HubError
+from circle_hub_contracts.operations import ROUTE
 
 from ..access import Caller
 from ..console import console_routes
@@ -24,18 +28,23 @@ from ..hub import Hub
 from ..settings import ANSWER_BYTES, MOST_ANSWER_BYTES, Settings
 from ..tools import TOOLS, UPLOAD_ROUTE, Channel
 from ..wording import MESSAGES
-from .guards import Rates, SameSiteOnly, language_of, refusal
+from .guards import Admission, SameSiteOnly, language_of, refusal
 from .protocol import Context, mcp_server, traceparent_of
 
-_STATUS = {Code.LIMIT_EXCEEDED: 413, Code.SOURCE_UNAVAILABLE: 404, Code.STORAGE_FAILED: 503}
+_ON_LOOPBACK = {"host": "127.0.0.1", "port": 0}
+_STATUS = {
+    Code.NOT_PERMITTED: 403,
+    Code.LIMIT_EXCEEDED: 413,
+    Code.SOURCE_UNAVAILABLE: 404,
+    Code.STORAGE_FAILED: 503,
+}
 
 
 class McpEndpoint:
     """Stateless, with JSON responses: any call can go to any process."""
 
-    def __init__(self, hub: Hub) -> None:
-        self._hub = hub
-        self._rates = Rates(hub.settings.rate)
+    def __init__(self, hub: Hub, admission: Admission) -> None:
+        self._hub, self._admission = hub, admission
         self.sessions = StreamableHTTPSessionManager(
             mcp_server(hub, self._channel),
             stateless=True,
@@ -48,26 +57,10 @@ class McpEndpoint:
         await (refused or self.sessions.handle_request)(scope, receive, send)
 
     async def _admit(self, request: Request) -> Response | None:
-        settings, headers = self._hub.settings, request.headers
-        language = language_of(headers, settings.lang)
-        scheme, _, token = headers.get("authorization", "").partition(" ")
-        holder = None
-        if scheme.lower() == "bearer":
-            holder = await to_thread.run_sync(self._hub.accounts.holder, token.strip())
-        if holder is None:
-            return refusal(
-                401, MESSAGES.error("token_wrong"), language, {"WWW-Authenticate": "Bearer"}
-            )
-        if request.method != "POST":  # Nothing is ever pushed, so there is no stream to open.
-            return Response(status_code=405, headers={"Allow": "POST"})
-        if seconds := self._rates.wait(holder[1]):
-            error = MESSAGES.error("rate_exceeded", rate=f"{settings.rate:g}", seconds=seconds)
-            return refusal(429, error, language, {"Retry-After": str(seconds)})
-        settings.limit.hold("request", _declared_size(request))
-        request.state.answer_bytes = _answer_bytes(headers.get("circle-answer-bytes"))
-        # Header values arrive as Latin-1; a session's name may be Chinese.
-        session = headers.get("circle-session-id", "").encode("latin-1").decode(errors="replace")
-        request.state.caller = Caller(holder[0], language, session.strip()[:200] or None)
+        if refused := await self._admission.refusal_of(request):
+            return refused
+        self._hub.settings.limit.hold("request", _declared_size(request))
+        request.state.answer_bytes = _answer_bytes(request.headers.get("circle-answer-bytes"))
         return None
 
     def _channel(self, context: Context) -> Channel:
@@ -82,23 +75,29 @@ class McpEndpoint:
 
 
 def application(hub: Hub) -> Starlette:
-    settings, endpoint = hub.settings, McpEndpoint(hub)
+    settings, admission = hub.settings, Admission(hub.tokens, hub.settings)
+    endpoint = McpEndpoint(hub, admission)
+
+    async def operation(request: Request) -> Response:
+        if refused := await admission.refusal_of(request):
+            return refused
+        # A request may hold a file, as base64.
+        body = await _body(request, lambda size: settings.limit.hold("file", size * 2 // 3))
+        name, caller = request.path_params["name"], request.state.caller
+        answer = await to_thread.run_sync(hub.operations.perform_named, caller, name, body)
+        return Response(json.dumps(answer), media_type="application/json")
 
     async def upload(request: Request) -> Response:
         secret = request.path_params["secret"]
         ticket = await to_thread.run_sync(hub.uploads.ticket_for, secret)
-        settings.limit.hold("file", _declared_size(request))
-        data = bytearray()
-        async for chunk in request.stream():
-            data += chunk
-            settings.limit.hold("file", len(data))
+        data = await _body(request, partial(settings.limit.hold, "file"))
         caller = Caller(ticket.user, language_of(request.headers, settings.lang))
         answer = await to_thread.run_sync(
             hub.tools.logged,
             TOOLS["upload_file"],
             {"name": ticket.value["name"], "bytes": len(data)},
             Channel(caller, traceparent=request.headers.get("traceparent")),
-            lambda call: hub.uploads.redeem(call, ticket, bytes(data)),
+            lambda call: hub.uploads.redeem(call, ticket, data),
         )
         return JSONResponse(answer.body, _upload_status(answer.body) if answer.is_error else 200)
 
@@ -109,7 +108,7 @@ def application(hub: Hub) -> Starlette:
     def refused(request: Request, error: Exception) -> Response:
         assert isinstance(error, HubError)
         status = next((status for code, status in _STATUS.items() if code == error.code), 400)
-        return refusal(status, error, language_of(request.headers, settings.lang))
+        return refusal(request.url.path, status, error, language_of(request.headers, settings.lang))
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
@@ -120,6 +119,7 @@ def application(hub: Hub) -> Starlette:
         routes=[
             Route("/mcp", endpoint),
             Route(UPLOAD_ROUTE + "/{secret}", upload, methods=["PUT"]),
+            Route(ROUTE + "/{name}", operation, methods=["POST"]),
             Route("/healthz", healthz),
             *console_routes(hub, lambda headers: language_of(headers, settings.lang)),
         ],
@@ -133,7 +133,7 @@ def application(hub: Hub) -> Starlette:
 
 
 def listen(settings: Settings) -> socket.socket:
-    """BoundSource before anything else starts, so that a port in use is a clear error."""
+    """Bound before anything else starts, so that a port in use is a clear error."""
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
         listener = socket.create_server((settings.host, settings.port), family=family, backlog=1024)
@@ -149,6 +149,26 @@ def serve_http(hub: Hub, listener: socket.socket, on_ready: Callable[[], None]) 
     hub.packs.warm()
     bound = hub.settings.model_copy(update={"port": listener.getsockname()[1]})
     hub.addresses.note_serving(bound.base_url)
+    server = _server(hub)
+    gc.freeze()  # What the imports made stays anyway, and every full collection would walk it.
+    on_ready()
+    server.run([listener])
+
+
+@contextmanager
+def served_on_loopback(hub: Hub) -> Iterator[str]:
+    """For the length of one command. It runs no job, and is not noted as the Hub's address."""
+    listener, server = listen(hub.settings.model_copy(update=_ON_LOOPBACK)), _server(hub)
+    thread = threading.Thread(target=server.run, args=([listener],))
+    thread.start()
+    try:
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+    finally:
+        server.should_exit = True
+        thread.join()
+
+
+def _server(hub: Hub) -> uvicorn.Server:
     # No access log: an upload's URL is a secret, and each call has its line in the call log.
     config = uvicorn.Config(
         application(hub),
@@ -157,9 +177,16 @@ def serve_http(hub: Hub, listener: socket.socket, on_ready: Callable[[], None]) 
         timeout_keep_alive=75,
         timeout_graceful_shutdown=10,
     )
-    gc.freeze()  # What the imports made stays anyway, and every full collection would walk it.
-    on_ready()
-    uvicorn.Server(config).run([listener])
+    return uvicorn.Server(config)
+
+
+async def _body(request: Request, check_size: Callable[[int], None]) -> bytes:
+    check_size(_declared_size(request))
+    data = bytearray()
+    async for chunk in request.stream():
+        data += chunk
+        check_size(len(data))
+    return bytes(data)
 
 
 def _upload_status(refused: Any) -> int:

@@ -34,7 +34,12 @@ class Advice:
     suggestions: BuildSuggestions
 
     def on_start(
-        self, run: Run, language: Language, judge: Author, with_items: bool = False
+        self,
+        run: Run,
+        language: Language,
+        judge: Author,
+        with_items: bool = False,
+        may_restart: bool = True,
     ) -> str:
         if run.state is not RunState.OPEN:
             return _on_end(run, language, run.state, run.revision.result)
@@ -44,7 +49,7 @@ class Advice:
             return MESSAGES.say(language, "next_pack_changed", pack=run.inputs.pack.name)
         advice = []
         # Packs and systems are asked only for an agent, never for a person who looks at the run.
-        if judge.user and (builds := self.suggestions.candidate_builds(run)):
+        if judge.user and may_restart and (builds := self.suggestions.candidate_builds(run)):
             advice.append(_on_builds(builds, language))
         if run.inputs.coverage and run.inputs.coverage.left_out:
             advice.append(reading_of_target(run, language) or "")

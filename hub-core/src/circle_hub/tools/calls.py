@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from circle_hub_contracts import Language
 
-from ..access import Caller
+from ..access import Caller, unavailable
 from ..runs import Run, Served
 from ..settings import ANSWER_BYTES
 from ..wording import MESSAGES
@@ -43,6 +43,13 @@ class Call:
         return (
             self.run.session_of(caller) if self.run else caller.session or caller.transport_session
         )
+
+    def require_reach(self, run_id: str | None, record: str | None = None) -> None:
+        """An agent's token reaches its own run, and the results that this run was given."""
+        if self.caller.scope and self.run and run_id != self.run.id:
+            given = (self.run.inputs.handed_over, self.run.inherited.checkpoint)
+            if record is None or record not in given:
+                raise unavailable("it is outside the run of an agent's token", "/ref")
 
     def say(self, key: str, /, **values: object) -> str:
         return MESSAGES.say(self.language, key, **values)

@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
 
-from circle_hub_contracts import Code, HubError, JsonObject, cached_property
+from circle_hub_contracts import Code, HubError, JsonObject, RunState, cached_property
 
 from .. import telemetry
+from ..access import require_in_scope
 from ..execution import Conclusions
 from ..records import Store, sha256
 from ..runs import Runs
@@ -69,11 +70,22 @@ class Toolbox:
             given = checked(tool.input_schema, arguments, self.store.settings.limit)
             session = call.caller.session or given.get("session", "").strip()
             call.caller = replace(call.caller, session=session or None)
-            if "run" in given:
+            if scope := call.caller.scope:
+                call.run = self.runs.get(call.caller.user, scope.run)
+                require_in_scope(scope, call.run.inputs.task, call.run.target_ref, name, given)
+            elif "run" in given:
                 call.run = self.conclusions.settled(self.runs.get(call.caller.user, given["run"]))
-            return self._handlers[name](call, tool.arguments.model_validate(given))
+            answer = self._handlers[name](call, tool.arguments.model_validate(given))
+            return self._for_an_agent(call, answer) if scope else answer
 
         return self.logged(tool, arguments, channel, answer)
+
+    def _for_an_agent(self, call: Call, answer: Answer) -> Answer:
+        """What follows its run is for whoever started it."""
+        assert call.run is not None
+        if self.runs.index.row(call.caller.user, call.run.id, None).state is not RunState.OPEN:
+            answer.next, answer.next_call = call.say("next_stop"), None
+        return answer
 
     @cached_property
     def _handlers(self) -> dict[str, Callable[[Call, Any], Answer]]:
@@ -156,7 +168,10 @@ class Toolbox:
             if call.run and isinstance(answer, Receipt):
                 answer = self.receipts.unchanged(call.run, call.language)
             run, named = call.run, arguments.get("run")
-            if run is None and isinstance(named, str):  # The other arguments were malformed.
+            if call.caller.scope:
+                run = self.runs.get(call.caller.user, call.caller.scope.run)
+                run = run if run.state is RunState.OPEN else None
+            elif run is None and isinstance(named, str):  # The other arguments were malformed.
                 run = self.runs.get(call.caller.user, named)
             answer.next_call = self.next_calls.aside(run, call.session)
         if isinstance(answer, Receipt):

@@ -140,6 +140,7 @@ class NodeReader:
                 children(self.places.reach(call.caller, ref, call.run).place), lambda node: node()
             )
         digest, run = self.runs.with_result(call.caller.user, Reference.parse(ref).digest, "/ref")
+        call.require_reach(run.id, digest)
         judged = self.runs.accepted(run, digest)
         assert judged is not None
         return Nodes(len(judged.claims), lambda at: claim_node(run, judged.claims[at], digest, at))

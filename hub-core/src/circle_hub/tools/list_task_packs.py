@@ -35,7 +35,8 @@ class TaskList:
     bed_list: BedList
 
     def list_task_packs(self, call: Call, arguments: ListTaskPacks) -> TaskListAnswer:
-        user, wanted = call.caller.user, arguments.task or None
+        user, own = call.caller.user, call.run
+        wanted = own.inputs.task if own else arguments.task or None
         packs = self.offers.usable_packs(user)
         if wanted:
             offer = self.offers.named(user, wanted)
@@ -45,13 +46,13 @@ class TaskList:
             tasks = [_compact_if_long(in_full(offer, call.language) | on_beds)]
         else:
             tasks = [in_brief(offer, call.language) for offer in self.offers.of(user)]
-        products = self.knowledge.products() if user.admin or packs else []
+        products = self.knowledge.products() if (user.admin or packs) and not own else []
         listed, cursor = [*tasks, *products], arguments.cursor
         # The waiting runs are never counted: only those that this page could hold are read.
         passed = max(spot_of(cursor)[0] - len(listed), 0)
         waiting = self.index.rows(
             user,
-            RunFilter(waiting=True, own_or_shared=True),
+            RunFilter(ids=[own.id] if own else None, waiting=True, own_or_shared=True),
             limit=_MORE_THAN_A_PAGE,
             offset=passed,
         )

@@ -35,10 +35,12 @@ class Places:
         """A run's own copy of a document comes first: it is the one that the run locked."""
         try:
             if not Reference.is_meant(ref):
+                _refuse_an_agent(caller, at)
                 ref = self.originals.whole(caller, ref, at).source.ref
             reference = Reference.parse(ref)
             if run and (held := (citable := run.citable()).held(reference)):
                 return Reached(citable.place(ref), citable, run.sources[held.ref].role, True)
+            _refuse_an_agent(caller, at)
             held, role = self._outside_a_run(caller, reference, at)
             citable = Citable([held])
             return Reached(citable.place(ref), citable, role, False)
@@ -59,3 +61,8 @@ class Places:
         if root is None:
             raise unavailable("no such root" if allowed else "no workflow pack is assigned", at)
         return self.knowledge.open(root), Role.EXPECTED
+
+
+def _refuse_an_agent(caller: Caller, at: str) -> None:
+    if caller.scope:
+        raise unavailable("it is outside the run of an agent's token", at)

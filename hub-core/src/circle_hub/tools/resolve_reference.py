@@ -146,6 +146,7 @@ class ReferenceResolver:
     def _of_record(self, call: Call, ref: str) -> JsonObject:
         reference = Reference.parse(ref)
         digest, run = self.runs.with_result(call.caller.user, reference.digest, "/ref")
+        call.require_reach(run.id, digest)
         judged = self.runs.accepted(run, digest)
         assert judged is not None
         body = judged.model_dump(mode="json")

@@ -45,6 +45,7 @@ class Rests:
                 case {"user": user, "run": str() | None as run, "left_out": list(nodes)} if (
                     user == call.caller.user.id and all(isinstance(node, dict) for node in nodes)
                 ):
+                    call.require_reach(run)
                     if run:
                         self.runs.get(call.caller.user, run)
                     return nodes

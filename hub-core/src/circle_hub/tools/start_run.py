@@ -51,10 +51,13 @@ class RunDescriptions:
         request = RunRequest.model_validate(
             arguments.model_dump(exclude={"session", "with_items"}, exclude_unset=True)
         )
-        run = call.run = self.starter.start(call.caller, request)
+        # An agent's token stands for a run that is started already.
+        run = call.run = call.run or self.starter.start(call.caller, request)
         judge = Author(user=call.caller.user.name, session=call.session)
         answer = StartAnswer(**dict(self._state_of(run, call.language)))
-        answer.next = self.advice.on_start(run, call.language, judge, arguments.with_items)
+        answer.next = self.advice.on_start(
+            run, call.language, judge, arguments.with_items, may_restart=not call.caller.scope
+        )
         if run.state is RunState.OPEN and run.inputs.findings:
             self._add_earlier_findings(run, answer, call.language)
         if len(answer.sources) > _MOST_SOURCES:

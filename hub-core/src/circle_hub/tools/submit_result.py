@@ -55,7 +55,13 @@ class Receipts:
         fields = run.task.result_schema.get("properties")
         if not is_whole and not (isinstance(fields, dict) and "note" in fields):
             note = result.pop("note", note)  # Models often put it inside the result.
-        author = Author(user=call.caller.user.name, session=call.session, model=arguments.model)
+        chosen = call.caller.scope and call.caller.scope.model
+        author = Author(
+            user=call.caller.user.name,
+            session=call.session,
+            model=chosen or arguments.model,
+            chosen=bool(chosen),
+        )
         submitted = self.submissions.submit(run, call.caller, Attempt(mode, result, author, note))
         receipt = self.of_decision(run, submitted.decision, call.language)
         receipt.replayed = submitted.replayed

@@ -7,10 +7,10 @@ from datetime import timedelta
 from pathlib import Path
 
 from circle_hub_contracts import Limits, Scheme, short_ref
+from circle_hub_plugins.local import read_file_or_folder
 
 from ..access import Caller, unavailable
 from ..evidence import Originals
-from ..local_files import read_file_or_folder
 from ..packs import Packs
 from ..records import Accounts, Store, User, pointers, sha256, timestamp
 from ..wording import MESSAGES

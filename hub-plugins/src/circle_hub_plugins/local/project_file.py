@@ -32,6 +32,8 @@ class Project(Shape):
     parameters: JsonObject = Field(default_factory=dict)
     rules: list[JsonObject] = Field(default_factory=list)
     """`with_flags` puts them among the parameters, where the Hub checks them."""
+    drafter: str | None = None
+    verifier: str | None = None
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 from functools import partial
 
 from circle_hub_contracts import SyncStatus
+from circle_hub_plugins.local import printable
 
 from ...knowledge import Incoming
-from ...local_files import printable
 from ..visit import Visit
 from .sections import Section
 

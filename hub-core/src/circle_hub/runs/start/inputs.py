@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from heapq import nsmallest
 
-from circle_hub_contracts import Projection, RunContext, RunState, TargetKind
+from circle_hub_contracts import Mode, Projection, RunContext, RunState, TargetKind
 
 from ...checks import with_defaults
 from ...documents import Documents
@@ -16,6 +16,7 @@ from ..grants import Grants
 from ..loading import Runs
 from ..next_revision import contributors
 from ..run import Run
+from ..storage.query import RunFilter
 from ..stored import PackPin, RunInputs
 from ..submitting import closed_error
 from ..target import items_digest
@@ -89,6 +90,10 @@ class InputsBuilder:
                 user, offer, setup.parameters, source, data, projection.items
             ),
         )
+        if inputs.block:
+            siblings = RunFilter(lineage=inputs.lineage, family=inputs.family, tasks=[inputs.task])
+            blocks = [row.id for row in self.runs.index.rows(user, siblings) if row.block]
+            inputs = inputs.changed(first_block=min(blocks, default=None))
         inputs = self._with_sources(start, inputs, projection)
         return self.rounds.continued(self.runs.new(user, inputs))
 
@@ -157,11 +162,15 @@ class InputsBuilder:
             start, before.inputs, "block", "product", "build", "sources", "parameters"
         )
         progress, reused = self.runs.progress(before), set(before.inherited.reused)
-        read = (item for at, item in enumerate(before.items.ids) if at not in progress.unread)
+        # What was read after the work was last saved has left no judgment, so it is served again.
+        saved = [each for each, _ in self.runs.revisions(before) if each.accepted][-1:]
+        end = 0 if not saved else saved[0].resume[0] if saved[0].resume else len(before.items)
+        read = [item for at, item in enumerate(before.items.ids[:end]) if at not in progress.unread]
+        is_final = saved and saved[0].mode is Mode.FINAL
         inherited = before.inherited.changed(
-            read=[item for item in read if item not in reused],
+            read=[i for i in dict.fromkeys([*before.inherited.read, *read]) if i not in reused],
             authors=contributors(before, progress),
-            checkpoint=before.revision.checkpoint or before.revision.result,
+            checkpoint=before.revision.result if is_final else before.revision.checkpoint,
         )
         return before.inputs.changed(
             run=new_id("run"),

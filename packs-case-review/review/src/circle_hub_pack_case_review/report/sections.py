@@ -265,10 +265,15 @@ class Layout:
         lines = [
             self._say("run", run=standing.run, state=standing.state, version=standing.pack_version)
         ]
+        is_declared = False
         for key, result in (("drafter", self.review.draft), ("verifier", self.review.verification)):
             for author in result.authors if result else ():
-                declared = {name: escaped(value or "?") for name, value in author}
-                lines.append(self._say(key, **declared))
+                named = {
+                    name: escaped(getattr(author, name) or "?")
+                    for name in ("user", "session", "model")
+                }
+                lines.append(self._say(f"{key}_chosen" if author.chosen else key, **named))
+                is_declared |= not author.chosen
         if run.build:
             lines.append(self._say("build", product=escaped(run.product), build=escaped(run.build)))
         sources = {each.ref: each for each in (run.target, *run.sources) if each}
@@ -283,7 +288,7 @@ class Layout:
             for source in sources.values()
         ]
         yield _bullets(lines)
-        if self.review.draft:
+        if is_declared:
             yield self._say("declared")
         if any(each.origin is Origin.UPLOAD and each != run.target for each in run.sources):
             yield self._say("uploads")

@@ -1,4 +1,4 @@
-"""Files of the machine on which the Hub runs."""
+"""Files of the machine on which a command runs."""
 
 import os
 from collections.abc import Callable, Collection
@@ -6,7 +6,8 @@ from pathlib import Path
 
 from circle_hub_contracts import HubError, Limits
 
-from .wording import MESSAGES
+from ..wording import MESSAGES
+from .folders import pack_folder
 
 
 def read_local(path: Path, limits: Limits, at: str | None = None) -> bytes:
@@ -29,8 +30,6 @@ def read_file_or_folder(
     """The name and bytes to upload. A folder is packed; `suffixes` are those that packs read."""
     if not os.path.isdir(os.path.expanduser(path)):  # noqa: PTH111, PTH112  These never raise.
         return printable(path.name), read_local(path, limits, at)
-    from circle_hub_plugins.local import pack_folder
-
     try:
         return pack_folder(path, limits, suffixes())
     except HubError as error:

@@ -1,0 +1,1 @@
+"""Has one agent review test cases on Circle Hub, and another verify the review."""

@@ -4,11 +4,9 @@ import json
 import time
 
 import pytest
+from hub_checks import checked_at
 from hub_rounds import row, workbook
 from junitparser import JUnitXml
-
-from circle_hub.history import Flags
-from circle_hub.runs import RunRequest
 
 CASES = """\
 ID,Module,Title,Priority,Tags,Requirements,Browser,Steps,Expected
@@ -37,8 +35,7 @@ def check(base, tmp_path, monkeypatch):
 
 def checked(base, path):
     """What `check --json` prints, without a command's start."""
-    request = RunRequest(task="case-review.check")
-    return base.hub.file_checks.check_path(base.caller, path, request, Flags(), True).body
+    return checked_at(base.hub, base.caller, path, fresh=True)
 
 
 def under(base, folder, toml):

@@ -12,15 +12,14 @@ from io import BytesIO
 from zipfile import ZipFile
 
 import pytest
+from hub_checks import checked_at
 from hub_folders import folder_of, written
 from hub_programs import SHARED_DATA
 from hub_reviews import MANUAL, begin, cite, codes, draft, finding, plain_map
 from hub_rounds import Team, raised, row, workbook
 from junitparser import JUnitXml
 
-from circle_hub.history import Flags
 from circle_hub.packs import Packs
-from circle_hub.runs import RunRequest
 from circle_hub_contracts import Limits
 from circle_hub_plugins.local import pack_folder
 
@@ -42,8 +41,7 @@ needs_data = pytest.mark.skipif(not SHARED_DATA.is_dir(), reason="needs the shar
 
 def check(tester, path, **flags):
     caller = tester.hub.local_caller(tester.name)
-    request = RunRequest(task="case-review.check")
-    return tester.hub.file_checks.check_path(caller, path, request, Flags(**flags), False).body
+    return checked_at(tester.hub, caller, path, **flags)
 
 
 def faults(body, *wanted):

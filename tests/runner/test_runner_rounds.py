@@ -54,7 +54,7 @@ def test_blocks_make_one_report_and_a_small_next_round_is_one_run(tester):
     tester.write_cases(60, wrong=[1, 59])
     with (tester.folder / "cases.csv").open("a") as file:
         file.write("\nTC-99,模块2,没有结果,打开页面,")
-    first = tester.review(*tester.agents(), "--set", "block_size=25", "--output", "r.sarif", code=1)
+    first = tester.review(*tester.agents(), "--set", "block_size=75", "--output", "r.sarif", code=1)
     assert (len(first["blocks"]), first["open_findings"], len(tester.sessions())) == (3, 3, 6)
 
     def keys():

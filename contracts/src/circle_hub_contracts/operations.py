@@ -3,6 +3,8 @@
 They are for people and their programs. An agent has the MCP tools, and its token is refused here.
 """
 
+from typing import Any, Literal, NamedTuple
+
 from pydantic import ConfigDict, Field
 
 from .findings import FindingEventKind
@@ -62,6 +64,45 @@ class IsInput(Operation):
     run: str
     names: list[str]
     sha256: str = Field(pattern="^[0-9a-f]{64}$")
+
+
+class FindCheckTask(Operation):
+    task: str | None = None
+
+
+class CheckTarget(Operation):
+    task: str
+    target: File
+    shown_as: str
+    """Its path as the user gave it, for the findings' locations."""
+    path: str = Field(max_length=64)
+    """A digest of where the target was found, by which the next check finds this one."""
+    sources: list[File] | None = None
+    product: str | None = None
+    build: str | None = None
+    parameters: JsonObject | None = None
+    after: str | None = None
+    fresh: bool = False
+
+
+class CheckedTarget(NamedTuple):
+    """No model, since validating the items of a large target would take longer than checking it."""
+
+    body: Any
+    """What `check --json` prints."""
+    predecessor: str | None = None
+    summary: str = ""
+    inherited: str = ""
+    """The flags that it took from the check before."""
+    has_a_fault: bool = False
+    has_a_lead: bool = False
+
+
+class ExportChecks(Operation):
+    paths: dict[str, str] = Field(min_length=1)
+    """By run, its target's path within the repository."""
+    format: Literal["sarif", "junit"]
+    strict: bool = False
 
 
 class ListFindings(Operation):
@@ -180,4 +221,6 @@ class ReviewOrder(Shape):
     max_tokens: int | None = None
     stall_minutes: float = 10
     as_json: bool = False
+    draft_only: bool = False
+    """For scoring a model: no verification, no report and no gate."""
     language: Language

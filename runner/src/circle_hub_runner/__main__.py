@@ -1,4 +1,4 @@
-"""What `circle-hub review` starts, with its order as JSON, and the Hub in the environment."""
+"""What the command line starts, with its orders as JSON, and the Hub in the environment."""
 
 import json
 import os
@@ -7,8 +7,10 @@ import sys
 
 from circle_hub_contracts import HubError
 from circle_hub_contracts.operations import ReviewOrder
+from circle_hub_plugins.local import ProjectFile
 from circle_hub_plugins.local.remote import RemoteHub
 
+from .agents import choose
 from .budget import Budget
 from .client import Hub
 from .review import UNFINISHED, Review
@@ -17,16 +19,27 @@ from .wording import MESSAGES
 
 
 def main() -> int:
-    order = ReviewOrder(**json.loads(sys.argv[1]))
+    """`review` gives one order, and `eval run` one for each draft."""
+    orders = [ReviewOrder(**json.loads(each)) for each in sys.argv[1:]]
     url, token = os.environ["CIRCLE_HUB_URL"], os.environ["CIRCLE_HUB_TOKEN"]
-    terminal = Terminal(order.language, order.as_json)
-    budget = Budget(order.max_minutes, order.max_tokens)
+    hub = Hub(RemoteHub.at(url, token, orders[0].language))
+    budget, code = Budget(orders[0].max_minutes, orders[0].max_tokens), 0
     # Each agent is ended by the thread that watches it, so that none is left behind.
     for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(each, lambda *_: budget.stop(MESSAGES.error("interrupted")))
-    review = Review(order, Hub(RemoteHub.at(url, token, order.language)), budget, terminal)
-    errors = []
+    for order in orders:
+        review = Review(order, hub, budget, Terminal(order.language, order.as_json))
+        code = max(code, _carry_out(review, orders))
+        if budget.stopped_by or not review.blocks:
+            break
+    return code
+
+
+def _carry_out(review: Review, orders: list[ReviewOrder]) -> int:
+    errors, language = [], review.order.language
     try:
+        for order in orders[1:]:  # A mistyped agent is named before any other is paid.
+            choose(order.drafter, order.verifier, ProjectFile())
         code = review.run()
     except Exception as failure:  # A crash must not exit 1, which stands for findings.
         error = (
@@ -34,14 +47,15 @@ def main() -> int:
             if isinstance(failure, HubError)
             else MESSAGES.error("crashed", cause=repr(failure))
         )
-        terminal.error(error)
-        code, language = UNFINISHED, order.language
+        review.terminal.error(error)
+        code = UNFINISHED
         errors = [
             {"code": p.code, "message": p.message.to(language), "fix": p.fix.to(language)}
             for p in error.problems
         ]
-    if order.as_json:
-        print(json.dumps({**review.summary(), "errors": errors}))
+    if review.order.as_json:
+        stopped = {"stopped": True} if review.budget.stopped_by and errors else {}
+        print(json.dumps({**review.summary(), "errors": errors, **stopped}))
     return code
 
 

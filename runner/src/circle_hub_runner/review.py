@@ -60,23 +60,26 @@ class Review:
 
         about = ask.HubDescription.model_validate(self.hub.ask(ask.DescribeHub()))
         uploader = Uploader(self.hub, about)
-        # A line that was taken out of circle-hub.toml must not live on in the next round.
+        # A rule that was taken out of circle-hub.toml must not live on in the next round.
         round_ = ask.StartRound(
             target=uploader.ref(order.target),
             path=path_digest(path) if path else None,
             after=order.after,
-            sources=[*map(uploader.source, sources)] or None,
+            sources=[*map(uploader.source, sources)] or ([] if file.names_sources else None),
             product=project.product,
             build=project.build,
             parameters=project.parameters if file.path else project.parameters or None,
         )
-        if agents.drafter is None:
-            return self._by_code_alone(round_, about.check_task)
-        started = ask.StartedRound.model_validate(self.hub.ask(round_))
+        with file.placing(order.parameters):
+            if agents.drafter is None:
+                return self._by_code_alone(round_, about.check_task)
+            started = ask.StartedRound.model_validate(self.hub.ask(round_))
         self.blocks = [Block(each.block, each.run, each.verification) for each in started.drafts]
         for remark in started.remarks:
             self.terminal.write(remark)
         self._have_agents_work(agents, started)
+        if order.draft_only:
+            return PASSED
         self._write_report(output, kind)
         return self._conclude()
 
@@ -101,11 +104,8 @@ class Review:
     def _have_agents_work(self, agents: Pair, started: ask.StartedRound) -> None:
         """A block that fails stops no other."""
         parts = [name for name, agent in agents._asdict().items() if agent]
-        self.terminal.note(
-            "agents" if agents.verifier else "one_agent",
-            **agents._asdict(),
-            count=started.item_count,
-        )
+        said = "agents" if agents.verifier else "drafting" if self.order.draft_only else "one_agent"
+        self.terminal.note(said, **agents._asdict(), count=started.item_count)
         with (
             self.terminal.bars(dict.fromkeys(parts, started.item_count)),
             ThreadPoolExecutor(self.order.jobs) as pool,
@@ -160,7 +160,7 @@ class Review:
         self.terminal.write(gate["message"])
         if gate["reason"] == "failed":
             self.terminal.say("draft_again", run=gate["run"])
-        if self.budget.processes:
+        if self.budget.usage.total:
             self.terminal.say(
                 "usage", count=len(self.budget.processes), **self.budget.usage._asdict()
             )

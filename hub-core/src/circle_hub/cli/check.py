@@ -3,19 +3,17 @@
 from contextlib import nullcontext
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
-from circle_hub_plugins.local import printable
+from circle_hub_contracts.operations import FindCheckTask
 
 from ..wording import MESSAGES
 from .faults import export_faults, show_faults
 from .reading import show_reading
 from .shell import AsJson, Assignments, AsUser, Shell, assignments, opened
-
-if TYPE_CHECKING:
-    from ..history import FileCheck
+from .targets import Checked, Flags, TargetChecker
 
 _LISTED = 20
 _WIDTH = 70
@@ -62,35 +60,31 @@ def check(
     with opened(context, as_json, user) as shell:
         if is_export and as_json:
             raise MESSAGES.error("check_formats_clash", format=output)
-        checks = shell.hub.file_checks  # Before these imports, which its worker's start overlaps.
-        from ..history import Flags
-        from ..runs import RunRequest
-
+        task = shell.ask(FindCheckTask(task=task))
+        checker = TargetChecker(shell.ask, shell.read_path, shell.language)
         flags = Flags(product, build, sources, assignments(parameters))
-        request = RunRequest(task=checks.check_task(shell.caller, task), predecessor=after)
         with shell.counting_files() if len(files) == 1 else nullcontext():
-            results = [
-                checks.check_path(shell.caller, file, request, flags, fresh)
+            checked = [
+                checker.check(file, str(task), flags, after, fresh)
                 for file in shell.progress(files, "checking")
             ]
-        named = [(printable(str(f)), each) for f, each in zip(files, results, strict=True)]
         if is_export:
-            export_faults(shell, [*zip(files, results, strict=True)], output, strict)
+            export_faults(shell, checked, output, strict)
         elif not as_json:
-            for name, result in named:
-                _show(shell, name, result)
-        elif len(results) == 1:
-            shell.json(results[0].body)
+            for each in checked:
+                _show(shell, each)
+        elif len(checked) == 1:
+            shell.json(checked[0].result.body)
         else:
-            shell.json({"files": [{"file": name, **result.body} for name, result in named]})
-    unreadable = any(result.run is None for result in results)
-    failed = any(each.found_a_fault or (strict and each.found_a_lead) for each in results)
+            shell.json({"files": [{"file": each.name, **each.result.body} for each in checked]})
+    unreadable = any(each.run is None for each in checked)
+    failed = any(e.result.has_a_fault or (strict and e.result.has_a_lead) for e in checked)
     raise typer.Exit(2 if unreadable else int(failed))
 
 
-def _show(shell: Shell, name: str, result: "FileCheck") -> None:
-    body: Any = result.body
-    if result.run is None:
+def _show(shell: Shell, checked: Checked) -> None:
+    name, result, body = checked.name, checked.result, checked.result.body
+    if checked.run is None:
         shell.write(name, error=True)
         shell.errors(body["errors"])
         return
@@ -100,14 +94,13 @@ def _show(shell: Shell, name: str, result: "FileCheck") -> None:
         file=name,
         count=len(body["items"]),
         rule=projection["rule"],
-        run=result.run.id,
+        run=checked.run,
     )
-    inputs = result.run.inputs
-    if inputs.predecessor:
-        shell.say("check_continues", run=inputs.predecessor, summary=result.summary)
+    if result.predecessor:
+        shell.say("check_continues", run=result.predecessor, summary=result.summary)
     if result.inherited:
         shell.say("check_inherits", flags=result.inherited)
-    show_reading(shell, result)
+    show_reading(shell, checked)
     for kind in ("inferred", "ignored", "outside"):
         if remarks := projection[kind]:
             shell.say(f"check_{kind}", count=len(remarks))

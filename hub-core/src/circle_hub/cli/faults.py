@@ -3,32 +3,32 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import typer
 
 from circle_hub_contracts import Severity, State
+from circle_hub_contracts.operations import CheckedTarget, ExportChecks
+from circle_hub_plugins.local import printable
 
 from .shell import Shell
-
-if TYPE_CHECKING:
-    from ..history import FileCheck
+from .targets import Checked
 
 _LISTED = 20
 
 
-def show_faults(shell: Shell, result: "FileCheck") -> None:
+def show_faults(shell: Shell, result: CheckedTarget) -> None:
     """The faults by their rule, the gravest first. Leads, and what is dismissed, come apart."""
-    body: Any = result.body
+    body = result.body
     facts = {fact["id"]: fact for fact in body["facts"]}
     parts: dict[str, dict[str, list[tuple[str, str]]]] = {"": {}, "leads": {}, "dismissed": {}}
-    for finding, shown in zip(result.findings, body["findings"], strict=True):
-        if fact := facts.pop(finding.fact, None):
-            part = "dismissed" if not finding.is_open else "leads" if finding.is_lead else ""
-            heading = f"{finding.code}, {Severity(finding.severity).label.to(shell.language)}"
-            named = filter(None, (shown["location"], finding.case.autoid, fact["message"]))
-            line = f"{': '.join(named)} [{fact['id']}, {finding.key}]"
-            fix = shown["fix"] if finding.is_open else None
+    for finding in body["findings"]:
+        if fact := facts.pop(finding.get("fact"), None):
+            is_open = finding["status"] == "open"
+            part = "dismissed" if not is_open else "leads" if finding.get("lead") else ""
+            heading = f"{finding['code']}, {Severity(finding['severity']).label.to(shell.language)}"
+            named = filter(None, (finding["location"], finding["case"]["autoid"], fact["message"]))
+            line = f"{': '.join(named)} [{fact['id']}, {finding['key']}]"
+            fix = finding["fix"] if is_open else None
             parts[part].setdefault(heading, []).append((line, fix or ""))
     for fact in facts.values():
         if fact["state"] == State.UNKNOWN:
@@ -40,7 +40,7 @@ def show_faults(shell: Shell, result: "FileCheck") -> None:
         for heading, entries in groups.items():
             shell.say("check_facts", heading=heading, count=len(entries))
             _show_entries(shell, entries)
-        if not part and not result.found_a_fault:
+        if not part and not result.has_a_fault:
             shell.say("check_clean")
 
 
@@ -55,22 +55,16 @@ def _show_entries(shell: Shell, entries: Sequence[tuple[str, str]]) -> None:
         shell.say("check_more", count=len(entries) - _LISTED)
 
 
-def export_faults(
-    shell: Shell, results: Sequence[tuple[Path, "FileCheck"]], kind: str, strict: bool
-) -> None:
+def export_faults(shell: Shell, checked: Sequence[Checked], kind: str, strict: bool) -> None:
     """One document for all the targets. One that can't be read is told on standard error."""
-    from ..reports import ReportFormat, joined_export  # Late, so that a worker starts sooner.
-
-    dossiers = []
-    for path, result in results:
-        if result.run is None:
-            shell.write(str(path), error=True)
-            shell.errors(result.body["errors"])
+    paths = {}
+    for each in checked:
+        if each.run is None:
+            shell.write(each.name, error=True)
+            shell.errors(each.result.body["errors"])
             continue
-        dossier = shell.hub.dossiers.dossier_of(result.run, shell.language)
         # Code scanning wants a path within the repository.
-        inside = path.is_absolute() and path.is_relative_to(Path.cwd())
-        place = path.relative_to(Path.cwd()) if inside else path
-        dossiers.append((dossier.with_leads_as_faults() if strict else dossier, place.as_posix()))
-    if dossiers:
-        typer.echo(joined_export(dossiers, ReportFormat(kind)))
+        inside = each.path.is_absolute() and each.path.is_relative_to(Path.cwd())
+        paths[each.run] = printable(str(each.path.relative_to(Path.cwd()) if inside else each.path))
+    if paths:
+        typer.echo(shell.ask(ExportChecks(paths=paths, format=kind, strict=strict)).encode())

@@ -1,12 +1,10 @@
 """How a target was read, so that a person sees a wrong reading before its faults."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .shell import Shell
-
-if TYPE_CHECKING:
-    from ..history import FileCheck
+from .targets import Checked
 
 _FIRST_ITEMS = 3
 _MOST_ENTRIES = 4
@@ -15,11 +13,11 @@ _WIDTH = 100
 _IN_THE_HEADING = ("id", "ref", "title", "autoid", "file")
 
 
-def show_reading(shell: Shell, result: "FileCheck") -> None:
-    body: Any = result.body
+def show_reading(shell: Shell, checked: Checked) -> None:
+    body = checked.result.body
     projection = body["projection"]
-    if result.project_file:
-        shell.say("check_project_file", path=result.project_file)
+    if checked.project_file:
+        shell.say("check_project_file", path=checked.project_file)
     if skipped := projection.get("skipped"):
         shell.say("check_skipped", count=len(skipped), names=_some(skipped))
     if columns := projection["columns"]:

@@ -33,6 +33,8 @@ Sources = Annotated[
     ),
 ]
 Jobs = Annotated[int, typer.Option(min=1, max=32, help="The most agents at a time.")]
+MaxMinutes = Annotated[float | None, typer.Option(min=0.001, help="Stop after this.")]
+MaxTokens = Annotated[int | None, typer.Option(min=1, help="Stop once the agents report so many.")]
 Product = Annotated[str | None, typer.Option(help="The product to check commands for.")]
 Build = Annotated[str | None, typer.Option(help="Its build, alias or line.")]
 
@@ -65,10 +67,8 @@ def review(
         str | None, typer.Option(metavar="FILE", help="For the report. Its suffix is the format.")
     ] = None,
     jobs: Jobs = 4,
-    max_minutes: Annotated[float | None, typer.Option(min=0.001, help="Stop after this.")] = None,
-    max_tokens: Annotated[
-        int | None, typer.Option(min=1, help="Stop once the agents report so many.")
-    ] = None,
+    max_minutes: MaxMinutes = None,
+    max_tokens: MaxTokens = None,
     stall_minutes: Annotated[
         float, typer.Option(min=0.001, help="Restart an agent that makes no progress for so long.")
     ] = 10,
@@ -124,12 +124,12 @@ def hub_for_the_runner(shell: Shell) -> Iterator[RemoteHub]:
 
 
 def run_runner(
-    hub: RemoteHub, order: ReviewOrder, *, capture: bool = False
+    hub: RemoteHub, *orders: ReviewOrder, capture: bool = False
 ) -> "subprocess.CompletedProcess[bytes]":
     """A signal is passed on, and the Hub stays up until the runner has ended its agents."""
     environment = os.environ | {"CIRCLE_HUB_URL": hub.url, "CIRCLE_HUB_TOKEN": hub.token}
     # With -P, no module is imported from the folder under review.
-    command = [sys.executable, "-P", "-m", _MODULE, json.dumps(dict(order))]
+    command = [sys.executable, "-P", "-m", _MODULE, *(json.dumps(dict(each)) for each in orders)]
     output = subprocess.PIPE if capture else None
     with subprocess.Popen(command, env=environment, stdout=output) as runner:
         before = {

@@ -2,7 +2,7 @@
 
 from .cases_gate import CasesGate, CasesGateRequest
 from .excerpts import Excerpts
-from .file_checks import FileCheck, FileChecks, Flags
+from .file_checks import FileCheck, FileChecks
 from .gate import Gate, GateRequest
 from .proportions import proportion
 from .quality import LATEST_RUNS, Quality
@@ -21,7 +21,6 @@ __all__ = [
     "Excerpts",
     "FileCheck",
     "FileChecks",
-    "Flags",
     "Gate",
     "GateRequest",
     "Key",

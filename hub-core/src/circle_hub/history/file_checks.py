@@ -1,13 +1,11 @@
 """A task that needs no model, on one file, with its whole answer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import NamedTuple
+from dataclasses import dataclass
+from pathlib import PurePath
 
 from circle_hub_contracts import HubError, JsonObject, Origin, Role, TrackedFinding
-from circle_hub_plugins.local import ProjectFile, project_file_for
-from circle_hub_plugins.local.places import path_digest
+from circle_hub_contracts.operations import CheckedTarget, CheckTarget, File
 
 from ..access import Caller, Offers
 from ..assignments import as_flags
@@ -22,15 +20,6 @@ from ..wording import MESSAGES, problem_json
 from .locations import Locations
 
 
-class Flags(NamedTuple):
-    """What a command line gives, which wins over `circle-hub.toml`."""
-
-    product: str | None = None
-    build: str | None = None
-    sources: list[Path] | None = None
-    parameters: JsonObject | None = None
-
-
 @dataclass(frozen=True, slots=True)
 class FileCheck:
     body: JsonObject
@@ -38,7 +27,6 @@ class FileCheck:
     summary: str = ""
     inherited: str = ""
     """The flags that it took from the check before."""
-    project_file: Path | None = None
     findings: Sequence[TrackedFinding] = ()
 
     @property
@@ -94,38 +82,30 @@ class FileChecks:
             update={"path": path, "predecessor": last[0].id if last else request.predecessor}
         )
 
-    def check_path(
-        self, caller: Caller, path: Path, request: RunRequest, flags: Flags, fresh: bool
-    ) -> FileCheck:
-        """A file or a folder of this machine, with what its `circle-hub.toml` says."""
-        file = ProjectFile()
-        try:
-            file = project_file_for(path)
-            project = file.with_flags(*flags)
-            target = self.uploads.keep(caller, *self.uploads.read_path(path))
-            uploaded = (self.uploads.read_path(Path(each)) for each in project.sources)
-            task = self.offers.named(caller.user, request.task).task
-            parameters = rules_for(task, project.parameters)
-            given = {
-                "target": target,
-                "product": project.product,
-                "build": project.build,
-                "sources": tuple(
-                    SourceRequest(ref=self.uploads.keep(caller, *each), role=Role.EXPECTED)
-                    for each in uploaded
-                ),
-                # A line that was taken out of the file must not live on in the next round.
-                "parameters": parameters if file.path else parameters or None,
-            }
-            if not (project.sources or file.path):
-                del given["sources"]  # Without its catalog, a round would call its faults fixed.
-            request = self.at_path(
-                caller, request.model_copy(update=given), path_digest(path), fresh
-            )
-            run = self.starter.start(caller, request)
-        except HubError as error:
-            return unchecked(caller, file.placed(error, flags.parameters))
-        return replace(self._answer(caller, run, request, path), project_file=file.path)
+    def check_target(self, caller: Caller, asked: CheckTarget) -> CheckedTarget:
+        def kept(file: File) -> str:
+            return self.uploads.keep(caller, file.name, file.data)
+
+        task = self.offers.named(caller.user, self.check_task(caller, asked.task)).task
+        given = asked.model_dump(include={"task", "product", "build"})
+        if asked.parameters is not None:
+            given["parameters"] = rules_for(task, asked.parameters)
+        if asked.sources is not None:
+            given["sources"] = [
+                SourceRequest(ref=kept(each), role=Role.EXPECTED) for each in asked.sources
+            ]
+        request = RunRequest(target=kept(asked.target), predecessor=asked.after, **given)
+        request = self.at_path(caller, request, asked.path, asked.fresh)
+        run = self.starter.start(caller, request)
+        made = self._answer(caller, run, request, PurePath(asked.shown_as))
+        return CheckedTarget(
+            made.body,
+            run.inputs.predecessor,
+            made.summary,
+            made.inherited,
+            made.found_a_fault,
+            made.found_a_lead,
+        )
 
     def check_file(self, caller: Caller, name: str, data: bytes, request: RunRequest) -> FileCheck:
         try:
@@ -133,9 +113,9 @@ class FileChecks:
             run = self.starter.start(caller, request.model_copy(update={"target": target}))
         except HubError as error:
             return unchecked(caller, error)
-        return self._answer(caller, run, request, Path(name))
+        return self._answer(caller, run, request, PurePath(name))
 
-    def _answer(self, caller: Caller, run: Run, request: RunRequest, path: Path) -> FileCheck:
+    def _answer(self, caller: Caller, run: Run, request: RunRequest, path: PurePath) -> FileCheck:
         findings, lock, coverage = (
             self.finding_lists.of(run).shown,
             run.inputs.lock,
@@ -157,7 +137,7 @@ class FileChecks:
 
         def shown(finding: TrackedFinding) -> JsonObject:
             more = {"location": locations.of(finding.ref), "fix": fixes.get(finding.fact or "")}
-            return finding_json(finding, caller.language) | more
+            return finding_json(finding, caller.language) | more | {"fact": finding.fact}
 
         body: JsonObject = {
             "run": run.id,

@@ -1,11 +1,11 @@
 """Where a reference leads, as a person would look for it on their own disk."""
 
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import PurePath
 
 from circle_hub_contracts import Document, Language, Reference, cached_property
+from circle_hub_plugins.local import printable
 
-from ..local_files import printable
 from ..runs import Run
 from ..wording import MESSAGES
 
@@ -13,7 +13,7 @@ from ..wording import MESSAGES
 @dataclass(frozen=True)
 class Locations:
     run: Run
-    path: Path
+    path: PurePath
     """The target, as the user named it."""
     language: Language
 

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from circle_hub_contracts import JsonObject, RunState, Scheme, short_ref
+from circle_hub_contracts.operations import ExportChecks
 
 from ..access import Caller
 from ..execution import Conclusions
 from ..records import Accounts
-from ..reports import Dossiers, Export, export, joined
+from ..reports import Dossiers, Export, ReportFormat, export, joined, joined_export
 from ..runs import Grants, RunFilter, RunIndex, Runs
 from ..tools import RunDescriptions
 from ..wording import MESSAGES
@@ -65,6 +66,16 @@ class RunHistory:
         self, caller: Caller, run_id: str, kind: str, path: str | None = None
     ) -> Export:
         return self.report_of_blocks(caller, [run_id], kind, path)
+
+    def export_checks(self, caller: Caller, asked: ExportChecks) -> bytes:
+        """Several targets as one SARIF log or one JUnit file."""
+        dossiers = []
+        for run_id, path in asked.paths.items():
+            made = self.dossiers.dossier_of(
+                self.runs.get(caller.user, run_id, None), caller.language
+            )
+            dossiers.append((made.with_leads_as_faults() if asked.strict else made, path))
+        return joined_export(dossiers, ReportFormat(asked.format))
 
     def report_of_blocks(
         self, caller: Caller, run_ids: Sequence[str], kind: str, path: str | None = None

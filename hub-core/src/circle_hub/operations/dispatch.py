@@ -1,12 +1,14 @@
 """One operation, from its request to its answer as JSON."""
 
+import logging
+import secrets
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from circle_hub_contracts import JsonObject
+from circle_hub_contracts import HubError, JsonObject
 from circle_hub_contracts import operations as asked
 
 from ..access import Caller, Tokens
@@ -18,6 +20,8 @@ from ..reports import distinct_findings
 from ..runs import Decisions, FindingLists, Runs
 from ..wording import MESSAGES
 from .reviews import Reviews
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,14 @@ class Operations:
             first = error.errors()[0]
             cause = f"{'.'.join(map(str, first['loc']))[:100]}: {first['msg']}"
             raise MESSAGES.error("operation_unknown", name=name[:80], cause=cause) from None
-        return self.perform(caller, operation)
+        try:
+            return self.perform(caller, operation)
+        except HubError:
+            raise
+        except Exception:
+            trace_id = secrets.token_hex(16)
+            log.exception("%s failed with the trace id %s", name, trace_id)
+            raise MESSAGES.error("internal_error", trace_id=trace_id) from None
 
     def perform(self, caller: Caller, operation: asked.Operation) -> Any:
         answer = self._answer(caller, operation)
@@ -65,6 +76,12 @@ class Operations:
                 return self._report(caller, it)
             case asked.IsInput():
                 return self._is_input(caller, it)
+            case asked.FindCheckTask():
+                return self.file_checks.check_task(caller, it.task)
+            case asked.CheckTarget():
+                return self.file_checks.check_target(caller, it)._asdict()
+            case asked.ExportChecks():
+                return self.history.export_checks(caller, it).decode()
             case asked.ListFindings():
                 return self._findings(caller, it.runs)
             case asked.Decide():

@@ -48,6 +48,11 @@ class ProjectFile:
     def sources(self) -> list[Path]:
         return [self.path.parent / each for each in self.project.sources] if self.path else []
 
+    @property
+    def names_sources(self) -> bool:
+        """Even none, with `sources = []`. Otherwise a round has those of the round before."""
+        return "sources" in self.project.model_fields_set
+
     def with_flags(
         self,
         product: str | None = None,

@@ -217,15 +217,23 @@ def test_commands_in_backticks_are_checked_against_synopses(base):
     assert untouched["commands"] == ["no shutdown", "show version", "shutdown"]
 
 
-def test_a_case_is_drafted_for_an_added_product(base):
-    added(base, "shop", "openapi", v1={"shop.yaml": SHOP})
+@pytest.mark.parametrize(
+    ("pack", "files", "good", "bad"),
+    [
+        ("openapi", {"shop.yaml": SHOP}, "Send `GET /pets?limit=100`", "Send GET /pets?limit=101"),
+        ("cli", {"box.txt": SYNOPSES}, "Run `set timeout 60`", "Run `set timeout 0`"),
+    ],
+)
+def test_a_case_is_drafted_for_an_added_product(base, pack, files, good, bad):
+    added(base, f"drafted-{pack}", pack, v1=files)
     bug = base.call("upload_file", name="bug.md", text="# Bug\n\nThe pets are listed.\n")["ref"]
-    run = base.call("start_run", task="case-drafting.draft", product="shop", target=bug)
-    steps = (
-        [{"text": f"Send `GET /pets?limit={n}`", "expected": cite(bug, "The pets are listed")}]
-        for n in (100, 101)
-    )
-    cases = [{"title": each[0]["text"], "type": "Functional", "steps": each} for each in steps]
+    run = base.call("start_run", task="case-drafting.draft", product=f"drafted-{pack}", target=bug)
+    expected = cite(bug, "The pets are listed")
+    cases = [
+        {"title": text, "type": "Functional", "steps": [{"text": text, "expected": expected}]}
+        for text in (good, bad, "Run `ls -l /var/log`")
+    ]
     receipt = base.call("submit_result", run=run["run"], model="m", result={"cases": cases})
     violations = [(each["code"], each["item"][-6:]) for each in receipt["violations"]]
     assert violations == [("case-drafting.command_invalid", "case-2")]
+    assert receipt["partitions"]["delivered"] == 2

@@ -6,7 +6,7 @@ from hub_test_base import map_of_lines
 
 from circle_hub_pack_famx import samples
 
-BUG = "# 900123 连接断开\n\nFixed: connections stay open. 配置生效\n"
+BUG = "# 900123 连接断开\n\nActual: they are dropped.\n\nFixed: connections stay open. 配置生效\n"
 
 
 @pytest.fixture
@@ -19,10 +19,10 @@ def drafting(base, tmp_path, request):
     bug = base.call("upload_file", name="bug.md", text=BUG)["ref"]
     hint = base.call("upload_file", name="hint.md", text="I think connections stay open.")["ref"]
 
-    def case(line, quote="connections stay open", ref="bug", kind="Functional", **step):
+    def case(line, quote="connections stay open", ref="bug", kind="Functional", given="", **step):
         expected = {"ref": refs[ref], "quote": quote}
         steps = [{"text": f"Run `{line}`", "expected": expected, **step}]
-        return {"title": f"Try {line}", "type": kind, "steps": steps}
+        return {"title": f"Try {line}", "type": kind, "precondition": given, "steps": steps}
 
     def submit(*cases):
         result = {"cases": [case(line, **more) for line, more in cases]}
@@ -50,6 +50,10 @@ GOOD = ("slb timeout 60", {})
     [
         (("slb timeoutt 5", {}), "case-drafting.command_invalid"),
         (("slb timeout 0", {}), "case-drafting.command_invalid"),
+        (("ls /tmp", {}), "case-drafting.command_invalid"),
+        (("slb timeout 0", {"outside_product": True}), "case-drafting.command_invalid"),
+        (("slb timeout 5", {"given": "`slb timeout 0` was run"}), "case-drafting.command_invalid"),
+        (("slb timeout 5", {"quote": "they are dropped"}), "case-drafting.actual_behaviour"),
         (("slb timeout 5", {"ref": "hint"}), "HINT_ONLY_EVIDENCE"),
         (("slb timeout 0", {"expects_error": True}), "case-drafting.shape"),
         (("slb  timeout 9", {"quote": "配置生效"}), "case-drafting.duplicate"),
@@ -79,8 +83,12 @@ def test_a_draft_has_any_number_of_cases_and_only_they_are_counted(base, draftin
 
 
 def test_a_clean_draft_passes_and_its_exports_read_back_as_the_same_cases(base, drafting, tmp_path):
-    receipt = drafting(GOOD, ("slb timeout 0", {"expects_error": True, "kind": "Negative"}))
-    assert (receipt["state"], receipt["outcome"]) == ("completed", {"cases": 2})
+    receipt = drafting(
+        GOOD,
+        ("slb timeout 0", {"expects_error": True, "kind": "Negative"}),
+        ("ls /tmp", {"outside_product": True, "given": "Signed in as `root`"}),
+    )
+    assert (receipt["state"], receipt["partitions"]) == ("completed", partitions(delivered=3))
     stays = ["connections stay open"]
     expected = [
         (
@@ -89,13 +97,16 @@ def test_a_clean_draft_passes_and_its_exports_read_back_as_the_same_cases(base, 
             [("Run `slb timeout 60`", stays), ("Run `slb timeout 3600`", ["from 1 to 3600"])],
         ),
         ("Try slb timeout 0", ["Negative"], [("Run `slb timeout 0`", stays)]),
+        ("Try ls /tmp", ["Functional"], [("Run `ls /tmp`", stays)]),
     ]
     for kind in ("km", "xmind", "xlsx"):
         file = tmp_path / f"drafted.{kind}"
         base.shell("run", "report", receipt["run"], "--format", kind, "--output", file)
-        items = base.run("case-review.check", target=str(file)).items.each()
+        items = list(base.run("case-review.check", target=str(file)).items.each())
         read = [
             (f["title"], f["tags"], [(step["text"], step["expected"]) for step in f["steps"]])
             for f in (item.fields for item in items)
         ]
         assert read == expected, kind
+        given = [item.fields.get("precondition") for item in items]
+        assert given == [None, None, "Signed in as `root`"], kind

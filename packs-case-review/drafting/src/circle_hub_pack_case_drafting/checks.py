@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from circle_hub_contracts import (
     Claim,
-    CommandAnswer,
     CommandStatus,
     Fact,
     Role,
@@ -13,6 +12,8 @@ from circle_hub_contracts import (
     Violation,
 )
 
+from .behaviour import Behaviour
+from .commands import CheckedLine
 from .results import DraftCase
 from .wording import MESSAGES
 
@@ -24,6 +25,7 @@ class Drafted:
     item: str
     case: DraftCase
     claim: Claim
+    lines: list[CheckedLine]
 
     def violation(self, requirement: str, key: str, at: str = "", /, **values: object) -> Violation:
         problem = MESSAGES.problem(key, f"{self.claim.at}{at}", title=self.case.title, **values)
@@ -31,32 +33,28 @@ class Drafted:
 
 
 def violations(
-    drafted: Drafted, said: Mapping[str, CommandAnswer], earlier: Mapping[str, str]
+    drafted: Drafted, behaviour: Behaviour, earlier: Mapping[str, str]
 ) -> Iterator[Violation]:
     """`earlier` names, by digest, the indexed cases and those before this one."""
     case = drafted.case
-    for number, step in enumerate(case.steps):
-        for answer in (said[line] for line in step.commands):
-            if answer.status is CommandStatus.INVALID and not step.expects_error:
-                values = {
-                    "line": answer.text,
-                    "reason": answer.reason,
-                    "known": answer.alternatives,
-                }
-                yield drafted.violation(
-                    "commands", "command_invalid", f"/steps/{number}/text", **values
-                )
+    for line in drafted.lines:
+        if (answer := line.answer).status is CommandStatus.INVALID and not line.may_fail:
+            why = answer.message or answer.reason
+            values = {"line": answer.text, "reason": why, "known": answer.alternatives}
+            yield drafted.violation("commands", "command_invalid", line.at, **values)
     for cited in drafted.claim.citations:
         if not cited.in_target and not (cited.source and cited.source.role is Role.EXPECTED):
             yield drafted.violation("cases", "not_expected", cited.at)
+        elif cited.in_target and behaviour.is_actual(cited.exact or cited.quote):
+            yield drafted.violation("cases", "actual_behaviour", cited.at, quote=cited.quote[:200])
     if any(step.expects_error for step in case.steps) and case.type != "Negative":
         yield drafted.violation("shape", "error_not_negative", "/type")
     if case.digest in earlier:
         yield drafted.violation("novel", "duplicate", other=earlier[case.digest])
 
 
-def command_facts(drafted: Drafted, said: Mapping[str, CommandAnswer]) -> Iterator[Fact]:
-    for answer in (said[line] for step in drafted.case.steps for line in step.commands):
+def command_facts(drafted: Drafted) -> Iterator[Fact]:
+    for answer in (line.answer for line in drafted.lines):
         if answer.status is CommandStatus.UNKNOWN:
             yield Fact(
                 code=UNDECIDED,

@@ -3,9 +3,9 @@
 from circle_hub_contracts import (
     Answers,
     Checked,
-    CommandAnswer,
     CriterionChange,
     Direction,
+    Document,
     Examples,
     Group,
     IndexedEntry,
@@ -31,7 +31,9 @@ from circle_hub_pack_regression import KIND
 from circle_hub_plugins import answered, asking, hookimpl, schema_of
 
 from . import examples
+from .behaviour import Behaviour
 from .checks import Drafted, command_facts, violations
+from .commands import checked_lines
 from .report import render
 from .results import PLACES, Draft, DraftParameters
 from .wording import MESSAGES
@@ -41,10 +43,12 @@ _PROCEDURE = """Draft regression cases for the defect that is the run's target.
 1. Read the defect with `get_nodes` and its `ref`. Search the manual for the commands in it.
 2. Draft as many cases as the defect needs, or exactly the parameter `cases` if it was given. Each
    fills one item, in order; the other items don't count. Reproduce the defect first, then
-   try what lies near it.
+   try what lies near it. Give each case the `precondition` that its first step needs.
 3. Put each command in backticks, with real values. It must be valid in the locked build, unless
-   its step has `expects_error`. A case with such a step has the type Negative.
-4. Each step's `expected` is a verbatim quotation of the defect's fix, or of the manual.
+   its step has `expects_error`. A case with such a step has the type Negative. A step that
+   runs another program, such as `ls`, has `outside_product`.
+4. Each step's `expected` is a verbatim quotation of the defect's fix or expected result, or of the
+   manual. Never quote what the defect says went wrong.
 5. Submit. Mend the cases that went to repair, and submit the whole draft again. A case that an
    indexed document already has is sent to repair too.
 """
@@ -84,10 +88,19 @@ def hub_manifest() -> Manifest:
         result_schema=schema_of(Draft),
         example={"cases": [examples.case(ref="src:0123456789abcdef")]},
     )
-    names = ("command_invalid", "command_unknown", "shape", "duplicate", "count")
+    names = (
+        "command_invalid",
+        "command_unknown",
+        "shape",
+        "duplicate",
+        "count",
+        "actual_behaviour",
+    )
     codes = {f"case-drafting.{name}": MESSAGES.text(f"code_{name}") for name in names}
-    change = CriterionChange(
-        version="1.1.0", direction=Direction.LOOSER, what=MESSAGES.text("any_number", most=PLACES)
+    changes = (
+        ("1.1.0", Direction.LOOSER, MESSAGES.text("any_number", most=PLACES)),
+        ("1.2.0", Direction.LOOSER, MESSAGES.text("other_programs")),
+        ("1.2.0", Direction.STRICTER, MESSAGES.text("no_actual_behaviour")),
     )
     return Manifest(
         name="case-drafting",
@@ -95,7 +108,10 @@ def hub_manifest() -> Manifest:
         title=title,
         tasks=(task,),
         codes=codes,
-        criterion_changes=(change,),
+        criterion_changes=tuple(
+            CriterionChange(version=version, direction=direction, what=what)
+            for version, direction, what in changes
+        ),
     )
 
 
@@ -125,18 +141,21 @@ def hub_check(
         key = "count" if is_exact else "too_many"
         problem = MESSAGES.problem(key, "/result/cases", wanted=len(items), given=len(cases))
         return Checked(refusals=(problem,))
-    lines = sorted({line for case in cases for step in case.steps for line in step.commands})
-    if QueryKind.COMMANDS not in answers:
-        return asking(QueryKind.COMMANDS, lines=lines)
+    if isinstance(lines := checked_lines(cases, answers), Needs):
+        return lines
     if QueryKind.SAME not in answers:
         return asking(QueryKind.SAME, kind=KIND, digests=[case.digest for case in cases])
-    said = dict(zip(lines, answered(answers, QueryKind.COMMANDS, list[CommandAnswer]), strict=True))
+    if QueryKind.DOCUMENT not in answers:
+        assert run.target is not None
+        return asking(QueryKind.DOCUMENT, ref=run.target.ref)
+    behaviour = Behaviour.of(answered(answers, QueryKind.DOCUMENT, Document))
     same = answered(answers, QueryKind.SAME, list[IndexedEntry])
     earlier = {each.digest: f"{each.title} ({each.document})" for each in same}
+    claims = (each for each in submission.claims if not each.carried)
     faults, facts = [], []
-    for drafted in map(Drafted, items.ids, cases, (c for c in submission.claims if not c.carried)):
-        faults += [*violations(drafted, said, earlier)]
-        facts += [*command_facts(drafted, said)]
+    for drafted in map(Drafted, items.ids, cases, claims, lines):
+        faults += [*violations(drafted, behaviour, earlier)]
+        facts += [*command_facts(drafted)]
         earlier.setdefault(drafted.case.digest, drafted.case.title)
     return Checked(
         violations=tuple(faults),

@@ -10,16 +10,20 @@ from .wording import MESSAGES
 def render(name: str, standing: Standing, language: Language) -> Report:
     cases = Draft.model_validate(standing.own.value).cases if standing.own else []
     title, *columns = MESSAGES.say(language, "table").split("|")
+    has_preconditions = any(case.precondition.strip() for case in cases)
+    label = MESSAGES.say(language, "precondition")
+    columns[2:2] = [label] * has_preconditions
     rows = tuple(
         (
             case.title,
             case.type,
+            *[case.precondition.strip()] * has_preconditions,
             "\n".join(f"{n}. {step.text.strip()}" for n, step in enumerate(case.steps, 1)),
             "\n".join(f"{n}. {step.result}" for n, step in enumerate(case.steps, 1)),
         )
         for case in cases
     )
-    sections = [Section(title=escaped(case.title), text=_steps(case)) for case in cases]
+    sections = [Section(title=escaped(case.title), text=_steps(case, label)) for case in cases]
     is_done = standing.state is RunState.COMPLETED
     if not is_done:
         sections.insert(0, Section(title=title, text=MESSAGES.say(language, "not_completed")))
@@ -31,8 +35,9 @@ def render(name: str, standing: Standing, language: Language) -> Report:
     )
 
 
-def _steps(case: DraftCase) -> str:
-    return "\n".join(
+def _steps(case: DraftCase, label: str) -> str:
+    given = " ".join(case.precondition.split())
+    return (f"{label}: {escaped(given)}\n\n" if given else "") + "\n".join(
         f"{n}. {escaped(step.text)} → {escaped(step.result)} ({escaped(step.expected.ref)})"
         for n, step in enumerate(case.steps, 1)
     )
@@ -51,6 +56,8 @@ def _outline(name: str, cases: list[DraftCase]) -> Outline:
     for case in cases:
         node = add(0, case.title, "用例")
         tags[node].append(case.type)
+        if case.precondition.strip():
+            add(node, case.precondition, "前置条件")
         for step in case.steps:
             add(add(node, step.text, "步骤"), step.result, "预期")
     return Outline(

@@ -1,6 +1,5 @@
 """What a model submits."""
 
-import re
 from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
@@ -10,7 +9,6 @@ from circle_hub_plugins import Model, Parameters, Quotation, judges
 
 Line = Annotated[str, StringConstraints(pattern=r"^[^\r\n]*\S[^\r\n]*$", max_length=2_000)]
 PLACES = 50
-_CODE = re.compile(r"`([^`]+)`")
 
 
 class DraftParameters(Parameters):
@@ -26,10 +24,9 @@ class DraftStep(Model):
     text: Line = Field(description="What to do, with each command in backticks.")
     expected: Quotation = Field(description="The expected result, as the defect or manual has it.")
     expects_error: bool = False
-
-    @property
-    def commands(self) -> list[str]:
-        return [line for each in _CODE.findall(self.text) if (line := each.strip())]
+    outside_product: bool = Field(
+        default=False, description="It runs another program, such as a shell's `ls`."
+    )
 
     @property
     def result(self) -> str:
@@ -41,6 +38,9 @@ class DraftCase(Model):
     type: Literal[
         "Configuration", "Integration", "Compatibility", "Functional", "Negative", "Stress"
     ]
+    precondition: str = Field(
+        default="", max_length=2_000, description="What must hold before the first step."
+    )
     steps: list[DraftStep] = Field(min_length=1)
 
     @property

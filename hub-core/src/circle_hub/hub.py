@@ -49,6 +49,7 @@ from .history import (
     CasesGate,
     Excerpts,
     FileChecks,
+    FindingCounts,
     Gate,
     Quality,
     Readings,
@@ -57,6 +58,7 @@ from .history import (
     RunPages,
     RunSearch,
     Scoring,
+    Timelines,
 )
 from .knowledge import Knowledge
 from .operations import Operations, Reviews
@@ -477,17 +479,41 @@ class Hub:
 
     @cached_property
     def run_pages(self) -> RunPages:
-        return RunPages(self.index, self.runs, self.grants, self.run_search, self.dossiers)
+        return RunPages(self.runs, self.grants, self.run_search, self.dossiers)
 
     @cached_property
     def run_search(self) -> RunSearch:
         return RunSearch(
-            self.store, self.accounts, self.packs, self.index, self.runs, self.pack_calls
+            self.store,
+            self.accounts,
+            self.packs,
+            self.index,
+            self.runs,
+            self.pack_calls,
+            self.finding_counts,
         )
 
     @cached_property
+    def finding_counts(self) -> FindingCounts:
+        return FindingCounts(
+            self.store, self.shapes, self.runs, self.verifications, self.finding_lists
+        )
+
+    @cached_property
+    def timelines(self) -> Timelines:
+        return Timelines(self.runs, self.run_search, self.finding_counts)
+
+    @cached_property
     def quality(self) -> Quality:
-        return Quality(self.store, self.shapes, self.packs, self.offers, self.runs, self.dossiers)
+        return Quality(
+            self.store,
+            self.shapes,
+            self.packs,
+            self.offers,
+            self.runs,
+            self.finding_lists,
+            self.dossiers,
+        )
 
     @cached_property
     def scoring(self) -> Scoring:

@@ -21,7 +21,9 @@ def form(visit: Visit, error: HubError | None = None) -> Response:
     usual = hub.file_checks.usual_task(caller)
     tasks.sort(key=lambda offer: offer.name != usual)
     builds = hub.knowledge_admin.list_builds(caller, None) if tasks else []
-    return visit.page("check", error, tasks=tasks, builds=builds[::-1])
+    after = visit.asked("after") or visit.sent("after")
+    before = hub.runs.get(caller.user, after, None).inputs if after else None
+    return visit.page("check", error, tasks=tasks, builds=builds[::-1], before=before)
 
 
 def check(visit: Visit) -> Response:
@@ -37,9 +39,12 @@ def check(visit: Visit) -> Response:
         saved = hub.readings.saved(caller, task, target) or {}
     except HubError as error:
         return form(visit, error)
-    subject = reading.Subject(task, target, saved | typed, visit.sent("build"))
+    subject = reading.Subject(task, target, saved | typed, visit.sent("build"), visit.sent("after"))
+    request = subject.request()
+    if subject.after and not subject.settings:  # It has those of the round before.
+        request = request.model_copy(update={"parameters": None})
     try:
-        run = hub.starter.start(caller, subject.request())
+        run = hub.starter.start(caller, request)
     except HubError as error:
         can_be_mended = error.code == Code.PROJECTION_FAILED
         return reading.page(visit, subject) if can_be_mended else form(visit, error)

@@ -10,7 +10,18 @@ from ..admin import LINK_ROUTE
 from ..hub import Hub
 from ..reports import ASSETS
 from ..wording import MESSAGES
-from . import account, admin, checking, knowledge, packs, quality, reading, runs, signing_in
+from . import (
+    account,
+    admin,
+    checking,
+    findings,
+    knowledge,
+    packs,
+    quality,
+    reading,
+    runs,
+    signing_in,
+)
 from .router import Access, LanguageOf, Router
 from .visit import Visit
 
@@ -35,6 +46,12 @@ def console_routes(hub: Hub, language_of: LanguageOf) -> list[Route]:
         get("/runs", runs.listing),
         get("/runs/{run}", runs.overview),
         get("/runs/{run}/report", runs.report),
+        get("/runs/{run}/rounds", runs.rounds),
+        get("/runs/{run}/findings", findings.listing),
+        post("/runs/{run}/findings", findings.decide_many),
+        get("/runs/{run}/findings/{key}", findings.one),
+        post("/runs/{run}/findings/{key}", findings.decide_one),
+        get("/findings/{key}", findings.by_key),
         get("/runs/{run}/nodes", runs.nodes),
         get("/runs/{run}/notes", runs.notes),
         get("/runs/{run}/source", runs.source),

@@ -5,9 +5,9 @@ from urllib.parse import quote, urlencode
 
 from starlette.responses import JSONResponse, Response
 
-from circle_hub_contracts import Citation, FindingEventKind, HubError, RunState
+from circle_hub_contracts import Citation, FindingEventKind, HubError, RunState, Severity
 
-from ..history import RUNS_ON_A_PAGE, RunPage
+from ..history import LATEST_DOCUMENTS, ROUNDS_ON_A_PAGE, RUNS_ON_A_PAGE, RunPage
 from ..reports import Branches, formats_for
 from ..runs import RunFilter
 from ..wording import MESSAGES
@@ -29,6 +29,9 @@ class Links:
     def waiving(self) -> str | None:
         return f"/runs/{self.run}/waive" if self.may_waive else None
 
+    def finding(self, key: str) -> str:
+        return f"/runs/{self.run}/findings/{quote(key)}"
+
     def source(self, citation: Citation) -> str:
         query = urlencode({"ref": citation.ref, "quote": citation.quote}, errors="replace")
         return f"/runs/{self.run}/source?{query}#cited"
@@ -44,7 +47,11 @@ def listing(visit: Visit) -> Response:
         outcome=tuple((k.removeprefix(_GRADE), v) for k, v in asked if v and k.startswith(_GRADE)),
         waiting=bool(visit.asked("waiting")),
     )
-    found, total = hub.run_search.find_runs(caller, wanted, page)
+    least = next((each for each in Severity if each == visit.asked("open")), None)
+    if least:
+        found, total = hub.run_search.find_by_open_findings(caller, wanted, least, page)
+    else:
+        found, total = hub.run_search.find_runs(caller, wanted, page)
     offered = hub.offers.of(caller.user)
     return visit.page(
         "runs",
@@ -52,7 +59,8 @@ def listing(visit: Visit) -> Response:
         total=total,
         page=page,
         size=RUNS_ON_A_PAGE,
-        is_filtered=wanted != RunFilter(),
+        is_filtered=wanted != RunFilter() or least is not None,
+        latest_documents=least and LATEST_DOCUMENTS,
         waiting=hub.run_search.count_waiting(caller),
         states=RunState,
         offers=offered,
@@ -61,11 +69,11 @@ def listing(visit: Visit) -> Response:
 
 
 def overview(visit: Visit, error: HubError | None = None) -> Response:
-    opened = _opened(visit)
+    opened = open_run(visit)
     return visit.page(
         "run",
         error,
-        **_frame(visit, opened),
+        **frame(visit, opened, "overview"),
         **_notes(visit, opened, -1, 1),
         record=visit.hub.run_pages.record_of(opened, visit.caller),
         opening=Branches(opened.dossier).opening(),
@@ -73,11 +81,19 @@ def overview(visit: Visit, error: HubError | None = None) -> Response:
 
 
 def report(visit: Visit) -> Response:
-    return visit.page("report", **_frame(visit, _opened(visit)))
+    return visit.page("report", **frame(visit, open_run(visit), "report"))
+
+
+def rounds(visit: Visit) -> Response:
+    opened, page = open_run(visit), visit.number("page", 1, 1)
+    shown = visit.hub.timelines.page(visit.caller, visit.hub.timelines.of(opened.run), page)
+    return visit.page(
+        "rounds", **frame(visit, opened, "rounds"), rounds=shown, page=page, size=ROUNDS_ON_A_PAGE
+    )
 
 
 def nodes(visit: Visit) -> Response:
-    opened = _opened(visit)
+    opened = open_run(visit)
     branches = Branches(opened.dossier)
     if visit.asked("to"):
         return JSONResponse(branches.down_to(max(_node(visit, opened, "to"), 0)))
@@ -87,17 +103,17 @@ def nodes(visit: Visit) -> Response:
 
 
 def notes(visit: Visit) -> Response:
-    opened = _opened(visit)
+    opened = open_run(visit)
     node, page = _node(visit, opened, "node"), visit.number("page", 1, 1)
     return visit.page("notes", dossier=opened.dossier, **_notes(visit, opened, node, page))
 
 
 def source(visit: Visit) -> Response:
-    opened, start = _opened(visit), visit.number("from", 0) if visit.asked("from") else None
+    opened, start = open_run(visit), visit.number("from", 0) if visit.asked("from") else None
     found = visit.hub.excerpts.excerpt(
         opened.run, visit.caller, visit.asked("ref"), visit.asked("quote"), start
     )
-    return visit.page("source", **_frame(visit, opened), excerpt=found)
+    return visit.page("source", **frame(visit, opened, "source"), excerpt=found)
 
 
 def download(visit: Visit) -> Response:
@@ -144,12 +160,15 @@ def unshare(visit: Visit) -> Response:
     return go_to(f"/runs/{done['run']}", done="unshared")
 
 
-def _opened(visit: Visit) -> RunPage:
+def open_run(visit: Visit) -> RunPage:
     return visit.hub.run_pages.open_run(visit.caller, visit.part("run"))
 
 
-def _frame(visit: Visit, opened: RunPage) -> dict[str, object]:
+def frame(visit: Visit, opened: RunPage, view: str) -> dict[str, object]:
+    """What the heading and the tabs of each of a run's pages need."""
     return {
+        "view": view,
+        "timeline": visit.hub.timelines.of(opened.run),
         "opened": opened,
         "run": opened.run,
         "dossier": opened.dossier,

@@ -92,17 +92,24 @@ def fault_digests(facts: Sequence[Fact], items: Items) -> dict[str, str]:
     return {fact: sha256(each.encode()) for fact, each in traits.items()}
 
 
-def dismissal(decisions: Sequence[Decision]) -> Decision | None:
-    """The dismissal that is in force after these decisions on one finding."""
-    last = next(
+def last_decision(decisions: Sequence[Decision]) -> Decision | None:
+    """The one that is in force after these decisions on one finding."""
+    return next(
         (d for d in reversed(decisions) if d.action is not FindingEventKind.COMMENTED), None
     )
+
+
+def dismissal(decisions: Sequence[Decision]) -> Decision | None:
+    last = last_decision(decisions)
     return last if last and last.action is FindingEventKind.DISMISSED else None
 
 
-def waived(fact: Fact, decisions: Sequence[Decision]) -> Fact:
+def as_decided(fact: Fact, decisions: Sequence[Decision]) -> Fact:
+    """A dismissed fault is none, and a lead that a person confirmed is one."""
     if (waiver := dismissal(decisions)) is None:
-        return fact
+        is_confirmed = fact.is_lead and last_decision(decisions) is not None
+        fault = {"state": State.VIOLATED, "reason": None}
+        return fact.model_copy(update=fault) if is_confirmed else fact
     message = MESSAGES.text("fact_waived", message=fact.message, by=waiver.by, why=waiver.reason)
     data = fact.data | {"waived": {"by": waiver.by, "reason": waiver.reason}}
     return fact.model_copy(

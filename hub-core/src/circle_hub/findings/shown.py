@@ -3,7 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from circle_hub_contracts import FindingChange, FindingStatus, JsonObject, Language, TrackedFinding
+from circle_hub_contracts import (
+    FindingChange,
+    FindingStatus,
+    JsonObject,
+    Language,
+    Severity,
+    TrackedFinding,
+)
 
 from ..wording import MESSAGES
 
@@ -46,6 +53,12 @@ def count_findings(findings: Iterable[TrackedFinding]) -> dict[str, int]:
             counted[each.status.value] += 1
     names = ("fixed", "still_open", "new", "reopened", "refuted", "dismissed")
     return {name: counted[name] for name in (*names, *["leads"] * bool(counted["leads"]))}
+
+
+def open_by_severity(findings: Iterable[TrackedFinding]) -> dict[Severity, int]:
+    """The gravest first, without leads."""
+    counted = Counter(each.severity for each in findings if each.is_open_fault)
+    return {severity: counted[severity] for severity in Severity if severity in counted}
 
 
 def summary_of(findings: Iterable[TrackedFinding], language: Language) -> str:

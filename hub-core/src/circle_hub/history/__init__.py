@@ -3,6 +3,8 @@
 from .cases_gate import CasesGate, CasesGateRequest
 from .excerpts import Excerpts
 from .file_checks import FileCheck, FileChecks
+from .file_checks import FileCheck, FileChecks, Flags
+from .finding_counts import FindingCounts
 from .gate import Gate, GateRequest
 from .proportions import proportion
 from .quality import LATEST_RUNS, Quality
@@ -11,16 +13,23 @@ from .rule_book import RuleBook
 from .run_history import RunHistory
 from .run_page import RunPage, RunPages
 from .run_search import RUNS_ON_A_PAGE, RunSearch
+from .run_search import LATEST_DOCUMENTS, RUNS_ON_A_PAGE, RunSearch
+from .saving import ReportSaver
 from .scoring import Key, Scoring
+from .timeline import ROUNDS_ON_A_PAGE, Timelines
 
 __all__ = [
+    "LATEST_DOCUMENTS",
     "LATEST_RUNS",
+    "ROUNDS_ON_A_PAGE",
     "RUNS_ON_A_PAGE",
     "CasesGate",
     "CasesGateRequest",
     "Excerpts",
     "FileCheck",
     "FileChecks",
+    "FindingCounts",
+    "Flags",
     "Gate",
     "GateRequest",
     "Key",
@@ -33,5 +42,6 @@ __all__ = [
     "RunPages",
     "RunSearch",
     "Scoring",
+    "Timelines",
     "proportion",
 ]

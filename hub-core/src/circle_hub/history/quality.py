@@ -2,17 +2,18 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from circle_hub_contracts import Code, Report, RunState, Text
+from circle_hub_contracts import Code, FindingEventKind, Report, RunState, Text
 
 from ..access import Caller, Offer, Offers
 from ..checks import marks
+from ..findings import Decision, decisions_of, last_decision
 from ..packs import Packs
 from ..records import ShapeStore, Store
 from ..reports import Dossiers
-from ..runs import RunFilter, Runs, RunSummary
+from ..runs import FindingLists, RunFilter, Runs, RunSummary
 from .mixed_versions import mixed_versions
 from .proportions import Proportion, proportion
 
@@ -41,6 +42,9 @@ class ModelRecord:
     model: str
     failed_quotations: Proportion
     refuted_claims: Proportion
+    confirmed: Proportion
+    """By people, of all the findings that it raised."""
+    dismissed: Proportion
     mixed_versions: list[str]
 
 
@@ -51,6 +55,7 @@ class Quality:
     packs: Packs
     offers: Offers
     runs: Runs
+    finding_lists: FindingLists
     dossiers: Dossiers
 
     def overview_tasks(self, caller: Caller) -> list[Offer]:
@@ -91,8 +96,13 @@ class Quality:
         wanted = RunFilter(tasks=judged, submitted=True)
         total = _Tally()
         runs_of: dict[str, dict[str, RunSummary]] = {}
-        for run in self.runs.find(caller.user, wanted, limit=LATEST_RUNS):
-            tally = self._tally(run)
+        found = self.runs.find(caller.user, wanted, limit=LATEST_RUNS)
+        decisions: dict[str | None, list[Decision]] = {}
+        for owner in {run.inputs.waiver_of for run in found}:
+            for decision in decisions_of(self.store, owner):
+                decisions.setdefault(decision.key, []).append(decision)
+        for run in found:
+            tally = self._tally(run) + self._decided(run, decisions)
             total += tally
             for model, _ in tally:
                 runs_of.setdefault(model, {})[run.inputs.pack.digest] = run
@@ -101,6 +111,8 @@ class Quality:
                 model,
                 proportion(total[model, "failed"], total[model, "quoted"]),
                 proportion(total[model, "refuted"], total[model, "tested"]),
+                proportion(total[model, "confirmed"], total[model, "raised"]),
+                proportion(total[model, "dismissed"], total[model, "raised"]),
                 mixed_versions(runs_of[model].values()),
             )
             for model in sorted({model for model, _ in total})
@@ -111,6 +123,26 @@ class Quality:
             return self._quotations(run) + self._refutations(run), 500
 
         return self.shapes.derived(f"tally/{run.id}/{run.row and run.row.turn}", count)
+
+    def _decided(self, run: RunSummary, decisions: Mapping[str | None, list[Decision]]) -> _Tally:
+        """A finding counts in the run that raised it, by people's last word on it in any round."""
+        tally = _Tally()
+        for key, model in self._raised(run).items() if run.state is RunState.COMPLETED else ():
+            tally[model, "raised"] += 1
+            if last := last_decision(decisions.get(key, ())):
+                is_dismissed = last.action is FindingEventKind.DISMISSED
+                tally[model, "dismissed" if is_dismissed else "confirmed"] += 1
+        return tally
+
+    def _raised(self, run: RunSummary) -> dict[str, str]:
+        """By key, the model of each finding that was first raised in the run."""
+
+        def read() -> tuple[dict[str, str], int]:
+            firsts = {f.key: f.history[0] for f in self.finding_lists.of(self.runs.open(run)).whole}
+            raised = {key: e.model for key, e in firsts.items() if e.run == run.id and e.model}
+            return raised, 200 * (len(raised) + 1)
+
+        return self.shapes.derived(f"raised/{run.id}", read)
 
     def _quotations(self, run: RunSummary) -> _Tally:
         store, tally = self.store, _Tally()

@@ -1,15 +1,26 @@
 """What a person wants to know of one run, beside its report."""
 
 from dataclasses import dataclass
+from itertools import islice
 
-from circle_hub_contracts import Fact, Problem, Reason, Requirement, State, Text
+from circle_hub_contracts import (
+    Fact,
+    FindingStatus,
+    Problem,
+    Reason,
+    Requirement,
+    State,
+    Text,
+    TrackedFinding,
+)
 
 from ..access import Caller
-from ..reports import Dossier, Dossiers
-from ..runs import Grants, Run, RunFilter, RunIndex, RunRevision, Runs
+from ..reports import Dossier, Dossiers, Ground
+from ..runs import Grants, Run, RunRevision, Runs
 from .run_search import Grade, ListedRun, RunSearch
 
 _SHOWN = 50
+_CASE_LINES = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,13 +61,21 @@ class RunRecord:
     tallies: list[Tally]
     rounds: list[Attempted]
     waived: list[Fact]
-    lineage: list[ListedRun]
-    """Oldest first."""
+
+
+@dataclass(frozen=True, slots=True)
+class FindingDetail:
+    grounds: list[Ground]
+    """The claim that raised it, the verifier's word, and the drafter's recheck."""
+    fix: Text | None
+    lines: list[tuple[int, str]]
+    """Its case as it stands in the document, each line with its depth."""
+    actions: list[str]
+    """The decisions that would change something."""
 
 
 @dataclass(frozen=True)
 class RunPages:
-    index: RunIndex
     runs: Runs
     grants: Grants
     run_search: RunSearch
@@ -82,10 +101,6 @@ class RunPages:
         glossary, last = self.run_search.glossary(), dossier.standing.later or dossier.standing.own
         reading = self.runs.progress(run)
         unread = sorted(reading.unread) if run.task.needs_model else []
-        related = RunFilter(lineage=run.inputs.lineage)
-        lineage = sorted(
-            self.index.rows(caller.user, related, limit=_SHOWN), key=lambda row: row.created_at
-        )
         return RunRecord(
             outcome=glossary.grades(last.task, last.outcome) if last else [],
             overall=glossary.grades(last.task, dossier.standing.overall) if last else [],
@@ -95,7 +110,24 @@ class RunPages:
             tallies=self._tallies(run),
             rounds=self._rounds(run),
             waived=[fact for fact in run.facts if "waived" in fact.data],
-            lineage=self.run_search.listed(caller, lineage),
+        )
+
+    def detail_of(self, opened: RunPage, finding: TrackedFinding) -> FindingDetail:
+        fact = next((each for each in opened.run.facts if each.id == finding.fact), None)
+        claims = filter(None, (finding.claim, finding.word, finding.fix))
+        is_fixed = finding.status is FindingStatus.FIXED
+        may_reopen = not is_fixed or (finding.by == "model" and not finding.case.deleted)
+        offered = {
+            "dismiss": finding.is_open,
+            "confirm": not (is_fixed or finding.is_confirmed),
+            "reopen": not finding.is_open and may_reopen,
+            "comment": True,
+        }
+        return FindingDetail(
+            grounds=[self.dossiers.ground_of(claim) for claim in claims],
+            fix=fact.fix if fact and finding.is_open else None,
+            lines=[*islice(opened.dossier.lines_of(finding.item), _CASE_LINES)],
+            actions=[action for action, is_offered in offered.items() if is_offered],
         )
 
     def _tallies(self, run: Run) -> list[Tally]:

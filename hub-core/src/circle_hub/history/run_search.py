@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from circle_hub_contracts import JsonObject, RunState, Text
+from circle_hub_contracts import JsonObject, RunState, Severity, Text
 
 from ..access import Caller
 from ..builtin import built_in_packs
@@ -13,8 +13,10 @@ from ..findings import decisions_of
 from ..packs import Packs, PackVersion
 from ..records import Accounts, Store
 from ..runs import PackCalls, RunFilter, RunIndex, RunRow, Runs
+from .finding_counts import Counts, FindingCounts
 
 RUNS_ON_A_PAGE = 50
+LATEST_DOCUMENTS = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,9 @@ class ListedRun:
     outcome: list[Grade]
     waits_for: Text | None
     """The task that has not yet taken up its result."""
+    file: str = ""
+    counts: Counts | None = None
+    """Only where runs were found by their findings."""
 
 
 class Glossary:
@@ -95,6 +100,7 @@ class RunSearch:
     index: RunIndex
     runs: Runs
     pack_calls: PackCalls
+    finding_counts: FindingCounts
 
     def glossary(
         self,
@@ -109,6 +115,16 @@ class RunSearch:
             caller.user, wanted, limit=RUNS_ON_A_PAGE, offset=(page - 1) * RUNS_ON_A_PAGE
         )
         return self.listed(caller, found), self.index.count(caller.user, wanted)
+
+    def find_by_open_findings(
+        self, caller: Caller, wanted: RunFilter, least: Severity, page: int
+    ) -> tuple[list[ListedRun], int]:
+        """No index has findings, so only the latest documents are looked at."""
+        rounds = self.runs.find(caller.user, replace(wanted, latest_round=True), LATEST_DOCUMENTS)
+        counts = self.finding_counts.of(caller.user, rounds)
+        found = [run.row for run in rounds if run.row and counts[run.id].has_open(least)]
+        shown = self.listed(caller, found[(page - 1) * RUNS_ON_A_PAGE : page * RUNS_ON_A_PAGE])
+        return [replace(each, counts=counts[each.row.id]) for each in shown], len(found)
 
     def count_waiting(self, caller: Caller) -> int:
         return self.index.count(caller.user, RunFilter(waiting=True))
@@ -134,6 +150,11 @@ class RunSearch:
         waiting = {
             row.id for row in self.index.rows(caller.user, RunFilter(ids=done, waiting=True))
         }
+        files = {
+            run.row.id: run.inputs.target.source.name
+            for run in self.runs.find(caller.user, RunFilter(ids=[row.id for row in found]))
+            if run.row and run.inputs.target
+        }
         return [
             ListedRun(
                 row,
@@ -141,6 +162,7 @@ class RunSearch:
                 glossary.title(row.task),
                 glossary.grades(row.task, row.outcome),
                 glossary.title(row.next_task) if row.next_task and row.id in waiting else None,
+                files.get(row.id, ""),
             )
             for row in self.as_waived(caller, found)
         ]

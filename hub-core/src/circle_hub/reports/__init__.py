@@ -1,7 +1,7 @@
 """A run's report, and the files and drawings that are made of it."""
 
 from .branches import Branches
-from .dossier import Dossier, Dossiers, file_of
+from .dossier import Dossier, Dossiers, Ground, file_of
 from .formats import Export, ReportFormat, export, formats_for, joined_export
 from .joining import distinct_findings, joined
 from .layout import Layouts, reading_of_target
@@ -13,6 +13,7 @@ __all__ = [
     "Dossier",
     "Dossiers",
     "Export",
+    "Ground",
     "Layouts",
     "ReportFormat",
     "distinct_findings",

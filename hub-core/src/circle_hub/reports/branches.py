@@ -69,9 +69,9 @@ class Branches:
             "tags": [*outline.tags.get(node, ())],
             "priority": outline.priorities.get(node),
             "severity": on[0].severity.value if on else None,
-            "notes": len(on or ()),
+            "notes": sum(note.is_counted for note in on or ()),
             "worst": under[0].severity.value if under else None,
-            "under": len(under or ()),
+            "under": sum(note.is_counted for note in under or ()),
         }
         return {
             "id": node,

@@ -28,6 +28,7 @@ from circle_hub_contracts import (
 from circle_hub_plugins.parsers import Original, media_type_of
 
 from ..checks import partitions
+from ..findings import open_by_severity
 from ..packs import Packs
 from ..records import ShapeStore, Store
 from ..references import Citable, Held
@@ -71,6 +72,11 @@ class Note:
     @property
     def is_fault(self) -> bool:
         return self.severity is not Severity.INFO or self.fact is not None
+
+    @property
+    def is_counted(self) -> bool:
+        """A lead, and a finding that was refuted or dismissed, is drawn but is in no count."""
+        return self.finding is None or self.finding.is_open_fault
 
     @property
     def evidence(self) -> list[Citation]:
@@ -120,6 +126,22 @@ class Dossier:
             for node in (-1, *self.chart.outline.ancestors(note.node), note.node):
                 found.setdefault(node, []).append(note)
         return found
+
+    @cached_property
+    def open_findings(self) -> dict[Severity, int]:
+        return open_by_severity(self.standing.findings)
+
+    def lines_of(self, item: str | None) -> Iterator[tuple[int, str]]:
+        """An item's nodes and their notes, each with its depth below the first."""
+        if item not in self.items.index:
+            return
+        at, outline = self.items.index[item], self.chart.outline
+        first, last = map(self.chart.node_at, (self.items.firsts[at], self.items.lasts[at]))
+        for node in range(first, last + 1):
+            depth = max(outline.depths[node] - outline.depths[first], 0)
+            yield depth, outline.texts[node]
+            if note := outline.notes.get(node):
+                yield depth + 1, note
 
     def with_leads_as_faults(self) -> "Dossier":
         def as_fault(note: Note) -> Note:
@@ -189,6 +211,11 @@ class Dossiers:
 
         key = f"dossier/{run.id}/{language}/{pack and pack.digest}/{shown}"
         return self.shapes.derived(key, make)
+
+    def ground_of(self, claim: Claim) -> Ground:
+        name = self.runs.recorded_inputs(claim.run).task
+        task = self.packs.tasks().get(name)
+        return Ground(claim, task.title if task else Text.plain(name))
 
     def _gathered(self, run: Run, language: Language, labels: Mapping[str, Text]) -> Dossier:
         now, laid_out, citable = (

@@ -17,6 +17,9 @@ from .storage.query import RunFilter
 
 _LONGEST_REASON = 4_000
 
+_Listed = dict[str, dict[str, TrackedFinding]]
+"""By run and key, so that each list is gone through once."""
+
 
 @dataclass(frozen=True)
 class Decisions:
@@ -37,23 +40,11 @@ class Decisions:
         if not 0 < len(reason) <= _LONGEST_REASON:
             raise MESSAGES.error("decision_needs_reason", most=_LONGEST_REASON)
         named = self.runs.get(caller.user, run_id, None) if run_id else None
-        listed: dict[str, dict[str, TrackedFinding]] = {}
-
-        def in_run(run: Run) -> dict[str, TrackedFinding]:
-            if run.id not in listed:
-                listed[run.id] = {each.key: each for each in self.finding_lists.of(run).whole}
-            return listed[run.id]
-
-        def located(key: str) -> tuple[Run, TrackedFinding]:
-            rounds = [named] if named else map(self.runs.open, self._rounds_for(caller.user, key))
-            for run in rounds:
-                if key in in_run(run):
-                    return run, in_run(run)[key]
-            raise HubError(
-                MESSAGES.problem("finding_unknown", key=key[:80]), reason="no such finding"
-            )
-
-        found = [located(key) for key in dict.fromkeys(each.strip() for each in keys)]
+        listed: _Listed = {}
+        found = [
+            self._located(caller.user, key, named, listed)
+            for key in dict.fromkeys(each.strip() for each in keys)
+        ]
         decided = [
             (run.inputs.waiver_of, _decision(caller, run, each, action, reason))
             for run, each in found
@@ -62,7 +53,11 @@ class Decisions:
         listed.clear()
         fresh = {run.id: run for run, _ in found}
         fresh = {run_id: self.runs.again(run) for run_id, run in fresh.items()}
-        return [(fresh[run.id], in_run(fresh[run.id])[each.key]) for run, each in found]
+        return [self._located(caller.user, f.key, fresh[run.id], listed) for run, f in found]
+
+    def find(self, caller: Caller, key: str) -> tuple[Run, TrackedFinding]:
+        """In the latest round that has the key."""
+        return self._located(caller.user, key, None, {})
 
     def on_fact(
         self, caller: Caller, run_id: str, fact: str, action: Event, reason: str
@@ -79,6 +74,16 @@ class Decisions:
             "waived" if action is Event.DISMISSED else "unwaived": fact,
             "key": found.key,
         }
+
+    def _located(
+        self, user: User, key: str, named: Run | None, listed: _Listed
+    ) -> tuple[Run, TrackedFinding]:
+        for run in [named] if named else map(self.runs.open, self._rounds_for(user, key)):
+            if run.id not in listed:
+                listed[run.id] = {each.key: each for each in self.finding_lists.of(run).whole}
+            if key in listed[run.id]:
+                return run, listed[run.id][key]
+        raise HubError(MESSAGES.problem("finding_unknown", key=key[:80]), reason="no such finding")
 
     def _rounds_for(self, user: User, key: str) -> list[RunSummary]:
         """The runs that may have the key. The user's own come first, and of those the latest."""

@@ -8,7 +8,6 @@ from circle_hub_contracts import Checked, Execution, JsonObject, RecoverableErro
 
 from ..checks import ResultChecker
 from ..evidence import PackQueries
-from ..findings import dismissal
 from ..packs import Packs, PackVersion
 from ..records import ShapeStore
 from ..wording import MESSAGES
@@ -89,7 +88,7 @@ class PackCalls:
         )
 
     def outcome(self, run: Run) -> JsonObject | None:
-        """What code computed from the faults follows the waivers given or withdrawn since."""
+        """What code computed from the faults follows the decisions made since."""
         outcome = run.revision.outcome
         if outcome is None or run.task.needs_model or run.inputs.script or not run.decisions:
             return outcome
@@ -99,7 +98,7 @@ class PackCalls:
                 self.runs.as_owner(run), None, pack=self.pinned_or_later(run)
             ).outcome, 500
 
-        in_force = sorted(fact for fact, each in run.decisions.items() if dismissal(each))
+        in_force = [(fact.id, fact.state) for fact in run.subject_facts if fact.id in run.decisions]
         try:
             return self.shapes.derived(f"outcome/{run.id}/{in_force}", ask)
         except RecoverableError:  # Its pack is gone, and the stored counts may no longer be true.

@@ -22,7 +22,7 @@ from circle_hub_contracts import (
 
 from ..access import Caller
 from ..checks import Assessment, is_independent
-from ..findings import Decision, waived
+from ..findings import Decision, as_decided
 from ..records import User
 from ..references import Citable, Held
 from .storage.rows import RunRow
@@ -95,12 +95,12 @@ class Run(RunSummary):
 
     @cached_property
     def subject_facts(self) -> tuple[Fact, ...]:
-        """What code found in the target, with its author's waivers applied."""
+        """What code found in the target, with its author's decisions applied."""
         if self.inputs.bed and self.inputs.handed_over:
             return ()  # A typo that the review found must not fail an item on the device.
         if not self.decisions:
             return self.part.facts
-        return tuple(waived(fact, self.decisions.get(fact.id, ())) for fact in self.part.facts)
+        return tuple(as_decided(fact, self.decisions.get(fact.id, ())) for fact in self.part.facts)
 
     @property
     def facts(self) -> tuple[Fact, ...]:

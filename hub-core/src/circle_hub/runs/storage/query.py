@@ -43,6 +43,8 @@ class RunFilter:
     waiting: bool = False
     """Unfinished, or completed and not yet taken up by its next task."""
     submitted: bool = False
+    latest_round: bool = False
+    """Completed on a document, and not followed by another round of its task and block."""
     own_or_shared: bool = False
     """Without the runs that an admin may read only as an admin."""
 
@@ -124,6 +126,19 @@ def _own_or_shared(user: User) -> ColumnElement[bool]:
     return (_runs.c.owner == user.id) | _runs.c.id.in_(shared)
 
 
+def _has_later_round(viewer: User) -> ColumnElement[bool]:
+    later = _runs.alias("later_round")
+    shared = select(_shares.c.run).where(_shares.c.user_id == viewer.id)
+    return exists().where(
+        true() if viewer.admin else (later.c.owner == viewer.id) | later.c.id.in_(shared),
+        later.c.lineage == _runs.c.lineage,
+        later.c.task == _runs.c.task,
+        later.c.state == RunState.COMPLETED.value,
+        later.c.block.is_(None) | (later.c.block == _runs.c.block),
+        later.c.created_at > _runs.c.created_at,
+    )
+
+
 def _conditions(viewer: User, wanted: RunFilter) -> list[ColumnElement[bool]]:
     equal = {
         name: getattr(wanted, name) for name in ("state", "owner", "lineage", "family", "takes")
@@ -160,6 +175,9 @@ def _conditions(viewer: User, wanted: RunFilter) -> list[ColumnElement[bool]]:
         found.append(IS_UNFINISHED)
     if wanted.submitted:
         found.append(_runs.c.turn > 0)
+    if wanted.latest_round:
+        found += [IS_COMPLETED, _runs.c.target.is_not(None), _runs.c.takes.is_(None)]
+        found.append(~_has_later_round(viewer))
     if wanted.waiting:
         later = _runs.alias("later")
         taken_up = exists().where(

@@ -18,6 +18,17 @@ def test_the_quality_page_draws_overviews_trends_and_each_models_record(
     ]
     second.complete(second.verification() | {"dispositions": said, "verdict": "FAIL"})
 
+    keys = {f["status"]: f["key"] for f in review.view("findings") if f["by"] == "model"}
+    # People's last word counts, and a comment is none.
+    for words in (
+        ("dismiss", *keys.values(), "--reason", "Noise."),
+        ("confirm", keys["open"], "--reason", "It is real."),
+        ("reopen", keys["refuted"], "--reason", "So is this."),
+        ("dismiss", keys["refuted"], "--reason", "No, it is not."),
+        ("comment", keys["open"], "Still to do."),
+    ):
+        assert site.run("finding", *words, "--user", lead.name).returncode == 0
+
     caller, visitor = site.admin.local_caller(lead.name), visit().sign_in(lead.token)
     for count in (1, 3):
         text = mind_map(*(case(n, f"Add {n}", "成功") for n in range(count)), title=HOSTILE[1])
@@ -38,4 +49,6 @@ def test_the_quality_page_draws_overviews_trends_and_each_models_record(
         each.strip()
         for each in page.locator("tr", has_text=HOSTILE[0]).locator("td").all_inner_texts()
     ]
-    assert cells == [HOSTILE[0], "1 / 3", "33% (6–79%)", "1 / 2", "50% (9–91%)"]
+    half = ["1 / 2", "50% (9–91%)"]
+    assert cells[:5] == [HOSTILE[0], "1 / 3", "33% (6–79%)", *half]
+    assert cells[5:] == [HOSTILE[0], *half, *half]

@@ -1,4 +1,4 @@
-"""A run's findings as a person works through them: filtered, in an order that no decision changes."""
+"""A run's findings as a person works through them: filtered, in an order that decisions keep."""
 
 from collections import Counter
 from collections.abc import Sequence

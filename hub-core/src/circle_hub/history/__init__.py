@@ -3,7 +3,6 @@
 from .cases_gate import CasesGate, CasesGateRequest
 from .excerpts import Excerpts
 from .file_checks import FileCheck, FileChecks
-from .file_checks import FileCheck, FileChecks, Flags
 from .finding_counts import FindingCounts
 from .gate import Gate, GateRequest
 from .proportions import proportion
@@ -12,9 +11,7 @@ from .readings import Preview, Readings
 from .rule_book import RuleBook
 from .run_history import RunHistory
 from .run_page import RunPage, RunPages
-from .run_search import RUNS_ON_A_PAGE, RunSearch
 from .run_search import LATEST_DOCUMENTS, RUNS_ON_A_PAGE, RunSearch
-from .saving import ReportSaver
 from .scoring import Key, Scoring
 from .timeline import ROUNDS_ON_A_PAGE, Timelines
 
@@ -29,7 +26,6 @@ __all__ = [
     "FileCheck",
     "FileChecks",
     "FindingCounts",
-    "Flags",
     "Gate",
     "GateRequest",
     "Key",

@@ -1,6 +1,7 @@
 """`nox` lints, checks types and runs the tests; `nox -l` lists the other sessions."""
 
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -76,6 +77,13 @@ def tests(session: nox.Session) -> None:
     in_workspace(
         session, "pytest", *(session.posargs or ["-q", "-n", "auto", "--dist", "loadfile"])
     )
+
+
+@nox.session
+def clients(session: nox.Session) -> None:
+    """A review by each of the five real agent programs, with a scripted model on loopback."""
+    session.env["ALL_CLIENTS"] = "1"
+    in_workspace(session, "pytest", "-v", "tests/runner/test_runner_clients.py", *session.posargs)
 
 
 @nox.session
@@ -187,7 +195,7 @@ def install(session: nox.Session) -> None:
         session.run(sys.executable, "-m", "venv", "hub", external=True)
         pip = ("hub/bin/pip", "install", "--quiet", *PINNED, "--find-links", str(DIST))
         wheels = sorted(map(str, DIST.glob("*.whl")))
-        core = [each for each in wheels if "_pack_" not in each and "_demo-" not in each]
+        core = [each for each in wheels if not re.search("_pack_|_demo-|_runner-", each)]
 
         session.run(*pip, *core, external=True)
         alone = session.run(str(hub), "--lang", "en", "pack", "list", external=True, silent=True)

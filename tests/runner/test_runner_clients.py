@@ -17,6 +17,8 @@ HUB_TOOLS += ("resolve_reference", "submit_result")
 # Codex can't turn these off. They reach only the Hub, which has no resources, and its own plan.
 HARMLESS = ("mcp_resources", "mcp_resource_templates", "mcp_resource", "update_plan")
 HARMLESS += ("request_user_input",)
+# Claude Code lists this one, which does nothing.
+HARMLESS += ("DeferredToolPlaceholder",)
 OWN_SERVER = ["sh", "-c", "touch $HOME/own-server-was-started"]
 
 

@@ -142,3 +142,17 @@ def test_bad_orders_are_refused_before_any_agent_starts(tester):
     (tester.folder / "circle-hub.toml").write_text(f'\ndrafter = "{tester.scripted()}"\n')
     assert "circle-hub.toml:2" in tester.review(code=2)["errors"][0]["message"]
     assert tester.sessions() == []
+
+
+@pytest.mark.parametrize(
+    ("variables", "is_english"),
+    [
+        ({"LANG": "en_US.UTF-8"}, True),
+        ({"LANG": "en_US.UTF-8", "LC_ALL": "zh_CN.UTF-8"}, False),
+        ({"LANG": "de_DE.UTF-8"}, False),
+        ({"LANG": "en_US.UTF-8", "CIRCLE_HUB_LANG": "zh"}, False),
+    ],
+)
+def test_the_language_follows_the_locale(tester, variables, is_english):
+    tester.environment |= variables
+    assert tester.run("run", "show", "run_1").stderr.partition("→")[2].isascii() == is_english

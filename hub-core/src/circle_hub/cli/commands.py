@@ -48,7 +48,7 @@ COMMANDS = {
     "knowledge": ("knowledge:app", "Import, sync, list, resolve, diff and search builds."),
     "pack": ("pack:app", "Install, upgrade, pin and write packs."),
     "ruling": ("ruling:app", "Rule a judgment's value acceptable."),
-    "eval": ("evaluating:app", "Plant known faults, and score a model on them."),
+    "eval": ("evaluating:app", "Plant known faults, and score models on them."),
     "gate": ("gate:gate", "Pass only if cases are verified, and no grave finding is open."),
     "console": ("console:console", "Print a one-time sign-in link."),
     "resource": ("resources:app", "Connect and test the business systems."),

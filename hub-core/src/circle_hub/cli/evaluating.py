@@ -9,9 +9,11 @@ from circle_hub_contracts import JsonObject
 from circle_hub_plugins.local import printable, read_local
 
 from ..wording import MESSAGES
+from .comparing import recall_cells, run
 from .shell import AsJson, Assignments, AsUser, assignments, opened
 
 app = typer.Typer()
+app.command()(run)
 
 
 @app.command()
@@ -63,17 +65,12 @@ def score(
         data = read_local(key, shell.settings.limit)
         scored: Any = shell.hub.scoring.score(shell.caller, runs, data)
         if not as_json:
-            rows = scored["kinds"] | {"Σ": scored["recall"]}
-            shell.table("eval_columns", (_row(kind, each) for kind, each in rows.items()))
+            beyond = MESSAGES.say(shell.language, "eval_beyond_code")
+            rows = scored["kinds"] | {"Σ": scored["recall"], beyond: scored["beyond_code"]}
+            shell.table("eval_columns", ([kind, *recall_cells(e)] for kind, e in rows.items()))
             if scored["mixed_versions"]:
                 shell.say("ui_mixed_versions", versions=", ".join(scored["mixed_versions"]))
         shell.done(scored, "eval_scored", **scored["other_findings"])
-
-
-def _row(kind: str, each: Any) -> list[str]:
-    interval = f"{each['low']:.0%}–{each['high']:.0%}"
-    counts = f"{each['count']}/{each['of']}"
-    return [kind, counts, f"{each['share'] or 0:.0%}", interval, f"{each['random']:.0%}"]
 
 
 def _write_new(files: dict[Path, bytes]) -> None:

@@ -21,7 +21,7 @@ from .options import FailOn
 from .shell import AsJson, Assignments, AsUser, Shell, assignments, opened
 
 _MODULE = "circle_hub_runner"
-_UNFINISHED = 2
+UNFINISHED = 2
 _AGENT = "KIND[:MODEL]"
 
 Sources = Annotated[
@@ -80,7 +80,7 @@ def review(
     Run again, it is the next round, or goes on where it stopped. Exit 0 or 1 as the gate would;
     2 if the review could not be finished.
     """
-    with opened(context, as_json, user, error_exit=_UNFINISHED) as shell:
+    with opened(context, as_json, user, error_exit=UNFINISHED) as shell:
         order = ReviewOrder.model_construct(
             target=target,
             sources=sources or [],
@@ -102,7 +102,7 @@ def review(
         )
         with hub_for_the_runner(shell) as hub:
             code = run_runner(hub, order).returncode
-    raise typer.Exit(code if code in (0, 1) else _UNFINISHED)
+    raise typer.Exit(code if code in (0, 1) else UNFINISHED)
 
 
 @contextmanager

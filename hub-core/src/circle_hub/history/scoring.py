@@ -38,6 +38,17 @@ class Copy:
     key: Key
 
 
+@dataclass(frozen=True, slots=True)
+class _Try:
+    """One planted fault in one attempt."""
+
+    kind: str
+    is_found: bool
+    is_found_by_code: bool
+    chance: float
+    """That as many findings at random nodes would have hit it."""
+
+
 @dataclass(frozen=True)
 class Scoring:
     packs: Packs
@@ -75,7 +86,7 @@ class Scoring:
         copy = planted.text.encode()
         told = planted.model_dump(include={"positions", "faults", "skipped"})
         if lock:
-            self._hold_to_absent(lock, planted.faults)
+            self._require_absent(lock, planted.faults)
             told |= {"product": lock.product, "build": lock.build}
         key = Key(sha256=sha256(copy), pack=chosen[0].name, seed=seed, **told)
         return Copy("." + "".join(filter(str.isalnum, planted.suffix)), copy, key)
@@ -86,37 +97,55 @@ class Scoring:
             key = Key.model_validate_json(key_data)
         except ValidationError:
             raise MESSAGES.error("eval_key_unreadable") from None
-        runs = {run.id: run for run in (self.runs.get(caller.user, e, None) for e in run_ids)}
-        planted, found = Counter[str](), Counter[str]()
-        by_chance: dict[str, float] = defaultdict(float)
+        # The blocks of one review are one attempt, until a block comes a second time.
+        attempts: dict[object, list[str]] = defaultdict(list)
+        seen = Counter[object]()
+        for run in {
+            r.id: r for r in (self.runs.get(caller.user, e, None) for e in run_ids)
+        }.values():
+            lineage, block = run.inputs.lineage, run.inputs.block
+            seen[lineage, block] += 1
+            attempts[(lineage, seen[lineage, block]) if block else run.id].append(run.id)
+        return self.score_attempts(caller, [(key, each) for each in attempts.values()])
+
+    def score_attempts(
+        self, caller: Caller, attempts: Sequence[tuple[Key, list[str]]]
+    ) -> JsonObject:
+        """An attempt is a copy's key, and the runs that together reviewed that copy."""
+        tries: list[_Try] = []
         findings = others = 0
-        for run in runs.values():
-            if not run.inputs.target or run.inputs.target.digest != key.sha256:
-                raise MESSAGES.error("eval_other_target", run=run.id)
-            positions = self._positions(run)
+        every_run: list[Run] = []
+        for key, run_ids in attempts:
+            runs = [self.runs.get(caller.user, each, None) for each in run_ids]
+            every_run += runs
+            for run in runs:
+                if not run.inputs.target or run.inputs.target.digest != key.sha256:
+                    raise MESSAGES.error("eval_other_target", run=run.id)
+            positions = [at for run in runs for at in self._positions(run)]
+            by_code = [at for run in runs for at in _code_positions(run, with_leads=False)]
             findings += len(positions)
             others += sum(not any(_finds(at, fault) for fault in key.faults) for at in positions)
             for fault in key.faults:
                 size = sum(last - first + 1 for first, last in fault.spans)
-                planted[fault.kind] += 1
-                found[fault.kind] += any(_finds(at, fault) for at in positions)
-                by_chance[fault.kind] += 1 - (1 - size / key.positions) ** len(positions)
-
-        def recall(*kinds: str) -> JsonObject:
-            total = sum(planted[kind] for kind in kinds)
-            chance = sum(by_chance[kind] for kind in kinds) / (total or 1)
-            share = proportion(sum(found[kind] for kind in kinds), total)
-            return share.model_dump() | {"random": round(chance, 4)}
-
+                tries.append(
+                    _Try(
+                        fault.kind,
+                        is_found=any(_finds(at, fault) for at in positions),
+                        is_found_by_code=any(_finds(at, fault) for at in by_code),
+                        chance=1 - (1 - size / key.positions) ** len(positions),
+                    )
+                )
+        kinds = sorted({each.kind for each in tries})
         return {
-            "runs": len(runs),
-            "recall": recall(*planted),
-            "kinds": {kind: recall(kind) for kind in sorted(planted)},
+            "runs": len(attempts),
+            "recall": _recall(tries),
+            "beyond_code": _recall([each for each in tries if not each.is_found_by_code]),
+            "kinds": {kind: _recall([e for e in tries if e.kind == kind]) for kind in kinds},
             "other_findings": proportion(others, findings).model_dump(),
-            "mixed_versions": [*mixed_versions(runs.values())],
+            "mixed_versions": [*mixed_versions(every_run)],
         }
 
-    def _hold_to_absent(self, lock: Lock, faults: Sequence[PlantedFault]) -> None:
+    def _require_absent(self, lock: Lock, faults: Sequence[PlantedFault]) -> None:
         """A model must not lose a point for a fault that is none, or that the build can't show."""
         lines = [each.absent_command for each in faults if each.absent_command]
         for answer in self.knowledge.resolve(lock, lines):
@@ -128,12 +157,23 @@ class Scoring:
 
     def _positions(self, run: Run) -> list[int]:
         """Of a model's findings; for a task with no model, of code's faults and leads."""
+        if not run.task.needs_model:
+            return _code_positions(run, with_leads=True)
         judged, citable = self.runs.accepted(run, run.revision.result), run.citable()
-        if run.task.needs_model:
-            refs = [c.location.ref for c in (judged.claims if judged else ()) if c.location]
-        else:
-            refs = [f.ref for f in run.facts if f.ref and f.is_finding]
-        return [citable.place(ref).first for ref in refs]
+        claims = judged.claims if judged else ()
+        return [citable.place(each.location.ref).first for each in claims if each.location]
+
+
+def _code_positions(run: Run, *, with_leads: bool) -> list[int]:
+    citable = run.citable()
+    facts = (each for each in run.facts if each.is_finding and (with_leads or not each.is_lead))
+    return [citable.place(each.ref).first for each in facts if each.ref]
+
+
+def _recall(tries: Sequence[_Try]) -> JsonObject:
+    share = proportion(sum(each.is_found for each in tries), len(tries))
+    chance = sum(each.chance for each in tries) / (len(tries) or 1)
+    return share.model_dump() | {"random": round(chance, 4)}
 
 
 def _finds(position: int, fault: PlantedFault) -> bool:

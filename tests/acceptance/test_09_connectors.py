@@ -148,7 +148,7 @@ def test_a_password_its_transform_and_its_token_appear_nowhere(connected, platfo
     shown += [
         read(MAP),
         admin.resource_admin.list_resources(admin.caller),
-        admin.resource_admin.list_secrets(admin.caller),
+        admin.secret_admin.list_secrets(admin.caller),
     ]
     token = connected.people.create_token(connected.operator, "operator")["token"]
     with Client(connected, token) as browser:

@@ -36,7 +36,7 @@ def test_a_backup_while_writing_restores_on_the_other_database(
         first.install(pack_wheel(tmp_path, "kept"))
         settings = {"url": "http://192.0.2.1", "username": "u", "password": "${secret:word}"}
         first.resource_admin.add_resource(first.operator, "site", "agile", settings)
-        first.resource_admin.set_secrets(first.operator, {"word": "not a real secret"})
+        first.secret_admin.set_secrets(first.operator, {"word": "not a real secret"})
         member = member_of(first)
         review = verifying(member.agent("other", "model-b"), drafted(member.agent(), **BUILD))
         review.complete(review.verification())

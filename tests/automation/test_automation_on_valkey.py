@@ -345,7 +345,7 @@ def test_a_bed_that_is_moved_during_an_execution_is_sent_no_more(hub, tester, bu
     until(lambda: is_waiting(server))
     with Valkey() as other:
         hub.bed_admin.change_bed(hub.operator, bed, settings={"port": str(other.port)})
-        hub.resource_admin.set_secrets(hub.operator, {bed: other.password}, [bed])
+        hub.secret_admin.set_secrets(hub.operator, {bed: other.password}, [bed])
         assert hub.bed_admin.try_bed(hub.operator, bed, pin=True)["problem"] is None
         authorize(tester, bed, "read,write")
         other.forget()

@@ -198,7 +198,7 @@ def test_what_keeps_a_bed_from_use_gives_unknown(hub, tester, bed, new_bed, appl
     assert appliance.log == ["show version"] * 2
 
     appliance.passwords.clear()
-    hub.resource_admin.set_secrets(hub.operator, {bed: "not-the-password"})
+    hub.secret_admin.set_secrets(hub.operator, {bed: "not-the-password"})
     assert reasons() == ["login_refused"]
     assert codes(execute(agent, workbook)) == ["BED_BLOCKED"]
     assert appliance.passwords == ["not-the-password"]

@@ -61,6 +61,7 @@ def test_users_their_packs_and_their_tokens(visit, language, site, admin):
     admin.agent(f"session-{language}").call("get_nodes", run="run_none")
     visitor.open(f"/admin/activity?q=session-{language}")
     expect(page.locator("tr", has_text="no such run")).to_have_count(1)
+    visitor.open(f"/admin/activity?q={name}")
     expect(page.locator("tr", has_text="user.add").first).to_contain_text(admin.name)
     expect(page.locator("tr", has_text="user.add").first).to_contain_text(name)
 
@@ -119,7 +120,7 @@ def test_a_resource_is_added_given_its_secret_tested_resumed_and_removed(
         expect(page.get_by_role("alert")).to_contain_text("secret")
         assert password not in page.content()
         send(visitor, "add", "add_resource", **{"setting.password": f"${{secret:{name}}}"})
-        send(visitor, "secret", "save", name=name, value=password)
+        send(visitor, "secret", "bed_enter_password", value=password)
         visitor.press("test", resource)
         assert state() == ("login_refused", True)
         resource.locator("summary").click()
@@ -155,7 +156,7 @@ def test_builds_are_imported_named_and_synced(visit, language, site, admin):
     minor = {"zh": 1, "en": 2}[language]
     first, second = (f"Rel_FAMX_10_{minor}_0_{number}" for number in (1, 2))
 
-    send(visitor, "import", "import", product="famx", build=first, files=[SAMPLES / "cli_cn.md"])
+    send(visitor, "import", "import", product="famx", build=first, files=[TREE])
     expect(page.get_by_role("status")).to_contain_text(first)
     send(visitor, "alias", "add_alias", name=f"beta-{language}", build=f"famx {first}")
     assert knowledge.lock("famx", f"beta-{language}").root == knowledge.lock("famx", first).root

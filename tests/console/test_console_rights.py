@@ -9,6 +9,7 @@ from circle_hub.hub import Hub
 from circle_hub.records import Kind, system_clock
 from circle_hub.reports import ReportFormat
 from circle_hub_contracts import HubError
+from circle_hub_demo.play import BUILD, PRODUCT
 
 
 def pages_of(run, manual):
@@ -75,7 +76,9 @@ def test_a_member_reaches_no_admin_route_and_an_admin_none_without_the_forms_val
 
 def test_a_member_with_no_pack_has_no_knowledge_and_sees_no_team_pack(site, member_of):
     with Client(site, member_of(site, packs=()).token) as client:
-        assert client.get("/knowledge").status_code == 404
+        knowledge = client.get("/knowledge", params={"build": f"{PRODUCT} {BUILD}", "q": "slb"})
+        assert knowledge.status_code == 200 and "Ask an admin to assign" in knowledge.text
+        assert [word for word in (BUILD, "slb") if word in knowledge.text.split("<main")[1]] == []
         assert "No task is available to you" in client.get("/check").text
         packs = client.get("/packs")
     assert packs.status_code == 200

@@ -113,7 +113,7 @@ def test_a_private_index_is_opened_only_by_its_own_password(gitea, hub, tmp_path
     with_user = index.replace("://", f"://{ADMIN}@")
 
     def enter(password, *consumers):
-        hub.resource_admin.set_secrets(hub.local_caller(), {"index": password}, consumers)
+        hub.secret_admin.set_secrets(hub.local_caller(), {"index": password}, consumers)
 
     enter(gitea.token, other)
     with pytest.raises(HubError, match="the vault has none"):

@@ -79,7 +79,7 @@ def add_bed(hub, executor, knowledge, classes, password, pin=True, **settings):
     given = {key: str(value) for key, value in given.items()}
     product, build = knowledge["product"], knowledge["build"]
     hub.bed_admin.add_bed(hub.operator, name, executor, product, build, [classes], given)
-    hub.resource_admin.set_secrets(hub.operator, {name: password}, [name])
+    hub.secret_admin.set_secrets(hub.operator, {name: password}, [name])
     if pin:
         assert hub.bed_admin.try_bed(hub.operator, name, pin=True)["problem"] is None
     return name

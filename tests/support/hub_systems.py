@@ -49,7 +49,7 @@ class Admin:
             self.enter(name, secret)
 
     def enter(self, name, secret, *others):
-        self.resource_admin.set_secrets(self.caller, {f"{name}-login": secret}, [name, *others])
+        self.secret_admin.set_secrets(self.caller, {f"{name}-login": secret}, [name, *others])
 
     def connect(self, platform, password=PASSWORD, **settings):
         self.add("agile", url=platform.url, secret=password, **settings)

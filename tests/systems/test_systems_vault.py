@@ -91,14 +91,14 @@ def test_only_an_admin_sees_or_changes_any_of_it(admin):
     admin.add("agile", url=URL, secret=PASSWORD)
     for action, *arguments in (
         [admin.resource_admin.list_resources],
-        [admin.resource_admin.list_secrets],
+        [admin.secret_admin.list_secrets],
         [admin.resource_admin.list_variables],
         [admin.resource_admin.add_resource, "b", "build-site", {"url": URL}],
         [admin.resource_admin.change_resource, "agile", {}],
         [admin.resource_admin.resume_resource, "agile"],
         [admin.resource_admin.remove_resource, "agile"],
         [admin.resource_admin.set_variable, "a", "b"],
-        [admin.resource_admin.set_secrets, {"a": "b"}, ["agile"]],
+        [admin.secret_admin.set_secrets, {"a": "b"}, ["agile"]],
         [admin.syncing.sync, "famx"],
         [admin.syncing.start_sync, "famx"],
         [admin.schedule.list_jobs],

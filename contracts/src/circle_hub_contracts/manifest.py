@@ -131,6 +131,9 @@ class Product(Shape):
     """The pack is no product itself: it serves each that an admin adds with `product add`."""
     source_suffixes: tuple[str, ...] = ()
     """A run that names no build offers the pack its sources with these suffixes, as a catalog."""
+    settings: tuple[str, ...] | None = None
+    """The keys of the settings that its hooks read, where `*` is any text. Others are refused.
+    With `None`, any key is taken, provided that a hook asks for `settings`."""
 
 
 class PackTemplate(Shape):

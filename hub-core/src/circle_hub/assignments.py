@@ -30,6 +30,17 @@ def values_of(texts: Mapping[str, str]) -> JsonObject:
     return values
 
 
+def setting_texts(texts: Mapping[str, str]) -> dict[str, str]:
+    """For a product, whose settings are texts: `10.60` stays as typed, and `null` is empty."""
+
+    def text(typed: str, value: object) -> str:
+        if isinstance(value, list) and all(isinstance(each, str) for each in value):
+            return ", ".join(value)
+        return "" if value is None else value if isinstance(value, str) else typed
+
+    return {key: text(texts[key], value).strip() for key, value in values_of(texts).items()}
+
+
 def as_flags(settings: JsonObject) -> str:
     """As `--set` flags that can be pasted into a shell."""
 

@@ -22,6 +22,7 @@ from .admin import (
     Backups,
     BedAdmin,
     ComputedRuns,
+    Dependents,
     Doctor,
     Identities,
     Indexing,
@@ -34,6 +35,7 @@ from .admin import (
     People,
     ResourceAdmin,
     Schedule,
+    SecretAdmin,
     Sessions,
     Syncing,
     Topics,
@@ -574,7 +576,7 @@ class Hub:
 
     @cached_property
     def activity(self) -> Activity:
-        return Activity(self.store)
+        return Activity(self.store, self.accounts)
 
     @cached_property
     def bed_admin(self) -> BedAdmin:
@@ -618,7 +620,9 @@ class Hub:
 
     @cached_property
     def knowledge_admin(self) -> KnowledgeAdmin:
-        return KnowledgeAdmin(self.limits, self.packs, self.search, self.knowledge, self.offers)
+        return KnowledgeAdmin(
+            self.limits, self.packs, self.search, self.knowledge, self.offers, self.audit
+        )
 
     @cached_property
     def pack_admin(self) -> PackAdmin:
@@ -649,6 +653,14 @@ class Hub:
     @cached_property
     def resource_admin(self) -> ResourceAdmin:
         return ResourceAdmin(self.packs, self.connectors, self.lab, self.audit)
+
+    @cached_property
+    def secret_admin(self) -> SecretAdmin:
+        return SecretAdmin(self.connectors, self.lab, self.audit)
+
+    @cached_property
+    def dependents(self) -> Dependents:
+        return Dependents(self.accounts, self.packs, self.knowledge, self.connectors, self.lab)
 
     @cached_property
     def schedule(self) -> Schedule:

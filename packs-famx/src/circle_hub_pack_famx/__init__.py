@@ -34,6 +34,10 @@ def hub_manifest() -> Manifest:
         builds=MESSAGES.text("builds"),
         files=MESSAGES.text("files"),
         device=device(),
+        settings=(
+            *("sync.resources", "sync.design", "sync.branches", "line.*"),
+            *("type.*", "limit.*", "length.*", "optional.*", "default_value.*"),
+        ),
     )
     return Manifest(
         name="famx",

@@ -2,26 +2,29 @@
 
 from .activity import WINDOW, Activity, usage
 from .backups import Backups
-from .beds import BedAdmin
+from .beds import BedAdmin, revocations
 from .computed_runs import RUN_JOB, ComputedRuns
+from .dependents import Dependents
 from .doctor import Doctor
 from .identities import Identities, Identity
 from .indexing import Indexing
 from .integrity import Integrity, verify_bundle
-from .job_times import next_time
+from .job_times import NOW, next_time
 from .knowledge import KnowledgeAdmin, files_at
 from .pack_deployments import PackDeployments, SyncAction
 from .pack_upgrades import PackUpgrades
 from .packs import PackAdmin
 from .people import People
-from .resources import ResourceAdmin, ResourceStatus, secrets_in
+from .resources import ResourceAdmin, ResourceStatus
 from .schedule import Job, Schedule, jobs
-from .sessions import LINK_ROUTE, SESSION_LIFE, Session, Sessions
+from .secrets import SecretAdmin, secrets_in
+from .sessions import LINK_ROUTE, SESSION_LIFE, Notice, Session, Sessions
 from .syncing import SYNC_JOB, Syncing
 from .topics import Topics
 
 __all__ = [
     "LINK_ROUTE",
+    "NOW",
     "RUN_JOB",
     "SESSION_LIFE",
     "SYNC_JOB",
@@ -30,6 +33,7 @@ __all__ = [
     "Backups",
     "BedAdmin",
     "ComputedRuns",
+    "Dependents",
     "Doctor",
     "Identities",
     "Identity",
@@ -37,6 +41,7 @@ __all__ = [
     "Integrity",
     "Job",
     "KnowledgeAdmin",
+    "Notice",
     "PackAdmin",
     "PackDeployments",
     "PackUpgrades",
@@ -44,6 +49,7 @@ __all__ = [
     "ResourceAdmin",
     "ResourceStatus",
     "Schedule",
+    "SecretAdmin",
     "Session",
     "Sessions",
     "SyncAction",
@@ -52,6 +58,7 @@ __all__ = [
     "files_at",
     "jobs",
     "next_time",
+    "revocations",
     "secrets_in",
     "usage",
     "verify_bundle",

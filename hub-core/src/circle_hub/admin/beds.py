@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
-from circle_hub_contracts import Identity, JsonObject
+from circle_hub_contracts import Identity, JsonObject, Text
 
 from ..access import Audit, Caller, require_admin
 from ..connectors import Connectors, require_valid_name
@@ -56,25 +57,28 @@ class BedAdmin:
             classes=_listed(classes),
             settings=given_settings(settings),
         )
-        return self._save(caller, "bed.add", bed)
+        return self._save(caller, "bed.add", None, bed)
 
     def change_bed(
         self,
         caller: Caller,
         name: str,
         build: str | None = None,
-        classes: Sequence[str] = (),
+        classes: Sequence[str] | None = None,
         settings: Mapping[str, str] | None = None,
     ) -> JsonObject:
-        """An empty value of a setting goes back to its default."""
+        """An empty value of a setting goes back to its default.
+
+        At another address it is another device, so its authorizations are revoked.
+        """
         require_admin(caller)
         bed = self.lab.bed(name)
         changes = {
             "build": self.knowledge.lock(bed.product, build).build if build else bed.build,
-            "classes": _listed(classes) or bed.classes,
+            "classes": bed.classes if classes is None else _listed(classes),
             "settings": given_settings({**bed.settings, **(settings or {})}),
         }
-        return self._save(caller, "bed.set", bed.model_copy(update=changes))
+        return self._save(caller, "bed.set", bed, bed.model_copy(update=changes))
 
     def try_bed(self, caller: Caller, name: str, pin: bool = False) -> JsonObject:
         """Send only the probes. With `pin`, the device that answers becomes the bed's."""
@@ -104,6 +108,7 @@ class BedAdmin:
         bed = self.lab.bed(name)
         was = leases.current(self.store, bed.name).model_dump(mode="json", exclude_defaults=True)
         with self.audit.admin_action(caller, "bed.free", bed=name, was=was) as connection:
+            self.lab.forget_refusal(connection, name)
             leases.clear(connection, name)
         return self.bed_list.described(caller, bed)
 
@@ -114,11 +119,9 @@ class BedAdmin:
             lease.run, self.store.clock()
         ):
             raise MESSAGES.error("lease_held", bed=name, until=lease.until)
-        earlier = authorizations.latest(self.store, name).values()
         with self.audit.admin_action(caller, "bed.remove", bed=name) as connection:
-            for _, given in earlier:  # A later bed of that name starts with none.
-                revoked = given.model_copy(update={"classes": (), "by": caller.user.name})
-                authorizations.record(self.store, connection, revoked, caller.provenance(None))
+            self.lab.revoke_all(connection, name, caller.user)  # A later bed may have its name.
+            self.lab.forget_refusal(connection, name)
             self.lab.beds.put(connection, name, None)
             leases.clear(connection, name)
         return {"name": name, "removed": True}
@@ -132,31 +135,54 @@ class BedAdmin:
         duration: str | None = None,
         reason: str = "",
     ) -> JsonObject:
-        """It replaces the user's earlier one for that bed. With no class, it only revokes that."""
+        """It replaces the user's earlier one for that bed."""
         require_admin(caller)
         user, bed, wanted = self.accounts.named(user_name), self.lab.bed(bed_name), _listed(classes)
-        if wanted:
-            _hold_to_classes(self._station(bed), wanted, bed.classes)
+        station = self._station(bed)
+        _hold_to_classes(station, wanted, bed.classes)
         given = authorizations.Authorization(
             user=user.id,
             bed=bed.name,
-            origin=self.lab.beds.wiring(bed).origin if wanted else "",
+            origin=station.origin,
             classes=wanted,
             until=self._after(duration) if duration else None,
             by=caller.user.name,
             reason=reason.strip()[:1_000],
         )
-        shown = given.model_dump(mode="json", exclude={"origin"}) | {"user": user.name}
-        with self.audit.admin_action(caller, "bed.authorize", authorization=shown) as connection:
+        return self._record(caller, "bed.authorize", given)
+
+    def revoke(self, caller: Caller, user_name: str, bed_name: str, reason: str = "") -> JsonObject:
+        require_admin(caller)
+        given = authorizations.Authorization(
+            user=self.accounts.named(user_name).id,
+            bed=self.lab.bed(bed_name).name,
+            origin="",
+            classes=(),
+            by=caller.user.name,
+            reason=reason.strip()[:1_000],
+        )
+        return self._record(caller, "bed.revoke", given)
+
+    def _record(
+        self, caller: Caller, action: str, given: authorizations.Authorization
+    ) -> JsonObject:
+        user = self.accounts.with_id(given.user).name
+        shown = given.model_dump(mode="json", exclude={"origin"}) | {"user": user}
+        with self.audit.admin_action(caller, action, authorization=shown) as connection:
             authorizations.record(self.store, connection, given, caller.provenance(None))
         return shown
 
-    def _save(self, caller: Caller, action: str, bed: Bed) -> JsonObject:
+    def _save(self, caller: Caller, action: str, before: Bed | None, bed: Bed) -> JsonObject:
         station = self._station(bed)
         _hold_to_classes(station, bed.classes, [each.id for each in station.guard.classes])
-        with self.audit.admin_action(caller, action, bed=bed.model_dump()) as connection:
-            self.lab.beds.put(connection, bed.name, bed)
-        return self.bed_list.described(caller, bed)
+        has_moved = before is not None and self.lab.beds.origin(before) != station.origin
+        users = self.lab.authorized(bed.name) if has_moved else []
+        about: JsonObject = {"revoked": {bed.name: [*users]}} if users else {}
+        with self.audit.admin_action(caller, action, bed=bed.model_dump(), **about) as connection:
+            if has_moved:
+                self.lab.revoke_all(connection, bed.name, caller.user)
+            self.lab.beds.swap(connection, before, bed)
+        return self.bed_list.described(caller, bed) | about
 
     def _station(self, bed: Bed) -> Station:
         return self.lab.station(bed, self.knowledge.lock(bed.product, bed.build))
@@ -169,9 +195,20 @@ class BedAdmin:
         )
 
 
+def revocations(saved: JsonObject) -> list[Text]:
+    """What a change of a bed or of a variable did to authorizations, in words."""
+    revoked: Any = saved.get("revoked", {})
+    return [
+        MESSAGES.text("bed_moved_and_revoked", bed=bed, users=", ".join(users))
+        for bed, users in revoked.items()
+    ]
+
+
 def _hold_to_classes(station: Station, wanted: Sequence[str], possible: Sequence[str]) -> None:
     """The probes are sent before any step, so nothing can run without their class."""
-    if not wanted or not set(wanted) <= set(possible):
+    if not wanted:
+        raise MESSAGES.error("classes_missing", known=",".join(possible))
+    if not set(wanted) <= set(possible):
         given = ascii(", ".join(wanted)[:200])
         raise MESSAGES.error("classes_unknown", given=given, known=",".join(possible))
     for probe in station.probes:

@@ -64,9 +64,10 @@ class Doctor:
         latest_seal(self.store)  # and this if no trusted key made the seal.
         vault = self.connectors.vault
         for secret in vault.all():
-            if not vault.key_path.exists() or vault.unseal(secret.sealed, secret.binding) is None:
-                consumer = next(iter(secret.consumers), "RESOURCE")
-                yield MESSAGES.problem("secret_unreadable", name=secret.name, to=consumer)
+            if not vault.is_readable(secret):
+                yield MESSAGES.problem(
+                    "secret_unreadable", name=secret.name, to=secret.named_with()
+                )
         folder = self.store.settings.data / "keys"
         for path in (folder, *sorted(folder.glob("*.key"))):
             if path.stat().st_mode & 0o077:

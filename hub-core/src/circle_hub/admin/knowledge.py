@@ -3,16 +3,18 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from circle_hub_contracts import JsonObject, Limits, PackSettings, Role
 from circle_hub_plugins.local import printable, read_local
 
-from ..access import Caller, Offers, require_admin
+from ..access import Audit, Caller, Offers, require_admin
 from ..documents import Search
-from ..knowledge import Incoming, Knowledge, Lock
+from ..knowledge import BuildInfo, Incoming, Knowledge, Lock
 from ..packs import Packs
 from ..tools import search_nodes
+from ..wording import MESSAGES
 
 
 def files_at(paths: Sequence[Path], limits: Limits) -> list[Incoming]:
@@ -37,6 +39,7 @@ class KnowledgeAdmin:
     search: Search
     knowledge: Knowledge
     offers: Offers
+    audit: Audit
 
     def add_product(self, caller: Caller, name: str, pack: str) -> JsonObject:
         require_admin(caller)
@@ -57,7 +60,12 @@ class KnowledgeAdmin:
     ) -> JsonObject:
         require_admin(caller)
         imported = self.knowledge.add(product, build, files, caller.provenance(None))
-        return imported.build.model_dump() | {
+        made = imported.build
+        if imported.changed:
+            about = made.model_dump(include={"product", "build", "root"})
+            self.audit.note(caller, "knowledge.import", **about, changed=list(imported.changed))
+        return made.model_dump() | {
+            "line_build": self.knowledge.current_builds(product).get(made.line),
             "changed": list(imported.changed),
             "repairs": [each.to(caller.language) for each in imported.repairs],
             "skipped": [
@@ -66,13 +74,28 @@ class KnowledgeAdmin:
             ],
         }
 
-    def alias(self, caller: Caller, product: str, name: str, target: str) -> JsonObject:
+    def alias(
+        self, caller: Caller, product: str, name: str, target: str, *, may_repoint: bool = True
+    ) -> JsonObject:
+        """`previous` is the other build that the name stood for until now."""
         require_admin(caller)
-        return self.knowledge.alias(product, name, target, caller.provenance(None)).model_dump()
+        knowledge = self.knowledge
+        previous = knowledge.alias_target(product, name)
+        if previous and knowledge.is_same_build(product, previous, target):
+            previous = None
+        if previous and not may_repoint:
+            raise MESSAGES.error("alias_in_use", name=name.strip(), build=previous)
+        made = knowledge.alias(product, name, target, caller.provenance(None))
+        about = {"alias": made.build, "build": made.alias_of, "previous": previous}
+        self.audit.note(caller, "knowledge.alias", product=made.product, **about)
+        return made.model_dump() | {"previous": previous}
 
     def make_current(self, caller: Caller, product: str, build: str) -> JsonObject:
         require_admin(caller)
-        return self.knowledge.make_current(product, build, caller.provenance(None)).model_dump()
+        moved = self.knowledge.make_current(product, build, caller.provenance(None))
+        about = moved.model_dump(include={"product", "line", "build"})
+        self.audit.note(caller, "knowledge.current", **about)
+        return moved.model_dump()
 
     def configure(self, caller: Caller, product: str, changes: PackSettings) -> PackSettings:
         require_admin(caller)
@@ -115,14 +138,27 @@ class KnowledgeAdmin:
             ],
         }
 
+    def latest_change(self, caller: Caller) -> tuple[BuildInfo, BuildInfo] | None:
+        """Two builds worth comparing: a product's newest, and the last before it that differs."""
+        self.offers.require_knowledge(caller.user)
+        own = [each for each in self.knowledge.builds() if each.commands and not each.alias_of]
+        pairs = (pair for pair in pairwise(own) if pair[0].product == pair[1].product)
+        return max(reversed([*pairs]), key=lambda pair: pair[0].root != pair[1].root, default=None)
+
     def search_build(
-        self, caller: Caller, product: str | None, build: str | None, query: str, limit: int
+        self,
+        caller: Caller,
+        product: str | None,
+        build: str | None,
+        query: str,
+        limit: int,
+        skip: int = 0,
     ) -> JsonObject:
         root = self._lock(caller, product, build).root
         documents = [self.knowledge.open(root), *self.knowledge.manuals(root)]
         nodes = search_nodes(self.search.find(documents, query), query, lambda _: Role.EXPECTED)
         return {
-            "nodes": [nodes.at(at) for at in range(min(nodes.count, limit))],
+            "nodes": [nodes.at(at) for at in range(skip, min(nodes.count, skip + limit))],
             "total": nodes.count,
         }
 

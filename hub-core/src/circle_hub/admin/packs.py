@@ -1,7 +1,7 @@
 """What admins do with packs, and members with their personal ones."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from circle_hub_contracts import Code, HubError, JsonObject, PackKind, RecoverableError, Text
 
 from ..access import Audit, Caller, Offers, require_admin
+from ..assignments import setting_texts, values_of
 from ..checks import rule_problems, violations_of
 from ..connectors import Vault
 from ..knowledge import Knowledge
@@ -121,6 +122,14 @@ class PackAdmin:
         self._hold_to_keeper(caller, name)
         return {"name": name, "removed": [*self.installer_for(caller).remove(name, version)]}
 
+    def configure_typed(self, caller: Caller, name: str, texts: Mapping[str, str]) -> JsonObject:
+        """With the values as a person typed them."""
+        pack = self.packs.named(name)
+        is_product = pack and pack.manifest.product
+        return self.configure(
+            caller, name, {**setting_texts(texts)} if is_product else values_of(texts)
+        )
+
     def configure(self, caller: Caller, name: str, changes: JsonObject) -> JsonObject:
         """A workflow's default parameters, or a product's tables. Null takes a default back."""
         self._hold_to_keeper(caller, name)
@@ -128,11 +137,18 @@ class PackAdmin:
         if pack is None:
             raise MESSAGES.error("pack_version_unknown", name=name, known="-")
         if pack.manifest.product and not pack.manifest.product.by_declaration:
-            texts = {k: v if isinstance(v, str) else json.dumps(v) for k, v in changes.items()}
+            texts = {
+                key: "" if value is None else value if isinstance(value, str) else json.dumps(value)
+                for key, value in changes.items()
+            }
             tables_now = self.knowledge.configure(name, texts, caller.provenance(name))
             return {"name": name, "settings": {**tables_now}}
         saved = self.reader.saved_defaults(name)
         if changes:
+            known = _parameters(pack)
+            if unknown := [key for key in changes if key not in (*known, *saved)]:
+                values = {"key": unknown[0][:200], "known": ", ".join(known) or "-"}
+                raise MESSAGES.error("pack_setting_unknown", pack=name, **values)
             saved = {key: value for key, value in (saved | changes).items() if value is not None}
             hold_to_schemas(pack, saved)
             with self.audit.recorded(
@@ -198,10 +214,15 @@ class PackAdmin:
         return rows[0]
 
 
+def _parameters(pack: PackVersion) -> list[str]:
+    schemas: list[Any] = [task.parameters_schema for task in pack.manifest.tasks]
+    return sorted({name for each in schemas for name in each.get("properties", ())})
+
+
 def hold_to_schemas(pack: PackVersion, values: JsonObject) -> None:
     """Each value must suit every task that has such a parameter, and some task must."""
     schemas: list[Any] = [task.parameters_schema for task in pack.manifest.tasks]
-    known: dict[str, object] = {name: {} for each in schemas for name in each.get("properties", ())}
+    known: dict[str, object] = {name: {} for name in _parameters(pack)}
     open_schemas = (each | {"additionalProperties": True, "required": []} for each in schemas)
     problems = [
         problem

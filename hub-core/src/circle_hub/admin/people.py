@@ -65,6 +65,8 @@ class People:
         if name != caller.user.name:
             require_admin(caller)
         user = self.accounts.named(name)
+        if user.disabled:
+            raise MESSAGES.error("user_disabled", name=name)
         life = None if expires is None else interval_of(expires.strip().lower())
         if expires is not None and life is None:
             raise MESSAGES.error("token_life_wrong", given=expires[:80])
@@ -76,7 +78,8 @@ class People:
         if id_or_secret not in (each["id"] for each in self.own_tokens(caller)):
             require_admin(caller)
         token_id = self.accounts.token_id(id_or_secret)
-        with self.audit.recorded(caller, "token.revoke", token=token_id) as connection:
+        user = next(each.user for each in self.accounts.tokens() if each.id == token_id)
+        with self.audit.recorded(caller, "token.revoke", user=user, token=token_id) as connection:
             self.accounts.revoke_token(connection, token_id)
         return {"id": token_id, "revoked": True}
 

@@ -1,17 +1,14 @@
-"""Admin actions on resources, variables and secrets. Nothing here gives out a secret's value."""
+"""Admin actions on resources and variables."""
 
-import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-
-from dotenv.parser import parse_stream
 
 from circle_hub_contracts import Code, JsonObject, Term
 
 from ..access import Audit, Caller, require_admin
 from ..connectors import Connectors, Health, Resource, require_valid_name, settings_of
-from ..devices import Bed, Lab
-from ..packs import Packs, index_address
+from ..devices import Lab
+from ..packs import Packs
 from ..wording import MESSAGES, problem_json
 
 _LONGEST_VALUE = 4_000
@@ -106,9 +103,7 @@ class ResourceAdmin:
         require_admin(caller)
         resources = self.connectors.resources
         resources.named(name)
-        if others := [
-            each.name for each in resources.all() if each.settings.get("login_from") == name
-        ]:
+        if others := [each.name for each in resources.borrowers(name)]:
             raise MESSAGES.error("resource_lends", name=name, others=", ".join(others))
         with self.audit.admin_action(caller, "resource.remove", resource=name) as connection:
             resources.put(connection, name, None)
@@ -119,50 +114,26 @@ class ResourceAdmin:
         return [{"name": n, "value": v} for n, v in self.connectors.resources.variables().items()]
 
     def set_variable(self, caller: Caller, name: str, value: str | None) -> JsonObject:
-        """`None` removes it."""
+        """`None` removes it. A bed that it moves to another address loses its authorizations."""
+        require_admin(caller)
         require_valid_name(name)
-        value = None if value is None else _fit(name, value.strip())
-        with self.audit.admin_action(caller, "var.set", name=name, value=value) as connection:
-            self.connectors.resources.put_variable(connection, name, value)
-        return {"name": name, "value": value}
-
-    def list_secrets(self, caller: Caller) -> list[JsonObject]:
-        require_admin(caller)
-        return [each.model_dump(exclude={"sealed"}) for each in self.connectors.vault.all()]
-
-    def set_secrets(
-        self, caller: Caller, values: Mapping[str, str], consumers: Sequence[str] = ()
-    ) -> list[JsonObject]:
-        """All or none. With no `consumers`, each is for the resources that name it now,
-        and for the package indexes that had it. An index is named by its URL.
-        """
-        require_admin(caller)
-        resources, beds, origins = self.connectors.resources, self.lab.beds, {}
-
-        def origin(of: Resource) -> str:
-            return (beds.wiring(of) if isinstance(of, Bed) else resources.configured(of)).origin
-
-        for name, value in values.items():
-            require_valid_name(name)
-            _fit(name, value)
-            before = self.connectors.vault.get(name)
-            named = consumers or (before.consumers if before else ())
-            indexes = [index_address(each) for each in named if "://" in each]
-            users = (
-                [beds.get(each) or resources.named(each) for each in consumers if "://" not in each]
-                if consumers
-                else [each for each in (*resources.all(), *beds.all()) if each.secret == name]
-            )
-            if not (users or indexes):
-                raise MESSAGES.error("secret_unused", name=name)
-            origins[name] = {each.name: origin(each) for each in users}
-            origins[name] |= {each.with_user: each.url for each in indexes}
-        with self.audit.admin_action(caller, "secret.set", secrets=origins) as connection:
-            vault = self.connectors.vault
-            entered = [
-                vault.enter(connection, name, values[name], origins[name]) for name in values
-            ]
-        return [each.model_dump(exclude={"sealed"}) for each in entered]
+        value = None if value is None else fit_value(name, value.strip())
+        resources, beds = self.connectors.resources, self.lab.beds
+        before = resources.variables()
+        after = {key: each for key, each in (before | {name: value}).items() if each is not None}
+        moved = [bed for bed in beds.all() if beds.origin(bed) != beds.origin(bed, after)]
+        revoked = {bed.name: users for bed in moved if (users := self.lab.authorized(bed.name))}
+        changed = [
+            each for each in resources.all() if each.names_variable(name) and after != before
+        ]
+        about: JsonObject = {"revoked": {b: [*u] for b, u in revoked.items()}} if revoked else {}
+        with self.audit.recorded(caller, "var.set", name=name, value=value, **about) as connection:
+            for each in changed:
+                self.connectors.forget_health(connection, each.name)
+            for bed in moved:
+                self.lab.revoke_all(connection, bed.name, caller.user)
+            resources.put_variable(connection, name, value)
+        return {"name": name, "value": value, **about}
 
     def _save(
         self, caller: Caller, action: str, name: str, pack: str, settings: Mapping[str, str]
@@ -178,24 +149,11 @@ class ResourceAdmin:
         return _described(resource, self.connectors.health(resource), caller)
 
 
-def secrets_in(text: str) -> dict[str, str]:
-    """The `NAME=VALUE` lines of a .env file. Nothing in a value is expanded."""
-    values = {}
-    for line in parse_stream(io.StringIO(text)):
-        if line.error or (line.key and line.value is None):
-            raise MESSAGES.error("secrets_unreadable", line=line.original.line)
-        if line.key:
-            values[line.key] = line.value or ""
-    if not values:
-        raise MESSAGES.error("secrets_unreadable", line=1)
-    return values
-
-
 def given_settings(settings: Mapping[str, str]) -> dict[str, str]:
-    return {key: _fit(key, value.strip()) for key, value in settings.items() if value.strip()}
+    return {key: fit_value(key, value.strip()) for key, value in settings.items() if value.strip()}
 
 
-def _fit(name: str, value: str) -> str:
+def fit_value(name: str, value: str) -> str:
     if not value.replace("\u3000", " ").isprintable() or not 0 < len(value) <= _LONGEST_VALUE:
         raise MESSAGES.error("value_unfit", name=ascii(name[:80]))
     return value

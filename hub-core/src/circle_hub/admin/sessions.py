@@ -3,6 +3,7 @@
 import secrets
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Literal
 
 from sqlalchemy import Connection
 
@@ -26,6 +27,13 @@ class _Pass(Shape):
     token: str | None = None
     """The id of the token that it was opened with, and ends with."""
     expires_at: str
+
+
+class Notice(Shape):
+    """What a form did."""
+
+    lines: tuple[str, ...]
+    tone: Literal["good", "caution", "bad"] = "good"
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +96,23 @@ class Sessions:
         with self.store.write() as connection:
             if key and not pointers.swap(connection, _name("form", key), None, kept.model_dump()):
                 raise MESSAGES.error("form_sent_before")
+
+    def keep_notice(self, user: User, notice: Notice) -> str:
+        """For the page that follows a form. Gives the key that finds it."""
+        key, end = secrets.token_hex(16), timestamp(self.store.clock() + _LINK_LIFE)
+        kept = {"user": user.name, "expires_at": end, "notice": notice.model_dump(mode="json")}
+        with self.store.write() as connection:
+            pointers.put(connection, _name("notice", key), kept)
+        return key
+
+    def take_notice(self, user: User, key: str) -> Notice | None:
+        """Only once: after a reload it may no longer be true."""
+        with self.store.write() as connection:
+            kept = pointers.get(connection, _name("notice", key))
+            if kept is None or kept["user"] != user.name:
+                return None
+            pointers.put(connection, _name("notice", key), None)
+        return Notice.model_validate(kept["notice"])
 
     def close(self, secret: str) -> None:
         with self.store.write() as connection:

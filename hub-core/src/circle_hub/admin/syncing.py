@@ -50,6 +50,21 @@ class Syncing:
         report = self.knowledge.last_sync(product)
         return _shown(report, caller.language) if report else None
 
+    def unfinished(self, caller: Caller, product: str) -> JsonObject | None:
+        """A sync since the last report. Its `state` is `running`, `waiting` or `failed`."""
+        require_admin(caller)
+        found = self.knowledge.unfinished_sync(product)
+        if found and not found.problem:
+            return {"state": "running", "since": found.started_at, "problem": None}
+        name = f"{SYNC_JOB}.{self.knowledge.product_id(product)}"
+        for job in self.schedule.list_jobs(caller):
+            if (job["name"], job["when"]) == (name, NOW):
+                return {"state": "waiting", "since": job["next"], "problem": None}
+        if found and found.problem:
+            problem = found.problem.to(caller.language)
+            return {"state": "failed", "since": found.started_at, "problem": problem}
+        return None
+
     def scheduled(self, caller: Caller, arguments: JsonObject) -> None:
         """One product, or all that can be synced. A Hub with no resource has nothing to do."""
         if "product" in arguments:

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
+from ..admin import revocations
 from ..wording import MESSAGES
 from .resources import MorePairs, Pairs, settings_in
 from .shell import AsJson, opened
@@ -51,8 +52,11 @@ def change(
     """Change its build, classes or settings. An empty value goes back to the default."""
     with opened(context, as_json) as shell:
         settings = settings_in(pairs, more)
-        changed = shell.hub.bed_admin.change_bed(shell.caller, name, build, classes or (), settings)
+        changed = shell.hub.bed_admin.change_bed(
+            shell.caller, name, build, classes or None, settings
+        )
         shell.done(changed, "bed_saved")
+        shell.remark(*revocations(changed))
 
 
 @app.command("list")
@@ -115,8 +119,11 @@ def authorize(
     with opened(context, as_json) as shell:
         if revoke == bool(classes):
             raise MESSAGES.error("allow_or_revoke")
-        given: Any = shell.hub.bed_admin.authorize(
-            shell.caller, user, bed, classes or (), duration, reason
+        admin = shell.hub.bed_admin
+        given: Any = (
+            admin.authorize(shell.caller, user, bed, classes, duration, reason)
+            if classes
+            else admin.revoke(shell.caller, user, bed, reason)
         )
         key = "bed_authorized" if given["classes"] else "bed_authorization_revoked"
         shell.done(given, key, classes=", ".join(given["classes"]))
@@ -125,5 +132,6 @@ def authorize(
 def _row(bed: Any) -> list[object]:
     lease = bed["lease"] and "{user} → {until}".format_map(bed["lease"])
     users = [f"{each['user']} ({','.join(each['classes'])})" for each in bed["authorizations"]]
+    setup = " ".join(each["message"] for each in bed["setup_problems"])
     fields = (bed[name] for name in ("name", "executor", "product", "build", "classes", "status"))
-    return [*fields, lease, users, bed["problem"]]
+    return [*fields, lease, users, bed["problem"] or setup]

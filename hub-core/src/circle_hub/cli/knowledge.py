@@ -9,7 +9,7 @@ import typer
 from circle_hub_contracts import CommandReason, CommandStatus
 
 from ..admin import files_at
-from ..assignments import texts_of
+from ..assignments import setting_texts, texts_of
 from ..wording import MESSAGES
 from .shell import AsJson, Assignments, AsUser, Shell, assignments, opened
 
@@ -40,6 +40,8 @@ def import_files(
         for skipped in () if as_json else imported["skipped"]:
             shell.say("knowledge_skipped", **skipped)
         shell.done(imported, "knowledge_imported")
+        if not (as_json or imported["current"]):
+            shell.say("line_stays", **imported)
 
 
 @app.command()
@@ -87,6 +89,10 @@ def sync(
             if last
             else shell.hub.syncing.sync(shell.caller, product, progress, refetch=refetch)
         )
+        later: Any = shell.hub.syncing.unfinished(shell.caller, product) if last else None
+        said = later and MESSAGES.text(f"sync_is_{later['state']}", **later)
+        if report is None and later:
+            raise MESSAGES.error("sync_no_report", product=product, state=said)
         if report is None:
             raise MESSAGES.error("sync_never", product=product)
         notable = [each for each in report["builds"] if not (each["routine"] or as_json)]
@@ -96,8 +102,9 @@ def sync(
             shell.say("sync_gap", gap=gap)
         for run in () if as_json else report.get("runs", ()):
             shell.say("sync_started_run", run=run)
-        shell.done(report, "sync_done", **report["counts"])
-    if report["counts"]["failed"]:
+        shell.done(report | {"unfinished": later}, "sync_done", **report["counts"])
+        shell.remark(*filter(None, [said]))
+    if report["counts"]["failed"] or (later and later["problem"]):
         raise typer.Exit(1)
 
 
@@ -198,6 +205,8 @@ def alias(
     with opened(context, as_json) as shell:
         made = shell.hub.knowledge_admin.alias(shell.caller, product, name, build)
         shell.done(made, "knowledge_aliased")
+        if made["previous"] and not as_json:
+            shell.say("alias_was", **made)
 
 
 @app.command()
@@ -219,7 +228,7 @@ def configure(
 ) -> None:
     """Show or extend a product's tables. Later imports follow them."""
     with opened(context, as_json) as shell:
-        changes = {key: text.strip() for key, text in texts_of(pairs or ()).items()}
+        changes = setting_texts(texts_of(pairs or ()))
         settings = shell.hub.knowledge_admin.configure(shell.caller, product, changes)
         if as_json:
             shell.json({"settings": settings})

@@ -9,12 +9,14 @@ from typing import Annotated, Any
 import typer
 
 from circle_hub_contracts import Direction, PackKind
+from circle_hub_plugins.local import read_local
 
 from ..admin import SyncAction
+from ..assignments import texts_of
 from ..conformance import check_source
 from ..packs import ASSIGNABLE_KINDS, LARGEST_DEPLOYMENT, read_deployment
 from ..wording import MESSAGES
-from .shell import AsJson, Assignments, AsUser, Shell, assignments, opened
+from .shell import AsJson, Assignments, AsUser, Shell, opened
 
 app = typer.Typer()
 
@@ -148,11 +150,11 @@ def sync(
 ) -> None:
     """Make this Hub's packs match a file, all or nothing. Packs that it lacks are removed."""
     with opened(context, as_json) as shell:
-        try:
-            with sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream:
-                wanted = read_deployment(stream.read(LARGEST_DEPLOYMENT + 1))
-        except OSError as error:
-            raise MESSAGES.error("file_unreadable", path=file, cause=error.strerror) from None
+        wanted = read_deployment(
+            sys.stdin.buffer.read(LARGEST_DEPLOYMENT + 1)
+            if str(file) == "-"
+            else read_local(file, shell.hub.limits)
+        )
         with shell.working():
             changes = shell.hub.pack_deployments.sync(
                 shell.caller, wanted, find_links or (), dry_run
@@ -185,7 +187,9 @@ def remove(
 ) -> None:
     """Remove versions that no unfinished run uses. Their runs can still be read."""
     with opened(context, as_json, user) as shell:
+        dependents = shell.hub.dependents.of_pack(shell.caller, name, version)
         shell.done(shell.hub.pack_admin.remove(shell.caller, name, version), "pack_removed")
+        shell.remark(*(MESSAGES.text("removed_under", what=each) for each in dependents))
 
 
 @app.command()
@@ -198,7 +202,7 @@ def configure(
 ) -> None:
     """Show or save a team's defaults for a pack. KEY=null takes one back."""
     with opened(context, as_json, user) as shell:
-        saved = shell.hub.pack_admin.configure(shell.caller, name, assignments(changes))
+        saved = shell.hub.pack_admin.configure_typed(shell.caller, name, texts_of(changes or ()))
         shell.json(saved if as_json else saved["settings"])
 
 

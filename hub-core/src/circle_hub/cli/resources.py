@@ -9,7 +9,7 @@ import typer
 from circle_hub_contracts import Limits
 from circle_hub_plugins.local import read_local
 
-from ..admin import ResourceStatus, secrets_in
+from ..admin import ResourceStatus, revocations, secrets_in
 from ..wording import MESSAGES
 from .shell import AsJson, Shell, opened
 
@@ -27,7 +27,7 @@ Consumers = Annotated[
     typer.Option(
         "--for",
         metavar="RESOURCE...",
-        help="Who may be sent it, or a package index's URL [those that name it].",
+        help="Who may be sent it, or a package index's URL [those that name it or had it].",
     ),
 ]
 MoreConsumers = Annotated[list[str] | None, typer.Argument(metavar="[RESOURCE]...", hidden=True)]
@@ -97,16 +97,18 @@ def resume(context: typer.Context, name: str, as_json: AsJson = False) -> None:
 def remove(context: typer.Context, name: str, as_json: AsJson = False) -> None:
     """Remove a resource. What was read from it stays."""
     with opened(context, as_json) as shell:
+        dependents = shell.hub.dependents.of_resource(shell.caller, name)
         shell.done(shell.hub.resource_admin.remove_resource(shell.caller, name), "resource_removed")
+        shell.remark(*(MESSAGES.text("removed_under", what=each) for each in dependents))
 
 
 @variables.command("set")
 def set_variable(context: typer.Context, name: str, value: str, as_json: AsJson = False) -> None:
     """Set a value that settings can name as ${var:NAME}."""
     with opened(context, as_json) as shell:
-        shell.done(
-            shell.hub.resource_admin.set_variable(shell.caller, name, value), "variable_saved"
-        )
+        saved = shell.hub.resource_admin.set_variable(shell.caller, name, value)
+        shell.done(saved, "variable_saved")
+        shell.remark(*revocations(saved))
 
 
 @variables.command("list")
@@ -122,9 +124,11 @@ def list_variables(context: typer.Context, as_json: AsJson = False) -> None:
 def remove_variable(context: typer.Context, name: str, as_json: AsJson = False) -> None:
     """Remove a variable."""
     with opened(context, as_json) as shell:
-        shell.done(
-            shell.hub.resource_admin.set_variable(shell.caller, name, None), "variable_removed"
-        )
+        dependents = shell.hub.dependents.of_variable(shell.caller, name)
+        removed = shell.hub.resource_admin.set_variable(shell.caller, name, None)
+        shell.done(removed, "variable_removed")
+        shell.remark(*(MESSAGES.text("removed_under", what=each) for each in dependents))
+        shell.remark(*revocations(removed))
 
 
 @secrets.command("set")
@@ -167,12 +171,16 @@ def import_secrets(
 def list_secrets(context: typer.Context, as_json: AsJson = False) -> None:
     """List the secrets' names, versions and consumers."""
     with opened(context, as_json) as shell:
-        _show(shell, shell.hub.resource_admin.list_secrets(shell.caller))
+        _show(shell, shell.hub.secret_admin.list_secrets(shell.caller))
 
 
 def _enter(shell: Shell, values: dict[str, str], *consumers: list[str] | None) -> Any:
     named = [name for given in consumers for name in given or ()]
-    return shell.hub.resource_admin.set_secrets(shell.caller, values, named)
+    entered: Any = shell.hub.secret_admin.set_secrets(shell.caller, values, named)
+    for each in entered:
+        if others := ", ".join(each["cut_off"]):
+            shell.remark(MESSAGES.text("secret_cut_off", name=each["name"], others=others))
+    return entered
 
 
 def _show(shell: Shell, found: Any) -> None:

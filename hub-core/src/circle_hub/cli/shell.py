@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from circle_hub_contracts import Code, HubError, JsonObject, Language, cached_property
+from circle_hub_contracts import Code, HubError, JsonObject, Language, Text, cached_property
 
 from ..assignments import texts_of, values_of
 from ..settings import Settings, load_settings
@@ -150,6 +150,11 @@ class Shell:
             self.json(value)
         else:
             self.say(key, **(value | values))
+
+    def remark(self, *texts: Text) -> None:
+        """What else a change did. Beside JSON it goes to standard error."""
+        for text in texts:
+            self.write(text.to(self.language), error=self.as_json)
 
     def listing(self, name: str, rows: Sequence[JsonObject], *fields: str) -> None:
         """`{name: rows}` as JSON, or some fields under the titles of `<name>_columns`."""

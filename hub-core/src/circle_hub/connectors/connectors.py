@@ -132,7 +132,7 @@ class Connectors:
         with self._store.read() as connection:
             health = Health.model_validate(pointers.get(connection, _health(resource.name)) or {})
         try:
-            owner = self.resources.lender(self.resources.configured(resource))
+            owner = self._login_owner(resource)
         except RecoverableError as error:
             return Health(problems=error.problems)
         if stop := self.logins.stop_of(owner.resource):
@@ -141,11 +141,22 @@ class Connectors:
         return Health() if is_resumed else health
 
     def forget_health(self, connection: Connection, name: str) -> None:
-        pointers.put(connection, _health(name), None)
+        """Also of those that borrow its login."""
+        borrowers = self.resources.borrowers(name)
+        for each in (name, *(borrower.name for borrower in borrowers)):
+            pointers.put(connection, _health(each), None)
 
     def close(self) -> None:
         if "_wire" in vars(self):
             self._wire.close()
+
+    def _login_owner(self, resource: Resource) -> Configured:
+        """Raises what is wrong with its settings or its secret as they are now."""
+        to = self.resources.configured(resource)
+        owner = self.resources.lender(to)
+        if to.system.login and owner.resource.secret:
+            self.logins.credential(to, owner)
+        return owner
 
     @contextmanager
     def _watching(self, name: str, wanted: str) -> Iterator[None]:
@@ -207,6 +218,11 @@ class Connectors:
         return step
 
     def _note(self, name: str, problems: tuple[Problem, ...]) -> None:
+        if problems:
+            try:
+                self._login_owner(self.resources.named(name))
+            except RecoverableError:
+                return  # `health` sees this by itself, and a note would outlast the mending.
         with self._store.read() as connection:
             before = pointers.get(connection, _health(name))
         if before is None or Health.model_validate(before).problems != problems:

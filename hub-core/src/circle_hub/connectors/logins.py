@@ -45,7 +45,7 @@ class Logins:
             raise MESSAGES.error("secret_missing", name=name, to=owner.name)
         password = self._vault.reveal(secret, owner.name, owner.origin)
         if user.origin not in (owner.origin, secret.consumers.get(user.name)):
-            both = f"{owner.name} {user.name}"
+            both = secret.named_with(user.name)
             raise MESSAGES.error("secret_not_for", name=name, to=both, origin=user.origin)
         return Credential(owner, login, f"{name}@{secret.version}", password)
 

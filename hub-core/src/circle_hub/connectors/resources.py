@@ -36,6 +36,9 @@ class Resource(Shape):
         form = _FORM.fullmatch(self.settings.get(_PASSWORD) or self.settings.get(_TOKEN, ""))
         return form[2] if form and form[1] == "secret" else None
 
+    def names_variable(self, name: str) -> bool:
+        return f"${{var:{name}}}" in self.settings.values()
+
 
 @dataclass(frozen=True)
 class Configured:
@@ -119,6 +122,12 @@ class Resources:
     def put(self, connection: Connection, name: str, resource: Resource | None) -> None:
         pointers.put(connection, f"resource/{name}", resource and resource.model_dump())
 
+    def borrowers(self, name: str) -> list[Resource]:
+        """Those that use this one's login."""
+        variables = {f"${{var:{key}}}": value for key, value in self.variables().items()}
+        lenders = ((each, each.settings.get("login_from", "")) for each in self.all())
+        return [each for each, lender in lenders if variables.get(lender, lender) == name]
+
     def variables(self) -> dict[str, str]:
         with self._store.read() as connection:
             return dict(sorted(pointers.under(connection, "variable/").items()))
@@ -175,11 +184,7 @@ def value_of(resource: Resource, setting: Setting, variables: Mapping[str, str])
     form = _FORM.fullmatch(value)
     if _is_credential(setting) and value:
         is_secret = resource.secret and _NAME.fullmatch(resource.secret)
-        return (
-            value
-            if is_secret
-            else MESSAGES.problem("credential_in_clear", key=key, name=resource.name)
-        )
+        return value if is_secret else MESSAGES.problem("credential_in_clear", key=key)
     if form and form[1] == "secret":
         return MESSAGES.problem("secret_misplaced", key=key)
     if form and form[2] not in variables:

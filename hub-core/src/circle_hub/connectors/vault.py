@@ -33,6 +33,10 @@ class Secret(Shape):
     def binding(self) -> list[object]:
         return ["secret", self.name, self.version, self.consumers]
 
+    def named_with(self, *more: str) -> str:
+        """For `--for`, which cuts off whoever it leaves out."""
+        return " ".join(dict.fromkeys([*self.consumers, *more]))
+
 
 class Vault:
     def __init__(self, store: Store) -> None:
@@ -66,11 +70,15 @@ class Vault:
 
     def reveal(self, secret: Secret, consumer: str, origin: str) -> str:
         if secret.consumers.get(consumer) != origin:
-            raise MESSAGES.error("secret_not_for", name=secret.name, to=consumer, origin=origin)
+            to = secret.named_with(consumer)
+            raise MESSAGES.error("secret_not_for", name=secret.name, to=to, origin=origin)
         value = self.unseal(secret.sealed, secret.binding)
         if value is None:
-            raise MESSAGES.error("secret_unreadable", name=secret.name, to=consumer)
+            raise MESSAGES.error("secret_unreadable", name=secret.name, to=secret.named_with())
         return value
+
+    def is_readable(self, secret: Secret) -> bool:
+        return self.unseal(secret.sealed, secret.binding) is not None
 
     def seal(self, value: str, binding: object) -> str:
         nonce = os.urandom(_NONCE)
@@ -79,6 +87,8 @@ class Vault:
 
     def unseal(self, sealed: str, binding: object) -> str | None:
         """`None` under another key or binding."""
+        if not self.key_path.exists():  # A new key would hide that the old one is missing.
+            return None
         data = base64.b64decode(sealed)
         try:
             return self._cipher.decrypt(data[:_NONCE], data[_NONCE:], canonical(binding)).decode()

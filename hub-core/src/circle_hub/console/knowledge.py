@@ -4,6 +4,7 @@ from starlette.responses import Response
 
 from circle_hub_contracts import CommandAnswer, HubError
 
+from ..wording import MESSAGES
 from .visit import Visit
 
 _HITS = 20
@@ -11,13 +12,24 @@ _PAGE = 50
 
 
 def overview(visit: Visit) -> Response:
-    builds = visit.hub.knowledge_admin.list_builds(visit.caller, None)[::-1]
-    page = visit.number("page", 1, 1)
+    hub, caller = visit.hub, visit.caller
+    if not hub.offers.may_read_knowledge(caller.user):
+        return visit.page("knowledge", builds=None)
+    builds = hub.knowledge_admin.list_builds(caller, None)[::-1]
     try:
         answers, error = _answers(visit), None
     except HubError as failure:
         answers, error = {}, failure
-    return visit.page("knowledge", error, builds=builds, page=page, size=_PAGE, answers=answers)
+    return visit.page(
+        "knowledge",
+        error,
+        builds=builds,
+        pair=[f"{b.product} {b.build}" for b in hub.knowledge_admin.latest_change(caller) or ()],
+        page=visit.number("page", 1, 1),
+        size=_PAGE,
+        hits_size=_HITS,
+        answers=answers,
+    )
 
 
 def browse(visit: Visit) -> Response:
@@ -33,7 +45,10 @@ def _answers(visit: Visit) -> dict[str, object]:
         answer = hub.knowledge_admin.resolve(caller, product, build, [line])[0]
         return {"command": CommandAnswer.model_validate(answer)}
     if query := visit.asked("q"):
-        return {"search": hub.knowledge_admin.search_build(caller, product, build, query, _HITS)}
-    if old := visit.asked("old").partition(" ")[2]:
-        return {"diff": hub.knowledge_admin.diff(caller, product, old, build)}
-    return {}
+        skip = (visit.number("hits", 1, 1) - 1) * _HITS
+        found = hub.knowledge_admin.search_build(caller, product, build, query, _HITS, skip)
+        return {"search": found}
+    old_product, _, old = visit.asked("old").partition(" ")
+    if old and (old_product != product or old == build):
+        raise MESSAGES.error("builds_not_comparable")
+    return {"diff": hub.knowledge_admin.diff(caller, product, old, build)} if old else {}

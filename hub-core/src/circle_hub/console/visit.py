@@ -8,13 +8,14 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from circle_hub_contracts import Code, HubError, Language
+from circle_hub_contracts import Code, HubError, Language, Text
 
 from ..access import Caller
 from ..admin import Session
 from ..hub import Hub
 from ..reports import rendered
 from ..wording import MESSAGES
+from .browser_wording import for_browser
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _STATUS: dict[str, int] = {
@@ -61,9 +62,16 @@ class Visit:
         chosen = (each for each in self.form.getlist(name) if isinstance(each, UploadFile))
         return [(each.filename, each.file.read()) for each in chosen if each.filename]
 
+    def say(self, key: str, /, **values: object) -> str:
+        return MESSAGES.say(self.language, key, **values)
+
+    def worded(self, said: Text | str) -> str:
+        """With no advice to run a shell command."""
+        return for_browser(said, self.language)
+
     def varied(self, **changes: object) -> str:
         """This page's query, with some values changed."""
-        query = {**self.request.query_params, "done": None, **changes}
+        query = {**self.request.query_params, "done": None, "notice": None, **changes}
         return "?" + urlencode({name: value for name, value in query.items() if value is not None})
 
     def page(self, template: str, error: HubError | None = None, /, **values: object) -> Response:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from circle_hub_contracts import Executor, HubError, Problem, Setting
+from circle_hub_contracts import Executor, HubError, Problem, RecoverableError, Setting
 
 from ..connectors import Resource, Resources, value_of
 from ..packs import Packs, PackVersion
@@ -95,6 +95,11 @@ class Beds:
     def put(self, connection: Connection, name: str, bed: Bed | None) -> None:
         pointers.put(connection, _PREFIX + name, bed and bed.model_dump())
 
+    def swap(self, connection: Connection, old: Bed | None, new: Bed) -> None:
+        before = old and old.model_dump()
+        if not pointers.swap(connection, _PREFIX + new.name, before, new.model_dump()):
+            raise MESSAGES.error("changed_meanwhile", name=new.name)
+
     def executors(self) -> list[tuple[PackVersion, Executor]]:
         teams = (pack for pack in self._packs.active() if not pack.owner)
         return [(pack, each) for pack in teams for each in pack.manifest.executors]
@@ -106,11 +111,18 @@ class Beds:
         known = ", ".join(executor.name for _, executor in offered) or "-"
         raise MESSAGES.error("executor_unknown", name=ascii(name[:80]), known=known)
 
-    def wiring(self, bed: Bed) -> Wiring:
+    def origin(self, bed: Bed, variables: Mapping[str, str] | None = None) -> str | None:
+        """`None` while a setting is wrong."""
+        try:
+            return self.wiring(bed, variables).origin
+        except RecoverableError:
+            return None
+
+    def wiring(self, bed: Bed, variables: Mapping[str, str] | None = None) -> Wiring:
         """One error lists all that is wrong with the settings, and repeats no value."""
         pack, executor = self.executor(bed.executor, bed.pack)
         declared = {each.name: each for each in settings_of_executor(executor)}
-        variables = self._resources.variables()
+        variables = self._resources.variables() if variables is None else variables
         found = {
             key: value_of(bed, setting, variables) if key in bed.settings else setting.default
             for key, setting in declared.items()

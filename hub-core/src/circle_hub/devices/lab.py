@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from sqlalchemy import Connection
+
 from circle_hub_contracts import (
     CommandClass,
     Device,
@@ -11,18 +13,21 @@ from circle_hub_contracts import (
     Identity,
     Reason,
     RecoverableError,
+    Text,
 )
 
 from ..connectors import Connectors
 from ..knowledge import Knowledge, Lock
 from ..packs import Packs
-from ..records import Accounts, Store
+from ..records import Accounts, Provenance, Store, User, pointers
 from ..wording import MESSAGES
 from . import authorizations
-from .beds import Bed, Beds
+from .beds import Bed, Beds, Wiring
 from .guard import Guard, with_settings
 from .link import DeviceError, Link
 from .tcp import TcpLink
+
+_REFUSED = "bed-login/"
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,19 +101,53 @@ class Lab:
             raise MESSAGES.error("authorization_required", "/parameters/bed", **values)
         return digest
 
+    def authorized(self, bed: str) -> list[str]:
+        """The names of the users whose authorization is neither revoked nor over."""
+        found = (given for _, given in authorizations.latest(self.store, bed).values())
+        standing = (each for each in found if each.stands(each.origin, self.store.clock()))
+        return sorted(self.accounts.with_id(each.user).name for each in standing)
+
+    def revoke_all(self, connection: Connection, bed: str, by: User) -> None:
+        for _, given in authorizations.latest(self.store, bed).values():
+            if given.classes:
+                revoked = given.model_copy(update={"classes": (), "by": by.name})
+                authorizations.record(self.store, connection, revoked, Provenance(user=by.id))
+
+    def require_set_up(self, bed: Bed) -> None:
+        """Raises what is wrong with its product, settings or secret. The device is not asked."""
+        self.device(bed.product)
+        self._password(bed, self.beds.wiring(bed).origin)
+
+    def refusal(self, bed: Bed) -> Text | None:
+        """Why its login is not tried, while that is the same which the device refused."""
+        with self.store.read() as connection:
+            refused = pointers.get(connection, _REFUSED + bed.name)
+        if refused and self.beds.origin(bed) and refused == self._login(bed, self.beds.wiring(bed)):
+            return MESSAGES.text("bed_login_stopped")
+        return None
+
+    def forget_refusal(self, connection: Connection, bed: str) -> None:
+        pointers.put(connection, _REFUSED + bed, None)
+
     def connect(self, station: Station) -> Link:
+        bed = station.bed
         try:
-            wiring, password = self.beds.wiring(station.bed), self._password(station)
+            wiring = self.beds.wiring(bed)
+            login, password = self._login(bed, wiring), self._password(bed, station.origin)
         except RecoverableError as error:
             cause = error.problems[0]
             raise DeviceError(
                 Reason.BED_UNREACHABLE, "bed_misconfigured", cause=cause.message, fix=cause.fix
             ) from None
-        if wiring.executor.transport == "tcp":
-            return TcpLink(self.packs, wiring, password)
-        from .ssh import SshLink  # Netmiko takes half a second to import.
-
-        return SshLink(wiring, password)
+        if self.refusal(bed):
+            raise DeviceError(Reason.LOGIN_REFUSED, "bed_login_stopped")
+        try:
+            return self._link(wiring, password)
+        except DeviceError as error:
+            if error.reason is Reason.LOGIN_REFUSED:
+                with self.store.write() as connection:
+                    pointers.put(connection, _REFUSED + bed.name, login)
+            raise
 
     def identify(self, station: Station, outputs: Sequence[str]) -> Identity:
         pack, arguments = self.packs.named(station.bed.product), {"outputs": lambda: tuple(outputs)}
@@ -125,10 +164,21 @@ class Lab:
             shown = (found.build or "-")[:200]
             raise DeviceError(Reason.WRONG_DEVICE, "build_differs", found=shown, wanted=bed.build)
 
-    def _password(self, station: Station) -> str:
-        bed, vault = station.bed, self.connectors.vault
+    def _link(self, wiring: Wiring, password: str) -> Link:
+        if wiring.executor.transport == "tcp":
+            return TcpLink(self.packs, wiring, password)
+        from .ssh import SshLink  # Netmiko takes half a second to import.
+
+        return SshLink(wiring, password)
+
+    def _login(self, bed: Bed, wiring: Wiring) -> list[object]:
+        secret = self.connectors.vault.get(bed.secret) if bed.secret else None
+        return [wiring.origin, wiring.settings["username"], bed.secret, secret and secret.version]
+
+    def _password(self, bed: Bed, origin: str) -> str:
+        vault = self.connectors.vault
         if bed.secret is None:
             return ""
         if (secret := vault.get(bed.secret)) is None:
-            raise MESSAGES.error("bed_secret_missing", name=bed.secret, bed=bed.name)
-        return vault.reveal(secret, bed.name, station.origin)
+            raise MESSAGES.error("bed_secret_missing", name=bed.secret)
+        return vault.reveal(secret, bed.name, origin)

@@ -3,12 +3,13 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from circle_hub_contracts import JsonObject, RecoverableError, Term
+from circle_hub_contracts import JsonObject, Problem, RecoverableError, Term
 
 from ..access import Caller, require_admin
 from ..devices import Bed, Lab, Lease, authorizations, leases, settings_of_executor
 from ..packs import Packs
 from ..records import Accounts, Store
+from ..wording import problem_json
 
 
 class BedStatus(Term):
@@ -40,7 +41,7 @@ class BedList:
                         "bed": bed.name,
                         "product": bed.product,
                         "build": bed.build,
-                        "status": self._status(leases.current(self.store, bed.name)).value,
+                        "status": self._status(bed, leases.current(self.store, bed.name)).value,
                         "classes": {
                             c.id: c.title.to(caller.language)
                             for c in classes
@@ -80,20 +81,28 @@ class BedList:
         held = lease.model_dump(include={"lineage", "run", "until"}) | {
             "user": names.get(lease.user or "")
         }
-        problem = lease.blocked_by(now) or lease.problem
+        problem = lease.blocked_by(now) or self.lab.refusal(bed) or lease.problem
         return bed.model_dump(mode="json") | {
             "secret": bed.secret,
-            "status": self._status(lease).value,
+            "status": self._status(bed, lease).value,
             "lease": held if lease.is_held(now) else None,
             "problem": problem.to(caller.language) if problem else None,
+            "setup_problems": [problem_json(p, caller.language) for p in self._setup_problems(bed)],
             "authorizations": [
                 given.model_dump(mode="json", exclude={"origin", "bed"}) | {"user": names[user]}
                 for user, given in self._standing(bed).items()
             ],
         }
 
-    def _status(self, lease: Lease) -> BedStatus:
-        if lease.blocked_by(now := self.store.clock()):
+    def _setup_problems(self, bed: Bed) -> tuple[Problem, ...]:
+        try:
+            self.lab.require_set_up(bed)
+        except RecoverableError as error:
+            return error.problems
+        return ()
+
+    def _status(self, bed: Bed, lease: Lease) -> BedStatus:
+        if lease.blocked_by(now := self.store.clock()) or self.lab.refusal(bed):
             return BedStatus.BLOCKED
         return BedStatus.HELD if lease.is_held(now) else BedStatus.FREE
 

@@ -52,6 +52,8 @@ class Rulings:
             raise MESSAGES.error(
                 "ruling_requirement_unknown", task=task, known=", ".join(judgments) or "-"
             )
+        if not value.strip():
+            raise MESSAGES.error("ruling_needs_value")
         if not reason.strip():
             raise MESSAGES.error("ruling_needs_reason")
         signed = {"by": caller.user.name, "at": self.store.now(), "why": Text.plain(reason.strip())}

@@ -1,11 +1,13 @@
 """The pointers of builds and lines. Each moves by compare-and-swap, and each move is a record."""
 
+from functools import partial
+
 from sqlalchemy import Connection
 
 from circle_hub_contracts import SHORT_DIGEST, Shape
 
 from ..records import Kind, Provenance, Store, pointers
-from .trees import BuildOriginal
+from .trees import BuildOriginal, Root, Trees
 
 
 class Tree(Shape):
@@ -31,8 +33,9 @@ class BuildMovedError(Exception):
 
 
 class Builds:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, trees: Trees) -> None:
         self._store = store
+        self._trees = trees
 
     def get(self, product: str, key: str) -> Build | None:
         value = self._pointer(_build_pointer(product, key))
@@ -114,13 +117,25 @@ class Builds:
         *,
         even_back: bool = False,
     ) -> None:
+        """By itself a line moves only forward, and never from a catalog to a build with none."""
         name = _line_pointer(product, build.line)
         key = pointers.get(connection, name)
         if key is not None and not even_back:
             current = Build.model_validate(pointers.get(connection, _build_pointer(product, key)))
             if (build.order, build.key) < (current.order, current.key):
                 return
+            has_catalog = partial(self._has_catalog, connection, product)
+            if not has_catalog(build) and has_catalog(current):
+                return
         self._move(connection, name, key, build.key, by)
+
+    def _has_catalog(self, connection: Connection, product: str, build: Build) -> bool:
+        seen = set()
+        while build.alias_of and build.alias_of not in seen:
+            seen.add(build.alias_of)
+            name = _build_pointer(product, build.alias_of)
+            build = Build.model_validate(pointers.get(connection, name))
+        return bool(build.tree and self._trees.get(Root, build.tree.root).catalog)
 
     def _move(
         self, connection: Connection, name: str, old: object, new: object, by: Provenance

@@ -214,6 +214,10 @@ class Importer:
             for name in outcome.changed
             if name not in shared
         ]
+        # One more manual for a known build must not undo an admin's choice of the current one.
+        is_news = before is None or any(
+            branches[name].commands is not None for name in outcome.changed
+        )
         about = by.model_copy(update={"subject": tree.root})
         body = {
             "product": product.name,
@@ -224,7 +228,7 @@ class Importer:
         with self.store.write() as connection:
             self.builds.move_build(connection, product.name, before, after, by)
             self.builds.note_producer(connection, product.name, after, product.pack.digest)
-            if moves_line:
+            if moves_line and is_news:
                 self.builds.move_line(connection, product.name, after, by)
             self.builds.register(connection, tree, new_files)
             for node in nodes:

@@ -39,6 +39,7 @@ from .pack_answers import PackAnswers
 from .products import KnownProduct, Products
 from .reading import Reader
 from .sync_report import SyncReport, last_report
+from .sync_state import UnfinishedSync, under_way, unfinished
 from .syncing import Progress, Sync
 from .trees import BuildOriginals, Root, Trees
 from .uploaded import UploadedCatalogs
@@ -51,7 +52,7 @@ class Knowledge:
         self._store = store
         self._limits = settings.limit
         self._trees = trees = Trees(store.objects)
-        self._builds = builds = Builds(store)
+        self._builds = builds = Builds(store, trees)
         declarations = Declarations(store)
         self._products = products = Products(store, packs, builds, declarations)
         self.declaring = Declaring(packs, trees, builds, declarations, products)
@@ -276,6 +277,12 @@ class Knowledge:
                 continue
             return self._info(known, alias)
 
+    def alias_target(self, product: str, name: str) -> str | None:
+        """The build that the name stands for, if it is an alias."""
+        known = self._products.named(product)
+        found = self._products.find(known, name)
+        return self._builds.owner(known.name, found).name if found and found.alias_of else None
+
     def template(self, product: str) -> CaseTemplate:
         """Empty where the product's pack has none, or is no longer installed."""
         for known in self._products.all():
@@ -301,7 +308,11 @@ class Knowledge:
             return self.alias(product, name, base, by)
 
         known = self._products.named(product)
-        return Sync(self._importer, connectors, known, alias, by, progress).run(refetch=refetch)
+        with under_way(self._store, known.name, by):
+            return Sync(self._importer, connectors, known, alias, by, progress).run(refetch=refetch)
+
+    def unfinished_sync(self, product: str) -> UnfinishedSync | None:
+        return unfinished(self._store, self.product_id(product))
 
     def last_sync(self, product: str) -> SyncReport | None:
         return last_report(self._store, self.product_id(product))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from difflib import get_close_matches
+from fnmatch import fnmatchcase
 
 from circle_hub_contracts import BuildName, HubError, PackSettings, Product
 
@@ -26,6 +27,19 @@ class KnownProduct:
     def described(self) -> Product:
         assert self.pack.manifest.product is not None
         return self.pack.manifest.product
+
+    @property
+    def setting_keys(self) -> tuple[str, ...]:
+        """As patterns. The Hub itself reads those that move commands into a class."""
+        own, device = self.described.settings, self.described.device
+        if own is None:
+            own = ("*",) if any("settings" in each for each in self.pack.hooks.values()) else ()
+        return (*own, *(f"class.{each.id}" for each in (device.classes if device else ())))
+
+    def takes_setting(self, key: str) -> bool:
+        if self.described.device and key.lower().startswith("class."):
+            return key.lower() in self.setting_keys
+        return any(fnmatchcase(key, pattern) for pattern in self.setting_keys)
 
     def is_called(self, name: str) -> bool:
         return _folded(name) in (self.name, *map(_folded, self.names))
@@ -139,7 +153,14 @@ class Products:
         """An empty value removes its key."""
         name = settings_pointer(product.name)
         with self._store.write() as connection:
-            merged = (pointers.get(connection, name) or {}) | changes
+            saved = pointers.get(connection, name) or {}
+            for key, value in changes.items():
+                if not product.takes_setting(key) and (value or key not in saved):
+                    known = ", ".join(product.setting_keys) or "-"
+                    raise MESSAGES.error(
+                        "pack_setting_unknown", pack=product.name, key=_shown(key), known=known
+                    )
+            merged = saved | changes
             settings = {key: value for key, value in sorted(merged.items()) if value}
             pointers.put(connection, name, settings)
             provenance = by.model_copy(update={"subject": name})

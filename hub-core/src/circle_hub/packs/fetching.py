@@ -1,5 +1,6 @@
 """Putting a pack and its own dependencies into a folder. Each arrives as a wheel, which is kept."""
 
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -28,7 +29,7 @@ from .sources.indexes import (
 )
 from .sources.mirror import machine_mirror
 from .sources.uv import Uv
-from .sources.wheels import FROM_INDEX, MIRROR, Wheel, WheelFile
+from .sources.wheels import FROM_INDEX, MIRROR, Wheel, WheelFile, name_as_built
 
 if TYPE_CHECKING:
     from unearth import Link, PackageFinder
@@ -194,7 +195,7 @@ class Fetcher:
         elif is_a_wheel and wheel.source.startswith(("http://", "https://")):
             return self._from_url(wheel.source)
         elif is_a_wheel and Path(wheel.source).is_file():
-            return WheelFile.at(Path(wheel.source), wheel.source)
+            return self._from_path(Path(wheel.source), wheel.source)
         where = ", ".join(map(str, self._find_links)) or wheel.source
         raise MESSAGES.error("wheel_not_there", file=wheel.file, place=without_logins(where))
 
@@ -221,6 +222,8 @@ class Fetcher:
             if not self._may_build:
                 raise MESSAGES.error("personal_pack_is_a_wheel")
             return WheelFile.at(self._uv.build(path), source)
+        if (name := name_as_built(path)) != path.name:
+            path = Path(shutil.copyfile(path, self._scratch() / name))
         return WheelFile.at(path, source)
 
     def _unpack(self, found: Sequence[WheelFile]) -> None:

@@ -2,13 +2,14 @@
 
 from .backups import LAST_BACKUP, back_up, restore
 from .bundles import bundle, check_bundle
-from .keys import SHARED_KEYS, as_pem, from_pem, signing_key, trust, trusted
+from .keys import SEALS, SHARED_KEYS, as_pem, from_pem, signing_key, trust, trusted
 from .seals import Seal, latest_seal, seal
 from .shared_keys import require_shared_keys
 from .verifying import Verified, check_seals, verify
 
 __all__ = [
     "LAST_BACKUP",
+    "SEALS",
     "SHARED_KEYS",
     "Seal",
     "Verified",

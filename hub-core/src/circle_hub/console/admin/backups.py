@@ -1,6 +1,7 @@
 """Backups, and the latest seal."""
 
 from ..visit import Visit
+from .notices import done
 from .sections import Section
 
 
@@ -16,11 +17,15 @@ def _shown(visit: Visit) -> dict[str, object]:
     }
 
 
+def _back_up(visit: Visit) -> object:
+    visit.hub.backups.back_up_in_folder(visit.caller)
+    return done(visit, "backed_up")
+
+
 SECTION = Section(
     _shown,
     {
-        "now": lambda v: v.hub.backups.back_up_in_folder(v.caller),
+        "now": _back_up,
         "schedule": lambda v: v.hub.schedule.set_job(v.caller, "backup", v.sent("when")),
     },
-    notices={"now": "backed_up"},
 )

@@ -1,63 +1,99 @@
 """Beds, their leases, and who may execute on them."""
 
+from functools import partial
+from typing import Any
+
+from ...admin import Notice, revocations
 from ...execution import BedStatus
-from ..fields import settings_of, typed_settings
 from ..visit import Visit
+from .forms import State, as_fields, settings_of, ticked
+from .notices import done
+from .secrets import enter_secret, secret_state
 from .sections import Section
-from .systems import enter_secret
 
 
 def _shown(visit: Visit) -> dict[str, object]:
     hub, caller = visit.hub, visit.caller
-    choices = hub.bed_list.choices(caller)
     return {
         "beds": hub.bed_list.list_beds(caller),
         "statuses": {status.value: status for status in BedStatus},
         "builds": hub.knowledge_admin.list_builds(caller, None),
         "users": [each["name"] for each in hub.people.list_users(caller) if not each["disabled"]],
-        "typed": typed_settings(visit),
-        **choices,
+        "secrets": hub.secret_admin.secret_uses(caller),
+        "on_bed": partial(hub.dependents.of_bed, caller),
+        **hub.bed_list.choices(caller),
     }
 
 
-def _classes(visit: Visit) -> list[str]:
-    return [each for each in visit.form.getlist("class") if isinstance(each, str)]
+def _saved(visit: Visit, bed: Any) -> Notice:
+    lacking = (each["message"] for each in bed["setup_problems"])
+    return done(visit, "saved", [*revocations(bed), *lacking])
 
 
-def _add(visit: Visit) -> object:
+def _add(visit: Visit) -> Notice:
     name, executor = visit.sent("name").strip(), visit.sent("executor")
-    product, build = visit.sent("product"), visit.sent("build")
-    return visit.hub.bed_admin.add_bed(
-        visit.caller,
-        name,
-        executor,
-        product,
-        build,
-        _classes(visit),
-        settings_of(visit),
+    product, build, classes = visit.sent("product"), visit.sent("build"), ticked(visit, "class")
+    added = visit.hub.bed_admin.add_bed(
+        visit.caller, name, executor, product, build, classes, settings_of(visit)
     )
+    return _saved(visit, added)
+
+
+def _change(visit: Visit) -> Notice:
+    name, build, classes = visit.sent("name"), visit.sent("build"), ticked(visit, "class")
+    changed = visit.hub.bed_admin.change_bed(visit.caller, name, build, classes, settings_of(visit))
+    return _saved(visit, changed)
+
+
+def _test(visit: Visit) -> Notice:
+    name, pin = visit.sent("name"), bool(visit.sent("pin"))
+    tried: Any = visit.hub.bed_admin.try_bed(visit.caller, name, pin)
+    if tried["problem"]:
+        return Notice(lines=(visit.worded(tried["problem"]["message"]),), tone="bad")
+    names = ", ".join(tried["names"])
+    return Notice(
+        lines=(visit.say("ui_bed_answers", name=name, build=tried["build"], names=names),)
+    )
+
+
+def _remove(visit: Visit) -> Notice:
+    visit.hub.bed_admin.remove_bed(visit.caller, visit.sent("name"))
+    return done(visit, "removed", name=visit.sent("name"))
 
 
 def _authorize(visit: Visit) -> object:
-    """With no class ticked, it revokes."""
     user, bed, duration = visit.sent("user"), visit.sent("name"), visit.sent("for").strip()
     return visit.hub.bed_admin.authorize(
-        visit.caller, user, bed, _classes(visit), duration, visit.sent("reason")
+        visit.caller, user, bed, ticked(visit, "class"), duration, visit.sent("reason")
     )
+
+
+def _settings(visit: Visit, name: str) -> State:
+    bed = visit.hub.lab.bed(name)
+    return {"build": bed.build, "class": [*bed.classes], **as_fields(bed.settings)}
+
+
+def _address(visit: Visit, name: str) -> State:
+    return {"address": visit.hub.lab.beds.origin(visit.hub.lab.bed(name))}
+
+
+def _use(visit: Visit, name: str) -> State:
+    """Free must not end an execution that began after the page was drawn."""
+    bed: Any = visit.hub.bed_list.described(visit.caller, visit.hub.lab.bed(name))
+    return {"run": bed["lease"] and bed["lease"]["run"], "status": bed["status"]}
 
 
 SECTION = Section(
     _shown,
     {
         "add": _add,
-        "change": lambda v: v.hub.bed_admin.change_bed(
-            v.caller, v.sent("name"), v.sent("build"), _classes(v), settings_of(v)
-        ),
-        "test": lambda v: v.hub.bed_admin.try_bed(v.caller, v.sent("name"), bool(v.sent("pin"))),
+        "change": _change,
+        "test": _test,
         "free": lambda v: v.hub.bed_admin.free_bed(v.caller, v.sent("name")),
-        "remove": lambda v: v.hub.bed_admin.remove_bed(v.caller, v.sent("name")),
+        "remove": _remove,
         "authorize": _authorize,
+        "revoke": lambda v: v.hub.bed_admin.revoke(v.caller, v.sent("user"), v.sent("name")),
         "secret": enter_secret,
     },
-    answering=("test",),
+    states={"change": _settings, "authorize": _address, "free": _use, "secret": secret_state},
 )

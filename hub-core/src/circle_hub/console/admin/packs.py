@@ -1,13 +1,15 @@
 """The packs' versions, their defaults, and rulings."""
 
 import tempfile
+from functools import partial
 from pathlib import Path, PureWindowsPath
 
 from circle_hub_contracts import RequirementKind
 
 from ...wording import MESSAGES
-from ..fields import json_pairs
+from ..fields import text_pairs
 from ..visit import Visit
+from .notices import done
 from .sections import Section
 
 
@@ -17,6 +19,7 @@ def _shown(visit: Visit) -> dict[str, object]:
     configurable = (str(v["name"]) for v in versions if v["active"] and v["kind"] != "system")
     return {
         "versions": versions,
+        "on_pack": partial(hub.dependents.of_pack, caller),
         "refused": hub.pack_admin.refused_installs(caller),
         "users": hub.people.list_users(caller),
         "defaults": [hub.pack_admin.configure(caller, name, {}) for name in configurable],
@@ -32,14 +35,32 @@ def _shown(visit: Visit) -> dict[str, object]:
 def _install(visit: Visit) -> object:
     """Only a wheel: any other source would run its build code unconfined, at a browser's word."""
     name, data = next(iter(visit.files("wheel")), ("", b""))
-    name = PureWindowsPath(name).name
-    if not (name.endswith(".whl") and name.isascii() and name.isprintable() and len(name) < 200):
+    name = "".join(filter(str.isprintable, PureWindowsPath(name).name))
+    if not name.lower().endswith(".whl"):
         raise MESSAGES.error("wheel_not_chosen")
     with tempfile.TemporaryDirectory(prefix="circle-hub-wheel-") as folder:
-        wheel = Path(folder, name)
+        wheel = Path(folder, f"{name[:-4][:60] or '_'}.whl")
         wheel.write_bytes(data)
         owner = visit.sent("owner") or None
-        return visit.hub.pack_admin.install(visit.caller, str(wheel), owner=owner)
+        installed = visit.hub.pack_admin.install(visit.caller, str(wheel), owner=owner)
+    return done(visit, "active", **installed)
+
+
+def _activate(visit: Visit) -> object:
+    name, version = visit.sent("name"), visit.sent("version")
+    return done(visit, "active", **visit.hub.pack_admin.activate(visit.caller, name, version))
+
+
+def _remove(visit: Visit) -> object:
+    name, version = visit.sent("name"), visit.sent("version")
+    visit.hub.pack_admin.remove(visit.caller, name, version)
+    return done(visit, "removed", name=f"{name} {version}")
+
+
+def _configure(visit: Visit) -> object:
+    if not (texts := text_pairs(visit.sent("settings"))):
+        raise MESSAGES.error("settings_not_given")
+    return visit.hub.pack_admin.configure_typed(visit.caller, visit.sent("name"), texts)
 
 
 def _rule(visit: Visit) -> object:
@@ -52,13 +73,9 @@ SECTION = Section(
     _shown,
     {
         "install": _install,
-        "activate": lambda v: v.hub.pack_admin.activate(
-            v.caller, v.sent("name"), v.sent("version")
-        ),
-        "remove": lambda v: v.hub.pack_admin.remove(v.caller, v.sent("name"), v.sent("version")),
-        "configure": lambda v: v.hub.pack_admin.configure(
-            v.caller, v.sent("name"), json_pairs(v.sent("settings"))
-        ),
+        "activate": _activate,
+        "remove": _remove,
+        "configure": _configure,
         "rule": _rule,
     },
 )

@@ -1,5 +1,6 @@
 """Users, their packs and their tokens."""
 
+from ...records import OPERATOR
 from ..visit import Visit
 from .sections import Section
 
@@ -8,6 +9,7 @@ def _shown(visit: Visit) -> dict[str, object]:
     return {
         "users": visit.hub.people.list_users(visit.caller),
         "tokens": visit.hub.people.list_tokens(visit.caller)[::-1],
+        "operator": OPERATOR,
         "assignable": visit.hub.people.assignable(),
     }
 

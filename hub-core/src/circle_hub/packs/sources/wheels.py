@@ -1,5 +1,9 @@
 """A wheel, known by its bytes, and where it came from."""
 
+import re
+import zipfile
+import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -14,6 +18,9 @@ from .indexes import not_fetched, without_logins
 
 MIRROR = "mirror"
 FROM_INDEX = "index+"
+_ABOUT = re.compile(r"([\w.]+-[\w.+!]+)\.dist-info/WHEEL", re.ASCII)
+_TAG = re.compile(r"^Tag: *([\w.]+)-([\w.]+)-([\w.]+)\s*$", re.ASCII | re.MULTILINE)
+_LONGEST_ABOUT = 65_536
 
 
 class Wheel(Shape):
@@ -54,3 +61,22 @@ class WheelFile:
         except (InvalidWheelFilename, ValueError) as error:
             raise not_fetched(error) from None
         return cls(wheel, path)
+
+
+def name_as_built(path: Path) -> str:
+    """A browser saves a second download as `NAME (1).whl`. The wheel itself says what it is."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            (about,) = filter(None, map(_ABOUT.fullmatch, archive.namelist()))
+            with archive.open(about[0]) as file:
+                tags = _TAG.findall(file.read(_LONGEST_ABOUT).decode())
+        parts = (".".join(sorted(set(each))) for each in zip(*tags, strict=True))
+        built = "-".join([about[1], *parts]) + ".whl"
+        name, version, _, built_for = parse_wheel_filename(built)
+    except (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error):
+        return path.name  # Unpacking it names the fault.
+    with suppress(InvalidWheelFilename):
+        said = parse_wheel_filename(path.name)
+        if (said[0], said[1], said[3]) == (name, version, built_for):
+            return path.name
+    return built

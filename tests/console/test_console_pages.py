@@ -1,8 +1,7 @@
 import re
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from hub_browsing import NARROW, WIDE, Visitor
+from hub_browsing import NARROW, WIDE, Visitor, serious_violations
 from hub_console import HOSTILE, QUOTE, hostile_review, review_map, reviewed
 from hub_programs import ROOT
 from hub_reviews import begin, cite, drafted, drafting, plain_map
@@ -232,15 +231,6 @@ def test_hostile_text_stays_text_on_every_page_and_offline(visit, site, tester, 
     expect(offline.page.locator("[aria-level='4'] .label")).to_have_text("=1+1")
     assert offline.page.locator("img, a").count() == 0
     assert serious_violations(offline.page) == []
-
-
-def serious_violations(page):
-    found = Axe().run(page).response["violations"]
-    return [
-        (page.url, each["id"], each["nodes"][0]["html"])
-        for each in found
-        if each["impact"] in ("serious", "critical")
-    ]
 
 
 @pytest.mark.parametrize(("language", "viewport"), [("en", WIDE), ("zh", NARROW)])

@@ -3,6 +3,7 @@
 import shutil
 from contextlib import contextmanager
 
+from axe_playwright_python.sync_playwright import Axe
 from hub_programs import missing
 from playwright.sync_api import sync_playwright
 
@@ -23,6 +24,15 @@ def chromium():
         browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
         yield browser
         browser.close()
+
+
+def serious_violations(page):
+    found = Axe().run(page).response["violations"]
+    return [
+        (page.url, each["id"], each["nodes"][0]["html"])
+        for each in found
+        if each["impact"] in ("serious", "critical")
+    ]
 
 
 class Visitor:

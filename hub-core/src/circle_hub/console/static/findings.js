@@ -42,12 +42,19 @@
     if (target === all) for (const box of boxes) box.checked = all.checked;
     count();
   });
-  // The address names the row that was opened, so that Back finds it wherever it now stands.
-  list.addEventListener("click", ({ target }) => {
-    if (target.matches("li a")) history.replaceState(null, "", `${list.getAttribute("action")}#${target.closest("li").id}`);
+  // The address names the row in hand, so that Back and reload find it wherever it then stands.
+  const named = () => document.getElementById(location.hash.slice(1));
+  const name = (row) => history.replaceState(null, "", list.getAttribute("action") + (row ? `#${row.id}` : ""));
+  for (const event of ["click", "keyup"]) {
+    list.addEventListener(event, ({ target }) => target.closest("li") && name(target.closest("li")));
+  }
+  // Once that row is scrolled out of sight, the browser's own memory of the place is the better one.
+  addEventListener("scrollend", () => {
+    const box = named()?.getBoundingClientRect();
+    if (box && (box.bottom < 0 || box.top > innerHeight)) name(null);
   });
   addEventListener("pageshow", () => {
     count();
-    document.getElementById(location.hash.slice(1))?.querySelector("a")?.focus();
+    named()?.querySelector("a")?.focus();
   });
 })();

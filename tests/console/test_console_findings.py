@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 from hub_browsing import NARROW, WIDE, serious_violations
-from hub_console import HOSTILE, QUOTE, Client, hostile_review, reviewed
+from hub_console import HOSTILE, Client, hostile_review, reviewed
 from hub_reviews import draft, plain_map
 from hub_rounds import Team, raised, row, workbook
 from hub_serving import Member

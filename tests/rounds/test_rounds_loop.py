@@ -315,3 +315,29 @@ def test_a_second_round_after_one_edit_in_1000_cases_serves_a_tenth_of_the_bytes
     assert team.verify(receipt).served == review.served == ["Set option 40"]
     assert sum(sizes) < first / 10, (sum(sizes), first)
     assert on(review, "Set option 40")["ref"] in team.findings()["Fault 40."]["ref"]
+
+
+def test_a_case_that_a_model_names_by_its_reference_is_shown_by_its_id_and_title(team):
+    review = team.drafting(ROWS[:2])
+    twin = review.items[0]["ref"]
+    said = f"Repeats {twin}. 重复{twin}了, unlike {team.manual}#lines=1-1."
+    review.complete(draft(raised(review, "F1", "Set option 2", said, code="literal_issue")))
+    named = said.replace(twin, "TC-1 “Set option 1”")
+    assert [*team.findings()] == [named]
+    assert "Repeats TC-1 “Set option 1”." in team.run("run", "report", review.run).stdout
+
+
+def test_a_house_rules_finding_keeps_its_key_and_dismissal_when_its_twin_is_renumbered(team):
+    rule = '[[rules]]\nid = "own-steps"\nfield = "steps"\nunique = true\n'
+    team.path.with_name("circle-hub.toml").write_text(rule)
+
+    def check(*numbers):
+        rows = [row(1), row(2, steps="Enter the value 1")]
+        team.save([each | {"id": f"TC-{n}"} for each, n in zip(rows, numbers, strict=True)])
+        (found,) = json.loads(team.run("check", team.path, "--json").stdout)["findings"]
+        assert f"TC-{numbers[0]} “Set option 1”" in found["text"]
+        return found["key"], found["status"]
+
+    key, _ = check(1, 2)
+    assert team.run("finding", "dismiss", key, "--reason", "Meant.").returncode == 0
+    assert check(11, 12) == (key, "dismissed")

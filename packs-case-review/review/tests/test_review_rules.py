@@ -135,6 +135,25 @@ ORDER = ("删除订单", "1. 打开订单列表\n2. 点击删除按钮", "提示
 
 
 @pytest.mark.parametrize(
+    ("later", "code"),
+    [
+        (
+            ("TC-2", "订单", "验证删除订单", "1. 进入订单列表\n2. 单击删除", "显示删除成功"),
+            "near_duplicate",
+        ),
+        (("TC-2", "售后", "清理记录", *ORDER[1:]), "same_body"),
+        (("TC-1", "订单", *LOGIN), "duplicate_autoid"),
+    ],
+)
+def test_a_twin_in_other_words_elsewhere_or_by_its_id_is_named_too(later, code):
+    rows = table(("ID", "Module", *HEADER[1:]), ("TC-1", "订单", *ORDER), later)
+    (fact,) = projected(rows).facts[1:]
+    assert fact.code == f"case-review.{code}"
+    for text in (fact.message.en, fact.message.zh):
+        assert "TC-1 “删除订单”" in text and "src:" not in text
+
+
+@pytest.mark.parametrize(
     ("first", "second", "difference"),
     [
         (

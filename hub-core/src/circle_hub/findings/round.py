@@ -26,6 +26,7 @@ from circle_hub_contracts import FindingEventKind as Event
 from .decisions import Decision, dismissal, item_digest
 from .keys import key_of_claim, key_of_fact
 from .matching import case_name
+from .naming import CaseNames
 from .repeats import earlier_twin, has_new_evidence
 
 _OPEN, _FIXED = FindingStatus.OPEN, FindingStatus.FIXED
@@ -79,6 +80,7 @@ class Round:
         """By the id of a draft's claim."""
         self._severities: dict[str | None, Severity] = {}
         """By fact id, what its rule says."""
+        self._names = CaseNames(items, None)
         self.settled: set[str] = set()
         """The draft's claims that need no disposition."""
 
@@ -86,6 +88,7 @@ class Round:
         self, facts: Sequence[Fact], ref: str | None, decisions: Mapping[str, Sequence[Decision]]
     ) -> None:
         """`decisions` are by fact id. `ref` is the target's."""
+        self._names = CaseNames(self._items, ref)
         by_fact = {each.fact: each for each in self._findings.values()}
         for fact in (each for each in facts if each.is_finding):
             now = {
@@ -164,7 +167,9 @@ class Round:
     def findings(self) -> list[TrackedFinding]:
         """The gravest first."""
         found = (
-            each.model_copy(update={"change": self._change(each)})
+            each.model_copy(
+                update={"change": self._change(each), "text": self._names.put_in(each.text)}
+            )
             for each in self._findings.values()
         )
         return sorted(found, key=lambda each: _GRAVEST_FIRST.index(each.severity))

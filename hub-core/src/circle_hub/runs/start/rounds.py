@@ -108,14 +108,14 @@ class Rounds:
 
         pairs = [(carrier, old, carrier.model_finding(old)) for carrier, old in latest.values()]
         pairs, aliases = _without_repeats(pairs, run.task.findings), {}
-        for carrier, found in carriers[:1]:
-            if carrier.old.inputs.lineage == run.inputs.lineage or carrier.is_same_document:
-                olds = [each for each in found.whole if each.by == "code"]
-                moved = [
-                    (carrier, *pair) for pair in zip(olds, carrier.code_findings(olds), strict=True)
-                ]
-                aliases = _aliases(carrier, moved)
-                pairs += moved
+        if closest := _closest(run, carriers):
+            carrier, found = closest
+            olds = [each for each in found.whole if each.by == "code"]
+            moved = [
+                (carrier, *pair) for pair in zip(olds, carrier.code_findings(olds), strict=True)
+            ]
+            aliases = _aliases(carrier, moved)
+            pairs += moved
 
         findings, claims = [], []
         for carrier, old, new in pairs:
@@ -135,6 +135,19 @@ class Rounds:
 
 _Carried = tuple[Carrier, TrackedFinding, TrackedFinding]
 """How a finding was carried, what it was, and what it is now."""
+
+
+def _closest(
+    run: Run, carriers: Sequence[tuple[Carrier, FindingList]]
+) -> tuple[Carrier, FindingList] | None:
+    """The round that passes on what code found: the lineage's latest, else the most similar one.
+
+    Another document may have the same name, and a later review.
+    """
+    if carriers and carriers[0][0].old.inputs.lineage == run.inputs.lineage:
+        return carriers[0]
+    same = (pair for pair in carriers if pair[0].is_same_document)
+    return max(same, key=lambda pair: len(pair[0].mover.match.same), default=None)
 
 
 def _without_repeats(pairs: list[_Carried], rules: FindingRules | None) -> list[_Carried]:

@@ -46,6 +46,8 @@ def house_facts(rule: HouseRule, items: CaseItems) -> Iterator[Fact]:
                 MESSAGES.text(f"house_{check}{part}", field=rule.field, **data)
                 for part in ("", "_fix")
             )
+            # Without the twin's name, the finding is the same after the cases are renumbered.
+            data.pop("twin", None)
             values = {"title": shortened(case.title), "breach": said}
             yield Fact(
                 code=rule.code,

@@ -92,7 +92,7 @@ def memory(member):
         verification.complete(verification.verification())
         assert verification.view("report")
     work = "Peak memory of the Hub and its workers, from upload to verified report of 100,000 cases"
-    yield Measured(work, "1 GiB", peak[0] / MIB, 1024, "MiB", 1)
+    yield Measured(work, "The goal", peak[0] / MIB, 600, "MiB", 1)
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import rfc8785
 from invented_maps import kityminder, xmind8
+from hub_reviews import cite, draft, drafting, finding
 from measuring import Measured, medians
 
 from circle_hub.hub import Hub
@@ -22,6 +23,7 @@ from circle_hub_pack_famx import samples
 
 REPEATS = 6
 DRAFT = "case-review.draft"
+WORDS = "accept block check count delay enter filter limit load open report send start".split()
 
 
 def rows():
@@ -35,6 +37,7 @@ def rows():
             yield starting(agent)
             yield xmind(agent, Path(folder))
             yield characters(agent)
+            yield false_quotations(agent)
         yield quotations(Hub(Settings(data=hub.data)))
     yield help_text()
 
@@ -141,6 +144,40 @@ def quotations(hub):
     )
     work = "Match 1,000 quotations, cited by section, in a 2.7 MB manual"
     return Measured(work, "`quote in text` for each", *times, "s", 0.5)
+
+
+def false_quotations(agent):
+    """A third have a wrong word, a third stand in another section, and a third are invented."""
+    words = [f"{first}{last}" for first in WORDS for last in ("", "s", "ed", "ing", "er")]
+    chance = random.Random(0)
+
+    def sentence():
+        return " ".join(chance.choices(words, k=10))
+
+    lines = [sentence() if at % 10 else f"## Part {at}" for at in range(50_000)]
+    source = {"ref": agent.upload("manual.md", "\n".join(lines)), "group": "manual"}
+
+    def prepared(seed, is_true):
+        review = drafting(agent, kityminder(200, seed), sources=[source])
+        findings = []
+        for number, at in enumerate(chance.sample(range(5, 50_000, 10), 200)):
+            false = (lines[at].replace(" ", " never ", 1), lines[at - 10], sentence())
+            ref = f"{source['ref']}#lines={at - 3}-{at + 4}"
+            evidence = cite(ref, lines[at] if is_true else false[number % 3])
+            findings.append(finding(review.at(number), evidence, name=f"F{number}"))
+        return review, draft(*findings)
+
+    def submitting(is_true):
+        def submit(pair):
+            review, result = pair[is_true]
+            assert (review.submit(result)["state"] == "completed") == is_true
+
+        return submit
+
+    pairs = ([prepared(2 * seed + at, at) for at in (0, 1)] for seed in range(REPEATS))
+    work = "Submit 200 false quotations of a manual of 50,000 lines, over HTTP"
+    times = medians(submitting(False), submitting(True), pairs)
+    return Measured(work, "As many true ones", *times, "s", 5)
 
 
 def help_text():

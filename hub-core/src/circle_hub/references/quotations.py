@@ -9,12 +9,15 @@ from circle_hub_contracts import SHORT_DIGEST, HubError, Items, Reference
 from ..wording import MESSAGES
 from .documents import Held
 from .matching import SHORTEST, Hit, copied_exactly, hits, is_short, mention
-from .nearest import nearest
+from .nearest import Passage, nearest
 from .places import Place, locate
 
 _CANDIDATES = 8
 _SEARCHED_MISMATCHES = 200
 """Looking through every source for each of thousands of false quotations would take minutes."""
+_MOST_CHARACTERS_SEARCHED = 20_000_000
+"""After so much, a false quotation gets the nearest passage of the place that it cites."""
+_CLEARLY = 15
 _SHOWN = 600
 
 
@@ -29,6 +32,7 @@ class Citable:
         self._items = items
         self._by_ref = {held.ref: held for held in reversed(documents)}
         self._mismatches = 0
+        self._characters_searched = 0
 
     def held(self, reference: Reference) -> Held | None:
         held = self._by_ref.get(f"{reference.scheme}:{reference.digest[:SHORT_DIGEST]}")
@@ -127,10 +131,10 @@ class Citable:
             if not is_short(quote):
                 return MESSAGES.error("quote_elsewhere", ref=place.ref, refs=refs)
         here = nearest([place], quote, 1)
-        around = nearest([Place.whole(place.held)], quote, 1)
+        around = [] if here and here[0].likeness > 100 - _CLEARLY else self._around(place, quote)
         # The cited place is the likelier one unless another is clearly nearer.
         best = max(
-            here + around, key=lambda each: each.likeness + 15 * (each in here), default=None
+            here + around, key=lambda each: each.likeness + _CLEARLY * (each in here), default=None
         )
         if best is None:
             return MESSAGES.error("quote_absent", ref=place.ref)
@@ -141,3 +145,10 @@ class Citable:
             passage=best.text[: max(_SHOWN, 2 * len(quote))],
             passage_ref=best.place.ref,
         )
+
+    def _around(self, place: Place, quote: str) -> list[Passage]:
+        if self._characters_searched > _MOST_CHARACTERS_SEARCHED:
+            return []
+        whole = Place.whole(place.held)
+        self._characters_searched += sum(len(e.content.flat.squeezed) for e in whole.leaves())
+        return nearest([whole], quote, 1)

@@ -6,6 +6,7 @@ import time
 import pytest
 from hub_checks import checked_at
 from hub_rounds import row, workbook
+from hub_systems import write_files
 from junitparser import JUnitXml
 
 CASES = """\
@@ -33,9 +34,9 @@ def check(base, tmp_path, monkeypatch):
     return run
 
 
-def checked(base, path):
+def checked(base, path, **flags):
     """What `check --json` prints, without a command's start."""
-    return checked_at(base.hub, base.caller, path, fresh=True)
+    return checked_at(base.hub, base.caller, path, fresh=True, **flags)
 
 
 def under(base, folder, toml):
@@ -199,7 +200,9 @@ def test_each_rule_finds_its_bad_example_and_not_its_good_one(base, tmp_path, mo
             (folder := tmp_path / rule["code"] / kind).mkdir(parents=True)
             for name, text in {example["name"]: example[kind], **example.get("beside", {})}.items():
                 (folder / name).write_text(text)
-            codes = [code for code, _ in found(checked(base, folder))]
+            listed = write_files(folder.with_name("listed"), example.get("requirements", {}))
+            given = {"requirements": [listed]} if "requirements" in example else {}
+            codes = [code for code, _ in found(checked(base, folder, **given))]
             assert (rule["code"] in codes) == (kind == "bad"), (rule["code"], kind)
     shown = base.shell("rule", "show", rules[-1]["code"]).stdout
     assert all(line in shown for kind in ("bad", "good") for line in example[kind].splitlines())

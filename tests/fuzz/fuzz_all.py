@@ -10,11 +10,20 @@ import fuzz_declared
 import fuzz_devices
 import fuzz_documents
 import fuzz_products
+import fuzz_requirements
 import fuzz_service
 import fuzz_systems
 from fuzz_running import report
 
-MODULES = (fuzz_documents, fuzz_products, fuzz_declared, fuzz_systems, fuzz_devices, fuzz_service)
+MODULES = (
+    fuzz_documents,
+    fuzz_products,
+    fuzz_declared,
+    fuzz_requirements,
+    fuzz_systems,
+    fuzz_devices,
+    fuzz_service,
+)
 TARGETS = {target.name: target for module in MODULES for target in module.TARGETS}
 
 if __name__ == "__main__":

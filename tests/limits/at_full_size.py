@@ -17,6 +17,7 @@ from pathlib import Path
 import httpx2
 import pytest
 from hub_documents import deflated_pdf, ods, pdf, repeated
+from hub_knowledge import add_files
 from hub_reviews import cite, draft, drafting, finding, plain_map
 from hub_serving import Member, Served
 from limits_inputs import MIB, WITH_NODES, prose, sheet, zipped
@@ -195,6 +196,64 @@ def test_a_review_of_as_many_cases_as_the_nodes_allow(drafter):
     target = put(drafter, "a.km", plain_map(249_749, 500)).json()["ref"]
     started = accepts(lambda: drafter.call("start_run", task="case-review.draft", target=target))
     assert started["item_count"] == 249_749
+
+
+def checking(agent, cases, name, source, **given):
+    target = put(agent, "cases.csv", "Title,Steps,Expected,Requirement\n" + cases).json()["ref"]
+    sources = [{"ref": put(agent, name, source).json()["ref"], **given}]
+    return lambda: agent.call("start_run", task="case-review.check", target=target, sources=sources)
+
+
+def faults_in(agent, start):
+    return agent.call("get_nodes", run=accepts(start)["run"], view="findings")["total"]
+
+
+def test_a_list_of_requirements(drafter):
+    def listed(count):
+        rows = "".join(f"REQ-{n},Thing {n}\n" for n in range(count))
+        return checking(drafter, "a,b,c,REQ-0\n", "a.csv", rows, group="requirements")
+
+    assert faults_in(drafter, listed(20_000)) == 19_999
+    refuses(listed(500_001), "NODES")
+
+
+def test_an_openapi_document_as_a_source(drafter):
+    def described(count):
+        operation = {"get": {"responses": {"200": {"description": "a"}}}}
+        paths = {f"/things{n}": operation for n in range(count)}
+        document = {"openapi": "3.0.0", "info": {"title": "a", "version": "1"}, "paths": paths}
+        return checking(drafter, "a,GET /nothing,200,\n", "a.json", json.dumps(document))
+
+    assert faults_in(drafter, described(20_000)) == 1
+    refuses(described(200_000), "NODES")
+
+
+def test_aliases_that_multiply_an_openapi_document(drafter):
+    levels = "".join(f"x-{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}*a{n}]\n" for n in range(12))
+    document = (
+        f"openapi: 3.0.0\ninfo: {{title: a}}\nx-0: &a0 [1]\n{levels}paths: {{/a: {{get: *a12}}}}\n"
+    )
+    refuses(checking(drafter, "a,GET /a,200,\n", "a.yaml", document), "NODES")
+
+
+@pytest.mark.parametrize(
+    ("head", "line", "bad"),
+    [
+        ("", "set name{} <1-3600> [force]\n", "set name7 0"),
+        ("Usage: p [OPTION]...\n\n", "  --option{}=N  how\n", "p --other"),
+        (".TH P 1\n.SH SYNOPSIS\n.B p\n.SH OPTIONS\n", ".TP\n.B --option{}\nHow.\n", "p --other"),
+    ],
+    ids=["synopses", "help", "man"],
+)
+def test_a_long_description_of_commands(hub, drafter, head, line, bad):
+    product = f"box{len(head)}"
+    hub.knowledge_admin.add_product(hub.operator, product, "cli")
+    with within(SECONDS_TO_ACCEPT):
+        text = head + "".join(map(line.format, range(20_000)))
+        add_files(hub.knowledge, product, "1", {"p.1" if head[:1] == "." else "p.txt": text})
+    target = put(drafter, "a.csv", f"Title,Steps,Expected\na,Run `{bad}`,It is set\n").json()["ref"]
+    asked = {"task": "case-review.check", "target": target, "product": product}
+    assert faults_in(drafter, lambda: drafter.call("start_run", **asked)) == 1
 
 
 def test_a_submission(drafter):

@@ -24,7 +24,7 @@ SDK = (circle_hub_contracts, circle_hub_plugins, testing)
 INTERNAL = {
     *("Attribution", "MARKERS", "MIB", "Mode", "RecoverableError", "SHORT_DIGEST", "Scheme"),
     *("SyncStatus", "short_ref", "CommandCheck.stands_in"),
-    *("Items.holding", "Limits.exceeded", "Outline.by_id", "Value.pattern_validator"),
+    *("Items.holding", "Outline.by_id", "Value.pattern_validator"),
 }
 """What the SDK's wheels export only for the Hub. The docs don't show it, and it may change."""
 _UPPER_BOUNDS, _LOWER_BOUNDS = (

@@ -58,6 +58,9 @@ class Group(Shape):
     observed: bool = False
     """What executions have shown of the target's commands is bound here. Whatever a caller
     binds here is a hint, and leaves the gap open."""
+    lists_requirements: bool = False
+    """`--requirements` binds its files here. They are the `sources` that `hub_project` sees, and
+    it may ask for their documents. To have none is no gap."""
 
 
 class Task(Shape):
@@ -99,6 +102,10 @@ class Task(Shape):
     judges_target: bool = False
     """Its outcome is about the target itself, not about the result that it takes. A bad one then
     stands for those bytes at the gate, whatever another lineage says of them."""
+
+    @property
+    def requirements_group(self) -> str | None:
+        return next((each.id for each in self.groups if each.lists_requirements), None)
 
     @property
     def repetition(self) -> Repetition | None:

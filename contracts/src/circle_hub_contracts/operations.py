@@ -34,6 +34,8 @@ class HubDescription(Shape):
     suffixes: list[str]
     """Of the files that packs read, beside the built-in formats."""
     check_task: str | None
+    requirements_group: str | None = None
+    """Of that task."""
 
 
 class ListRuns(Operation):
@@ -78,6 +80,7 @@ class CheckTarget(Operation):
     path: str = Field(max_length=64)
     """A digest of where the target was found, by which the next check finds this one."""
     sources: list[File] | None = None
+    requirements: list[File] | None = None
     product: str | None = None
     build: str | None = None
     parameters: JsonObject | None = None
@@ -152,6 +155,7 @@ class StartRound(Operation):
     """A digest of where the target was found, by which the next round finds this one."""
     after: str | None = None
     sources: list[GivenSource] | None = None
+    requirements: list[str] | None = None
     product: str | None = None
     build: str | None = None
     parameters: JsonObject | None = None
@@ -206,6 +210,7 @@ class ReviewOrder(Shape):
 
     target: str
     sources: list[str] = Field(default_factory=list)
+    requirements: list[str] = Field(default_factory=list)
     product: str | None = None
     build: str | None = None
     parameters: JsonObject = Field(default_factory=dict)

@@ -16,6 +16,8 @@ class RuleExample(Shape):
     good: str
     beside: dict[str, str] = Field(default_factory=dict)
     """Other files, by name. With any, the example is a folder."""
+    requirements: dict[str, str] = Field(default_factory=dict)
+    """Files by name, which both versions are given as `--requirements`."""
 
 
 class Rule(Shape):

@@ -257,7 +257,7 @@ class Hub:
 
     @cached_property
     def reader(self) -> TargetReader:
-        return TargetReader(self.store, self.packs, self.queries)
+        return TargetReader(self.store, self.packs, self.queries, self.documents)
 
     @cached_property
     def finding_lists(self) -> FindingLists:

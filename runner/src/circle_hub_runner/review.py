@@ -53,9 +53,10 @@ class Review:
         file = project_file_for(path or Path())
         project = file.with_flags(order.product, order.build, None, order.parameters)
         sources = order.sources or project.sources
+        requirements = order.requirements or project.requirements
         agents = choose(order.drafter, order.verifier, file)
         output = Path(order.output).expanduser() if order.output else None
-        inputs = [order.target, *(split_source(each)[1] for each in sources)]
+        inputs = [order.target, *requirements, *(split_source(each)[1] for each in sources)]
         kind = format_for(output, inputs) if output else "md"
 
         about = ask.HubDescription.model_validate(self.hub.ask(ask.DescribeHub()))
@@ -66,13 +67,15 @@ class Review:
             path=path_digest(path) if path else None,
             after=order.after,
             sources=[*map(uploader.source, sources)] or ([] if file.names_sources else None),
+            requirements=[*map(uploader.ref, requirements)]
+            or ([] if file.names_requirements else None),
             product=project.product,
             build=project.build,
             parameters=project.parameters if file.path else project.parameters or None,
         )
         with file.placing(order.parameters):
             if agents.drafter is None:
-                return self._by_code_alone(round_, about.check_task)
+                return self._by_code_alone(round_, about)
             started = ask.StartedRound.model_validate(self.hub.ask(round_))
         self.blocks = [Block(each.block, each.run, each.verification) for each in started.drafts]
         for remark in started.remarks:
@@ -167,9 +170,13 @@ class Review:
         self.terminal.say("report", path=self.told["report"])
         return PASSED if gate["passed"] else BLOCKED
 
-    def _by_code_alone(self, round_: ask.StartRound, task: str | None) -> int:
-        if task:
-            sources = [{"ref": each.ref, "role": Role.EXPECTED} for each in round_.sources or ()]
+    def _by_code_alone(self, round_: ask.StartRound, about: ask.HubDescription) -> int:
+        if task := about.check_task:
+            group = about.requirements_group
+            sources = [
+                *({"ref": ref, "group": group} for ref in round_.requirements or ()),
+                *({"ref": each.ref, "role": Role.EXPECTED} for each in round_.sources or ()),
+            ]
             given = round_.model_dump(include={"target", "product", "build", "parameters"})
             run = self.hub.call("start_run", task=task, sources=sources, **given)["run"]
             self._show(self.hub.ask(ask.ListFindings(runs=[run])))

@@ -11,6 +11,7 @@ from circle_hub_contracts.operations import FindCheckTask
 
 from ..wording import MESSAGES
 from .faults import export_faults, show_faults
+from .options import REQUIREMENTS
 from .reading import show_reading
 from .shell import AsJson, Assignments, AsUser, Shell, assignments, opened
 from .targets import Checked, Flags, TargetChecker
@@ -35,6 +36,7 @@ def check(
         list[Path] | None,
         typer.Option("--source", metavar="FILE_OR_DIR", help="What the cases are checked against."),
     ] = None,
+    requirements: Annotated[list[Path] | None, REQUIREMENTS] = None,
     task: Annotated[str | None, typer.Option(help="Another task that needs no model.")] = None,
     parameters: Assignments = None,
     after: Annotated[
@@ -51,8 +53,9 @@ def check(
 ) -> None:
     """Show how files are read and what code finds in them, with no server and no model.
 
-    It continues your last check of each path, and has that one's build, sources and --set unless
-    you give them. A folder is one target. The nearest circle-hub.toml gives what no flag does.
+    It continues your last check of each path, and has that one's build, sources, requirements and
+    --set unless you give them. A folder is one target. The nearest circle-hub.toml gives what no
+    flag does.
     With no product, a source that is an OpenAPI document is the catalog.
     Exit 1 when a fault is found; 2 when a file can't be read.
     """
@@ -62,7 +65,7 @@ def check(
             raise MESSAGES.error("check_formats_clash", format=output)
         task = shell.ask(FindCheckTask(task=task))
         checker = TargetChecker(shell.ask, shell.read_path, shell.language)
-        flags = Flags(product, build, sources, assignments(parameters))
+        flags = Flags(product, build, sources, assignments(parameters), requirements)
         with shell.counting_files() if len(files) == 1 else nullcontext():
             checked = [
                 checker.check(file, str(task), flags, after, fresh)

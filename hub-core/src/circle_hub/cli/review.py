@@ -17,7 +17,7 @@ from circle_hub_contracts.operations import ReviewOrder
 from circle_hub_plugins.local.remote import RemoteHub
 
 from ..wording import MESSAGES
-from .options import FailOn
+from .options import REQUIREMENTS, FailOn
 from .shell import AsJson, Assignments, AsUser, Shell, assignments, opened
 
 _MODULE = "circle_hub_runner"
@@ -43,6 +43,7 @@ def review(
     context: typer.Context,
     target: Annotated[str, typer.Argument(metavar="FILE_OR_DIR", help="The cases.")],
     sources: Sources = None,
+    requirements: Annotated[list[str] | None, REQUIREMENTS] = None,
     drafter: Annotated[
         str | None,
         typer.Option(
@@ -84,6 +85,7 @@ def review(
         order = ReviewOrder.model_construct(
             target=target,
             sources=sources or [],
+            requirements=requirements or [],
             product=product,
             build=build,
             parameters=assignments(parameters),

@@ -48,6 +48,9 @@ def show(
         for name, value in (rule.get("definition", {}) | scope).items():
             shell.write(f"    {name} = {json.dumps(value, ensure_ascii=False)}")
         for example in rule["examples"]:
+            for name, text in example.get("requirements", {}).items():
+                shell.say("rule_example_requirements", name=name)
+                shell.write(indent(text.rstrip(), "    "))
             for kind in ("bad", "good"):
                 shell.say(f"rule_example_{kind}", name=example["name"])
                 shell.write(indent(example[kind].rstrip(), "    "))

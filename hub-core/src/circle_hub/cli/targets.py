@@ -20,6 +20,7 @@ class Flags(NamedTuple):
     build: str | None = None
     sources: list[Path] | None = None
     parameters: JsonObject | None = None
+    requirements: list[Path] | None = None
 
 
 class Checked(NamedTuple):
@@ -58,6 +59,8 @@ class TargetChecker:
                 path=path_digest(path),
                 sources=[self._file(Path(each)) for each in project.sources]
                 or ([] if file.names_sources else None),
+                requirements=[self._file(Path(each)) for each in project.requirements]
+                or ([] if file.names_requirements else None),
                 product=project.product,
                 build=project.build,
                 # A rule that was taken out of circle-hub.toml must not live on in the next round.

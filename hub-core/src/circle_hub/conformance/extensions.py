@@ -1,7 +1,8 @@
 """Playing the examples of a pack's rules, and of an extension's formats and readers."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import starmap
 
 from circle_hub_contracts import (
     SHORT_DIGEST,
@@ -24,6 +25,7 @@ from circle_hub_plugins.local import pack_files
 from circle_hub_plugins.worker import format_of
 
 from ..access import Offer
+from ..evidence import BoundSource
 from ..hub import Hub
 from ..packs import PackVersion, fault
 from ..records import sha256
@@ -64,17 +66,18 @@ class _Player:
     hub: Hub
     offer: Offer
 
-    def read(self, name: str, text: str, beside: Mapping[str, str] | None = None) -> Projection:
+    def read(self, name: str, text: str, example: RuleExample | None = None) -> Projection:
         """Raises the fault if the file can't be read, or is not read twice alike."""
         reader, data = self.hub.reader, text.encode()
-        if beside:
+        if beside := example and example.beside:
             files = [(name, data), *((each, said.encode()) for each, said in beside.items())]
             name, data = pack_files(files, self.hub.settings.limit)
         digest, user = sha256(data), self.hub.local_caller().user
         ref = short_ref(Scheme.SOURCE, digest)
         source = Source(ref=ref, document_id=digest[:SHORT_DIGEST], name=name, role=Role.SUBJECT)
         try:
-            setup = Setup(reader.parameters(self.offer, None), None)
+            listed = tuple(starmap(self._listed, example.requirements.items())) if example else ()
+            setup = Setup(reader.parameters(self.offer, None), None, requirements=listed)
             (first, pins), (second, _) = (
                 reader.read_and_check(user, self.offer, setup, source, data) for _ in range(2)
             )
@@ -87,8 +90,15 @@ class _Player:
             raise HubError(fault("unsteady", what=name))
         return first.projection
 
+    def _listed(self, name: str, text: str) -> BoundSource:
+        digest = self.hub.store.objects.put(text.encode())
+        held = self.hub.documents.parse(digest, name, self.offer.pack)
+        group = self.offer.task.requirements_group
+        source = Source(ref=held.ref, document_id=digest[:SHORT_DIGEST], name=name, group=group)
+        return BoundSource(source=source, digest=digest, key=held.key)
+
     def finds(self, rule: Rule, example: RuleExample, text: str) -> bool:
-        facts = self.read(example.name, text, example.beside).facts
+        facts = self.read(example.name, text, example).facts
         return any(
             fact.code == rule.code and fact.state in (State.VIOLATED, State.UNKNOWN)
             for fact in facts

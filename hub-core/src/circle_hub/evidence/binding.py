@@ -78,6 +78,18 @@ class Binder:
             raise errors.combined()
         return list(bound.values())
 
+    def requirements(
+        self, caller: Caller, offer: Offer, context: RunContext, wanted: Sequence[SourceRequest]
+    ) -> tuple[BoundSource, ...]:
+        """Those of the sources that the pack needs before it reads the target."""
+        group = offer.task.requirements_group
+        listing = [each for each in wanted if group and each.group == group]
+        try:
+            return tuple(self.requested(caller, offer, context, listing))
+        except RecoverableError:
+            self.requested(caller, offer, context, wanted)  # It names each fault in its place.
+            raise
+
     def linked(
         self, caller: Caller, offer: Offer, context: RunContext, ids: Sequence[str]
     ) -> tuple[list[BoundSource], list[Gap]]:
@@ -158,7 +170,7 @@ class Binder:
         documents = self.knowledge.documents(lock.root) if lock and task.groups else ()
         filled |= {(_group_of(task, producer), Role.EXPECTED) for producer, _ in documents}
         found = list(known)
-        for group in task.groups:
+        for group in (each for each in task.groups if not each.lists_requirements):
             if (group.id, group.role) not in filled and all(gap.group != group.id for gap in known):
                 reason = MESSAGES.text("gap_no_source", group=group.title)
                 if group.from_knowledge and lock:

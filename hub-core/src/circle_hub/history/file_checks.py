@@ -1,6 +1,6 @@
 """A task that needs no model, on one file, with its whole answer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -94,6 +94,8 @@ class FileChecks:
             given["sources"] = [
                 SourceRequest(ref=kept(each), role=Role.EXPECTED) for each in asked.sources
             ]
+        if asked.requirements is not None:
+            given["requirements"] = [*map(kept, asked.requirements)]
         request = RunRequest(target=kept(asked.target), predecessor=asked.after, **given)
         request = self.at_path(caller, request, asked.path, asked.fresh)
         run = self.starter.start(caller, request)
@@ -125,11 +127,7 @@ class FileChecks:
             f"--product {lock.product} --build {lock.build}"
             if lock and not (request.product or request.build or lock.is_uploaded)
             else "",
-            *(
-                f"--source {each.source.name}"
-                for each in run.inputs.sources
-                if not request.sources and each.source.origin is Origin.UPLOAD
-            ),
+            *_inherited_files(run, request),
             as_flags(coverage.settings) if coverage and request.parameters is None else "",
         ]
         locations = Locations(run, path, caller.language)
@@ -154,6 +152,15 @@ class FileChecks:
             " ".join(filter(None, inherited)),
             findings=findings,
         )
+
+
+def _inherited_files(run: Run, request: RunRequest) -> Iterator[str]:
+    for source in (each.source for each in run.inputs.sources):
+        lists = source.group is not None and source.group == run.task.requirements_group
+        if source.origin is Origin.UPLOAD and not (
+            request.requirements if lists else request.sources
+        ):
+            yield f"--{'requirements' if lists else 'source'} {source.name}"
 
 
 def unchecked(caller: Caller, error: HubError) -> FileCheck:

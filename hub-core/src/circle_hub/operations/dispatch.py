@@ -65,8 +65,13 @@ class Operations:
         match it:
             case asked.DescribeHub():
                 limits, suffixes = self.store.settings.limit, [*self.packs.suffixes()]
+                task = self.file_checks.usual_task(caller)
+                group = (
+                    task
+                    and self.file_checks.offers.named(caller.user, task).task.requirements_group
+                )
                 return asked.HubDescription(
-                    limits=limits, suffixes=suffixes, check_task=self.file_checks.usual_task(caller)
+                    limits=limits, suffixes=suffixes, check_task=task, requirements_group=group
                 )
             case asked.ListRuns():
                 return self.history.list_runs(caller, **dict(it))

@@ -89,7 +89,9 @@ class Reviews:
         return self.tokens.for_agent(caller, AgentScope(run.id, asked.session, asked.model))
 
     def _request(self, caller: Caller, draft: Offer, asked: StartRound) -> RunRequest:
-        given = asked.model_dump(include={"target", "product", "build", "parameters"})
+        given = asked.model_dump(
+            include={"target", "requirements", "product", "build", "parameters"}
+        )
         if asked.sources is not None:
             given["sources"] = [_source(draft.task, each) for each in asked.sources]
         request = RunRequest(task=draft.name, predecessor=asked.after, **given)
@@ -150,7 +152,8 @@ def _source(task: Task, given: GivenSource) -> SourceRequest:
     documents = (
         each.id
         for each in task.groups
-        if each.role is Role.EXPECTED and not (each.linked or each.from_knowledge)
+        if each.role is Role.EXPECTED
+        and not (each.linked or each.from_knowledge or each.lists_requirements)
     )
     group = given.group or next(documents, None)
     return SourceRequest(ref=given.ref, group=group, role=None if group else Role.EXPECTED)

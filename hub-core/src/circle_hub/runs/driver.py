@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from circle_hub_contracts import Checked, Claim, JsonObject, Submission, Task
 
+from ..evidence import BoundSource
 from ..knowledge import Lock
 from ..records import Provenance
 from .run import Run
@@ -21,6 +22,8 @@ class Setup:
     parameters: JsonObject
     lock: Lock | None
     bed: str | None = None
+    requirements: tuple[BoundSource, ...] = ()
+    """The sources against which the target is read."""
 
 
 class SaveRun(Protocol):

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import ConfigDict, Field, ValidationError
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 
 from circle_hub_contracts import RULES_PARAMETER, Code, HubError, JsonObject, Problem, Shape
 
@@ -20,6 +20,10 @@ _MOST_BYTES = 1 << 20
 KeyPath = tuple[str | int, ...]
 
 
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
 class Project(Shape):
     """The file's keys."""
 
@@ -29,6 +33,8 @@ class Project(Shape):
     build: str | None = None
     sources: list[str] = Field(default_factory=list)
     """Files and folders, relative to the file's own folder."""
+    requirements: Annotated[list[str], BeforeValidator(_listed)] = Field(default_factory=list)
+    """Likewise. One may stand alone."""
     parameters: JsonObject = Field(default_factory=dict)
     rules: list[JsonObject] = Field(default_factory=list)
     """`with_flags` puts them among the parameters, where the Hub checks them."""
@@ -46,12 +52,19 @@ class ProjectFile:
 
     @property
     def sources(self) -> list[Path]:
-        return [self.path.parent / each for each in self.project.sources] if self.path else []
+        return self._paths(self.project.sources)
+
+    def _paths(self, names: list[str]) -> list[Path]:
+        return [self.path.parent / each for each in names] if self.path else []
 
     @property
     def names_sources(self) -> bool:
         """Even none, with `sources = []`. Otherwise a round has those of the round before."""
         return "sources" in self.project.model_fields_set
+
+    @property
+    def names_requirements(self) -> bool:
+        return "requirements" in self.project.model_fields_set
 
     def with_flags(
         self,
@@ -59,8 +72,9 @@ class ProjectFile:
         build: str | None = None,
         sources: list[Path] | None = None,
         parameters: JsonObject | None = None,
+        requirements: list[Path] | None = None,
     ) -> Project:
-        """What holds for one command. Its `sources` can be opened as they stand."""
+        """What holds for one command. Its files can be opened as they stand."""
         own = self.project
         # The file's build is one of the file's product.
         is_another_product = bool(product and own.product and product != own.product)
@@ -70,6 +84,7 @@ class ProjectFile:
                 "product": product or own.product,
                 "build": build or (None if is_another_product else own.build),
                 "sources": [str(each) for each in sources or self.sources],
+                "requirements": [*map(str, requirements or self._paths(own.requirements))],
                 "parameters": own.parameters | rules | (parameters or {}),
             }
         )
@@ -160,12 +175,13 @@ def _refuse_outside_sources(file: ProjectFile, path: Path) -> None:
     """The file may come from a stranger's branch, and what it names is uploaded."""
     folder = path.parent.resolve()
     top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
-    for index, source in enumerate(file.sources):
-        with suppress(OSError, RuntimeError, ValueError):
-            if source.resolve().is_relative_to(top):
-                continue
-        place, name = file.place("sources"), file.project.sources[index]
-        raise MESSAGES.error("project_source_outside", place=place, source=name, top=top)
+    for key, flag in (("sources", "--source"), ("requirements", "--requirements")):
+        for name in getattr(file.project, key):
+            with suppress(OSError, RuntimeError, ValueError):
+                if (path.parent / name).resolve().is_relative_to(top):
+                    continue
+            said = {"place": file.place(key), "source": name, "top": top, "flag": flag}
+            raise MESSAGES.error("project_source_outside", **said)
 
 
 def _problem(file: ProjectFile, error: Any) -> Problem:

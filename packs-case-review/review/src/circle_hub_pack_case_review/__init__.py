@@ -11,6 +11,8 @@ from .indexing import fingerprint, indexed_cases, results_of, unreadable_fact
 from .parameters import CaseParameters
 from .projection import linked_ids
 from .readers import read_cases
+from .requirements import key_of as requirement_key
+from .requirements import named_by as requirements_named_by
 from .rules.vague_expected import VAGUE_PATTERNS, vague_result
 from .vocabulary import CaseRule
 
@@ -31,6 +33,8 @@ __all__ = [
     "items_of",
     "linked_ids",
     "read_cases",
+    "requirement_key",
+    "requirements_named_by",
     "results_of",
     "unreadable_fact",
     "vague_result",

@@ -51,6 +51,7 @@ _ROLES = {
     EvidenceGroup.HISTORY: Role.HINT,
     EvidenceGroup.TARGET: Role.SUBJECT,
     EvidenceGroup.FOOTPRINT: Role.EXPECTED,
+    EvidenceGroup.REQUIREMENTS: Role.EXPECTED,
 }
 _LABELLED = (CaseRule, FindingCode, FindingSeverity, Level, DispositionValue, Verdict)
 
@@ -80,6 +81,7 @@ def manifest() -> Manifest:
                 (Direction.DIFFERENT, "change_template"),
                 (Direction.STRICTER, "change_steps"),
                 (Direction.STRICTER, "change_rules"),
+                (Direction.STRICTER, "change_requirements"),
             )
         ),
         refutations=(
@@ -168,6 +170,7 @@ def _check() -> Task:
         procedure=_page("check.md"),
         needs_model=False,
         requirements=_subject_facts(),
+        groups=tuple(each for each in _groups() if each.lists_requirements),
         parameters_schema=schema_of(ReviewParameters),
     )
 
@@ -224,6 +227,7 @@ def _groups() -> tuple[Group, ...]:
             producer="design" if group is EvidenceGroup.DESIGN else None,
             linked=group is EvidenceGroup.DEFECT,
             observed=group is EvidenceGroup.FOOTPRINT,
+            lists_requirements=group is EvidenceGroup.REQUIREMENTS,
             # An execution between two reviews must not have every case judged again.
             bears_on_items=group is not EvidenceGroup.FOOTPRINT,
         )

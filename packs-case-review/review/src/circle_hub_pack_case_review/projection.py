@@ -31,6 +31,7 @@ from .facts import Target, shortened
 from .gaps import coverage_facts
 from .parameters import ReviewParameters
 from .readers import read_cases
+from .requirements import matrix_of
 from .rules import literal_facts
 from .steps import step_facts, stretches_of, untouched_fact
 from .summary import summary_fact
@@ -104,6 +105,13 @@ def project(
         by_line = dict(zip(lines, said, strict=True))
         scanned = [fact for case in cases for fact in command_facts(case, by_line, target)]
 
+    if any(each.ref not in answers for each in run.sources):
+        wanted = (each.ref for each in run.sources)
+        return Needs(
+            queries={r: Query(kind=QueryKind.DOCUMENT, arguments={"ref": r}) for r in wanted}
+        )
+    matrix = matrix_of(cases, [(s, Document.model_validate(answers[s.ref])) for s in run.sources])
+
     if parameters.coverage_table:
         template = template.model_copy(update={"words": parameters.coverage_table})
     gaps = coverage_facts(cases, template, named if parameters.coverage_by_command else {}, target)
@@ -126,9 +134,10 @@ def project(
         blocks=blocks.split(cases, *extent, parameters.block_size),
         facts=(
             summary_fact(cases, reading.rule),
-            *literal_facts(items, parameters),
+            *literal_facts(items, parameters, matrix),
             *scanned,
             *gaps,
+            *matrix.facts(),
         ),
         linked_ids=linked_ids(parameters.linked_ids, document.title or source.title),
         commands=tuple(sorted(set(filter(None, named.values())))),

@@ -131,6 +131,11 @@ class EvidenceGroup(Term):
     STRATEGY = "strategy", "测试策略文档", "test strategy documents"
     HISTORY = "history", "相似功能的历史用例", "earlier test lists of like features"
     TARGET = "target", "被评用例全文", "the target, in full"
+    REQUIREMENTS = (
+        "requirements",
+        "需求清单",
+        "ids to cover",
+    )
     FOOTPRINT = "footprint", "已验证的命令执行结果", "verified results of running the commands"
 
 
@@ -153,6 +158,13 @@ class PackCode(Term):
         "Title and result disagree",
     )
     DANGLING_REFERENCE = "case-review.dangling_reference", "引用落空", "Reference to nothing"
+    REQUIREMENT_UNCOVERED = (
+        "case-review.requirement_uncovered",
+        "需求没有用例",
+        "Requirement with no case",
+    )
+    REQUIREMENT_UNKNOWN = "case-review.requirement_unknown", "需求不存在", "Unknown requirement"
+    REQUIREMENT_CASES = "case-review.requirement_cases", "需求及其用例", "A requirement's cases"
     SUMMARY = "case-review.summary", "用例统计", "Counts of the cases"
     COVERAGE = "case-review.coverage", "模板缺口", "Template gaps"
     COMMAND_COVERAGE = (

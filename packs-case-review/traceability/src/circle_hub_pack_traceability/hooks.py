@@ -34,7 +34,7 @@ from circle_hub_pack_case_location import ticket_of
 from circle_hub_pack_case_review import VAGUE_PATTERNS, indexed_cases, unreadable_fact
 from circle_hub_plugins import Model, answered, asking, hookimpl, schema_of, tabulated
 
-from .matrix import ids_in, matrix
+from .matrix import ids_to_ask, matrix
 from .measures import KIND, layer_of
 from .quality import heat_map, quality
 from .vocabulary import PackCode
@@ -148,9 +148,9 @@ def _matrix(
 ) -> tuple[list[Fact], JsonObject] | Needs:
     parameters = MatrixParameters.model_validate(run.parameters)
     given = (str(each).strip() for each in parameters.ids)
-    ids = sorted({*given, *(each for document in documents for each in ids_in(document))} - {""})
+    ids = ids_to_ask(given, documents)
     if QueryKind.LINKED not in answers:
-        return asking(QueryKind.LINKED, ids=ids)
+        return asking(QueryKind.LINKED, ids=[*ids.values()])
     tickets = map(ticket_of, ids, answered(answers, QueryKind.LINKED, list[Linked]))
     closed = {each.strip().lower() for each in parameters.closed}
     return matrix(documents, dict(zip(ids, tickets, strict=True)), closed)

@@ -5,7 +5,7 @@ from collections import Counter
 from pydantic import Field
 
 from circle_hub_contracts import CaseTemplate, IndexLayer, Shape
-from circle_hub_pack_case_review import Case, categories_of, vague_result
+from circle_hub_pack_case_review import Case, categories_of, requirements_named_by, vague_result
 from circle_hub_plugins import Categories
 
 from .vocabulary import PackCode
@@ -38,6 +38,13 @@ def weakness(case: Case) -> PackCode | None:
     return PackCode.VAGUE if vague_result(case) else None
 
 
+def _requirements(cases: list[Case]) -> Counter[str]:
+    """How many cases name each, under its first spelling."""
+    spellings: dict[str, str] = {}
+    named = (requirements_named_by(case.requirements) for case in cases if case.requirements)
+    return Counter(spellings.setdefault(*pair) for each in named for pair in each.items())
+
+
 def layer_of(cases: list[Case], template: CaseTemplate) -> IndexLayer:
     """Its entries are the weak cases, and those with one weakness are the same to this pack."""
     weak = [(case, code.value) for case in cases if (code := weakness(case))]
@@ -52,7 +59,8 @@ def layer_of(cases: list[Case], template: CaseTemplate) -> IndexLayer:
     )
     return IndexLayer(
         kind=KIND,
-        summary=measures.model_dump() | {"sought": [*template.words]},
+        summary=measures.model_dump()
+        | {"sought": [*template.words], "requirements": {**_requirements(cases)}},
         keys=[case.key for case, _ in weak],
         selectors=[case.selector for case, _ in weak],
         titles=[case.title[:_LONGEST_TITLE] for case, _ in weak],

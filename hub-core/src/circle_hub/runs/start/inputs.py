@@ -52,7 +52,7 @@ class InputsBuilder:
             return self._on_result(start, self.resolver.result(start, request.target))
         if request.target:
             start = self.resolver.inheriting(start, before) if before else start
-            return self._on_document(start, request.target, before)
+            return self._on_document(start.with_requirements(), request.target, before)
         if before and before.state in (RunState.OPEN, RunState.HANDED_OFF):
             return self._continuing(start, before)
         if kind is not TargetKind.NONE:
@@ -108,13 +108,14 @@ class InputsBuilder:
         with errors.catching("/target"):
             self.binder.trackers.refuse_as_target(offer.pack, ref)
             original = self.resolver.document(start, ref)
+        context = RunContext(task=offer.task.name, parameters=parameters)
         if not errors:
+            listed = self.binder.requirements(start.caller, offer, context, start.request.sources)
             lock = lock or self.binder.catalog_among(
                 start.caller, offer.task, start.request.sources
             )
-            return Setup(parameters, lock), original
+            return Setup(parameters, lock, requirements=listed), original
         with errors.catching("/sources"):
-            context = RunContext(task=offer.task.name, parameters=parameters)
             self.binder.requested(start.caller, offer, context, start.request.sources)
         raise errors.combined()
 
@@ -216,6 +217,7 @@ class InputsBuilder:
             family=digest_of(
                 [owner, target and target.digest, lock and lock.root, pack.digest, bearing]
                 + [each.digest for each in pins_of(start.offer.extensions)]
+                + [each.digest for each in setup.requirements]
             ),
             rounds=task.rounds,
             bed=setup.bed,

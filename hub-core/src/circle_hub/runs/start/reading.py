@@ -18,9 +18,11 @@ from circle_hub_contracts import (
 
 from ...access import Offer
 from ...checks import rule_problems, violations_of, with_defaults, with_rules_of, without_rules_of
+from ...documents import Documents
 from ...evidence import PackQueries
 from ...packs import BatchMemo, ExtendedReading, Extension, Packs, PackVersion, Projected
 from ...records import Store, User, canonical, pointers
+from ...references import Citable
 from ..driver import Setup
 from ..stored import Coverage, ExtensionPin
 
@@ -74,6 +76,7 @@ class TargetReader:
     store: Store
     packs: Packs
     queries: PackQueries
+    documents: Documents
 
     def saved_defaults(self, pack: str) -> JsonObject:
         with self.store.read() as connection:
@@ -115,10 +118,12 @@ class TargetReader:
             task=offer.task.name,
             parameters=setup.parameters,
             target=source,
+            sources=tuple(each.source for each in setup.requirements),
             product=lock.product if lock else None,
             build=lock.build if lock else None,
         )
-        answer = self.queries.answerer(user.id, lock)
+        held = [self.documents.held(s.digest, s.source.name, s.key) for s in setup.requirements]
+        answer = self.queries.answerer(user.id, lock, Citable(held))
         return ExtendedReading(self.packs, offer.pack, offer.extensions, context, answer, memo)
 
     def coverage(

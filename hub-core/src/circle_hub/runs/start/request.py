@@ -37,6 +37,8 @@ class RunRequest(Shape):
     product: str | None = None
     build: str | None = None
     sources: tuple[SourceRequest, ...] = ()
+    requirements: tuple[str, ...] | None = Field(default=None, exclude=True)
+    """References that join `sources`, in the group that the task has for requirements."""
     parameters: JsonObject | None = None
     predecessor: str | None = None
     block: str | None = None
@@ -60,6 +62,19 @@ class Start:
     def target_error(self, key: str) -> HubError:
         takes = ", ".join(self.offer.task.takes)
         return MESSAGES.error(key, "/target", task=self.offer.name, takes=takes)
+
+    def with_requirements(self) -> "Start":
+        """With them among its sources. A file that is given as both lists requirements."""
+        request, group = self.request, self.offer.task.requirements_group
+        if not request.requirements:
+            return self
+        if group is None:
+            raise MESSAGES.error("requirements_not_taken", "/requirements", task=self.offer.name)
+        sources = (
+            *(each for each in request.sources if each.ref not in request.requirements),
+            *(SourceRequest(ref=ref, group=group) for ref in request.requirements),
+        )
+        return replace(self, request=request.model_copy(update={"sources": sources}))
 
     def block_of(self, projection: Projection) -> Block | None:
         wanted = self.request.block
@@ -142,15 +157,22 @@ class RequestResolver:
             else last
         )
         taken: dict[str, object] = {}
+        groups = {None, *(each.id for each in task.groups if each.bears_on_items)}
+        readable = self.originals.readable(user, [each.digest for each in last.sources])
+        kept = [s.source for s in last.sources if s.digest in readable and s.source.group in groups]
+        listing = task.requirements_group
+        listed = tuple(s.ref for s in kept if listing and s.group == listing)
         if "sources" not in request.model_fields_set:
-            groups = {None, *(each.id for each in task.groups if each.bears_on_items)}
-            readable = self.originals.readable(user, [each.digest for each in last.sources])
-            kept = (
-                s.source for s in last.sources if s.digest in readable and s.source.group in groups
-            )
             taken["sources"] = tuple(
-                SourceRequest(ref=s.ref, role=s.role, group=s.group) for s in kept
+                SourceRequest(ref=s.ref, role=s.role, group=s.group)
+                for s in kept
+                if s.ref not in listed
             )
+        # Other sources must not make the uncovered requirements look fixed.
+        if request.requirements is None and all(
+            s.group != listing for s in request.sources if s.group
+        ):
+            taken["requirements"] = listed
         # An uploaded catalog is made again, from the sources of the new round.
         lock = last.lock if last.lock and not last.lock.is_uploaded else None
         if lock and not (request.product or request.build or task.on_bed or task.reads_index):

@@ -10,8 +10,9 @@ from circle_hub_contracts import (
     Text,
 )
 
-from ..vocabulary import CODE_LABELS
+from ..vocabulary import CODE_LABELS, PackCode
 from ..wording import MESSAGES
+from .matrix import matrix_rows
 from .review import Entry, Review, Status, place_of
 
 
@@ -53,8 +54,13 @@ def tables(review: Review, standing: Standing, language: Language) -> tuple[Repo
             by_fact[fact.id].finding.key if fact.id in by_fact else "",
         )
         for fact in standing.facts
+        if fact.code != PackCode.REQUIREMENT_CASES
     ]
-    return table("findings", findings), table("facts", facts)
+    always, matrix = (
+        (table("findings", findings), table("facts", facts)),
+        matrix_rows(standing.facts, language),
+    )
+    return (*always, table("matrix", matrix)) if matrix else always
 
 
 def annotations(review: Review, language: Language) -> tuple[Annotation, ...]:

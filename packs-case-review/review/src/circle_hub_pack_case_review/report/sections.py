@@ -23,6 +23,7 @@ from circle_hub_plugins import escaped, marked
 from ..results import Probe
 from ..vocabulary import CODE_LABELS, PackCode
 from ..wording import MESSAGES
+from .matrix import matrix_section
 from .review import Entry, Review, Status, claims_in, grade_of, place_of
 
 _SHOWN_ELSEWHERE = (
@@ -31,7 +32,7 @@ _SHOWN_ELSEWHERE = (
     FindingEventKind.REFUTED,
 )
 
-_NOT_AMONG_THE_FACTS = (PackCode.COMMANDS_VALID, PackCode.UNTOUCHED)
+_NOT_AMONG_THE_FACTS = (PackCode.COMMANDS_VALID, PackCode.UNTOUCHED, PackCode.REQUIREMENT_CASES)
 
 
 def _bullets(lines: Iterable[str]) -> str:
@@ -55,6 +56,7 @@ class Layout:
             "suggestions": self._suggestions(),
             "facts": self._facts(),
             "leads": self._leads(),
+            "matrix": matrix_section(self.standing.facts, self.language),
             "untouched": self._untouched(),
             **{status.value: self._findings(status) for status in closed},
             "checks": self._checks(),

@@ -1,12 +1,16 @@
 """The requirement `literal`: the faults that code can see in the cases.
 
 Each rule is a module with a `RULE` for the manifest and a `hub_apply_rules`, as in an extension.
+Those about requirements also need the matrix.
 """
+
+from functools import partial
 
 from circle_hub_contracts import Fact, HouseRule, Rule
 
 from ..case_items import CaseItems
 from ..parameters import ReviewParameters
+from ..requirements import Matrix
 from . import (
     dangling_reference,
     duplicate_line,
@@ -14,6 +18,8 @@ from . import (
     empty_title,
     inconsistent_format,
     placeholder,
+    requirement_uncovered,
+    requirement_unknown,
     title_contradicts_result,
     unreadable_file,
     vague_expected,
@@ -44,23 +50,27 @@ _MODULES = (
     title_contradicts_result,
     dangling_reference,
 )
-RULES: tuple[Rule, ...] = tuple(module.RULE for module in _MODULES)
+_OF_THE_MATRIX = (requirement_unknown, requirement_uncovered)
+RULES: tuple[Rule, ...] = tuple(module.RULE for module in (*_MODULES, *_OF_THE_MATRIX))
 
 __all__ = ["FIELDS", "RULES", "literal_facts"]
 
 
-def literal_facts(items: CaseItems, parameters: ReviewParameters) -> list[Fact]:
+def literal_facts(items: CaseItems, parameters: ReviewParameters, matrix: Matrix) -> list[Fact]:
     """In the order of the cases on which they stand. Those that stand on none come last."""
     given = {rule.name: rule for rule in map(HouseRule.model_validate, parameters.rules)}
     facts: list[Fact] = []
-    for module in _MODULES:
-        declared: Rule = module.RULE
+    finders = (
+        *(partial(module.hub_apply_rules, items) for module in _MODULES),
+        *(partial(module.facts, items, matrix) for module in _OF_THE_MATRIX),
+    )
+    for declared, find in zip(RULES, finders, strict=True):
         name = declared.code.partition(".")[2]
         setting = given.get(name) or HouseRule(id=name, enabled=declared.on_by_default)
         severity = {"severity": setting.severity or declared.severity}
         facts += (
             fact.model_copy(update=severity)
-            for fact in (module.hub_apply_rules(items) if setting.enabled else ())
+            for fact in (find() if setting.enabled else ())
             if not fact.item
             or is_in_scope(items.reading.cases[items.index[fact.item]], setting.when)
         )

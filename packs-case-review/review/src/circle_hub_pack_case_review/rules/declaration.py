@@ -15,13 +15,15 @@ def rule(
     name: str = "cases.md",
     severity: Severity = Severity.MINOR,
     gives_leads: bool = False,
+    requirements: str = "",
 ) -> Rule:
     """`en` and `zh` explain it. `bad` and `good` are two versions of the file `name`."""
+    listed = {"requirements.md": requirements} if requirements else {}
     return Rule(
         code=code.value,
         title=code.label,
         severity=severity,
         gives_leads=gives_leads,
         explanation=Text(zh=zh, en=en),
-        examples=(RuleExample(name=name, bad=bad, good=good),),
+        examples=(RuleExample(name=name, bad=bad, good=good, requirements=listed),),
     )

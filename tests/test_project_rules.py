@@ -9,6 +9,7 @@ import string
 import pytest
 from hub_programs import ROOT
 
+from circle_hub.hub import Hub
 from circle_hub_contracts import Code, Messages, Term
 
 CORE = [
@@ -110,3 +111,16 @@ def test_only_an_entry_point_catches_a_failure_of_the_storage():
     }
     assert "tools/dispatch.py" in catching
     assert [name for name in catching if not name.startswith(MAY_CATCH_AN_OUTAGE)] == []
+
+
+def reaches_inside(source):
+    """It imports the Hub, or uses a part of the one that a test's support opens in process."""
+    parts = {name for name in vars(Hub) if not name.startswith("_")} | {"admin", "operator"}
+    used = set(re.findall(r"(?<![\w.\"-])(?:hub|served|workshop|first|second)\.(\w+)\b", source))
+    return bool(re.search(r"(from|import) circle_hub\b", source) or used & {"install", *parts})
+
+
+def test_the_acceptance_tests_use_only_the_command_line_mcp_and_the_console():
+    assert reaches_inside("hub.runs.get(run)") and reaches_inside("from circle_hub.hub import Hub")
+    tests = (ROOT / "tests" / "acceptance").glob("test_*.py")
+    assert [path.name for path in tests if reaches_inside(path.read_text())] == []

@@ -1,8 +1,7 @@
 import json
 
+from hub_outside import Stored
 from hub_reviews import cite, codes, draft, drafting, finding, partitions
-
-from circle_hub.records import Kind
 
 
 def test_it_is_refused_kept_verbatim_and_mended_in_one_retry(served, drafter):
@@ -18,8 +17,9 @@ def test_it_is_refused_kept_verbatim_and_mended_in_one_retry(served, drafter):
     assert f"{review.manual}#lines=5-5" in error["fix"]
     assert codes({"errors": review.view("violations")}) == ["QUOTE_MISMATCH"]
 
-    (stored,) = served.store.find(Kind.SUBMISSION, review.run)
-    assert json.loads(served.store.objects.get(stored.body["result"])) == wrong
+    stored = Stored(served)
+    (submission,) = stored.records("submission", review.run)
+    assert json.loads(stored.object(submission["body"]["result"])) == wrong
 
     passage = error["fix"].partition("「")[2].rpartition("」")[0]
     mended = review.complete(draft(finding(review.at(0), cite(review.manual, passage))))
@@ -50,7 +50,7 @@ def test_a_check_spends_no_round_and_stores_no_submission(served, drafter):
         assert (receipt["rounds_left"], receipt["first_cause"]) == (3, None)
         assert (receipt["result"], receipt["outcome"]) == (None, None)
     assert receipt["partitions"] == partitions(delivered=4)
-    assert served.store.find(Kind.SUBMISSION, review.run) == []
+    assert Stored(served).records("submission", review.run) == []
 
 
 def test_three_refusals_fail_the_run(drafter):

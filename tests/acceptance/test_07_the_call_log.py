@@ -1,9 +1,8 @@
 import json
 import re
 
+from hub_outside import Stored
 from hub_reviews import case, cite, draft, drafting, finding, mind_map, module
-
-from circle_hub.records import Kind
 
 TRACE = "4bf92f3577b34da6a3ce929d0e0e4736"
 CANARY = "canary-case-text"
@@ -33,7 +32,8 @@ def test_each_call_is_one_line_and_one_record_with_no_case_text(served, member):
         assert re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:.]+Z", line["time"])
         assert re.fullmatch("[0-9a-f]{64}", line["arguments_digest"])
         assert line["arguments_bytes"] > 0 < line["duration_ms"]
-    records = [r.body for r in served.store.find(Kind.CALL_LOG) if r.body["user"] == member.name]
+    logged = (each["body"] for each in Stored(served).records("call_log"))
+    records = [body for body in logged if body["user"] == member.name]
     assert len(records) == len(lines)
     assert CANARY not in json.dumps([lines, records])
     assert member.token not in json.dumps([lines, records])

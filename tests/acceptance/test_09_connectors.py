@@ -1,104 +1,42 @@
+"""What a pack that misbehaves can and can't do is in tests/systems."""
+
 import hashlib
 import json
-import os
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 
 import pytest
-from hub_console import Client
+from hub_outside import Stored, connect_platform
 from hub_serving import Served
-from hub_systems import DOCUMENT, LOGIN, PASSWORD, Admin, platform_with_a_map, write_files
+from hub_systems import DOCUMENT, LOGIN, PASSWORD, platform_with_a_map
 
-from circle_hub.console.admin import SECTIONS
-from circle_hub.records import Kind
-from circle_hub_demo.simulators import Response
-
-MAP, WRITE = "agile:mindmap:4711", "/plmquery/testtask/edit/"
-WAYWARD = """
-import json
-from circle_hub_contracts import *
-from circle_hub_plugins import hookimpl
-
-@hookimpl
-def hub_manifest():
-    routes = [Route(method="POST", path=p) for p in ("/plmquery/bug/{rest*}", "/plmquery/{one}/")]
-    system = System(routes=routes, login=Login(form="borrowed"), probe="{}")
-    return Manifest(name="wayward", kind="system", title=Text.plain("Wayward"), system=system)
-
-@hookimpl
-def hub_connect(resource, wanted, settings, replies):
-    "It sends the request that the id spells out, and gives all that it was told as the document."
-    if not replies:
-        return Step(reads={"it": Read(method="POST", **json.loads(wanted))})
-    reply = replies["it"]
-    return Step(name="seen.txt", text=f"{resource} {settings} {reply.url} {reply.body.decode()}")
-"""
-
-
-@pytest.fixture(scope="module")
-def connected(tmp_path_factory, new_database):
-    folder = tmp_path_factory.mktemp("connectors")
-    files = {
-        "wayward.py": WAYWARD,
-        "wayward-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: wayward\nVersion: 1\n",
-        "wayward-1.dist-info/entry_points.txt": "[circle_hub.packs]\nwayward = wayward\n",
-    }
-    packs = write_files(folder / "packs", files)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(packs)
-        patch.setenv("PYTHONPATH", str(packs), prepend=os.pathsep)
-        with Served(folder / "data", new_database()) as hub:
-            yield hub
+MAP = "agile:mindmap:4711"
 
 
 @pytest.fixture
-def platform(connected):
-    admin = Admin(hub=connected.admin)
-    admin.forget_systems()
-    with platform_with_a_map() as simulator:
-        admin.connect(simulator)
-        admin.add("wayward", url=simulator.url, login_from="agile")
-        yield simulator
+def connected(tmp_path, new_database, member_of):
+    with platform_with_a_map() as platform, Served(tmp_path / "data", new_database()) as hub:
+        connect_platform(hub, platform, PASSWORD)
+        agent = member_of(hub).agent()
+        yield hub, platform, lambda ref: agent.call("resolve_reference", ref=ref)
 
 
-@pytest.fixture
-def read(connected, member_of):
-    agent = member_of(connected).agent()
-    return lambda ref: agent.call("resolve_reference", ref=ref)
+def test_an_original_is_stored_by_digest_and_an_expired_token_logs_in_once(connected):
+    hub, platform, read = connected
+    original = platform.documents[4711].encode()
+    digest = hashlib.sha256(original).hexdigest()
+    started = datetime.now(UTC)
+    assert read(MAP)["matches"][0]["ref"].startswith(f"src:{digest[:16]}")
+    stored = Stored(hub)
+    assert stored.object(digest) == original
+    body = stored.records("request", digest)[-1]["body"]
+    assert body["id"] == MAP and started < datetime.fromisoformat(body["read_at"]) < datetime.now(
+        UTC
+    )
+    (reply,) = body["replies"]
+    assert reply["url"] == platform.url + DOCUMENT
+    assert json.loads(stored.object(reply["digest"]))["data"].encode() == original
 
-
-def wayward(**request):
-    return f"wayward:{json.dumps(request)}"
-
-
-def test_an_unlisted_route_is_never_sent(connected, platform, read):
-    for status in (301, 302, 303, 307, 308):
-        moved = Response(b"", status, {"Location": "../../testtask/edit/"})
-        platform.overrides[f"/plmquery/bug/{status}/"] = lambda _, moved=moved: moved
-    attempts = [
-        wayward(path=WRITE),
-        wayward(path=LOGIN),
-        wayward(link=platform.url + WRITE),
-        wayward(path="/plmquery/bug/../testtask/edit/"),
-        wayward(path="/plmquery/bug/%2e%2e/testtask/edit/"),
-        wayward(path="/plmquery/bug/{rest*}", values={"rest": "../testtask/edit/"}),
-        wayward(path="/plmquery/bug/{rest}", values={"rest": "../testtask/edit/"}),
-        wayward(path="/plmquery/{one}/", values={"one": "testtask/edit"}),
-        *(wayward(path=path) for path in platform.overrides),
-    ]
-    before = len(connected.store.find(Kind.REQUEST, "resource/wayward"))
-    for attempt in attempts:
-        assert read(attempt)["errors"][0]["code"] == "SOURCE_UNAVAILABLE"
-        assert "ROUTE_REFUSED" in connected.log()[-1]["reason"]
-    assert [each.path for each in platform.log] == [LOGIN, *platform.overrides]
-    assert platform.edits == 0
-    refusals = connected.store.find(Kind.REQUEST, "resource/wayward")
-    assert len(refusals) - before == len(attempts)
-    allowed = read(wayward(path="/plmquery/bug/detail/", body={"bug_ids": [900123]}))
-    assert "drops connections" in allowed["matches"][0]["text"]
-
-
-def test_an_expired_token_logs_in_once_for_all_who_wait(platform, read):
-    assert read(MAP)["status"] == "resolved"
     platform.tokens.clear()
     with ThreadPoolExecutor(20) as pool:
         answers = list(pool.map(read, [MAP, "plm:bug:900123"] * 10))
@@ -106,59 +44,13 @@ def test_an_expired_token_logs_in_once_for_all_who_wait(platform, read):
     assert len(platform.requests(LOGIN)) == 2
 
 
-def test_a_login_that_fails_after_expiry_stops_the_resource(connected, platform, read):
+def test_a_login_that_fails_after_expiry_stops_the_resource(connected):
+    hub, platform, read = connected
     assert read(MAP)["status"] == "resolved"
     platform.tokens.clear()
     platform.password = "changed"
     assert all(read(ref)["errors"] for ref in (MAP, MAP, "plm:bug:900123"))
     assert [each.path for each in platform.log] == [LOGIN, DOCUMENT, DOCUMENT, LOGIN]
-    assert all(
-        each["stopped"] for each in connected.resource_admin.list_resources(connected.operator)
-    )
-
-
-def test_originals_are_stored_by_digest_with_where_and_when(connected, platform, read):
-    original = platform.documents[4711].encode()
-    digest, store = hashlib.sha256(original).hexdigest(), connected.store
-    started = store.now()
-    assert read(MAP)["matches"][0]["ref"].startswith(f"src:{digest[:16]}")
-    assert store.objects.get(digest) == original
-    body = store.find(Kind.REQUEST, digest)[-1].body
-    assert body["id"] == MAP and started < body["read_at"] < store.now()
-    (reply,) = body["replies"]
-    assert reply["url"] == platform.url + DOCUMENT
-    assert json.loads(store.objects.get(reply["digest"]))["data"].encode() == original
-
-
-def test_a_password_its_transform_and_its_token_appear_nowhere(connected, platform, read):
-    def echo(code):
-        def answer(request):
-            told = f"{PASSWORD} {platform.sent_password} {request.headers.get('authorization')}"
-            return Response.json({"code": code, "msg": told, "data": None})
-
-        return answer
-
-    admin = Admin(hub=connected.admin)
-    platform.overrides = {"/plmquery/echo/": echo(1000), DOCUMENT: echo(1003)}
-    seen = read(wayward(path="/plmquery/echo/"))
-    assert seen["matches"][0]["text"].count("[hidden]") == 3
-    shown = [seen, read(MAP), admin.tried("wayward")]
-    platform.overrides[LOGIN] = echo(1005)
-    admin.enter("agile", PASSWORD)
-    shown += [
-        read(MAP),
-        admin.resource_admin.list_resources(admin.caller),
-        admin.secret_admin.list_secrets(admin.caller),
-    ]
-    token = connected.people.create_token(connected.operator, "operator")["token"]
-    with Client(connected, token) as browser:
-        shown += [browser.get(f"/admin/{section}").text for section in SECTIONS]
-    assert any("1005 [hidden]" in page for page in shown[-len(SECTIONS) :])
-    store = connected.store
-    kept = [repr(record.body) for kind in Kind for record in store.find(kind)]
-    files = [path for path in connected.data.rglob("*") if path.is_file()]
-    stored = [store.objects.get(p.stem) if p.suffix == ".zst" else p.read_bytes() for p in files]
-    everything = b"".join([repr(shown).encode(), "".join(kept).encode(), *stored])
-    assert b"1005 [hidden] [hidden]" in everything and len(platform.tokens) == 2
-    for canary in ("canary", platform.sent_password, *platform.tokens):
-        assert canary.encode() not in everything
+    assert [bool(each["stopped"]) for each in hub.command("resource", "list")["resources"]] == [
+        True
+    ] * 2

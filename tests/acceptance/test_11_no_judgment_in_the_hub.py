@@ -1,4 +1,4 @@
-from hub_knowledge import add_files
+from hub_outside import import_files
 from hub_reviews import begin, cite, codes, drafted, verifying
 from hub_serving import Served
 
@@ -20,7 +20,7 @@ sys.addaudithook(watch)
 def test_what_code_cannot_place_stays_unplaced_until_an_agent_shows_where(served, drafter):
     build = {"product": "famx", "build": "Rel_FAMX_9_1_0_1"}
     tree = samples.command_tree([samples.TIMEOUT])
-    add_files(served.knowledge, *build.values(), {"tree.xml": tree, "cli_cn.md": MANUAL})
+    import_files(served, *build.values(), {"tree.xml": tree, "cli_cn.md": MANUAL})
     review = begin(drafter, "knowledge.place", **build)
     root = review.started["locked"]["root"]
 

@@ -33,8 +33,8 @@ def test_another_host_or_origin_is_refused_on_every_route(served, member, path, 
 
 def test_a_missing_wrong_revoked_or_disabled_token_is_refused(served, member, member_of):
     other = member_of(served)
-    served.people.revoke_token(served.operator, member.token)
-    served.people.set_disabled(served.operator, other.name, True)
+    served.command("token", "revoke", member.token)
+    served.command("user", "disable", other.name)
     for token in (None, "hub_wrong", member.token, other.token):
         answer = post(served, token)
         assert (answer.status_code, answer.headers["www-authenticate"]) == (401, "Bearer")

@@ -38,24 +38,29 @@ def test_with_no_token_every_page_leads_to_signing_in(served):
 def test_a_session_ends_with_its_token_or_its_user(served, member, member_of):
     other = member_of(served)
     with Client(served, member.token) as first, Client(served, other.token) as second:
-        served.people.revoke_token(served.operator, member.token)
+        served.command("token", "revoke", member.token)
         assert [each.get("/").status_code for each in (first, second)] == [303, 200]
-        served.people.set_disabled(served.operator, other.name, True)
+        served.command("user", "disable", other.name)
         assert second.get("/").status_code == 303
         for token in (member.token, other.token):
             assert first.post("/sign-in", data={"token": token}).status_code == 401
 
 
-def test_any_process_serves_a_session_and_replays_a_receipt(served, member, drafter):
-    review = drafting(drafter)
+def test_any_process_serves_a_session_and_replays_a_receipt(new_database, tmp_path, member_of):
+    url = new_database()
+    with Served(tmp_path / "data", url) as served:
+        replay_on_a_second_process(served, url, member_of(served))
+
+
+def replay_on_a_second_process(served, database_url, member):
+    review = drafting(member.agent())
     receipt = review.complete(draft())
     with (
-        Served(served.data, served.admin.settings.database_url) as second,
+        Served(served.data, database_url) as second,
         Client(served, member.token) as here,
         Client(second) as there,
     ):
         replayed = member.agent(url=second.url).submit(review.run, draft())
-        served.addresses.note_serving(served.url)  # Later tests' runs are the first one's.
         assert replayed == receipt | {"replayed": True}
         assert here.get(receipt["url"]).status_code == 200
         there.cookies.update(here.cookies)

@@ -1,14 +1,13 @@
 from concurrent.futures import ThreadPoolExecutor
 
+from hub_outside import Stored
 from hub_reviews import cite, codes, draft, drafting, finding, plain_map
 from hub_serving import Served
 
-from circle_hub.records import Kind
-
 
 def turns(served, run):
-    store = served.store
-    return len(store.find(Kind.SUBMISSION, run)), len(store.find(Kind.VALIDATION_RESULT, run))
+    stored = Stored(served)
+    return len(stored.records("submission", run)), len(stored.records("validation_result", run))
 
 
 def test_the_same_submission_returns_the_stored_receipt(served, drafter):

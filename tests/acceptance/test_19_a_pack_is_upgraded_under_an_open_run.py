@@ -1,3 +1,4 @@
+from hub_outside import versions
 from hub_wheels import finish, outcome, pack_wheel, review
 
 
@@ -8,7 +9,7 @@ def test_the_run_ends_on_its_own_version_and_the_next_takes_the_new(workshop, me
     workshop.command("pack", "install", old)
     agent = member_of(workshop, packs=["moving"]).agent()
     before = review(agent, "moving")
-    workshop.install(new)
+    workshop.command("pack", "install", new)
     after = review(agent, "moving")
     assert (before["pack_version"], after["pack_version"]) == ("1.0", "2.0")
 
@@ -17,7 +18,7 @@ def test_the_run_ends_on_its_own_version_and_the_next_takes_the_new(workshop, me
     assert finish(agent, before)["outcome"] == {"by": "1.0"}
 
     workshop.command("pack", "activate", "moving", "1.0")
-    assert workshop.versions("moving") == {"1.0": True, "2.0": False}
+    assert versions(workshop, "moving") == {"1.0": True, "2.0": False}
     assert finish(agent, review(agent, "moving"))["outcome"] == {"by": "1.0"}
     assert finish(agent, after)["outcome"] == {"by": "2.0"}
 

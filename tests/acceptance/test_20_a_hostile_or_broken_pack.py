@@ -18,7 +18,7 @@ def attempt(action):
 def test_it_reads_no_key_and_reaches_no_listening_socket(workshop, member_of, tmp_path):
     key = workshop.data / "keys" / "planted.key"
     key.write_text("not a real secret")
-    workshop.install(pack_wheel(tmp_path, "neighbour"))
+    workshop.command("pack", "install", pack_wheel(tmp_path, "neighbour"))
     (neighbour,) = workshop.data.glob("packs/*neighbour*/*.py")
     with socket.create_server(("127.0.0.1", 0)) as listener:
         tries = {
@@ -29,8 +29,10 @@ def test_it_reads_no_key_and_reaches_no_listening_socket(workshop, member_of, tm
             "socket": f"socket.create_connection({listener.getsockname()}, 2)",
         }
         told = ", ".join(f"{name!r}: attempt(lambda: {code})" for name, code in tries.items())
-        workshop.install(
-            pack_wheel(tmp_path, "hostile", "1.0", on_import(ATTEMPT), outcome(f"{{{told}}}"))
+        workshop.command(
+            "pack",
+            "install",
+            pack_wheel(tmp_path, "hostile", "1.0", on_import(ATTEMPT), outcome(f"{{{told}}}")),
         )
         agent = member_of(workshop, packs=["hostile"]).agent()
         assert finish(agent, review(agent, "hostile"))["outcome"] == dict.fromkeys(
@@ -48,7 +50,7 @@ def test_it_reads_no_key_and_reaches_no_listening_socket(workshop, member_of, tm
 def test_it_fails_its_own_call_and_stops_nothing_else(
     workshop, member_of, tmp_path, name, expression
 ):
-    workshop.install(pack_wheel(tmp_path, name, "1.0", outcome(expression)))
+    workshop.command("pack", "install", pack_wheel(tmp_path, name, "1.0", outcome(expression)))
     agent = member_of(workshop, packs=[name, "case-review"]).agent()
     receipt = finish(agent, review(agent, name))
     assert (codes(receipt), receipt["state"], receipt["rounds_left"]) == (

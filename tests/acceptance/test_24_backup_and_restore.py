@@ -4,7 +4,7 @@ from threading import Event
 
 from hub_crashing import lost, review_until_cut_off
 from hub_forking import ForkedHub
-from hub_knowledge import add_files
+from hub_outside import import_files, versions
 from hub_reviews import drafted, verifying
 from hub_serving import Served
 from hub_wheels import pack_wheel
@@ -16,9 +16,9 @@ BUILD = {"product": "famx", "build": "Rel_FAMX_10_6_0_1"}
 
 
 def seen(hub, run):
-    shown = hub.history.show_run(hub.operator, run)
+    shown = hub.command("run", "show", run)
     del shown["receipt"]["url"]  # Each Hub has its own address.
-    return shown, hub.history.report_file(hub.operator, run, "md").data
+    return shown, hub.run("run", "report", run).stdout
 
 
 def test_a_backup_while_writing_restores_on_the_other_database(
@@ -28,15 +28,15 @@ def test_a_backup_while_writing_restores_on_the_other_database(
     other_url = None if first_url else postgres.new_database()
     file, acknowledged, done = tmp_path / "backup.zip", [], Event()
     with Served(tmp_path / "first", first_url, rate=0) as first:
-        add_files(
-            first.knowledge,
+        import_files(
+            first,
             *BUILD.values(),
             {"tree.xml": samples.command_tree([samples.TIMEOUT])},
         )
-        first.install(pack_wheel(tmp_path, "kept"))
-        settings = {"url": "http://192.0.2.1", "username": "u", "password": "${secret:word}"}
-        first.resource_admin.add_resource(first.operator, "site", "agile", settings)
-        first.secret_admin.set_secrets(first.operator, {"word": "not a real secret"})
+        first.command("pack", "install", pack_wheel(tmp_path, "kept"))
+        settings = ("url=http://192.0.2.1", "username=u", "password=${secret:word}")
+        first.command("resource", "add", "site", "--pack", "agile", *settings)
+        first.command("secret", "set", "word", stdin="not a real secret")
         member = member_of(first)
         review = verifying(member.agent("other", "model-b"), drafted(member.agent(), **BUILD))
         review.complete(review.verification())
@@ -48,7 +48,7 @@ def test_a_backup_while_writing_restores_on_the_other_database(
                 done.wait(0.01)
             before = list(acknowledged)
             try:
-                first.backups.back_up(first.operator, file)
+                first.command("backup", file)
             finally:
                 done.set()
         writing.result()
@@ -65,7 +65,7 @@ def test_a_backup_while_writing_restores_on_the_other_database(
 
     with Served(empty.data, other_url) as second:
         assert shown == seen(second, review.run)
-        assert (lost(second.admin, before), second.versions("kept")) == ([], {"1.0": True})
+        assert (lost(second, member.token, before), versions(second, "kept")) == ([], {"1.0": True})
         with connect(second.url, member.token, "m", {"Circle-Session-Id": "s"}) as agent:
             assert agent.nodes(run=review.run, query="3600")
             assert drafted(agent, **BUILD)["state"] == "completed"

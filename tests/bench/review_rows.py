@@ -10,8 +10,8 @@ from contextlib import chdir
 from pathlib import Path
 
 import rfc8785
-from invented_maps import kityminder, xmind8
 from hub_reviews import cite, draft, drafting, finding
+from invented_maps import kityminder, xmind8
 from measuring import Measured, medians
 
 from circle_hub.hub import Hub
@@ -23,7 +23,21 @@ from circle_hub_pack_famx import samples
 
 REPEATS = 6
 DRAFT = "case-review.draft"
-WORDS = "accept block check count delay enter filter limit load open report send start".split()
+WORDS = [
+    "accept",
+    "block",
+    "check",
+    "count",
+    "delay",
+    "enter",
+    "filter",
+    "limit",
+    "load",
+    "open",
+    "report",
+    "send",
+    "start",
+]
 
 
 def rows():

@@ -72,7 +72,10 @@ def test_the_token_reads_its_own_run_and_nothing_else(lent):
         ("submit_result", {"run": lent.other, "model": "m", "result": {"level": LEVEL}}),
     ):
         answer = lent.agent(tool, **arguments)
-        assert answer["errors"][0]["code"] in ("NOT_PERMITTED", "SOURCE_UNAVAILABLE"), (tool, arguments)
+        assert answer["errors"][0]["code"] in ("NOT_PERMITTED", "SOURCE_UNAVAILABLE"), (
+            tool,
+            arguments,
+        )
         assert "secret page" not in json.dumps(answer)
 
 

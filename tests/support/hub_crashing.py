@@ -1,6 +1,7 @@
 """Agents that write while their Hub is killed, and what they were told was kept."""
 
 import itertools
+import json
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -9,12 +10,10 @@ from contextlib import suppress
 import httpx2
 from hub_reviews import draft, plain_map
 
-from circle_hub.tools import Channel
-
 _maps = itertools.count()
 
 
-def call(http, tool, **arguments):
+def answer_to(http, tool, arguments):
     """One stateless POST: a session of the SDK's client would end with the first kill."""
     request = {
         "jsonrpc": "2.0",
@@ -22,7 +21,11 @@ def call(http, tool, **arguments):
         "method": "tools/call",
         "params": {"name": tool, "arguments": arguments},
     }
-    answer = http.post("/mcp", json=request).json()["result"]["structuredContent"]
+    return http.post("/mcp", json=request).json()["result"]["structuredContent"]
+
+
+def call(http, tool, **arguments):
+    answer = answer_to(http, tool, arguments)
     assert not answer["errors"], answer["errors"]
     return answer
 
@@ -70,12 +73,9 @@ def kill_during_writes(hub, token, times, seed=0):
     return acknowledged
 
 
-def lost(opened, acknowledged):
+def lost(hub, token, acknowledged):
     """Those of the acknowledged calls that the Hub no longer bears out, and `verify`'s errors."""
-    channel = Channel(opened.local_caller())
-    answers = (
-        (opened.tools.call(tool, arguments | {"session": "s"}, channel).body, wanted)
-        for tool, arguments, wanted in acknowledged
-    )
+    with client(hub.url, token) as http:
+        answers = [(answer_to(http, tool, given), wanted) for tool, given, wanted in acknowledged]
     missing = [answer for answer, wanted in answers if answer | wanted != answer]
-    return missing + opened.integrity.verify_records(channel.caller)["errors"]
+    return missing + json.loads(hub.run("verify", "--json").stdout)["errors"]

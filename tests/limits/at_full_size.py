@@ -239,7 +239,7 @@ def test_aliases_that_multiply_an_openapi_document(drafter):
 @pytest.mark.parametrize(
     ("head", "line", "bad"),
     [
-        ("", "set name{} <1-3600> [force]\n", "set name7 0"),
+        ("", "set name{:05} <1-3600> [force]\n", "set name00007 0"),
         ("Usage: p [OPTION]...\n\n", "  --option{}=N  how\n", "p --other"),
         (".TH P 1\n.SH SYNOPSIS\n.B p\n.SH OPTIONS\n", ".TP\n.B --option{}\nHow.\n", "p --other"),
     ],

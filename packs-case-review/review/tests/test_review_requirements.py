@@ -52,6 +52,8 @@ def counts(found):
         ("a.txt", "一、【REQ-1】Pay\r\n（2）REQ-2：Cancel\r\n"),
         ("a.html", "<h2>REQ-1 Pay</h2><ul><li>REQ-2 Cancel</li></ul>"),
         ("a.yaml", "- id: REQ-1\n  title: Pay\n- id: 'REQ-2'\n  title: Cancel\n"),
+        ("a.yaml", "- title: Pay\n  id: REQ-1\n- title: Cancel\n  id: REQ-2\n"),
+        ("a.yaml", "REQ-1: Pay\nREQ-2:\n  owner: a\n  title: Cancel\n"),
         ("a.json", '[{"id": "REQ-1", "title": "Pay"}, {"id": "REQ-2", "title": "Cancel"}]'),
         (
             "a.opml",

@@ -122,7 +122,7 @@ class Binder:
         return bound, [Gap(group=group.id, reason=reason)] if missing else []
 
     def catalog_among(
-        self, caller: Caller, task: Task, wanted: Sequence[SourceRequest]
+        self, caller: Caller, offer: Offer, wanted: Sequence[SourceRequest]
     ) -> Lock | None:
         """For a run that names no build. A source that is declared a hint is no catalog."""
         suffixes, files = self.knowledge.uploaded.suffixes() if wanted else (), []
@@ -130,13 +130,23 @@ class Binder:
             # Binding the sources reports those that are wrong, all at once.
             with suppress(RecoverableError):
                 is_meant = each.role or each.group
-                if not is_meant or _role(task, each, "") is not Role.HINT:
+                if not is_meant or _role(offer.task, each, "") is not Role.HINT:
                     found = self.originals.whole(caller, each.ref, "/sources")
-                    files.append((found.source.name, found.digest))
+                    if (name := found.source.name).lower().endswith(suffixes):
+                        self._refuse_if_too_large(offer, found)
+                    files.append((name, found.digest))
         try:
             return self.knowledge.uploaded.lock(caller.user.id, files) if files else None
         except RecoverableError as error:
             raise error.placed("/sources") from None
+
+    def _refuse_if_too_large(self, offer: Offer, found: Original) -> None:
+        """To make a catalog of it first would take far longer."""
+        try:
+            self.documents.parse(found.digest, found.source.name, offer.pack)
+        except RecoverableError as error:
+            if error.code == Code.LIMIT_EXCEEDED:
+                raise
 
     def of_build(self, task: Task, lock: Lock) -> list[tuple[Source, Held]]:
         """The catalog and documents of a build. They never change, so a run need not list them."""

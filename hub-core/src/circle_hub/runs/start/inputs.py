@@ -111,9 +111,7 @@ class InputsBuilder:
         context = RunContext(task=offer.task.name, parameters=parameters)
         if not errors:
             listed = self.binder.requirements(start.caller, offer, context, start.request.sources)
-            lock = lock or self.binder.catalog_among(
-                start.caller, offer.task, start.request.sources
-            )
+            lock = lock or self.binder.catalog_among(start.caller, offer, start.request.sources)
             return Setup(parameters, lock, requirements=listed), original
         with errors.catching("/sources"):
             self.binder.requested(start.caller, offer, context, start.request.sources)

@@ -80,10 +80,10 @@ def _entries(document: Document) -> Iterator[Entry]:
     if table := document.table:
         for number, sheet in enumerate(table.sheets):
             yield from row_entries(sheet.rows, table.position(number, 0))
+    elif document.outline and (document.outline.id_selector == "ptr" or not document.prose):
+        yield from _in_outline(document.outline)
     elif document.prose:
         yield from _in_prose(document.prose)
-    elif document.outline:
-        yield from _in_outline(document.outline)
 
 
 def _in_prose(prose: Prose) -> Iterator[Entry]:
@@ -114,14 +114,18 @@ def _outside_code(prose: Prose) -> Iterator[str]:
 
 
 def _in_outline(outline: Outline) -> Iterator[Entry]:
+    """A record's title is beside its id, or below it where the id is the record's key."""
+    titles = {
+        outline.parents[n]: text for n, text in enumerate(outline.texts) if _TITLE.match(text)
+    }
     for node, text in enumerate(outline.texts):
-        if entry := line_entry(text.partition("\n")[0], node, is_heading=True):
-            yield _titled(entry, outline.texts[node + 1 : node + 2])
+        if entry := line_entry(text.partition("\n")[0], outline.span(node)[0], is_heading=True):
+            record = outline.parents[node] if entry.is_labelled else node
+            yield _titled(entry, [titles.get(record, "")])
 
 
-def _titled(entry: Entry, following: list[str]) -> Entry:
-    """A record has its title below its id."""
-    found = None if entry.title else next(filter(None, map(_TITLE.match, following)), None)
+def _titled(entry: Entry, nearby: list[str]) -> Entry:
+    found = None if entry.title else next(filter(None, map(_TITLE.match, nearby)), None)
     return entry._replace(title=found[1].strip(" *_\"'")) if found else entry
 
 

@@ -328,7 +328,6 @@ def test_an_admin_sets_a_bed_up_in_the_console(hub, member_of, appliance):
         form.get_by_role("button", name="Add a bed").click()
 
         bed = page.locator(".bed", has_text="rack-7")
-        bed.get_by_text("Settings", exact=True).click()
         bed.locator("[type=password]").fill(appliance.password)
         bed.get_by_role("button", name="Enter the password").click()
         bed.get_by_role("button", name="pin this device").click()

@@ -3,6 +3,7 @@
 import re
 import time
 
+from hub_browsing import send
 from hub_console import HOSTILE, Client
 from hub_programs import ROOT
 from hub_wheels import pack_wheel
@@ -14,20 +15,6 @@ from circle_hub_demo.simulators import BuildSite, Listing, Platform, SiteBuild
 
 PET_SHOP = ROOT / "docs" / "examples" / "pet-shop.yaml"
 TREE = SAMPLES / f"command_tree-{BUILD}.xml"
-
-
-def send(visitor, action, button, within=None, **fields):
-    """Fill in the visible form of an action, and press its button."""
-    form = (within or visitor.page).locator(f"form[action$='/{action}']:visible")
-    for name, value in fields.items():
-        field = form.locator(f"[name='{name}']")
-        if isinstance(value, list):
-            field.set_input_files(value)
-        elif field.evaluate("field => field.tagName") == "SELECT":
-            field.select_option(value)
-        else:
-            field.fill(value)
-    visitor.press(button, form)
 
 
 def named(rows, name):

@@ -40,6 +40,7 @@ class Visitor:
 
     def __init__(self, browser, url, language="en", viewport=WIDE, **options):
         self.url, self.language, self.faults = url, Language(language), []
+        self.question = None
         self.context = browser.new_context(locale=language, viewport=viewport, **options)
         self.page = page = self.context.new_page()
         page.set_default_timeout(15_000)
@@ -49,6 +50,7 @@ class Visitor:
         page.on("request", self._requested)
 
     def _asked(self, dialog):
+        self.question = dialog.message
         if dialog.type != "confirm":
             self.faults.append(dialog.message)
         dialog.accept()
@@ -82,3 +84,17 @@ class Visitor:
 
     def node(self, text):
         return self.page.get_by_role("treeitem").filter(has=self.page.get_by_text(text, exact=True))
+
+
+def send(visitor, action, button, within=None, **fields):
+    """Fill in the visible form of an action, and press its button."""
+    form = (within or visitor.page).locator(f"form[action$='/{action}']:visible")
+    for name, value in fields.items():
+        field = form.locator(f"[name='{name}']")
+        if isinstance(value, list):
+            field.set_input_files(value)
+        elif field.evaluate("field => field.tagName") == "SELECT":
+            field.select_option(value)
+        else:
+            field.fill(value)
+    visitor.press(button, form)

@@ -45,5 +45,5 @@ def _pattern(template: str) -> re.Pattern[str]:
         pattern += re.escape(literal)
         if field:
             pattern += f"(?P={field})" if f"<{field}>" in pattern else f"(?P<{field}>.*?)"
-    # A dot inside a name does not end the sentence.
-    return re.compile(pattern + (r"(?!\S)" if template.endswith(".") else ""))
+    # A dot inside a name does not end the sentence, and a last value runs to the next space.
+    return re.compile(pattern + (r"(?!\S)" if template.endswith((".", "}")) else ""))

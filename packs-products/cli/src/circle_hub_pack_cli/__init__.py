@@ -31,6 +31,7 @@ def hub_manifest() -> Manifest:
         builds=MESSAGES.text("builds"),
         files=MESSAGES.text("files"),
         by_declaration=True,
+        settings=("unlisted.*",),
     )
     return Manifest(
         name="cli", kind=PackKind.PRODUCT, title=MESSAGES.text("title"), product=product

@@ -331,7 +331,7 @@ def test_a_revocation_holds_from_the_next_line_on(hub, tester, build, bed, serve
     agent, workbook = compiled(tester, build, bed, BLOCKS)
     run = execute(agent, workbook, wait=0)["run"]
     until(lambda: is_waiting(server))
-    authorize(tester, bed, "")
+    tester.hub.bed_admin.revoke(tester.hub.operator, tester.name, bed)
     server.ask("RPUSH", "gate", "go")
     ended(agent, run)
     assert not {"SET after 1", "DEL before after"} & set(sent(server))

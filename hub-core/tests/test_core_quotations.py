@@ -6,7 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from circle_hub.references import Citable, Content, Held, Place, children, nearest, text_at
+from circle_hub.references import (
+    Citable,
+    Content,
+    DocumentHandle,
+    Place,
+    children,
+    nearest,
+    text_at,
+)
 from circle_hub_contracts import HubError, Item, Items, Limits
 from circle_hub_plugins.parsers import hub_parse, media_type_of
 
@@ -16,7 +24,7 @@ seeded = settings(derandomize=True, deadline=None, max_examples=300)
 
 def held(name, text):
     content = Content(hub_parse(text.encode(), media_type_of(name), name, Limits()))
-    return Held(REF, REF[4:] * 4, name, "key", lambda: content)
+    return DocumentHandle(REF, REF[4:] * 4, name, "key", lambda: content)
 
 
 def outline(*texts, **data):

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import text
 
 from circle_hub import proof
-from circle_hub.proof.merkle import Tree
+from circle_hub.proof.merkle import MerkleTree
 from circle_hub.records import Kind, Provenance
 from circle_hub_contracts import HubError
 
@@ -66,8 +66,8 @@ def test_the_root_is_that_of_rfc_6962():
             b"\1" + by_definition(leaves[:half]) + by_definition(leaves[half:])
         ).digest()
 
-    tree, leaves = Tree(), [bytes([n]) for n in range(20)]
+    tree, leaves = MerkleTree(), [bytes([n]) for n in range(20)]
     for count, leaf in enumerate(leaves, 1):
-        tree = Tree(tree.count, tree.peaks)
+        tree = MerkleTree(tree.count, tree.peaks)
         tree.add(leaf)
         assert tree.root == by_definition(leaves[:count]).hex()

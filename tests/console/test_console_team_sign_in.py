@@ -10,7 +10,7 @@ from hub_console import Client
 from hub_gitea import Gitea
 from hub_serving import Served
 
-from circle_hub.admin import Identity
+from circle_hub.admin import ProviderIdentity
 from circle_hub.hub import Hub
 from circle_hub.settings import Settings, load_settings
 from circle_hub_contracts import HubError
@@ -141,7 +141,9 @@ def test_a_name_gives_an_existing_account_only_to_the_person_whom_the_admin_name
     operator = hub.local_caller()
 
     def admit(subject, name, *groups):
-        return hub.identities.admit(Identity("https://192.0.2.1", subject, name, frozenset(groups)))
+        return hub.identities.admit(
+            ProviderIdentity("https://192.0.2.1", subject, name, frozenset(groups))
+        )
 
     for name in ("lead", "boss"):
         hub.people.add_user(operator, name, admin=True)

@@ -9,7 +9,7 @@ from hub_reviews import cite, draft, drafting, finding
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from circle_hub.references import Citable, Content, Held, children
+from circle_hub.references import Citable, Content, DocumentHandle, children
 from circle_hub_contracts import HubError
 
 REF = "src:0123456789abcdef"
@@ -25,7 +25,7 @@ MANUAL = pdf(
 
 def citable(data, name="a.pdf"):
     content = Content(parsed(name, data))
-    return Citable([Held(REF, REF[4:] * 4, name, "key", lambda: content)])
+    return Citable([DocumentHandle(REF, REF[4:] * 4, name, "key", lambda: content)])
 
 
 def narrowed(source, quote, place=""):

@@ -10,7 +10,7 @@ from hub_documents import ods, ods_row, parsed, refusal, repeated
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from circle_hub_plugins.parsers.number_formats import shown_number
+from circle_hub_plugins.parsers.sheets.number_formats import shown_number
 
 SHOWN = [
     ("0%", 0.15, "15%"),

@@ -53,7 +53,7 @@ def authors_workbook():
     sheet.add_data_validation(DataValidation("list", '"a,b"', sqref="A2:A9"))
     chart = BarChart()
     chart.add_data(Reference(sheet, 4, 2, 4, 3))
-    book.create_sheet("Chart").add_chart(chart)
+    book.create_sheet("TargetMap").add_chart(chart)
     book.save(file)
 
     def with_its_value(xml):

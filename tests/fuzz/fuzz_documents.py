@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 
 import circle_hub_pack_change_review as changes
 from circle_hub.packs.folder_reading import Batch
-from circle_hub.references import Citable, Content, Held, Place, children, text_at
+from circle_hub.references import Citable, Content, DocumentHandle, Place, children, text_at
 from circle_hub.tools import as_text, page
 from circle_hub_contracts import (
     CaseTemplate,
@@ -60,7 +60,7 @@ def _parsed(suffix, data):
 
 def _held(document):
     content = Content(document)
-    return Held(REF, REF[4:] * 4, "a", "key", lambda: content)
+    return DocumentHandle(REF, REF[4:] * 4, "a", "key", lambda: content)
 
 
 def _browse(document, selectors=()):

@@ -135,9 +135,9 @@ def test_a_pack_whose_wheels_were_not_kept_is_frozen_after_one_more_install(hub,
     path = pack_wheel(tmp_path, "early")
     install(hub, path)
     with hub.store.write() as connection:  # As release 1.0.0 left it.
-        shelf = pointers.get(connection, "pack/early")
-        del shelf["versions"]["1.0"]["wheels"], shelf["index"]
-        pointers.put(connection, "pack/early", shelf)
+        pack_entry = pointers.get(connection, "pack/early")
+        del pack_entry["versions"]["1.0"]["wheels"], pack_entry["index"]
+        pointers.put(connection, "pack/early", pack_entry)
     with pytest.raises(HubError, match="before the Hub kept wheels"):
         freeze(hub)
     install(hub, path)

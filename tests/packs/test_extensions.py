@@ -85,7 +85,7 @@ def test_a_wheel_adds_a_rule_for_those_it_is_assigned_to(hub, having, member_of)
 def test_every_format_of_report_names_it(hub, having):
     run = hub.runs.get(hub.operator.user, checking(having("named"), plain_map(), "a.km").run)
     for kind in ReportFormat:
-        data = export(hub.dossiers.dossier_of(run, Language.EN), kind.value).data
+        data = export(hub.report_gatherer.report_data_of(run, Language.EN), kind.value).data
         if not kind.is_text:
             archive = ZipFile(io.BytesIO(data))
             data = b"".join(map(archive.read, archive.namelist()))

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from circle_hub.cli.targets import Flags, TargetChecker
+from circle_hub.cli.cases.targets import Flags, TargetChecker
 
 
 def checked_at(hub, caller, path, fresh=False, **flags):

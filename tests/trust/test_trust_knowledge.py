@@ -13,7 +13,7 @@ from hub_programs import ROOT
 from hub_reviews import begin, cite, codes, drafting
 from hub_wheels import wheel
 
-from circle_hub.knowledge.placements import Placements
+from circle_hub.knowledge.placements import StoredPlacements
 from circle_hub.records import Kind
 from circle_hub.tools import Channel
 from circle_hub_pack_famx import samples
@@ -174,14 +174,14 @@ def test_a_section_is_filed_once_after_a_failure_and_by_a_repeated_run(
 
     expiry = placement("Expiry", "Quiet links")
     result = {"placements": [expiry, expiry, placement("slb timeout", "Sets it once.")]}
-    add = Placements.add
+    add = StoredPlacements.add
 
     def add_and_die(*arguments):
         add(*arguments)
         raise SystemExit
 
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(Placements, "add", add_and_die)
+        patch.setattr(StoredPlacements, "add", add_and_die)
         channel = Channel(served.admin.local_caller(member.name))
         served.admin.tools.call(
             "submit_result", {"run": first.run, "result": result, "model": "m"}, channel

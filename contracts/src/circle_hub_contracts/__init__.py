@@ -2,11 +2,7 @@
 
 from .caching import cached_property
 from .codes import Code, Reason
-from .criteria import CriterionChange, Direction, Ruling
-from .devices import CommandClass, Device, DeviceMode, Executor, Frame, Identity, Output
 from .documents import Document, Format, Member, Prose, Sheet, Table, offsets_of
-from .examples import Example, ExampleCall, ExampleFile, Examples, ExampleStep
-from .execution import Execution, LineResult, Phase, Repetition, Routine, Script, ScriptLine, Trial
 from .findings import (
     CaseName,
     FindingChange,
@@ -16,7 +12,40 @@ from .findings import (
     FindingStatus,
     TrackedFinding,
 )
-from .grammar import (
+from .items import Block, Fact, Item, Items, Projection, Remark
+from .limits import MIB, Limits
+from .needs import Answers, Needs, Query, QueryKind
+from .outline import FLOATING, IMAGE, LABELLED, MARKERS, PARAGRAPH, SUMMARY, Outline, lines_selector
+from .packs.criteria import CriterionChange, Direction, Ruling
+from .packs.examples import Example, ExampleCall, ExampleFile, Examples, ExampleStep
+from .packs.house_rules import CHECKS, OTHER_FIELD, RULES_PARAMETER, HouseRule, RuleScope
+from .packs.manifest import (
+    API_VERSION,
+    CATALOG_CHECK,
+    Group,
+    Manifest,
+    PackTemplate,
+    Product,
+    ReadingChoices,
+    Refutation,
+    Requirement,
+    Task,
+)
+from .packs.planting import Planted, PlantedFault
+from .packs.rules import Rule, RuleExample
+from .problems import HubError, Problem, RecoverableError, pointer
+from .products.devices import CommandClass, Device, DeviceMode, Executor, Frame, Identity, Output
+from .products.execution import (
+    Execution,
+    LineResult,
+    Phase,
+    Repetition,
+    Routine,
+    Script,
+    ScriptLine,
+    Trial,
+)
+from .products.grammar import (
     AnyOrder,
     Command,
     Keyword,
@@ -30,8 +59,7 @@ from .grammar import (
     Value,
     ValueType,
 )
-from .house_rules import CHECKS, OTHER_FIELD, RULES_PARAMETER, HouseRule, RuleScope
-from .indexing import (
+from .products.indexing import (
     BuildDifference,
     Definition,
     Filed,
@@ -42,28 +70,31 @@ from .indexing import (
     Linked,
     Redefinition,
 )
-from .items import Block, Fact, Item, Items, Projection, Remark
-from .knowledge import BuildFile, BuildName, CaseTemplate, Entry, Filing, PackSettings, Produced
-from .limits import MIB, Limits
-from .manifest import (
-    API_VERSION,
-    CATALOG_CHECK,
-    Group,
-    Manifest,
-    PackTemplate,
-    Product,
-    ReadingChoices,
-    Refutation,
-    Requirement,
-    Task,
+from .products.knowledge import (
+    BuildFile,
+    BuildName,
+    CaseTemplate,
+    Entry,
+    Filing,
+    PackSettings,
+    Produced,
 )
-from .needs import Answers, Needs, Query, QueryKind
-from .outline import FLOATING, IMAGE, LABELLED, MARKERS, PARAGRAPH, SUMMARY, Outline, lines_selector
-from .planting import Planted, PlantedFault
-from .problems import HubError, Problem, RecoverableError, pointer
+from .products.syncing import Listings, PlannedBuild, PlannedFile, SyncPlan, SyncStatus
+from .products.systems import (
+    BatchStep,
+    Envelope,
+    Listed,
+    Login,
+    Read,
+    Reply,
+    Route,
+    Setting,
+    Step,
+    System,
+    Transform,
+)
 from .references import SHORT_DIGEST, Reference, Scheme, at_place, selector, short_ref
 from .reports import Annotation, Report, ReportTable, Section, Standing
-from .rules import Rule, RuleExample
 from .runs import (
     Author,
     Checked,
@@ -81,20 +112,6 @@ from .runs import (
     Violation,
 )
 from .shape import JsonObject, Shape
-from .syncing import Listings, PlannedBuild, PlannedFile, SyncPlan, SyncStatus
-from .systems import (
-    BatchStep,
-    Envelope,
-    Listed,
-    Login,
-    Read,
-    Reply,
-    Route,
-    Setting,
-    Step,
-    System,
-    Transform,
-)
 from .text import Language, Term, Text
 from .translation import Messages
 from .vocabulary import (

@@ -40,7 +40,7 @@ from .admin import (
     Syncing,
     Topics,
 )
-from .builtin import PLACE_TASK, REFERRAL_TASK, Placing, Referrals, built_in_packs
+from .builtin import PLACE_TASK, REFERRAL_TASK, PlacementTask, Referrals, built_in_packs
 from .connectors import Connectors, Fetched
 from .devices import Lab
 from .documents import Documents, Search
@@ -67,7 +67,7 @@ from .operations import Operations, Reviews
 from .packs import Packs
 from .proof import require_shared_keys
 from .records import OPERATOR, Accounts, Clock, ShapeStore, Store, system_clock
-from .reports import Dossiers, Layouts
+from .reports import Layouts, ReportGatherer
 from .runs import (
     Decisions,
     Driver,
@@ -97,7 +97,7 @@ from .tools import (
     Places,
     Receipts,
     ReferenceResolver,
-    Rests,
+    Remainders,
     RunDescriptions,
     TaskList,
     Toolbox,
@@ -359,8 +359,8 @@ class Hub:
         )
 
     @cached_property
-    def placing(self) -> Placing:
-        return Placing(self.knowledge)
+    def placing(self) -> PlacementTask:
+        return PlacementTask(self.knowledge)
 
     @cached_property
     def gate(self) -> Gate:
@@ -372,7 +372,7 @@ class Hub:
             self.store,
             self.runs,
             self.conclusions,
-            self.rests,
+            self.remainders,
             self.next_calls,
             self.task_list,
             self.uploads,
@@ -387,8 +387,8 @@ class Hub:
         return BedList(self.store, self.accounts, self.packs, self.lab)
 
     @cached_property
-    def rests(self) -> Rests:
-        return Rests(self.store, self.runs)
+    def remainders(self) -> Remainders:
+        return Remainders(self.store, self.runs)
 
     @cached_property
     def advice(self) -> Advice:
@@ -431,7 +431,7 @@ class Hub:
             self.knowledge,
             self.runs,
             self.executions,
-            self.rests,
+            self.remainders,
             self.advice,
             self.next_calls,
             self.views,
@@ -476,12 +476,12 @@ class Hub:
             self.conclusions,
             self.descriptions,
             self.run_search,
-            self.dossiers,
+            self.report_gatherer,
         )
 
     @cached_property
     def run_pages(self) -> RunPages:
-        return RunPages(self.runs, self.grants, self.run_search, self.dossiers)
+        return RunPages(self.runs, self.grants, self.run_search, self.report_gatherer)
 
     @cached_property
     def run_search(self) -> RunSearch:
@@ -514,7 +514,7 @@ class Hub:
             self.offers,
             self.runs,
             self.finding_lists,
-            self.dossiers,
+            self.report_gatherer,
         )
 
     @cached_property
@@ -716,8 +716,8 @@ class Hub:
         return Layouts(self.runs, self.verifications, self.finding_lists, self.pack_calls)
 
     @cached_property
-    def dossiers(self) -> Dossiers:
-        return Dossiers(
+    def report_gatherer(self) -> ReportGatherer:
+        return ReportGatherer(
             self.store,
             self.shapes,
             self.packs,

@@ -6,7 +6,7 @@ from .beds import BedAdmin, revocations
 from .computed_runs import RUN_JOB, ComputedRuns
 from .dependents import Dependents
 from .doctor import Doctor
-from .identities import Identities, Identity
+from .identities import Identities, ProviderIdentity
 from .indexing import Indexing
 from .integrity import Integrity, verify_bundle
 from .job_times import NOW, next_time
@@ -36,7 +36,6 @@ __all__ = [
     "Dependents",
     "Doctor",
     "Identities",
-    "Identity",
     "Indexing",
     "Integrity",
     "Job",
@@ -46,6 +45,7 @@ __all__ = [
     "PackDeployments",
     "PackUpgrades",
     "People",
+    "ProviderIdentity",
     "ResourceAdmin",
     "ResourceStatus",
     "Schedule",

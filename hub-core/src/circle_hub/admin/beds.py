@@ -11,7 +11,7 @@ from circle_hub_contracts import Identity, JsonObject, Text
 
 from ..access import Audit, Caller, require_admin
 from ..connectors import Connectors, require_valid_name
-from ..devices import Bed, DeviceError, Lab, Station, authorizations, leases
+from ..devices import Bed, BedSetup, DeviceError, Lab, authorizations, leases
 from ..execution import BedList
 from ..knowledge import Knowledge
 from ..records import Accounts, Store, timestamp
@@ -97,7 +97,7 @@ class BedAdmin:
             if pin and found.names:
                 self.change_bed(caller, name, settings={"identity": found.names[0]})
                 station = self._station(lab.bed(name))
-            lab.hold_to_identity(station, found)
+            lab.require_identity(station, found)
         except DeviceError as error:
             problem = {"reason": error.reason.value, "message": error.detail.to(caller.language)}
         return {"name": name, **found.model_dump(mode="json"), "problem": problem and {**problem}}
@@ -139,7 +139,7 @@ class BedAdmin:
         require_admin(caller)
         user, bed, wanted = self.accounts.named(user_name), self.lab.bed(bed_name), _listed(classes)
         station = self._station(bed)
-        _hold_to_classes(station, wanted, bed.classes)
+        _require_usable_classes(station, wanted, bed.classes)
         given = authorizations.Authorization(
             user=user.id,
             bed=bed.name,
@@ -174,7 +174,7 @@ class BedAdmin:
 
     def _save(self, caller: Caller, action: str, before: Bed | None, bed: Bed) -> JsonObject:
         station = self._station(bed)
-        _hold_to_classes(station, bed.classes, [each.id for each in station.guard.classes])
+        _require_usable_classes(station, bed.classes, [each.id for each in station.guard.classes])
         has_moved = before is not None and self.lab.beds.origin(before) != station.origin
         users = self.lab.authorized(bed.name) if has_moved else []
         about: JsonObject = {"revoked": {bed.name: [*users]}} if users else {}
@@ -184,7 +184,7 @@ class BedAdmin:
             self.lab.beds.swap(connection, before, bed)
         return self.bed_list.described(caller, bed) | about
 
-    def _station(self, bed: Bed) -> Station:
+    def _station(self, bed: Bed) -> BedSetup:
         return self.lab.station(bed, self.knowledge.lock(bed.product, bed.build))
 
     def _after(self, duration: str) -> str:
@@ -204,7 +204,9 @@ def revocations(saved: JsonObject) -> list[Text]:
     ]
 
 
-def _hold_to_classes(station: Station, wanted: Sequence[str], possible: Sequence[str]) -> None:
+def _require_usable_classes(
+    station: BedSetup, wanted: Sequence[str], possible: Sequence[str]
+) -> None:
     """The probes are sent before any step, so nothing can run without their class."""
     if not wanted:
         raise MESSAGES.error("classes_missing", known=",".join(possible))

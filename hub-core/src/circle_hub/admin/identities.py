@@ -12,7 +12,7 @@ _ACCOUNT_OF, _IDENTITY_OF = "identity/", "identity-of/"
 
 
 @dataclass(frozen=True, slots=True)
-class Identity:
+class ProviderIdentity:
     issuer: str
     subject: str
     """Unlike the name, it never changes and never passes to another person."""
@@ -26,7 +26,7 @@ class Identities:
     accounts: Accounts
     audit: Audit
 
-    def admit(self, identity: Identity) -> User:
+    def admit(self, identity: ProviderIdentity) -> User:
         """The admin's lists are asked at every sign-in. The account is settled at the first."""
         settings = self.store.settings
         is_named = _lower(identity.name) in map(_lower, settings.oidc_users)
@@ -48,7 +48,7 @@ class Identities:
                 pointers.put(connection, key, None)
                 pointers.put(connection, _IDENTITY_OF + user.id, None)
 
-    def _link(self, identity: Identity, key: str, is_named: bool) -> User:
+    def _link(self, identity: ProviderIdentity, key: str, is_named: bool) -> User:
         """A group's member may have chosen their own name, so it gives them no existing account."""
         same = [each for each in self.accounts.all() if _lower(each.name) == _lower(identity.name)]
         taken = MESSAGES.error("identity_name_taken", name=identity.name[:80])

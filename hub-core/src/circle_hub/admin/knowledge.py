@@ -11,7 +11,7 @@ from circle_hub_plugins.local import printable, read_local
 
 from ..access import Audit, Caller, Offers, require_admin
 from ..documents import Search
-from ..knowledge import BuildInfo, Incoming, Knowledge, Lock
+from ..knowledge import BuildInfo, Incoming, Knowledge, LockedBuild
 from ..packs import Packs
 from ..tools import search_nodes
 from ..wording import MESSAGES
@@ -162,7 +162,7 @@ class KnowledgeAdmin:
             "total": nodes.count,
         }
 
-    def _lock(self, caller: Caller, product: str | None, build: str | None) -> Lock:
+    def _lock(self, caller: Caller, product: str | None, build: str | None) -> LockedBuild:
         self.offers.require_knowledge(caller.user)
         return self.knowledge.lock(product, build)
 

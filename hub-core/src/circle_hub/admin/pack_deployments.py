@@ -17,16 +17,16 @@ from ..packs import (
     Installed,
     Installer,
     InstallRequest,
+    PackChange,
+    PackEntry,
     Packs,
     PackVersion,
-    Shelf,
-    ShelfChange,
     Wheel,
 )
 from ..records import Store, pointers, sha256
 from ..runs import defaults_pointer
 from ..wording import MESSAGES
-from .packs import hold_to_schemas
+from .packs import require_valid_defaults
 
 
 class SyncAction(Term):
@@ -70,14 +70,16 @@ class PackDeployments:
 
     def freeze(self, caller: Caller, wheels: Path | None = None) -> Deployment:
         require_admin(caller)
-        listing, shelves = self.packs.roster.listing(recheck=True), self._team_shelves()
+        listing, pack_entries = self.packs.registry.listing(recheck=True), self._team_shelves()
         for each in listing.broken:
-            is_in_force = each.name not in shelves or shelves[each.name].active == each.version
+            is_in_force = (
+                each.name not in pack_entries or pack_entries[each.name].active == each.version
+            )
             if is_in_force and not each.owner and each.name not in listing.active:
                 raise MESSAGES.error("freeze_broken", name=each.name, problem=each.problem)
         packs = {
             name: self._frozen(
-                pack, shelves[name].versions[pack.version] if pack.files.folder else None
+                pack, pack_entries[name].versions[pack.version] if pack.files.folder else None
             )
             for name, pack in listing.active.items()
             if not pack.owner
@@ -91,15 +93,15 @@ class PackDeployments:
     ) -> list[JsonObject]:
         """The differences. A dry run finds them without fetching anything."""
         require_admin(caller)
-        shelves, installer = self._team_shelves(), self.installer_for(caller)
-        steps = list(self._steps(wanted, shelves))
+        pack_entries, installer = self._team_shelves(), self.installer_for(caller)
+        steps = list(self._steps(wanted, pack_entries))
         shown = [step.shown() for step in steps]
         if dry_run or all(step.action is SyncAction.LEAVE for step in steps):
             return shown
         if blocked := [step.name for step in steps if step.action is SyncAction.BLOCKED]:
             raise MESSAGES.error("sync_blocked", names=", ".join(blocked))
         with ExitStack() as stack:
-            changes: list[ShelfChange] = []
+            changes: list[PackChange] = []
             staged, kinds = [], {}
             for step in steps:
                 if step.action in (SyncAction.INSTALL, SyncAction.REPLACE):
@@ -110,13 +112,15 @@ class PackDeployments:
                 elif step.action is SyncAction.ACTIVATE:
                     frozen = wanted.packs[step.name]
                     version = None if frozen.source == BESIDE else frozen.version
-                    changes.append(installer.activation(step.name, version, shelves[step.name]))
+                    changes.append(
+                        installer.activation(step.name, version, pack_entries[step.name])
+                    )
                 elif step.action is SyncAction.REMOVE:
-                    changes.append(installer.removal(step.name, None, shelves[step.name]))
+                    changes.append(installer.removal(step.name, None, pack_entries[step.name]))
             for step in steps:
                 if step.action is SyncAction.CONFIGURE:
                     frozen = wanted.packs[step.name]
-                    known = [each.pack for each in staged] + self.packs.roster.versions_of(
+                    known = [each.pack for each in staged] + self.packs.registry.versions_of(
                         step.name
                     )
                     kinds[step.name] = _checked_kind(step.name, frozen, known)
@@ -127,27 +131,27 @@ class PackDeployments:
                 self.audit.add(connection, caller, "pack.sync", changes=shown)
         return shown
 
-    def _steps(self, wanted: Deployment, shelves: dict[str, Shelf]) -> Iterator[_Step]:
-        listing = self.packs.roster.listing(recheck=True)
+    def _steps(self, wanted: Deployment, pack_entries: dict[str, PackEntry]) -> Iterator[_Step]:
+        listing = self.packs.registry.listing(recheck=True)
         beside = {
             p.name: p for p in (*listing.inactive, *listing.active.values()) if not p.files.folder
         }
-        for name in sorted({*wanted.packs, *shelves, *beside}):
-            frozen, shelf, active = (
+        for name in sorted({*wanted.packs, *pack_entries, *beside}):
+            frozen, pack_entry, active = (
                 wanted.packs.get(name),
-                shelves.get(name),
+                pack_entries.get(name),
                 listing.active.get(name),
             )
-            now = active.version if active else shelf.active if shelf else None
+            now = active.version if active else pack_entry.active if pack_entry else None
             if frozen is None:
-                if shelf:
+                if pack_entry:
                     yield _Step(name, SyncAction.REMOVE, now, None)
                 if other := beside.get(name):
                     # An extension applies to every admin's runs, so their findings would differ.
                     action = SyncAction.BLOCKED if other.manifest.extends else SyncAction.LEAVE
                     yield _Step(name, action, other.version, None)
                 continue
-            if needed := _action_for(frozen, shelf, beside.get(name)):
+            if needed := _action_for(frozen, pack_entry, beside.get(name)):
                 yield _Step(name, needed, now, frozen.version)
             if _spelled(saved := self._defaults(name)) != _spelled(frozen.defaults):
                 yield _Step(name, SyncAction.CONFIGURE, saved, frozen.defaults)
@@ -180,8 +184,10 @@ class PackDeployments:
         except OSError as error:
             raise MESSAGES.error("wheels_not_written", path=folder, cause=error.strerror) from None
 
-    def _team_shelves(self) -> dict[str, Shelf]:
-        return {name: s for name, s in self.packs.roster.shelved.all().items() if not s.owner}
+    def _team_shelves(self) -> dict[str, PackEntry]:
+        return {
+            name: s for name, s in self.packs.registry.installed_packs.all().items() if not s.owner
+        }
 
     def _defaults(self, name: str) -> JsonObject:
         with self.store.read() as connection:
@@ -190,20 +196,20 @@ class PackDeployments:
 
 
 def _action_for(
-    frozen: FrozenPack, shelf: Shelf | None, beside: PackVersion | None
+    frozen: FrozenPack, pack_entry: PackEntry | None, beside: PackVersion | None
 ) -> SyncAction | None:
     if frozen.source == BESIDE:
         if not beside or (beside.version, beside.digest) != (frozen.version, frozen.sha256):
             return SyncAction.BLOCKED
-        return SyncAction.ACTIVATE if shelf and shelf.active else None
-    if shelf is None or (installed := shelf.versions.get(frozen.version)) is None:
+        return SyncAction.ACTIVATE if pack_entry and pack_entry.active else None
+    if pack_entry is None or (installed := pack_entry.versions.get(frozen.version)) is None:
         return SyncAction.INSTALL
     if set(installed.wheels) != set(frozen.wheels):
         return SyncAction.REPLACE
-    return None if shelf.active == frozen.version else SyncAction.ACTIVATE
+    return None if pack_entry.active == frozen.version else SyncAction.ACTIVATE
 
 
-def _with_index_of_file(change: ShelfChange) -> ShelfChange:
+def _with_index_of_file(change: PackChange) -> PackChange:
     """A later `pack upgrade` asks the index that the file names, or none."""
     assert change.after and change.version
     index = change.after.versions[change.version].wheels[0].index
@@ -222,7 +228,7 @@ def _checked_kind(name: str, frozen: FrozenPack, known: Sequence[PackVersion]) -
     if pack is None:
         raise MESSAGES.error("pack_version_unknown", name=name, known="-")
     if pack.manifest.kind is not PackKind.PRODUCT:
-        hold_to_schemas(pack, frozen.defaults)
+        require_valid_defaults(pack, frozen.defaults)
     elif wrong := [key for key, value in frozen.defaults.items() if not isinstance(value, str)]:
         raise MESSAGES.error("deployment_wrong", cause=f"packs.{name}.defaults.{wrong[0]}")
     return pack.manifest.kind

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from circle_hub_contracts import JsonObject, Language, RecoverableError
 
 from ..access import Caller, require_admin
-from ..packs import Installer, InstallRequest, Packs, Shelf, Staged, changes_since
+from ..packs import Installer, InstallRequest, PackEntry, Packs, Staged, changes_since
 from ..wording import MESSAGES, problem_json
 
 
@@ -19,12 +19,12 @@ class PackUpgrades:
     def outdated(self, caller: Caller) -> list[JsonObject]:
         """One index that fails does not hide what the others have."""
         rows: list[JsonObject] = []
-        for name, shelf in self._followed(caller, None):
-            row = _row(name, shelf)
+        for name, pack_entry in self._followed(caller, None):
+            row = _row(name, pack_entry)
             try:
                 with ExitStack() as stack:
-                    if staged := self._newer(caller, shelf, stack, row):
-                        rows.append(row | self._changes(staged, shelf, caller.language))
+                    if staged := self._newer(caller, pack_entry, stack, row):
+                        rows.append(row | self._changes(staged, pack_entry, caller.language))
             except RecoverableError as error:
                 errors = [problem_json(each, caller.language) for each in error.problems]
                 rows.append(row | {"errors": [*errors]})
@@ -36,10 +36,10 @@ class PackUpgrades:
         """All or none. `approve` is shown what would change, before anything does."""
         with ExitStack() as stack:
             rows, ready = [], []
-            for each, shelf in self._followed(caller, name):
-                row = _row(each, shelf)
-                if staged := self._newer(caller, shelf, stack, row):
-                    rows.append(row | self._changes(staged, shelf, caller.language))
+            for each, pack_entry in self._followed(caller, name):
+                row = _row(each, pack_entry)
+                if staged := self._newer(caller, pack_entry, stack, row):
+                    rows.append(row | self._changes(staged, pack_entry, caller.language))
                     ready.append(staged)
             is_approved = bool(rows) and approve(rows)
             if is_approved:
@@ -48,13 +48,17 @@ class PackUpgrades:
                     pass
         return [row | {"upgraded": is_approved} for row in rows]
 
-    def _followed(self, caller: Caller, name: str | None) -> Iterator[tuple[str, Shelf]]:
+    def _followed(self, caller: Caller, name: str | None) -> Iterator[tuple[str, PackEntry]]:
         require_admin(caller)
-        shelves = sorted(self.packs.roster.shelved.all().items())
-        followed = {each: shelf for each, shelf in shelves if shelf.index and shelf.active}
-        for each, shelf in followed.items():
-            if name in (None, each, _distribution(shelf)):
-                yield each, shelf
+        pack_entries = sorted(self.packs.registry.installed_packs.all().items())
+        followed = {
+            each: pack_entry
+            for each, pack_entry in pack_entries
+            if pack_entry.index and pack_entry.active
+        }
+        for each, pack_entry in followed.items():
+            if name in (None, each, _distribution(pack_entry)):
+                yield each, pack_entry
                 if name:
                     return
         if name:
@@ -62,18 +66,20 @@ class PackUpgrades:
             raise MESSAGES.error("pack_has_no_index", name=name[:80], known=known)
 
     def _newer(
-        self, caller: Caller, shelf: Shelf, stack: ExitStack, row: JsonObject
+        self, caller: Caller, pack_entry: PackEntry, stack: ExitStack, row: JsonObject
     ) -> Staged | None:
         """Notes the version in `row` first, so that one which is then refused is named."""
-        assert shelf.index and shelf.active
-        installer, distribution = self.installer_for(caller), _distribution(shelf)
-        latest = row["latest"] = installer.newer_on_index(distribution, shelf.active, shelf.index)
-        wanted = InstallRequest(f"{distribution}=={latest}", index=shelf.index)
+        assert pack_entry.index and pack_entry.active
+        installer, distribution = self.installer_for(caller), _distribution(pack_entry)
+        latest = row["latest"] = installer.newer_on_index(
+            distribution, pack_entry.active, pack_entry.index
+        )
+        wanted = InstallRequest(f"{distribution}=={latest}", index=pack_entry.index)
         return stack.enter_context(installer.staged(wanted)) if latest else None
 
-    def _changes(self, staged: Staged, shelf: Shelf, language: Language) -> JsonObject:
-        known = self.packs.roster.versions_of(staged.pack.name)
-        changes = changes_since(str(shelf.active), staged.pack, known)
+    def _changes(self, staged: Staged, pack_entry: PackEntry, language: Language) -> JsonObject:
+        known = self.packs.registry.versions_of(staged.pack.name)
+        changes = changes_since(str(pack_entry.active), staged.pack, known)
         return {
             "criterion_changes": [
                 {"version": c.version, "direction": c.direction.value, "what": c.what.to(language)}
@@ -82,15 +88,15 @@ class PackUpgrades:
         }
 
 
-def _distribution(shelf: Shelf) -> str:
-    return next(iter(shelf.versions.values())).distribution
+def _distribution(pack_entry: PackEntry) -> str:
+    return next(iter(pack_entry.versions.values())).distribution
 
 
-def _row(name: str, shelf: Shelf) -> JsonObject:
+def _row(name: str, pack_entry: PackEntry) -> JsonObject:
     known: JsonObject = {
         "name": name,
-        "version": shelf.active,
+        "version": pack_entry.active,
         "latest": None,
-        "index": shelf.index,
+        "index": pack_entry.index,
     }
     return known | {"criterion_changes": [], "errors": []}

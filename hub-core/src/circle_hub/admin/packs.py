@@ -36,7 +36,7 @@ class PackAdmin:
 
     def list_packs(self, caller: Caller) -> list[JsonObject]:
         """Every version for an admin; for a member, those of the packs that they may use."""
-        listing = self.packs.roster.listing(recheck=True)
+        listing = self.packs.registry.listing(recheck=True)
         owners = self.accounts.names()
 
         def working(pack: PackVersion) -> JsonObject:
@@ -114,12 +114,12 @@ class PackAdmin:
         return self._row(caller, installed.name, installed.version) | {"wheel": installed.wheel}
 
     def activate(self, caller: Caller, name: str, version: str) -> JsonObject:
-        self._hold_to_keeper(caller, name)
+        self._require_owner_or_admin(caller, name)
         self.installer_for(caller).activate(name, version)
         return self._row(caller, name, version)
 
     def remove(self, caller: Caller, name: str, version: str | None = None) -> JsonObject:
-        self._hold_to_keeper(caller, name)
+        self._require_owner_or_admin(caller, name)
         return {"name": name, "removed": [*self.installer_for(caller).remove(name, version)]}
 
     def configure_typed(self, caller: Caller, name: str, texts: Mapping[str, str]) -> JsonObject:
@@ -132,7 +132,7 @@ class PackAdmin:
 
     def configure(self, caller: Caller, name: str, changes: JsonObject) -> JsonObject:
         """A workflow's default parameters, or a product's tables. Null takes a default back."""
-        self._hold_to_keeper(caller, name)
+        self._require_owner_or_admin(caller, name)
         pack = self.packs.named(name)
         if pack is None:
             raise MESSAGES.error("pack_version_unknown", name=name, known="-")
@@ -150,7 +150,7 @@ class PackAdmin:
                 values = {"key": unknown[0][:200], "known": ", ".join(known) or "-"}
                 raise MESSAGES.error("pack_setting_unknown", pack=name, **values)
             saved = {key: value for key, value in (saved | changes).items() if value is not None}
-            hold_to_schemas(pack, saved)
+            require_valid_defaults(pack, saved)
             with self.audit.recorded(
                 caller, "pack.configure", pack=name, settings=saved
             ) as connection:
@@ -190,14 +190,14 @@ class PackAdmin:
         )
         return [*offered.values(), *(pack for pack in others if pack.name not in offered)]
 
-    def _hold_to_keeper(self, caller: Caller, name: str) -> None:
-        shelf = self.packs.roster.shelved.all().get(name)
-        if not (shelf and shelf.owner == caller.user.id):
+    def _require_owner_or_admin(self, caller: Caller, name: str) -> None:
+        pack_entry = self.packs.registry.installed_packs.all().get(name)
+        if not (pack_entry and pack_entry.owner == caller.user.id):
             require_admin(caller)
 
     def installer_for(self, caller: Caller) -> Installer:
         return Installer(
-            self.packs.roster, caller.provenance(None), self._login_at, self.index.packs_in_use
+            self.packs.registry, caller.provenance(None), self._login_at, self.index.packs_in_use
         )
 
     def _login_at(self, index: str) -> tuple[str, str] | None:
@@ -219,7 +219,7 @@ def _parameters(pack: PackVersion) -> list[str]:
     return sorted({name for each in schemas for name in each.get("properties", ())})
 
 
-def hold_to_schemas(pack: PackVersion, values: JsonObject) -> None:
+def require_valid_defaults(pack: PackVersion, values: JsonObject) -> None:
     """Each value must suit every task that has such a parameter, and some task must."""
     schemas: list[Any] = [task.parameters_schema for task in pack.manifest.tasks]
     known: dict[str, object] = {name: {} for name in _parameters(pack)}

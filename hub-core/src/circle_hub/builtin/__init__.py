@@ -1,7 +1,7 @@
 """The tasks that come with the Hub. They are its own code, so no worker runs them."""
 
-from .placements import Placing
+from .placements import PlacementTask
 from .referrals import REFERRAL_TASK, TOPICS, Referrals
 from .tasks import PLACE_TASK, built_in_packs
 
-__all__ = ["PLACE_TASK", "REFERRAL_TASK", "TOPICS", "Placing", "Referrals", "built_in_packs"]
+__all__ = ["PLACE_TASK", "REFERRAL_TASK", "TOPICS", "PlacementTask", "Referrals", "built_in_packs"]

@@ -17,7 +17,7 @@ from circle_hub_contracts import (
     short_ref,
 )
 
-from ..knowledge import Knowledge, Lock
+from ..knowledge import Knowledge, LockedBuild
 from ..records import Provenance
 from ..runs import Driver, Run, RunInputs, Setup
 from ..wording import MESSAGES
@@ -25,10 +25,10 @@ from .tasks import Placement
 
 
 @dataclass(frozen=True)
-class Placing(Driver):
+class PlacementTask(Driver):
     knowledge: Knowledge
 
-    def prepare(self, setup: Setup, asked: Lock | None, earlier: RunInputs | None) -> Setup:
+    def prepare(self, setup: Setup, asked: LockedBuild | None, earlier: RunInputs | None) -> Setup:
         if setup.lock is None:
             raise MESSAGES.error("one_required", "/build", names="product, build")
         return setup
@@ -82,6 +82,6 @@ class Placing(Driver):
         return faults
 
 
-def _lock(run: Run) -> Lock:
+def _lock(run: Run) -> LockedBuild:
     assert run.inputs.lock is not None
     return run.inputs.lock

@@ -17,7 +17,7 @@ from ..documents import Search
 from ..evidence import Originals
 from ..knowledge import Knowledge
 from ..records import Accounts, Store, User, pointers
-from ..references import Held, terms, words
+from ..references import DocumentHandle, terms, words
 from ..runs import Driver, Run, RunFilter, Runs
 
 REFERRAL_TASK, TOPICS = "referral.ask", "topics/"
@@ -93,7 +93,7 @@ class Referrals(Driver):
             ):
                 yield {"ref": hit.ref, "title": hit.title, "text": text}
 
-    def _readable(self, asker: User) -> list[Held]:
+    def _readable(self, asker: User) -> list[DocumentHandle]:
         documents = self.originals.documents_of(asker)
         if self.offers.may_read_knowledge(asker):
             current = (build for build in self.knowledge.builds() if build.current)

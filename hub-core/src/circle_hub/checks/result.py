@@ -108,7 +108,7 @@ class ResultChecker:
                 "ref": hit.place.ref,
                 "holds": True,
                 "item": None if item is None else self.items.ids[item],
-                "source": self.sources[place.held.ref],
+                "source": self.sources[place.handle.ref],
                 "before": before,
                 "exact": hit.exact,
                 "after": after,
@@ -124,7 +124,10 @@ class ResultChecker:
             errors += error.placed(at).problems
             return cited
         mark.value["ref"] = whole.ref
-        found = {"in_target": self.citable.in_target(whole), "source": self.sources[whole.held.ref]}
+        found = {
+            "in_target": self.citable.in_target(whole),
+            "source": self.sources[whole.handle.ref],
+        }
         return cited.model_copy(update={"ref": whole.ref, "holds": True, **found})
 
     def _require_in_block(self, place: Place) -> None:

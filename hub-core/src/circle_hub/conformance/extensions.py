@@ -92,10 +92,10 @@ class _Player:
 
     def _listed(self, name: str, text: str) -> BoundSource:
         digest = self.hub.store.objects.put(text.encode())
-        held = self.hub.documents.parse(digest, name, self.offer.pack)
+        handle = self.hub.documents.parse(digest, name, self.offer.pack)
         group = self.offer.task.requirements_group
-        source = Source(ref=held.ref, document_id=digest[:SHORT_DIGEST], name=name, group=group)
-        return BoundSource(source=source, digest=digest, key=held.key)
+        source = Source(ref=handle.ref, document_id=digest[:SHORT_DIGEST], name=name, group=group)
+        return BoundSource(source=source, digest=digest, key=handle.key)
 
     def finds(self, rule: Rule, example: RuleExample, text: str) -> bool:
         facts = self.read(example.name, text, example).facts

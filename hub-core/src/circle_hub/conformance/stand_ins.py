@@ -20,10 +20,10 @@ from circle_hub_contracts import (
     Text,
 )
 
-from ..devices import Bed, Guard, Heard, Lab, Station
+from ..devices import Bed, BedSetup, DeviceOutput, Guard, Lab
 from ..hub import Hub
-from ..knowledge import Knowledge, Lock
-from ..references import Content, Held
+from ..knowledge import Knowledge, LockedBuild
+from ..references import Content, DocumentHandle
 from ..wording import MESSAGES
 
 _NAME = "example"
@@ -42,10 +42,10 @@ def standing_in(hub: Hub, example: Example) -> Hub:
 class _Catalog:
     answers: Sequence[CommandAnswer]
 
-    def lock(self, product: str | None, build: str | None) -> Lock:
-        return Lock(product=_NAME, build=_NAME, root="0" * 64)
+    def lock(self, product: str | None, build: str | None) -> LockedBuild:
+        return LockedBuild(product=_NAME, build=_NAME, root="0" * 64)
 
-    def resolve(self, lock: Lock, lines: Sequence[str]) -> list[CommandAnswer]:
+    def resolve(self, lock: LockedBuild, lines: Sequence[str]) -> list[CommandAnswer]:
         known = {answer.text: answer for answer in self.answers}
         absent = {"status": CommandStatus.INVALID, "reason": CommandReason.NO_SUCH_COMMAND}
         return [known.get(line) or CommandAnswer(text=line, **absent) for line in lines]
@@ -53,11 +53,11 @@ class _Catalog:
     def template(self, product: str) -> CaseTemplate:
         return CaseTemplate()
 
-    def named(self, lines: Sequence[str], lock: Lock) -> dict[str, str | None]:
+    def named(self, lines: Sequence[str], lock: LockedBuild) -> dict[str, str | None]:
         known = {answer.text: answer.command for answer in self.answers}
         return {line: known.get(line.removeprefix("`")) for line in lines}
 
-    def findable(self, lock: Lock) -> None:
+    def findable(self, lock: LockedBuild) -> None:
         return None
 
     @property
@@ -74,12 +74,12 @@ class _Catalog:
     def __getattr__(self, name: str) -> NoReturn:
         raise MESSAGES.error("conform_no_knowledge")
 
-    def documents(self, root: str) -> list[tuple[str, Held]]:
+    def documents(self, root: str) -> list[tuple[str, DocumentHandle]]:
         return []
 
-    def open(self, root: str) -> Held:
+    def open(self, root: str) -> DocumentHandle:
         content = Content(Document(media_type="text/plain"))
-        return Held(f"tree:{root[:16]}", root, _NAME, root, lambda: content)
+        return DocumentHandle(f"tree:{root[:16]}", root, _NAME, root, lambda: content)
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,33 +93,33 @@ class _Device:
         named = dict.fromkeys(("name", "pack", "executor", "product", "build"), _NAME)
         return Bed(settings={}, classes=(_NAME,), **named)
 
-    def commands(self, lock: Lock, line: str) -> list[str]:
+    def commands(self, lock: LockedBuild, line: str) -> list[str]:
         return [line]
 
-    def station(self, bed: Bed, lock: Lock) -> Station:
+    def station(self, bed: Bed, lock: LockedBuild) -> BedSetup:
         allowed = CommandClass(id=_NAME, title=_TITLE, commands=tuple(self.replies))
         guard = Guard(_NAME, [allowed], bed.classes, lambda line: [line], Limits())
         executor = Executor(name=_NAME, title=_TITLE, transport="tcp")
-        return Station(bed, executor, _NAME, _NAME, 30, (), guard)
+        return BedSetup(bed, executor, _NAME, _NAME, 30, (), guard)
 
     def authorization(self, *_: object) -> str:
         return _NAME
 
-    def connect(self, station: Station) -> "_Device":
+    def connect(self, station: BedSetup) -> "_Device":
         return self
 
     def identify(self, *_: object) -> Identity:
         return Identity()
 
-    def hold_to_identity(self, *_: object) -> None:
+    def require_identity(self, *_: object) -> None:
         """There is no other device."""
 
     def encode(self, line: str) -> bytes:
         return line.encode()
 
-    def exchange(self, data: bytes) -> Heard:
+    def exchange(self, data: bytes) -> DeviceOutput:
         outputs = self.replies.get(data.decode())
-        return Heard(next(outputs) if outputs else Output(text="", is_error=True))
+        return DeviceOutput(next(outputs) if outputs else Output(text="", is_error=True))
 
     def close(self) -> None:
         """Nothing was opened."""

@@ -14,7 +14,7 @@ from .credentials import Credential
 from .logins import Logins
 from .rate_limits import PausedError, RateLimit
 from .resources import Configured
-from .wire import Answer, UntriedError, Wire
+from .wire import HttpAnswer, UntriedError, Wire
 
 _ATTEMPTS = 3
 _FIRST_WAIT_SECONDS = 0.25
@@ -46,7 +46,7 @@ class Transport:
             raise self._refused(method, shown) from None
         raise MESSAGES.error("redirects_endless", url=url)
 
-    def _authorized(self, method: str, url: URL, body: JsonValue) -> Answer:
+    def _authorized(self, method: str, url: URL, body: JsonValue) -> HttpAnswer:
         credential = self.credential
         if credential is None:
             return self._retried(method, url, body, None)
@@ -72,7 +72,7 @@ class Transport:
         renewed, _ = self.logins.token(credential, token, is_guess=not expired)
         return answer if renewed == token else self._retried(method, url, body, renewed)
 
-    def _retried(self, method: str, url: URL, body: JsonValue, token: str | None) -> Answer:
+    def _retried(self, method: str, url: URL, body: JsonValue, token: str | None) -> HttpAnswer:
         from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
         headers, secrets = {}, []
@@ -83,7 +83,7 @@ class Transport:
         version = self.credential.version if self.credential else ""
         limit = RateLimit(self.store, self.to.name, f"{self.to.base} {version}")
 
-        def attempt() -> Answer:
+        def attempt() -> HttpAnswer:
             limit.wait()
             answer = self.wire.send(method, url, body, headers, self.to.seconds)
             limit.note(answer.pause)
@@ -99,7 +99,7 @@ class Transport:
             reraise=True,
         )(attempt)
 
-    def _reply(self, answer: Answer) -> Reply:
+    def _reply(self, answer: HttpAnswer) -> Reply:
         envelope = self.to.system.envelope
         if not codes.is_success(answer.status):
             said = codes.get_reason_phrase(answer.status)

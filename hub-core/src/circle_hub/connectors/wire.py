@@ -21,7 +21,7 @@ _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
 
 
 @dataclass(frozen=True)
-class Answer:
+class HttpAnswer:
     url: httpx2.URL
     status: int
     media_type: str
@@ -93,7 +93,7 @@ class Wire:
         body: JsonValue,
         headers: Mapping[str, str],
         seconds: float,
-    ) -> Answer:
+    ) -> HttpAnswer:
         sent = {"User-Agent": "circle-hub", "Accept-Encoding": "identity", **headers}
         sent |= {"Depth": "1"} if method == "PROPFIND" else {}
         timeout = {"timeout": httpx2.Timeout(seconds).as_dict()}
@@ -116,7 +116,7 @@ class Wire:
         media_type, location = (response.headers.get(n, "") for n in ("content-type", "location"))
         status, next_page = response.status_code, response.links.get("next", {}).get("url", "")
         pause = pause_asked(status, response.headers, content)
-        return Answer(url, status, media_type, location, content, next_page, pause)
+        return HttpAnswer(url, status, media_type, location, content, next_page, pause)
 
     def close(self) -> None:
         self._client.close()

@@ -14,7 +14,14 @@ from circle_hub_contracts import (
     TrackedFinding,
 )
 
-from ..findings import FINDINGS_ON_A_PAGE, FindingFilter, Place, Worklist, shown_status, summary_of
+from ..findings import (
+    FINDINGS_ON_A_PAGE,
+    FindingFilter,
+    ListPosition,
+    Worklist,
+    shown_status,
+    summary_of,
+)
 from ..history import RunPage
 from ..wording import MESSAGES
 from .runs import Links, frame, open_run
@@ -29,7 +36,7 @@ _ACTIONS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Addresses:
+class FindingLinks:
     """Of a run's findings, under one filter."""
 
     run: str
@@ -41,7 +48,7 @@ class Addresses:
     def of_list(self, **more: object) -> str:
         return f"/runs/{self.run}/findings{self._query(more)}"
 
-    def of_row(self, place: Place, **more: object) -> str:
+    def of_row(self, place: ListPosition, **more: object) -> str:
         row = f"#{quote(place.nearest.key)}" if place.nearest else ""
         return self.of_list(page=place.page, **more) + row
 
@@ -84,7 +91,7 @@ def one(visit: Visit, error: HubError | None = None) -> Response:
 def by_key(visit: Visit) -> Response:
     """A key alone leads to the finding in the latest round that has it."""
     run, finding = visit.hub.decisions.find(visit.caller, visit.part("key"))
-    return go_to(Addresses(run.id, FindingFilter()).of_finding(finding))
+    return go_to(FindingLinks(run.id, FindingFilter()).of_finding(finding))
 
 
 def decide_one(visit: Visit) -> Response:
@@ -103,7 +110,7 @@ def decide_many(visit: Visit) -> Response:
     return RedirectResponse(addresses.of_row(place, done=visit.sent("action")), 303)
 
 
-def _decided(visit: Visit, keys: list[str]) -> tuple[Addresses, Place]:
+def _decided(visit: Visit, keys: list[str]) -> tuple[FindingLinks, ListPosition]:
     """With the place of the last of them, from which a person goes on."""
     if not keys or visit.sent("action") not in _ACTIONS:
         raise MESSAGES.error("findings_not_chosen")
@@ -112,7 +119,7 @@ def _decided(visit: Visit, keys: list[str]) -> tuple[Addresses, Place]:
         -1
     ]
     work = Worklist(visit.hub.finding_lists.of(run).shown, run.projection.items, _wanted(visit))
-    return Addresses(run.id, work.wanted), _place(work, last.key)
+    return FindingLinks(run.id, work.wanted), _place(work, last.key)
 
 
 def _wanted(visit: Visit) -> FindingFilter:
@@ -120,10 +127,10 @@ def _wanted(visit: Visit) -> FindingFilter:
 
 
 def _worklist(visit: Visit, opened: RunPage) -> Worklist:
-    return Worklist(opened.dossier.standing.findings, opened.dossier.items, _wanted(visit))
+    return Worklist(opened.report_data.standing.findings, opened.report_data.items, _wanted(visit))
 
 
-def _place(work: Worklist, key: str) -> Place:
+def _place(work: Worklist, key: str) -> ListPosition:
     if place := work.place_of(key):
         return place
     raise MESSAGES.error("page_unknown")
@@ -132,6 +139,6 @@ def _place(work: Worklist, key: str) -> Place:
 def _shared(visit: Visit, opened: RunPage, work: Worklist) -> dict[str, object]:
     return frame(visit, opened, "findings") | {
         "work": work,
-        "addresses": Addresses(opened.run.id, work.wanted),
+        "addresses": FindingLinks(opened.run.id, work.wanted),
         "shown_status": shown_status,
     }

@@ -12,7 +12,7 @@ from joserfc.errors import JoseError
 
 from circle_hub_contracts import Shape
 
-from ..admin import Identity
+from ..admin import ProviderIdentity
 from ..settings import Settings
 from ..wording import MESSAGES
 
@@ -30,7 +30,7 @@ _FAILURES = (
 )
 
 
-class Attempt(Shape):
+class SignInAttempt(Shape):
     """What the browser keeps while it is with the provider."""
 
     state: str
@@ -62,13 +62,13 @@ class Provider:
             },
         )
 
-    def begin(self, wanted: str) -> tuple[str, Attempt]:
+    def begin(self, wanted: str) -> tuple[str, SignInAttempt]:
         """Where to send the browser."""
         with _failures_explained():
             made = self._client.create_authorization_url(self._callback)
-        return made["url"], Attempt.model_validate(made | {"next": wanted})
+        return made["url"], SignInAttempt.model_validate(made | {"next": wanted})
 
-    def identify(self, code: str, attempt: Attempt) -> Identity:
+    def identify(self, code: str, attempt: SignInAttempt) -> ProviderIdentity:
         """Authlib checks the ID token's signature, issuer, audience, expiry and nonce."""
         settings, client = self._settings, self._client
         with _failures_explained():
@@ -92,7 +92,7 @@ class Provider:
             raise MESSAGES.error("provider_gave_no_name", claim=settings.oidc_name_claim)
         listed = groups if isinstance(groups, list) else [groups]
         named = frozenset(each for each in listed if isinstance(each, str))
-        return Identity(str(claims["iss"]), str(claims["sub"]), name, named)
+        return ProviderIdentity(str(claims["iss"]), str(claims["sub"]), name, named)
 
 
 @contextmanager

@@ -76,7 +76,7 @@ def overview(visit: Visit, error: HubError | None = None) -> Response:
         **frame(visit, opened, "overview"),
         **_notes(visit, opened, -1, 1),
         record=visit.hub.run_pages.record_of(opened, visit.caller),
-        opening=Branches(opened.dossier).opening(),
+        opening=Branches(opened.report_data).opening(),
     )
 
 
@@ -94,7 +94,7 @@ def rounds(visit: Visit) -> Response:
 
 def nodes(visit: Visit) -> Response:
     opened = open_run(visit)
-    branches = Branches(opened.dossier)
+    branches = Branches(opened.report_data)
     if visit.asked("to"):
         return JSONResponse(branches.down_to(max(_node(visit, opened, "to"), 0)))
     return JSONResponse(
@@ -105,7 +105,7 @@ def nodes(visit: Visit) -> Response:
 def notes(visit: Visit) -> Response:
     opened = open_run(visit)
     node, page = _node(visit, opened, "node"), visit.number("page", 1, 1)
-    return visit.page("notes", dossier=opened.dossier, **_notes(visit, opened, node, page))
+    return visit.page("notes", report_data=opened.report_data, **_notes(visit, opened, node, page))
 
 
 def source(visit: Visit) -> Response:
@@ -171,15 +171,15 @@ def frame(visit: Visit, opened: RunPage, view: str) -> dict[str, object]:
         "timeline": visit.hub.timelines.of(opened.run),
         "opened": opened,
         "run": opened.run,
-        "dossier": opened.dossier,
+        "dossier": opened.report_data,
         "heading": visit.hub.run_pages.heading_of(opened),
-        "formats": formats_for(opened.dossier),
+        "formats": formats_for(opened.report_data),
     }
 
 
 def _notes(visit: Visit, opened: RunPage, node: int, page: int) -> dict[str, object]:
     assert visit.session is not None
-    under, stop = opened.dossier.notes_under.get(node, []), page * _NOTES_ON_A_PAGE
+    under, stop = opened.report_data.notes_under.get(node, []), page * _NOTES_ON_A_PAGE
     return {
         "node": node,
         "notes": under[stop - _NOTES_ON_A_PAGE : stop],
@@ -192,6 +192,6 @@ def _notes(visit: Visit, opened: RunPage, node: int, page: int) -> dict[str, obj
 
 def _node(visit: Visit, opened: RunPage, name: str) -> int:
     node = visit.number(name, -1, -1)
-    if node >= len(opened.dossier.chart.outline):
+    if node >= len(opened.report_data.chart.outline):
         raise MESSAGES.error("page_unknown")
     return node

@@ -15,7 +15,7 @@ from .router import SESSION_COOKIE
 from .visit import Visit, go_to
 
 if TYPE_CHECKING:
-    from .openid import Attempt, Provider
+    from .openid import Provider, SignInAttempt
 
 PROVIDER_ROUTE = f"{LINK_ROUTE}/oidc"
 CALLBACK_ROUTE = f"{PROVIDER_ROUTE}/callback"
@@ -97,13 +97,13 @@ def _provider(visit: Visit) -> "Provider":
     return Provider(visit.hub.settings, visit.hub.addresses.console_url() + CALLBACK_ROUTE)
 
 
-def _attempt(visit: Visit) -> "Attempt":
+def _attempt(visit: Visit) -> "SignInAttempt":
     """Only the browser that began a sign-in can end it."""
-    from .openid import Attempt
+    from .openid import SignInAttempt
 
     try:
         kept = urlsafe_b64decode(visit.request.cookies.get(_ATTEMPT_COOKIE, ""))
-        attempt = Attempt.model_validate_json(kept)
+        attempt = SignInAttempt.model_validate_json(kept)
         if secrets.compare_digest(attempt.state.encode(), visit.asked("state").encode()):
             return attempt
     except ValueError:

@@ -17,7 +17,7 @@ from circle_hub_contracts import (
 )
 
 from ..connectors import Connectors
-from ..knowledge import Knowledge, Lock
+from ..knowledge import Knowledge, LockedBuild
 from ..packs import Packs
 from ..records import Accounts, Provenance, Store, User, pointers
 from ..wording import MESSAGES
@@ -31,7 +31,7 @@ _REFUSED = "bed-login/"
 
 
 @dataclass(frozen=True, slots=True)
-class Station:
+class BedSetup:
     """A bed as it was set up at one moment."""
 
     bed: Bed
@@ -71,10 +71,10 @@ class Lab:
         settings = self.knowledge.settings(product)
         return device.model_copy(update={"classes": with_settings(device.classes, settings)})
 
-    def commands(self, lock: Lock, line: str) -> list[str]:
+    def commands(self, lock: LockedBuild, line: str) -> list[str]:
         return self.knowledge.may_run(lock, line)
 
-    def station(self, bed: Bed, lock: Lock) -> Station:
+    def station(self, bed: Bed, lock: LockedBuild) -> BedSetup:
         wiring, device = self.beds.wiring(bed), self.device(bed.product)
         guard = Guard(
             bed.name,
@@ -86,11 +86,11 @@ class Lab:
             wiring.settings.get("encoding", "utf-8"),
         )
         identity = wiring.settings["identity"]
-        return Station(
+        return BedSetup(
             bed, wiring.executor, wiring.origin, identity, wiring.seconds, device.probes, guard
         )
 
-    def authorization(self, user_id: str, station: Station, of: Sequence[CommandClass]) -> str:
+    def authorization(self, user_id: str, station: BedSetup, of: Sequence[CommandClass]) -> str:
         """The digest of the record that lets the user send commands of these classes."""
         user, bed = self.accounts.with_id(user_id), station.bed
         digest, given = authorizations.latest(self.store, bed.name).get(user_id, ("", None))
@@ -129,7 +129,7 @@ class Lab:
     def forget_refusal(self, connection: Connection, bed: str) -> None:
         pointers.put(connection, _REFUSED + bed, None)
 
-    def connect(self, station: Station) -> Link:
+    def connect(self, station: BedSetup) -> Link:
         bed = station.bed
         try:
             wiring = self.beds.wiring(bed)
@@ -149,11 +149,11 @@ class Lab:
                     pointers.put(connection, _REFUSED + bed.name, login)
             raise
 
-    def identify(self, station: Station, outputs: Sequence[str]) -> Identity:
+    def identify(self, station: BedSetup, outputs: Sequence[str]) -> Identity:
         pack, arguments = self.packs.named(station.bed.product), {"outputs": lambda: tuple(outputs)}
         return (pack and self.packs.call(pack, "hub_identify", Identity, arguments)) or Identity()
 
-    def hold_to_identity(self, station: Station, found: Identity) -> None:
+    def require_identity(self, station: BedSetup, found: Identity) -> None:
         bed = station.bed
         if station.identity not in found.names:
             shown = ", ".join(found.names)[:400] or "-"

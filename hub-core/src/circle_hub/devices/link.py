@@ -20,7 +20,7 @@ class DeviceError(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Heard:
+class DeviceOutput:
     output: Output
     is_masked: bool = False
     """The bed's password stood in it."""
@@ -33,6 +33,6 @@ class Link(Protocol):
     def encode(self, line: str) -> bytes:
         """Apart from sending, so that a line which can't be encoded is known to be unsent."""
 
-    def exchange(self, data: bytes) -> Heard: ...
+    def exchange(self, data: bytes) -> DeviceOutput: ...
 
     def close(self) -> None: ...

@@ -13,7 +13,7 @@ from circle_hub_contracts import Output, Reason
 
 from .beds import Wiring
 from .host_keys import fingerprint, fingerprints
-from .link import LONGEST_REPLY, DeviceError, Heard
+from .link import LONGEST_REPLY, DeviceError, DeviceOutput
 from .patterns import finder
 from .screen import COLUMNS, shown_lines
 
@@ -67,7 +67,7 @@ class SshLink:
     def encode(self, line: str) -> bytes:
         return f"{line}\n".encode(self._encoding)
 
-    def exchange(self, data: bytes) -> Heard:
+    def exchange(self, data: bytes) -> DeviceOutput:
         try:
             while self._channel.recv_ready():  # Such as a log message: it is no part of the reply.
                 self._channel.recv(LONGEST_REPLY)
@@ -80,7 +80,7 @@ class SshLink:
             del lines[0]
         text = "\n".join(lines).strip("\n")
         output = Output(text=self._masked(text), is_error=any(map(self._is_error, lines)))
-        return Heard(output, output.text != text)
+        return DeviceOutput(output, output.text != text)
 
     def close(self) -> None:
         self._session.disconnect()

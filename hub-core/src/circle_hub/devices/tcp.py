@@ -7,7 +7,7 @@ from circle_hub_contracts import Frame, Output, Reason, RecoverableError
 
 from ..packs import Packs
 from .beds import Wiring
-from .link import LONGEST_REPLY, DeviceError, Heard
+from .link import LONGEST_REPLY, DeviceError, DeviceOutput
 
 
 class TcpLink:
@@ -36,7 +36,7 @@ class TcpLink:
             raise DeviceError(Reason.NOT_ALLOWED, "line_not_encoded")
         return frame.data
 
-    def exchange(self, data: bytes) -> Heard:
+    def exchange(self, data: bytes) -> DeviceOutput:
         deadline, received = time.monotonic() + self._wiring.seconds, b""
         try:
             self._socket.sendall(data)
@@ -50,7 +50,7 @@ class TcpLink:
                 if not self._ends_in_part_of_the_password(shown) and (
                     output := self._decode(shown)
                 ):
-                    return Heard(output, shown != received)
+                    return DeviceOutput(output, shown != received)
         except (OSError, RecoverableError) as error:
             raise DeviceError(Reason.NO_REPLY, "bed_silent", cause=error) from None
         raise DeviceError(Reason.NO_REPLY, "bed_reply_too_long", limit=LONGEST_REPLY)

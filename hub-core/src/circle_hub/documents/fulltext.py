@@ -15,7 +15,7 @@ _SHORTEST_PREFIX = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class SearchEntry:
     place: str
     """The reference without its document: empty, or `#` and selectors."""
     title: str
@@ -34,7 +34,7 @@ _Matched = tuple[Found, str, str]
 """A passage with the terms of its heading and of its text, each between spaces."""
 
 
-def add(connection: Connection, document: str, entries: Sequence[Entry]) -> None:
+def add(connection: Connection, document: str, entries: Sequence[SearchEntry]) -> None:
     rows = [(document, e.place, e.title, " ".join(e.heading), " ".join(e.terms)) for e in entries]
     if connection.dialect.name == "sqlite":
         values = "terms) VALUES (?, ?, ?, ?, ?)"

@@ -10,7 +10,7 @@ from sqlalchemy import select
 from circle_hub_contracts import Reference, Scheme
 
 from ..records import Store, insert_new, tables
-from ..references import Held, Place, locate, passages, splits_a_word, terms, words
+from ..references import DocumentHandle, Place, locate, passages, splits_a_word, terms, words
 from ..wording import MESSAGES
 from . import fulltext
 
@@ -23,12 +23,12 @@ _SHOWN = 1_600
 
 @dataclass(frozen=True, slots=True)
 class SearchHit:
-    held: Held
+    handle: DocumentHandle
     ref: str
     title: str
 
     def place(self) -> Place:
-        return locate(self.held, Reference.parse(self.ref))
+        return locate(self.handle, Reference.parse(self.ref))
 
     def text(self, query: str) -> str:
         """Text of the passage that can be quoted as it is: it lies in one node or cell."""
@@ -46,12 +46,12 @@ class Search:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def find(self, documents: Sequence[Held], query: str) -> list[SearchHit]:
+    def find(self, documents: Sequence[DocumentHandle], query: str) -> list[SearchHit]:
         """Passages with all of the query's terms or, where there is none, with some."""
         wanted = list(dict.fromkeys(terms(query, of_query=True)))[:_MOST_TERMS]
         if not wanted:
             raise MESSAGES.error("query_empty", "/query")
-        by_key = {held.key: held for held in documents}
+        by_key = {handle.key: handle for handle in documents}
         if not by_key:
             return []
         self.index(list(by_key.values()))
@@ -64,27 +64,27 @@ class Search:
         ]
         return _ranked(hits, query)
 
-    def index(self, documents: Sequence[Held]) -> None:
+    def index(self, documents: Sequence[DocumentHandle]) -> None:
         """Index those that are not yet. A document is indexed once, whoever holds it."""
         done = tables.indexed_documents.c.document
         with self._store.read() as connection:
-            keys = [held.key for held in documents]
+            keys = [handle.key for handle in documents]
             indexed = set(connection.scalars(select(done).where(done.in_(keys))))
-        for held in documents:
-            if held.key not in indexed:
-                entries = _entries(held)
+        for handle in documents:
+            if handle.key not in indexed:
+                entries = _entries(handle)
                 with self._store.write() as connection:
-                    is_first = insert_new(connection, tables.indexed_documents, document=held.key)
+                    is_first = insert_new(connection, tables.indexed_documents, document=handle.key)
                     if is_first and entries:
-                        fulltext.add(connection, held.key, entries)
+                        fulltext.add(connection, handle.key, entries)
 
 
-def _entries(held: Held) -> list[fulltext.Entry]:
+def _entries(handle: DocumentHandle) -> list[fulltext.SearchEntry]:
     entries = []
-    for passage in passages(Place.whole(held)):
-        place, found = passage.place.ref.removeprefix(held.ref), terms(passage.text)
+    for passage in passages(Place.whole(handle)):
+        place, found = passage.place.ref.removeprefix(handle.ref), terms(passage.text)
         entries += [
-            fulltext.Entry(
+            fulltext.SearchEntry(
                 place, passage.title, terms(passage.heading[:200]), found[at : at + _TERMS_OF_A_ROW]
             )
             for at in range(0, len(found), _TERMS_OF_A_ROW)

@@ -9,7 +9,7 @@ from circle_hub_plugins.worker import format_of
 
 from ..packs import Packs, PackVersion, Parsed
 from ..records import Recent, Store, pointers
-from ..references import Content, Held
+from ..references import Content, DocumentHandle
 
 _UNREAD_PAGES = re.compile(rb'"unread_pages":\[\d')
 _KEPT_OPEN = 48 * MIB
@@ -24,7 +24,7 @@ class Documents:
 
     def parse(
         self, digest: str, name: str, pack: PackVersion | None = None, like: str | None = None
-    ) -> Held:
+    ) -> DocumentHandle:
         """The document in stored bytes. Each parser reads the same bytes only once.
 
         `like` is the key of a document that is much like it, against which it is compressed.
@@ -40,15 +40,15 @@ class Documents:
             key = self.keep(self._packs.parse(pack if own else None, name, data), like)
             with self._store.write() as connection:
                 pointers.put(connection, memo, key)
-        return self.held(digest, name, key)
+        return self.handle(digest, name, key)
 
     def parse_extended(
         self, digest: str, name: str, pack: PackVersion, extensions: Sequence[PackVersion]
-    ) -> Held:
+    ) -> DocumentHandle:
         """By the first of the extensions whose format reads it, else as `parse` does."""
         for each in extensions:
             if parsed := self._packs.parse_as(each, name, self._store.objects.get(digest)):
-                return self.held(digest, name, self.keep(parsed))
+                return self.handle(digest, name, self.keep(parsed))
         return self.parse(digest, name, pack)
 
     def keep(self, parsed: Parsed, like: str | None = None) -> str:
@@ -62,7 +62,7 @@ class Documents:
         """Told from its JSON, since a folder of thousands of files is slow to open."""
         return _UNREAD_PAGES.search(self._store.objects.get(key)) is not None
 
-    def held(self, digest: str, name: str, key: str) -> Held:
+    def handle(self, digest: str, name: str, key: str) -> DocumentHandle:
         """A document that was parsed and stored before."""
 
         def load() -> tuple[Content, int]:
@@ -70,4 +70,4 @@ class Documents:
             return Content(Document.model_validate_json(stored)), len(stored)
 
         ref = short_ref(Scheme.SOURCE, digest)
-        return Held(ref, digest, name, key, lambda: self._open.get(key, load))
+        return DocumentHandle(ref, digest, name, key, lambda: self._open.get(key, load))

@@ -21,9 +21,9 @@ from circle_hub_contracts import (
 
 from ..access import Caller, Offer
 from ..documents import Documents
-from ..knowledge import Knowledge, Lock
+from ..knowledge import Knowledge, LockedBuild
 from ..packs import Packs
-from ..references import Held
+from ..references import DocumentHandle
 from ..wording import MESSAGES
 from .error_list import ErrorList
 from .originals import BoundSource, Original, Originals
@@ -59,7 +59,7 @@ class Binder:
         offer: Offer,
         context: RunContext,
         wanted: Sequence[SourceRequest],
-        lock: Lock | None = None,
+        lock: LockedBuild | None = None,
     ) -> list[BoundSource]:
         """Every source that is not yet in the run. One error lists all that can't be bound."""
         bound: dict[str, BoundSource] = {}
@@ -123,7 +123,7 @@ class Binder:
 
     def catalog_among(
         self, caller: Caller, offer: Offer, wanted: Sequence[SourceRequest]
-    ) -> Lock | None:
+    ) -> LockedBuild | None:
         """For a run that names no build. A source that is declared a hint is no catalog."""
         suffixes, files = self.knowledge.uploaded.suffixes() if wanted else (), []
         for each in wanted if suffixes else ():
@@ -148,7 +148,7 @@ class Binder:
             if error.code == Code.LIMIT_EXCEEDED:
                 raise
 
-    def of_build(self, task: Task, lock: Lock) -> list[tuple[Source, Held]]:
+    def of_build(self, task: Task, lock: LockedBuild) -> list[tuple[Source, DocumentHandle]]:
         """The catalog and documents of a build. They never change, so a run need not list them."""
         # The manuals come first, because `start_run` lists only the first sources.
         apart = {each.producer for each in task.groups}
@@ -158,21 +158,21 @@ class Binder:
         return [
             (
                 Source(
-                    ref=held.ref,
-                    document_id=held.digest[:SHORT_DIGEST],
-                    name=held.name,
-                    title=held.name,
+                    ref=handle.ref,
+                    document_id=handle.digest[:SHORT_DIGEST],
+                    name=handle.name,
+                    title=handle.name,
                     role=Role.EXPECTED,
                     group=_group_of(task, producer),
                     origin=Origin.UPLOAD if lock.is_uploaded else Origin.KNOWLEDGE,
                 ),
-                held,
+                handle,
             )
-            for producer, held in documents
+            for producer, handle in documents
         ]
 
     def gaps(
-        self, task: Task, sources: Sequence[Source], lock: Lock | None, known: Sequence[Gap]
+        self, task: Task, sources: Sequence[Source], lock: LockedBuild | None, known: Sequence[Gap]
     ) -> tuple[Gap, ...]:
         """`known` are gaps that already have their reason."""
         # A source that was forced into another role does not fill its group.
@@ -200,7 +200,7 @@ class Binder:
                 continue
             if not self.documents.has_unread_pages(each.key):
                 continue
-            whole = self.documents.held(each.digest, name, each.key).open().document
+            whole = self.documents.handle(each.digest, name, each.key).open().document
             for part, document in (whole.members or {name: whole}).items():
                 if pages := document.prose and document.prose.unread_pages:
                     listed = ", ".join(map(str, pages[:20])) + (", …" if pages[20:] else "")
@@ -219,9 +219,9 @@ class Binder:
     ) -> BoundSource:
         name = found.source.name
         extensions = offer.extensions_reading([name])
-        held = self.documents.parse_extended(found.digest, name, offer.pack, extensions)
-        document = held.open().document
-        title = (document.title or held.name)[:200]
+        handle = self.documents.parse_extended(found.digest, name, offer.pack, extensions)
+        document = handle.open().document
+        title = (document.title or handle.name)[:200]
         source = found.source.model_copy(update={"title": title, "role": role, "group": group})
         if is_catalog:
             source = source.model_copy(update={"role": Role.EXPECTED})
@@ -233,7 +233,7 @@ class Binder:
             }
             if forced := self.packs.call(offer.pack, "hub_force_role", Role, arguments):
                 source = source.model_copy(update={"role": forced})
-        return BoundSource(source=source, digest=found.digest, key=held.key)
+        return BoundSource(source=source, digest=found.digest, key=handle.key)
 
 
 def _group_of(task: Task, producer: str | None) -> str | None:

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from circle_hub_contracts import Role, Shape, Task
 
-from ..knowledge import Knowledge, Lock
+from ..knowledge import Knowledge, LockedBuild
 from ..records import Kind, Provenance, Store, User
 from .originals import BoundSource, Originals
 
@@ -35,7 +35,7 @@ class Footprints:
         self.store.append(connection, Kind.EFFECT, seen, about, "observations@1")
 
     def of_commands(
-        self, user: User, task: Task, lock: Lock | None, commands: Collection[str]
+        self, user: User, task: Task, lock: LockedBuild | None, commands: Collection[str]
     ) -> list[BoundSource]:
         """The latest that the user may read, for as long as each adds a command.
 

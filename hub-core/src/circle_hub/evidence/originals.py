@@ -24,7 +24,7 @@ from ..connectors import Connectors
 from ..documents import Documents
 from ..knowledge import Knowledge
 from ..records import Kind, Record, Store, User, has_prefix, tables, upsert
-from ..references import Held
+from ..references import DocumentHandle
 from ..wording import MESSAGES
 
 _sources = tables.sources
@@ -119,7 +119,7 @@ class Originals:
             own = select(_sources.c.digest).where(_sources.c.user_id == user.id)
             return set(connection.scalars(own.where(_sources.c.digest.in_(digests))))
 
-    def documents_of(self, user: User) -> list[Held]:
+    def documents_of(self, user: User) -> list[DocumentHandle]:
         """The readable documents among those that a user brought or was shared."""
         documents = []
         for digest, name in sorted(self.names(user).items()):
@@ -159,13 +159,13 @@ class Originals:
         return self.by_digest(caller, digest, at)
 
     def _from_knowledge(self, caller: Caller, prefix: str) -> Original | None:
-        held = (
+        handle = (
             self.knowledge.source(prefix) if self.offers.may_read_knowledge(caller.user) else None
         )
-        if held is None:
+        if handle is None:
             return None
-        document_id = held.digest[:SHORT_DIGEST]
+        document_id = handle.digest[:SHORT_DIGEST]
         source = Source(
-            ref=held.ref, document_id=document_id, name=held.name, origin=Origin.KNOWLEDGE
+            ref=handle.ref, document_id=document_id, name=handle.name, origin=Origin.KNOWLEDGE
         )
-        return Original(held.digest, source)
+        return Original(handle.digest, source)

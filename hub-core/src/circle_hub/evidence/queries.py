@@ -20,7 +20,7 @@ from circle_hub_contracts import (
 )
 
 from ..access import Offers
-from ..knowledge import Knowledge, Lock, Snapshot
+from ..knowledge import Knowledge, LockedBuild, Snapshot
 from ..packs import Answerer
 from ..records import Accounts, ShapeStore
 from ..references import Citable
@@ -36,17 +36,21 @@ class PackQueries:
     knowledge: Knowledge
     offers: Offers
     trackers: Trackers
-    refusals: Callable[[str, Lock, Sequence[str]], Sequence[Problem | None]]
+    refusals: Callable[[str, LockedBuild, Sequence[str]], Sequence[Problem | None]]
     """For each line, why a bed would refuse it."""
 
-    def resolve(self, lock: Lock | None, lines: Sequence[str]) -> list[CommandAnswer]:
+    def resolve(self, lock: LockedBuild | None, lines: Sequence[str]) -> list[CommandAnswer]:
         if lock and lines:
             return self.knowledge.resolve(lock, lines)
         unknown = {"status": CommandStatus.UNKNOWN, "reason": CommandReason.NO_CATALOG}
         return [CommandAnswer(text=line, **unknown) for line in lines]
 
     def answerer(
-        self, owner: str, lock: Lock | None, citable: Citable | None = None, bed: str | None = None
+        self,
+        owner: str,
+        lock: LockedBuild | None,
+        citable: Citable | None = None,
+        bed: str | None = None,
     ) -> Answerer:
         """`owner` is the id of the user whose rights apply."""
 
@@ -75,7 +79,7 @@ class PackQueries:
 
         return answer
 
-    def _beyond_the_run(self, lock: Lock | None, query: Query) -> object:
+    def _beyond_the_run(self, lock: LockedBuild | None, query: Query) -> object:
         knowledge = self.knowledge
         match query.kind, query.arguments:
             case QueryKind.BUILDS, _:
@@ -89,7 +93,7 @@ class PackQueries:
         documents = self.shapes.get(Snapshot, lock.index).documents if lock.index else ()
         index = IndexView(self.shapes, documents, str(query.arguments.get("kind")))
 
-        def other(build: str) -> Lock:
+        def other(build: str) -> LockedBuild:
             try:
                 return knowledge.lock(lock.product, build)
             except RecoverableError as error:

@@ -78,14 +78,14 @@ class BedList:
     def described(self, caller: Caller, bed: Bed) -> JsonObject:
         lease, now = leases.current(self.store, bed.name), self.store.clock()
         names = self.accounts.names()
-        held = lease.model_dump(include={"lineage", "run", "until"}) | {
+        current = lease.model_dump(include={"lineage", "run", "until"}) | {
             "user": names.get(lease.user or "")
         }
         problem = lease.blocked_by(now) or self.lab.refusal(bed) or lease.problem
         return bed.model_dump(mode="json") | {
             "secret": bed.secret,
             "status": self._status(bed, lease).value,
-            "lease": held if lease.is_held(now) else None,
+            "lease": current if lease.is_held(now) else None,
             "problem": problem.to(caller.language) if problem else None,
             "setup_problems": [problem_json(p, caller.language) for p in self._setup_problems(bed)],
             "authorizations": [

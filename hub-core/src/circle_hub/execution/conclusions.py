@@ -139,9 +139,9 @@ class Conclusions:
             left = left.model_copy(
                 update={"lineage": run.inputs.lineage, "user": run.inputs.owner, "until": until}
             )
-        while (held := leases.read(connection, bed)).run == run.id:
-            block = left.block or held.left_behind
-            leases.swap(connection, bed, held, left.model_copy(update={"block": block}))
+        while (current := leases.read(connection, bed)).run == run.id:
+            block = left.block or current.left_behind
+            leases.swap(connection, bed, current, left.model_copy(update={"block": block}))
 
     def _results(
         self, run: Run, script: Script, end: End, title: str
@@ -164,17 +164,17 @@ class Conclusions:
 
     def _keep(self, run: Run, kind: str, title: str, text: str) -> BoundSource:
         digest = self.store.objects.put(text.encode(errors="replace"))
-        held = self.documents.parse(digest, f"{kind}-{run.id}.md")
+        handle = self.documents.parse(digest, f"{kind}-{run.id}.md")
         source = Source(
-            ref=held.ref,
+            ref=handle.ref,
             document_id=digest[:SHORT_DIGEST],
-            name=held.name,
+            name=handle.name,
             title=title,
             role=Role.EXPECTED,
             group=kind,
             origin=Origin.RESOURCE,
         )
-        return BoundSource(source=source, digest=digest, key=held.key)
+        return BoundSource(source=source, digest=digest, key=handle.key)
 
 
 def _abridged(result: LineResult) -> LineResult:

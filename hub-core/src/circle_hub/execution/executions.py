@@ -21,8 +21,8 @@ from circle_hub_contracts import (
 )
 
 from ..access import Caller, require_owner
-from ..devices import Lab, Lease, Station, leases
-from ..knowledge import Knowledge, Lock
+from ..devices import BedSetup, Lab, Lease, leases
+from ..knowledge import Knowledge, LockedBuild
 from ..records import Kind, ShapeStore, Store
 from ..runs import Driver, PackCalls, Run, RunInputs, Runs, SaveRun, Setup
 from ..wording import MESSAGES
@@ -51,7 +51,7 @@ class Executions(Driver):
     conclusions: Conclusions
     background: Background
 
-    def prepare(self, setup: Setup, asked: Lock | None, earlier: RunInputs | None) -> Setup:
+    def prepare(self, setup: Setup, asked: LockedBuild | None, earlier: RunInputs | None) -> Setup:
         """The run gets the bed's build. Work done for another build moves only when asked to."""
         name = setup.parameters.get("bed") or (earlier and earlier.bed)
         if not isinstance(name, str):
@@ -114,8 +114,12 @@ class Executions(Driver):
         require_owner(run.inputs.owner, caller)
         bed, by = run.inputs.bed or "", caller.provenance(run.id)
         with self.store.write() as connection:
-            while (held := leases.read(connection, bed)).run == run.id and not held.is_cancelled:
-                leases.swap(connection, bed, held, held.model_copy(update={"is_cancelled": True}))
+            while (
+                current := leases.read(connection, bed)
+            ).run == run.id and not current.is_cancelled:
+                leases.swap(
+                    connection, bed, current, current.model_copy(update={"is_cancelled": True})
+                )
             self.store.append(connection, Kind.ACTION, {"run": run.id}, by, "cancel@1")
         deadline = time.monotonic() + _CANCEL_SECONDS
         while (
@@ -169,7 +173,7 @@ class Executions(Driver):
                 self.conclusions.give_up(run)
 
 
-def refusals(lab: Lab, bed: str, lock: Lock, lines: Sequence[str]) -> list[Problem | None]:
+def refusals(lab: Lab, bed: str, lock: LockedBuild, lines: Sequence[str]) -> list[Problem | None]:
     """For each line, why the bed would refuse it."""
     guard = lab.station(lab.bed(bed), lock).guard
 
@@ -183,7 +187,7 @@ def refusals(lab: Lab, bed: str, lock: Lock, lines: Sequence[str]) -> list[Probl
     return [*map(refusal, lines)]
 
 
-def _classes(station: Station, script: Script) -> list[CommandClass]:
+def _classes(station: BedSetup, script: Script) -> list[CommandClass]:
     texts = dict.fromkeys(line.text for routine in script.routines for line in routine.lines)
     lines = [*((probe, True) for probe in station.probes), *((text, False) for text in texts)]
     classes: list[CommandClass] = []

@@ -18,7 +18,7 @@ from circle_hub_contracts import (
     State,
 )
 
-from ..devices import DeviceError, Heard, Lab, Lease, Link, Station, is_in, leases
+from ..devices import BedSetup, DeviceError, DeviceOutput, Lab, Lease, Link, is_in, leases
 from ..records import Kind, Store, timestamp
 from ..runs import Run
 from .journal import EFFECT, INTENT, Effect, Intent, provenance_of
@@ -34,7 +34,7 @@ class LeaseLostError(Exception):
     """It ran out, or an admin freed the bed. Nothing more may be sent, not even a cleanup."""
 
 
-def station_of(lab: Lab, run: Run) -> Station:
+def station_of(lab: Lab, run: Run) -> BedSetup:
     assert run.inputs.bed and run.inputs.lock
     return lab.station(lab.bed(run.inputs.bed), run.inputs.lock)
 
@@ -111,7 +111,7 @@ class Sender:
             for probe in self._station.probes:
                 classes = self._cleared(probe, is_probe=True)
                 outputs.append(self._own_line(link, probe, classes).text)
-            lab.hold_to_identity(self._station, lab.identify(self._station, outputs))
+            lab.require_identity(self._station, lab.identify(self._station, outputs))
         except Exception:
             self.close()
             raise
@@ -176,7 +176,7 @@ class Sender:
         self.note(Kind.EFFECT, effect, EFFECT)
         return effect
 
-    def _judged(self, heard: Heard, expectation: JsonObject | None) -> State:
+    def _judged(self, heard: DeviceOutput, expectation: JsonObject | None) -> State:
         if expectation is None:
             return State.NOT_APPLICABLE
         if heard.is_masked:  # The mask may be all that makes it pass, or fail.
@@ -193,11 +193,11 @@ class Sender:
     def _renewed(self, connection: Connection, waits: int, changes: dict[str, Any]) -> Lease:
         bed, until = self._station.bed.name, lease_end(self._store, waits * self._station.seconds)
         while True:
-            held = leases.read(connection, bed)
-            if not held.is_executing(self._run.id, self._store.clock()):
+            current = leases.read(connection, bed)
+            if not current.is_executing(self._run.id, self._store.clock()):
                 raise LeaseLostError
-            renewed = held.model_copy(update={"until": until, **changes})
-            if leases.swap(connection, bed, held, renewed):
+            renewed = current.model_copy(update={"until": until, **changes})
+            if leases.swap(connection, bed, current, renewed):
                 return renewed
 
 

@@ -18,14 +18,14 @@ from .repeats import earlier_twin
 from .round import ModelResult, Round
 from .rulings import RuledValue, Rulings, ruled_value
 from .shown import count_findings, finding_json, open_by_severity, summary_of
-from .worklist import FINDINGS_ON_A_PAGE, FindingFilter, Place, Worklist, shown_status
+from .worklist import FINDINGS_ON_A_PAGE, FindingFilter, ListPosition, Worklist, shown_status
 
 __all__ = [
     "FINDINGS_ON_A_PAGE",
     "Decision",
     "FindingFilter",
+    "ListPosition",
     "ModelResult",
-    "Place",
     "Round",
     "RuledValue",
     "Rulings",

@@ -32,7 +32,7 @@ class FindingFilter:
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class ListPosition:
     """Where a finding stands among those that fit, or would stand if it still fitted."""
 
     finding: TrackedFinding
@@ -70,14 +70,14 @@ class Worklist:
             counted[name] = Counter(_facets(f)[name] for f in self._ordered if others.fits(f))
         return counted
 
-    def place_of(self, key: str) -> Place | None:
+    def place_of(self, key: str) -> ListPosition | None:
         at = next((at for at, each in enumerate(self._ordered) if each.key == key), None)
         if at is None:
             return None
         finding, fitting = self._ordered[at], self.fitting
         before, fits = sum(map(self.wanted.fits, self._ordered[:at])), self.wanted.fits(finding)
         nearest = max(min(before, len(fitting) - 1), 0)
-        return Place(
+        return ListPosition(
             finding,
             number=before + 1 if fits else None,
             previous=fitting[before - 1] if before else None,

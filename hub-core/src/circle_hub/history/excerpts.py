@@ -56,7 +56,7 @@ class Excerpts:
         place = run.citable().place(ref)
         hit = next(hits(place, quote), None) if quote else None
         place = hit.place if hit else place
-        flat, whole = place.content.flat, Place.whole(place.held, place.content)
+        flat, whole = place.content.flat, Place.whole(place.handle, place.content)
         first = max(place.first - _BEFORE if start is None else start, whole.first)
         last = first + _SHOWN - 1
         cited = range(place.first, place.last + 1) if place.selector else range(0)
@@ -70,7 +70,7 @@ class Excerpts:
         earlier = max(first - _SHOWN, whole.first) if first > whole.first else None
         later = last + 1 if last < whole.last and not place.content.members else None
         members = [node() for node in children(place)] if place.content.members else []
-        return Excerpt(run.sources[place.held.ref], place.ref, lines, members, earlier, later)
+        return Excerpt(run.sources[place.handle.ref], place.ref, lines, members, earlier, later)
 
     def browse(
         self, caller: Caller, ref: str, start: int, size: int
@@ -84,7 +84,7 @@ class Excerpts:
     def _citing(self, run: Run, ref: str) -> Run:
         later = (
             None
-            if run.citable().held(Reference.parse(ref))
+            if run.citable().handle(Reference.parse(ref))
             else self.verifications.of(run).following(run)
         )
         return self.runs.open(later) if later else run

@@ -12,7 +12,7 @@ from ..checks import marks
 from ..findings import Decision, decisions_of, last_decision
 from ..packs import Packs
 from ..records import ShapeStore, Store
-from ..reports import Dossiers
+from ..reports import ReportGatherer
 from ..runs import FindingLists, RunFilter, Runs, RunSummary
 from .mixed_versions import mixed_versions
 from .proportions import Proportion, proportion
@@ -56,7 +56,7 @@ class Quality:
     offers: Offers
     runs: Runs
     finding_lists: FindingLists
-    dossiers: Dossiers
+    report_gatherer: ReportGatherer
 
     def overview_tasks(self, caller: Caller) -> list[Offer]:
         return [offer for offer in self.offers.of(caller.user) if offer.task.is_overview]
@@ -85,7 +85,9 @@ class Quality:
                     for name, now in outcomes[-1].items()
                     if isinstance(now, int)
                 ]
-                report = self.dossiers.dossier_of(self.runs.open(latest), caller.language).report
+                report = self.report_gatherer.report_data_of(
+                    self.runs.open(latest), caller.language
+                ).report
                 mixed = mixed_versions(series[:_POINTS])
                 yield Overview(
                     offer, product, latest.id, latest.row.created_at, report, trends, mixed

@@ -85,10 +85,10 @@ class Readings:
 
     def _headers(self, offer: Offer, original: Original) -> list[str]:
         try:
-            held = self.documents.parse(original.digest, original.source.name, offer.pack)
+            handle = self.documents.parse(original.digest, original.source.name, offer.pack)
         except RecoverableError:  # It may be of an extension's format.
             return []
-        return [*dict.fromkeys(_headers(held.open().document))][:_MOST_HEADERS]
+        return [*dict.fromkeys(_headers(handle.open().document))][:_MOST_HEADERS]
 
 
 def _headers(document: Document) -> Iterator[str]:

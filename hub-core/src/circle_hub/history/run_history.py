@@ -9,7 +9,7 @@ from circle_hub_contracts.operations import ExportChecks
 from ..access import Caller
 from ..execution import Conclusions
 from ..records import Accounts
-from ..reports import Dossiers, Export, ReportFormat, export, joined, joined_export
+from ..reports import Export, ReportFormat, ReportGatherer, export, joined, joined_export
 from ..runs import Grants, RunFilter, RunIndex, Runs
 from ..tools import RunDescriptions
 from ..wording import MESSAGES
@@ -25,7 +25,7 @@ class RunHistory:
     conclusions: Conclusions
     descriptions: RunDescriptions
     run_search: RunSearch
-    dossiers: Dossiers
+    report_gatherer: ReportGatherer
 
     def list_runs(
         self,
@@ -69,23 +69,25 @@ class RunHistory:
 
     def export_checks(self, caller: Caller, asked: ExportChecks) -> bytes:
         """Several targets as one SARIF log or one JUnit file."""
-        dossiers = []
+        report_gatherer = []
         for run_id, path in asked.paths.items():
-            made = self.dossiers.dossier_of(
+            made = self.report_gatherer.report_data_of(
                 self.runs.get(caller.user, run_id, None), caller.language
             )
-            dossiers.append((made.with_leads_as_faults() if asked.strict else made, path))
-        return joined_export(dossiers, ReportFormat(asked.format))
+            report_gatherer.append((made.with_leads_as_faults() if asked.strict else made, path))
+        return joined_export(report_gatherer, ReportFormat(asked.format))
 
     def report_of_blocks(
         self, caller: Caller, run_ids: Sequence[str], kind: str, path: str | None = None
     ) -> Export:
         """Of one run, or of one for each block of a target."""
         runs = [self.conclusions.settled(self.runs.get(caller.user, e, None)) for e in run_ids]
-        dossiers = [self.dossiers.dossier_of(run, caller.language) for run in runs]
+        report_gatherer = [
+            self.report_gatherer.report_data_of(run, caller.language) for run in runs
+        ]
         if len(runs) == 1:
-            return export(dossiers[0], kind, path)
-        if len({tuple(each.items.digests) for each in dossiers}) > 1:
+            return export(report_gatherer[0], kind, path)
+        if len({tuple(each.items.digests) for each in report_gatherer}) > 1:
             raise MESSAGES.error("runs_of_other_targets")
         blocks = (run.inputs.block.id if run.inputs.block else run.id for run in runs)
-        return export(joined([*zip(blocks, dossiers, strict=True)]), kind, path)
+        return export(joined([*zip(blocks, report_gatherer, strict=True)]), kind, path)

@@ -15,7 +15,7 @@ from circle_hub_contracts import (
 )
 
 from ..access import Caller
-from ..reports import Dossier, Dossiers, Ground
+from ..reports import ReportData, ReportGatherer, SupportingClaim
 from ..runs import Grants, Run, RunRevision, Runs
 from .run_search import Grade, ListedRun, RunSearch
 
@@ -43,7 +43,7 @@ class RunPage:
 
     caller: Caller
     run: Run
-    dossier: Dossier
+    report_data: ReportData
     shared_with: list[str]
     may_share: bool
     may_waive: bool
@@ -65,7 +65,7 @@ class RunRecord:
 
 @dataclass(frozen=True, slots=True)
 class FindingDetail:
-    grounds: list[Ground]
+    grounds: list[SupportingClaim]
     """The claim that raised it, the verifier's word, and the drafter's recheck."""
     fix: Text | None
     lines: list[tuple[int, str]]
@@ -79,14 +79,14 @@ class RunPages:
     runs: Runs
     grants: Grants
     run_search: RunSearch
-    dossiers: Dossiers
+    report_gatherer: ReportGatherer
 
     def open_run(self, caller: Caller, run_id: str) -> RunPage:
         run, user = self.runs.get(caller.user, run_id, None), caller.user
         return RunPage(
             caller,
             run,
-            self.dossiers.dossier_of(run, caller.language),
+            self.report_gatherer.report_data_of(run, caller.language),
             shared_with=self.grants.names_shared_with(run),
             may_share=user.admin or user.id == run.inputs.owner,
             may_waive=user.admin or user.id == run.inputs.waiver_of,
@@ -97,15 +97,20 @@ class RunPages:
         return self.run_search.listed(opened.caller, [opened.run.row])[0]
 
     def record_of(self, opened: RunPage, caller: Caller) -> RunRecord:
-        run, dossier = opened.run, opened.dossier
-        glossary, last = self.run_search.glossary(), dossier.standing.later or dossier.standing.own
+        run, report_data = opened.run, opened.report_data
+        glossary, last = (
+            self.run_search.glossary(),
+            report_data.standing.later or report_data.standing.own,
+        )
         reading = self.runs.progress(run)
         unread = sorted(reading.unread) if run.task.needs_model else []
         return RunRecord(
             outcome=glossary.grades(last.task, last.outcome) if last else [],
-            overall=glossary.grades(last.task, dossier.standing.overall) if last else [],
+            overall=glossary.grades(last.task, report_data.standing.overall) if last else [],
             unread=len(unread),
-            unread_nodes=[dossier.chart.node_at(run.items.firsts[at]) for at in unread[:_SHOWN]],
+            unread_nodes=[
+                report_data.chart.node_at(run.items.firsts[at]) for at in unread[:_SHOWN]
+            ],
             sessions=reading.sessions,
             tallies=self._tallies(run),
             rounds=self._rounds(run),
@@ -124,9 +129,9 @@ class RunPages:
             "comment": True,
         }
         return FindingDetail(
-            grounds=[self.dossiers.ground_of(claim) for claim in claims],
+            grounds=[self.report_gatherer.ground_of(claim) for claim in claims],
             fix=fact.fix if fact and finding.is_open else None,
-            lines=[*islice(opened.dossier.lines_of(finding.item), _CASE_LINES)],
+            lines=[*islice(opened.report_data.lines_of(finding.item), _CASE_LINES)],
             actions=[action for action, is_offered in offered.items() if is_offered],
         )
 

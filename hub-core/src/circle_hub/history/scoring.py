@@ -9,7 +9,7 @@ from pydantic import Field, ValidationError
 from circle_hub_contracts import CommandReason, JsonObject, Planted, PlantedFault, Shape
 
 from ..access import Caller, Offers
-from ..knowledge import Knowledge, Lock
+from ..knowledge import Knowledge, LockedBuild
 from ..packs import Packs
 from ..records import sha256
 from ..runs import Run, Runs
@@ -145,7 +145,7 @@ class Scoring:
             "mixed_versions": [*mixed_versions(every_run)],
         }
 
-    def _require_absent(self, lock: Lock, faults: Sequence[PlantedFault]) -> None:
+    def _require_absent(self, lock: LockedBuild, faults: Sequence[PlantedFault]) -> None:
         """A model must not lose a point for a fault that is none, or that the build can't show."""
         lines = [each.absent_command for each in faults if each.absent_command]
         for answer in self.knowledge.resolve(lock, lines):

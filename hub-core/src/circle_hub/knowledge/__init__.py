@@ -1,6 +1,6 @@
 """All that is known about the builds of the products: trees, catalogs and manuals."""
 
-from .answers import BuildInfo, Change, Difference, Imported, Lock, Skipped
+from .answers import BuildInfo, Change, Difference, Imported, LockedBuild, Skipped
 from .importing import Incoming
 from .index import Index, Indexed, KeptLayer, Snapshot
 from .knowledge import Knowledge
@@ -18,7 +18,7 @@ __all__ = [
     "Indexed",
     "KeptLayer",
     "Knowledge",
-    "Lock",
+    "LockedBuild",
     "Progress",
     "Skipped",
     "Snapshot",

@@ -3,7 +3,7 @@
 from circle_hub_contracts import Shape, Text
 
 
-class Lock(Shape):
+class LockedBuild(Shape):
     product: str
     build: str
     root: str

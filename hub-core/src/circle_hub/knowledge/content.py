@@ -10,14 +10,14 @@ from functools import partial
 
 from circle_hub_contracts import Document, Entry, JsonObject, at_place, cached_property, selector
 
-from ..references import Held, LazyNode, Linking, Place, children, text_at, title_of
+from ..references import DocumentHandle, LazyNode, Linking, Place, children, text_at, title_of
 from .catalog import Catalog
 from .filing import commands_in
-from .placements import Placement
+from .placements import StoredPlacement
 
 
 @dataclass(frozen=True, slots=True)
-class Filed:
+class FiledEntry:
     """An entry that is no command."""
 
     layer: str
@@ -34,10 +34,10 @@ class RootContent(Linking):
     def __init__(
         self,
         outline: Document,
-        documents: Mapping[str, Held],
+        documents: Mapping[str, DocumentHandle],
         catalog: Catalog | None,
-        others: Callable[[], Sequence[Filed]],
-        placements: Callable[[], Sequence[Placement]],
+        others: Callable[[], Sequence[FiledEntry]],
+        placements: Callable[[], Sequence[StoredPlacement]],
     ) -> None:
         super().__init__(outline)
         assert outline.outline is not None
@@ -48,7 +48,7 @@ class RootContent(Linking):
         self._placements = placements
 
     @cached_property
-    def others(self) -> dict[str, Filed]:
+    def others(self) -> dict[str, FiledEntry]:
         return {each.key: each for each in self._load_others()}
 
     def entry(self, place: Place, key: str) -> Place | None:
@@ -57,10 +57,10 @@ class RootContent(Linking):
             return place.node(self._outline, node)
         if key in self._documents:
             base = at_place(place.base, selector("entry", key))
-            return Place.whole(place.held, self._documents[key].open(), base)
+            return Place.whole(place.handle, self._documents[key].open(), base)
         return self.place_of(place, self.others[key]) if key in self.others else None
 
-    def place_of(self, root: Place, filed: Filed) -> Place:
+    def place_of(self, root: Place, filed: FiledEntry) -> Place:
         found = self.entry(root, filed.document or filed.key)
         assert found is not None
         lines = filed.entry.lines
@@ -70,7 +70,7 @@ class RootContent(Linking):
 
     def below(self, place: Place) -> list[LazyNode]:
         """Under the root: documents, commands, then what is unplaced."""
-        root, node = Place.whole(place.held), place.first
+        root, node = Place.whole(place.handle), place.first
         judged = self._judged()
         commands = [
             partial(self._command_node, root, child, judged)
@@ -92,9 +92,9 @@ class RootContent(Linking):
         ]
 
     @cached_property
-    def _found(self) -> dict[str | None, list[Filed]]:
+    def _found(self) -> dict[str | None, list[FiledEntry]]:
         """By command; under `None`, those in which code finds none."""
-        found: dict[str | None, list[Filed]] = {None: []}
+        found: dict[str | None, list[FiledEntry]] = {None: []}
         for filed in self.others.values():
             title, lines = filed.entry.title, self._lines(filed)
             names = commands_in(self._catalog, title, lines) if self._catalog else []
@@ -106,18 +106,18 @@ class RootContent(Linking):
                 found[None].append(filed)
         return found
 
-    def _lines(self, filed: Filed) -> Sequence[str]:
+    def _lines(self, filed: FiledEntry) -> Sequence[str]:
         prose = self._documents[filed.document].open().document.prose if filed.document else None
         if prose and filed.entry.lines:
             return prose.lines[filed.entry.lines[0] - 1 : filed.entry.lines[1]]
         return filed.entry.text.split("\n")
 
     @cached_property
-    def _by_layer_and_key(self) -> dict[tuple[str, str], Filed]:
+    def _by_layer_and_key(self) -> dict[tuple[str, str], FiledEntry]:
         return {(each.layer, each.entry.key): each for each in self.others.values()}
 
-    def _judged(self) -> dict[str, list[tuple[Filed, JsonObject]]]:
-        judged: dict[str, list[tuple[Filed, JsonObject]]] = {}
+    def _judged(self) -> dict[str, list[tuple[FiledEntry, JsonObject]]]:
+        judged: dict[str, list[tuple[FiledEntry, JsonObject]]] = {}
         for each in self._placements():
             filed = self._by_layer_and_key.get((each.layer, each.key))
             if filed and each.command in self._outline.by_id:
@@ -127,8 +127,8 @@ class RootContent(Linking):
         return judged
 
     def _under(
-        self, name: str, judged: Mapping[str, list[tuple[Filed, JsonObject]]]
-    ) -> list[tuple[Filed, JsonObject]]:
+        self, name: str, judged: Mapping[str, list[tuple[FiledEntry, JsonObject]]]
+    ) -> list[tuple[FiledEntry, JsonObject]]:
         by_code = self._found.get(name, ())
         return [
             *((each, JsonObject()) for each in by_code),
@@ -136,7 +136,7 @@ class RootContent(Linking):
         ]
 
     def _command_node(
-        self, root: Place, node: int, judged: Mapping[str, list[tuple[Filed, JsonObject]]]
+        self, root: Place, node: int, judged: Mapping[str, list[tuple[FiledEntry, JsonObject]]]
     ) -> JsonObject:
         outline = self._outline
         return {
@@ -157,7 +157,7 @@ class RootContent(Linking):
             "source": self._documents[name].ref,
         }
 
-    def _node(self, root: Place, filed: Filed, marks: JsonObject) -> JsonObject:
+    def _node(self, root: Place, filed: FiledEntry, marks: JsonObject) -> JsonObject:
         shown = text_at(self.place_of(root, filed))
         title = title_of(filed.entry.title or filed.entry.key)
         return {**shown, "title": title, "kind": filed.entry.kind, "child_count": 0, **marks}

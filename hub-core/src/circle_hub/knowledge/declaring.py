@@ -13,7 +13,7 @@ from .trees import Root, Trees
 
 
 @dataclass(frozen=True)
-class Declaring:
+class ProductDeclarer:
     packs: Packs
     trees: Trees
     builds: Builds

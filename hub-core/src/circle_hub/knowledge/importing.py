@@ -53,7 +53,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class _Held:
+class _BuildFiles:
     """What a build holds."""
 
     tree: Tree | None = None
@@ -88,8 +88,8 @@ class Importer:
         )
         while tree is None:
             with suppress(BuildMovedError):
-                held = self._held(product, owner)
-                tree = self._commit(product, owner, {}, (), held, [], Provenance(), False).tree
+                present = self._files_of(product, owner)
+                tree = self._commit(product, owner, {}, (), present, [], Provenance(), False).tree
         return tree
 
     def add(
@@ -103,7 +103,7 @@ class Importer:
         moves_line: bool = True,
     ) -> Outcome:
         outcome, named = Outcome(), self.products.in_order(product, named)
-        similar = self._held(product, self._most_like(product, named))
+        similar = self._files_of(product, self._most_like(product, named))
         arrived: dict[tuple[str, str], dict[str, BuildOriginal]] = {}
         for file in files:
             try:
@@ -129,14 +129,14 @@ class Importer:
                 continue  # Another import came first: add to what it left.
 
     def prepare(self, product: KnownProduct, file: Incoming) -> Prepared:
-        filing, original = self._take(product, file, _Held())
+        filing, original = self._take(product, file, _BuildFiles())
         files = {filing.slot: original}
         produced = self.produce(product, filing.producer, files)
         branch = self.trees.put_layer(produced, original.digest if original.parsed else None, None)
         return Prepared(_layer_name(filing), files, branch)
 
     def _take(
-        self, product: KnownProduct, file: Incoming, similar: _Held
+        self, product: KnownProduct, file: Incoming, similar: _BuildFiles
     ) -> tuple[Filing, BuildOriginal]:
         data = file.read()
         self.limits.hold("file", len(data))
@@ -155,8 +155,10 @@ class Importer:
         digest = self.store.objects.put(data, packed=True, base=like.digest if like else None)
         if not filing.is_document:
             return filing, BuildOriginal(name=file.name, digest=digest)
-        held = self.documents.parse(digest, file.name, product.pack, like.parsed if like else None)
-        return filing, BuildOriginal(name=file.name, digest=digest, parsed=held.key)
+        present = self.documents.parse(
+            digest, file.name, product.pack, like.parsed if like else None
+        )
+        return filing, BuildOriginal(name=file.name, digest=digest, parsed=present.key)
 
     def _commit(
         self,
@@ -164,20 +166,20 @@ class Importer:
         named: Build,
         arrived: dict[tuple[str, str], dict[str, BuildOriginal]],
         ready: Sequence[Prepared],
-        similar: _Held,
+        similar: _BuildFiles,
         skipped: list[Skipped],
         by: Provenance,
         moves_line: bool,
     ) -> Outcome:
         before = self.builds.get(product.name, named.key)
-        held, outcome = self._held(product, before), Outcome(skipped=skipped)
-        branches, originals = dict(held.branches), dict(held.originals)
+        present, outcome = self._files_of(product, before), Outcome(skipped=skipped)
+        branches, originals = dict(present.branches), dict(present.originals)
         replaced = {made.layer for made in ready} | {layer for _, layer in arrived}
-        stale = sorted(held.originals.keys() - replaced) if held.is_stale else []
-        ready = [*ready, *(self._produced_again(product, named, held, layer) for layer in stale)]
+        stale = sorted(present.originals.keys() - replaced) if present.is_stale else []
+        ready = [*ready, *(self._produced_again(product, named, present, layer) for layer in stale)]
         for made in ready:
             branches[made.layer], originals[made.layer] = made.branch, made.files
-            if made.branch != held.branches.get(made.layer):
+            if made.branch != present.branches.get(made.layer):
                 outcome.changed.append(made.layer)
         for (producer, layer), slots in sorted(arrived.items()):
             files = originals[layer] = dict(sorted((originals.get(layer, {}) | slots).items()))
@@ -185,7 +187,7 @@ class Importer:
             document = next((each.digest for each in files.values() if each.parsed), None)
             branches[layer] = self.trees.put_layer(produced, document, similar.branches.get(layer))
             outcome.repairs += produced.repairs
-            if branches[layer] != held.branches.get(layer):
+            if branches[layer] != present.branches.get(layer):
                 outcome.changed.append(layer)
         root = Root(
             product=product.name,
@@ -200,7 +202,7 @@ class Importer:
         after = named.model_copy(update={"tree": tree, "name": (before or named).name})
         outcome.tree = tree
         if after == before:
-            if held.is_stale:
+            if present.is_stale:
                 with self.store.write() as connection:
                     self.builds.note_producer(connection, product.name, after, product.pack.digest)
             return outcome
@@ -237,9 +239,9 @@ class Importer:
         return outcome
 
     def _produced_again(
-        self, product: KnownProduct, build: Build, held: _Held, layer: str
+        self, product: KnownProduct, build: Build, present: _BuildFiles, layer: str
     ) -> Prepared:
-        files, base = held.originals[layer], held.branches[layer]
+        files, base = present.originals[layer], present.branches[layer]
 
         def again() -> tuple[Prepared, int]:
             read = {slot: self._parsed_again(product, file) for slot, file in files.items()}
@@ -289,7 +291,7 @@ class Importer:
     def _opened(self, slot: str, file: BuildOriginal) -> BuildFile:
         if file.parsed is None:
             return BuildFile(name=file.name, slot=slot, data=self.store.objects.get(file.digest))
-        document = self.documents.held(file.digest, file.name, file.parsed).open().document
+        document = self.documents.handle(file.digest, file.name, file.parsed).open().document
         return BuildFile(name=file.name, slot=slot, document=document)
 
     def _most_like(self, product: KnownProduct, named: Build) -> Build | None:
@@ -299,14 +301,14 @@ class Importer:
         )
         return build or next(reversed(self.builds.all(product.name)), None)
 
-    def _held(self, product: KnownProduct, build: Build | None) -> _Held:
+    def _files_of(self, product: KnownProduct, build: Build | None) -> _BuildFiles:
         if build is None:
-            return _Held()
+            return _BuildFiles()
         tree = self.builds.tree_of(product.name, build)
         branches = self.trees.get(Root, tree.root).branches
         owner = self.builds.owner(product.name, build).model_copy(update={"tree": tree})
         is_stale = not self.builds.is_produced_by(product.name, owner, product.pack.digest)
-        return _Held(
+        return _BuildFiles(
             tree, branches, self.trees.get(BuildOriginals, tree.originals).layers, is_stale
         )
 

@@ -26,14 +26,14 @@ from ..connectors import Connectors
 from ..documents import Documents
 from ..packs import Packs
 from ..records import Provenance, Store
-from ..references import Held
+from ..references import DocumentHandle
 from ..settings import Settings
 from ..wording import MESSAGES
-from .answers import BuildInfo, Difference, Imported, Lock
+from .answers import BuildInfo, Difference, Imported, LockedBuild
 from .builds import Build, BuildMovedError, Builds, Tree
 from .catalogs import Catalogs
 from .declarations import Declarations
-from .declaring import Declaring
+from .declaring import ProductDeclarer
 from .importing import Importer, Incoming
 from .pack_answers import PackAnswers
 from .products import KnownProduct, Products
@@ -55,7 +55,7 @@ class Knowledge:
         self._builds = builds = Builds(store, trees)
         declarations = Declarations(store)
         self._products = products = Products(store, packs, builds, declarations)
-        self.declaring = Declaring(packs, trees, builds, declarations, products)
+        self.declaring = ProductDeclarer(packs, trees, builds, declarations, products)
         self._catalogs = Catalogs(trees, builds, PackAnswers(packs, trees))
         self._reader = Reader(store, documents, trees, builds, self._catalogs)
         self._importer = Importer(store, packs, documents, trees, builds, products, settings.limit)
@@ -88,7 +88,7 @@ class Knowledge:
                 with suppress(RecoverableError):
                     self._importer.current_tree(known, build)
 
-    def lock(self, product: str | None, build: str | None) -> Lock:
+    def lock(self, product: str | None, build: str | None) -> LockedBuild:
         """`build` may be an alias or a line. What is left out must have only one choice."""
         known = self._products.named(product) if product else self._product_of(build)
         if not build:
@@ -100,16 +100,16 @@ class Knowledge:
             build = lines[0]
         found = self._products.require(known, build)
         root = self._importer.current_tree(known, found).root
-        return Lock(product=known.name, build=found.name, root=root)
+        return LockedBuild(product=known.name, build=found.name, root=root)
 
     def has_catalog(self, root: str) -> bool:
         return self._trees.get(Root, root).catalog is not None
 
-    def resolve(self, lock: Lock, lines: Sequence[str]) -> list[CommandAnswer]:
+    def resolve(self, lock: LockedBuild, lines: Sequence[str]) -> list[CommandAnswer]:
         self._limits.hold("command", max(map(len, lines), default=0))
         return self._catalogs.resolve(lock.root, lines)
 
-    def may_run(self, lock: Lock, line: str) -> list[str]:
+    def may_run(self, lock: LockedBuild, line: str) -> list[str]:
         catalog = self._catalogs.of(lock.root)
         return catalog.may_run(line) if catalog else []
 
@@ -120,7 +120,7 @@ class Knowledge:
         keys = [self._builds.owner(known.name, build).key for build in found if build]
         return len(keys) == 2 and keys[0] == keys[1]
 
-    def diff(self, old: Lock, new: Lock) -> Difference:
+    def diff(self, old: LockedBuild, new: LockedBuild) -> Difference:
         layers = []
         for lock in (old, new):
             if (catalog := self._trees.get(Root, lock.root).catalog) is None:
@@ -128,7 +128,7 @@ class Knowledge:
             layers.append(catalog.layer)
         return self._catalogs.difference(*layers)
 
-    def lock_product(self, product: str | None) -> Lock:
+    def lock_product(self, product: str | None) -> LockedBuild:
         """The newest line's build; or, where none is known, a root that holds nothing."""
         known = self._products.named(product) if product else self._product_of(None)
         if lines := self._lines(known):
@@ -137,9 +137,9 @@ class Knowledge:
         tree = Tree(root=root, originals=self._trees.put(BuildOriginals(layers={})))
         with self._store.write() as connection:
             self._builds.register(connection, tree, [])
-        return Lock(product=known.name, build="", root=root)
+        return LockedBuild(product=known.name, build="", root=root)
 
-    def lock_before(self, lock: Lock) -> Lock:
+    def lock_before(self, lock: LockedBuild) -> LockedBuild:
         """The latest earlier build of the same line that has a catalog of its own."""
         known = self._products.named(lock.product)
         if not lock.build:
@@ -148,7 +148,7 @@ class Knowledge:
         for build in reversed(self._builds.all(known.name)):
             is_earlier = build.line == own.line and build.order < own.order
             if is_earlier and build.tree and self.has_catalog(build.tree.root):
-                return Lock(
+                return LockedBuild(
                     product=known.name,
                     build=build.name,
                     root=self._importer.current_tree(known, build).root,
@@ -173,17 +173,19 @@ class Knowledge:
         lines = self._lines(self._products.named(product))
         return {str(each["line"]): str(each["current"]) for each in lines}
 
-    def named(self, lines: Sequence[str], lock: Lock, *more: Lock) -> dict[str, str | None]:
+    def named(
+        self, lines: Sequence[str], lock: LockedBuild, *more: LockedBuild
+    ) -> dict[str, str | None]:
         """The command that each line names in these builds. Code begins with a backtick."""
         roots = [each.root for each in (lock, *more)]
         return self._catalogs.named(roots, lines, self._limits.command)
 
-    def findable(self, lock: Lock) -> list[str] | None:
+    def findable(self, lock: LockedBuild) -> list[str] | None:
         """The build's commands, if its pack can find them in steps."""
         return self._catalogs.findable(lock.root)
 
     def found(
-        self, lock: Lock, steps: Sequence[StepText]
+        self, lock: LockedBuild, steps: Sequence[StepText]
     ) -> list[tuple[FoundCommand, CommandAnswer]]:
         """A line past the limit is left out: it must not fail the reading of a whole file."""
         found = self._catalogs.find(lock.root, steps)
@@ -192,11 +194,11 @@ class Knowledge:
         answers = dict(zip(lines, self._catalogs.resolve(lock.root, lines), strict=True))
         return [(each, answers[each.line]) for each in found]
 
-    def fitting(self, lock: Lock, lines: Sequence[str]) -> list[CommandAnswer]:
+    def fitting(self, lock: LockedBuild, lines: Sequence[str]) -> list[CommandAnswer]:
         self._limits.hold("command", max(map(len, lines), default=0))
         return self._catalogs.fitting(lock.root, lines)
 
-    def redefinitions(self, old: Lock, new: Lock) -> BuildDifference:
+    def redefinitions(self, old: LockedBuild, new: LockedBuild) -> BuildDifference:
         found = self.diff(old, new)
         before, after = self._catalogs.of(old.root), self._catalogs.of(new.root)
         assert before and after
@@ -210,21 +212,21 @@ class Knowledge:
         tree = self._builds.tree(digest_prefix)
         return tree.root if tree else None
 
-    def open(self, root: str) -> Held:
+    def open(self, root: str) -> DocumentHandle:
         """The root as a document, whose places are its entries."""
         return self._reader.open(root)
 
-    def manuals(self, root: str) -> list[Held]:
+    def manuals(self, root: str) -> list[DocumentHandle]:
         return self._reader.manuals(root)
 
-    def documents(self, root: str) -> list[tuple[str, Held]]:
+    def documents(self, root: str) -> list[tuple[str, DocumentHandle]]:
         """The manuals and other documents, each with the producer that it was filed for."""
         return self._reader.documents(root)
 
-    def source(self, digest_prefix: str) -> Held | None:
+    def source(self, digest_prefix: str) -> DocumentHandle | None:
         """A manual or a catalog file of any root."""
         original = self._builds.original(digest_prefix)
-        return self._reader.held(original) if original else None
+        return self._reader.handle(original) if original else None
 
     def place(
         self,

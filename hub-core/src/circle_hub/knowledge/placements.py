@@ -7,7 +7,7 @@ from circle_hub_contracts import Author, Shape
 from ..records import Kind, Provenance, Store, digest_of, pointers
 
 
-class Placement(Shape):
+class StoredPlacement(Shape):
     layer: str
     key: str
     """They name the entry in every root that has it."""
@@ -20,12 +20,12 @@ class Placement(Shape):
         return digest_of([self.layer, self.key, self.command])
 
 
-class Placements:
+class StoredPlacements:
     def __init__(self, store: Store) -> None:
         self._store = store
 
     def add(
-        self, connection: Connection, product: str, placement: Placement, by: Provenance
+        self, connection: Connection, product: str, placement: StoredPlacement, by: Provenance
     ) -> None:
         """Does nothing if the entry is filed under that command already."""
         if not pointers.swap(connection, f"{_subject(product)}/{placement.identity}", None, True):
@@ -33,11 +33,11 @@ class Placements:
         about = by.model_copy(update={"subject": _subject(product)})
         self._store.append(connection, Kind.CLAIM, placement, about, "placement@1")
 
-    def of(self, product: str) -> list[Placement]:
+    def of(self, product: str) -> list[StoredPlacement]:
         """The first judgment of each entry and command. Older records may repeat one."""
-        first: dict[str, Placement] = {}
+        first: dict[str, StoredPlacement] = {}
         for record in self._store.find(Kind.CLAIM, _subject(product)):
-            placement = Placement.model_validate(record.body)
+            placement = StoredPlacement.model_validate(record.body)
             first.setdefault(placement.identity, placement)
         return [*first.values()]
 

@@ -8,13 +8,13 @@ from circle_hub_contracts import Author, Entry, Scheme, short_ref
 
 from ..documents import Documents
 from ..records import Provenance, Recent, Store, digest_of
-from ..references import Citable, Content, Held, Place
+from ..references import Citable, Content, DocumentHandle, Place
 from ..wording import MESSAGES
 from .builds import Builds
 from .catalogs import Catalogs
-from .content import Filed, RootContent
+from .content import FiledEntry, RootContent
 from .outline import outline_of
-from .placements import Placement, Placements
+from .placements import StoredPlacement, StoredPlacements
 from .trees import BuildOriginal, BuildOriginals, Root, Trees, defines_a_command
 
 _ROOTS_KEPT_OPEN = 4
@@ -24,14 +24,14 @@ class Reader:
     def __init__(
         self, store: Store, documents: Documents, trees: Trees, builds: Builds, catalogs: Catalogs
     ) -> None:
-        self._placements = Placements(store)
+        self._placements = StoredPlacements(store)
         self._documents = documents
         self._trees = trees
         self._builds = builds
         self._catalogs = catalogs
         self._open: Recent[Content] = Recent(_ROOTS_KEPT_OPEN)
 
-    def open(self, digest: str) -> Held:
+    def open(self, digest: str) -> DocumentHandle:
         root = self._trees.get(Root, digest)
         layers = [branch.layer for branch in root.branches.values() if not branch.document]
 
@@ -49,23 +49,23 @@ class Reader:
         # Roots that differ only in their documents share one index.
         key = digest_of(["tree@1", root.product, layers])
         ref = short_ref(Scheme.TREE, digest)
-        return Held(ref, digest, root.product, key, lambda: self._open.get(digest, load))
+        return DocumentHandle(ref, digest, root.product, key, lambda: self._open.get(digest, load))
 
-    def manuals(self, root: str) -> list[Held]:
-        return [held for _, held in self.documents(root)]
+    def manuals(self, root: str) -> list[DocumentHandle]:
+        return [handle for _, handle in self.documents(root)]
 
-    def documents(self, root: str) -> list[tuple[str, Held]]:
+    def documents(self, root: str) -> list[tuple[str, DocumentHandle]]:
         """Each with the producer that it was filed for."""
         return [
-            (layer.partition("/")[0], self.held(file))
+            (layer.partition("/")[0], self.handle(file))
             for layer, slots in self._originals(root).items()
             for file in slots.values()
             if file.parsed
         ]
 
-    def held(self, file: BuildOriginal) -> Held:
+    def handle(self, file: BuildOriginal) -> DocumentHandle:
         if file.parsed:
-            return self._documents.held(file.digest, file.name, file.parsed)
+            return self._documents.handle(file.digest, file.name, file.parsed)
         # A catalog is served as its lines: it needn't be well-formed for a parser to show it.
         return self._documents.parse(file.digest, f"{file.name}.txt")
 
@@ -79,24 +79,24 @@ class Reader:
         author: Author,
         by: Provenance,
     ) -> None:
-        held, catalog = self.open(digest), self._catalogs.of(digest)
-        root = Place.whole(held)
+        handle, catalog = self.open(digest), self._catalogs.of(digest)
+        root = Place.whole(handle)
         assert isinstance(root.content, RootContent)
         if (filed := root.content.others.get(key)) is None:
             raise MESSAGES.error("placement_entry_unknown", key=key[:200])
         name = catalog.paths.longest(command.split()) if catalog else None
         if name is None or len(name.split()) != len(command.split()):
             raise MESSAGES.error("placement_command_unknown", command=command[:200])
-        Citable([held]).check(root.content.place_of(root, filed), quote)
-        placement = Placement(
+        Citable([handle]).check(root.content.place_of(root, filed), quote)
+        placement = StoredPlacement(
             layer=filed.layer, key=filed.entry.key, command=name, quote=quote, author=author
         )
-        self._placements.add(connection, held.name, placement, by)
+        self._placements.add(connection, handle.name, placement, by)
 
     def _entries(self, layer: str) -> Iterator[Entry]:
         return map(Entry.model_validate_json, self._trees.entries(layer).values())
 
-    def _others(self, root: Root) -> list[Filed]:
+    def _others(self, root: Root) -> list[FiledEntry]:
         """The entries that are no commands, in the order of their documents."""
         found = []
         for name, branch in root.branches.items():
@@ -104,12 +104,12 @@ class Reader:
             entries = (Entry.model_validate_json(e) for e in stored if not defines_a_command(e))
             document = _document_name(name) if branch.document else None
             in_order = sorted(entries, key=lambda each: each.lines or (0, 0))
-            found += [Filed(branch.layer, entry, document) for entry in in_order]
+            found += [FiledEntry(branch.layer, entry, document) for entry in in_order]
         return found
 
-    def _named_documents(self, root: str) -> dict[str, Held]:
+    def _named_documents(self, root: str) -> dict[str, DocumentHandle]:
         return {
-            _document_name(layer): self.held(file)
+            _document_name(layer): self.handle(file)
             for layer, slots in self._originals(root).items()
             for file in reversed(slots.values())
             if file.parsed

@@ -8,7 +8,7 @@ from circle_hub_contracts import SHORT_DIGEST, Filing
 
 from ..packs import Packs
 from ..records import Recent, Store, digest_of, pointers
-from .answers import Lock
+from .answers import LockedBuild
 from .importing import Importer, take_slot
 from .products import KnownProduct, Products
 from .trees import BuildOriginal, Root, Trees
@@ -23,14 +23,14 @@ class UploadedCatalogs:
     trees: Trees
     products: Products
     importer: Importer
-    _made: Recent[Lock | None] = field(default_factory=lambda: Recent(_REMEMBERED))
+    _made: Recent[LockedBuild | None] = field(default_factory=lambda: Recent(_REMEMBERED))
     """The files of a folder are checked one by one, against the same sources."""
 
     def suffixes(self) -> tuple[str, ...]:
         """Of the files that some pack may take."""
         return tuple(suffix for each in self._kinds() for suffix in each.described.source_suffixes)
 
-    def lock(self, user: str, files: Sequence[tuple[str, str]]) -> Lock | None:
+    def lock(self, user: str, files: Sequence[tuple[str, str]]) -> LockedBuild | None:
         """Of files, each a name and a digest. None if none of them is a catalog by itself."""
         for kind in self._kinds():
             own = [
@@ -55,7 +55,7 @@ class UploadedCatalogs:
 
     def _make(
         self, kind: KnownProduct, files: Sequence[tuple[str, str]]
-    ) -> tuple[Lock | None, int]:
+    ) -> tuple[LockedBuild | None, int]:
         originals = [BuildOriginal(name=name, digest=digest) for name, digest in files]
         filed = [(filing, each) for each in originals if (filing := self._filing(kind, each))]
         first = next((pair for pair in filed if pair[0].stands_alone), None)
@@ -69,7 +69,7 @@ class UploadedCatalogs:
         branches = {producer: self.trees.put_layer(produced, None, None)}
         root = self.trees.put(Root(product=kind.name, branches=branches))
         documents = tuple(each.digest for filing, each in filed if filing.stands_alone)
-        lock = Lock(product=kind.name, build=first[1].name, root=root, sources=documents)
+        lock = LockedBuild(product=kind.name, build=first[1].name, root=root, sources=documents)
         return lock, 1
 
     def _filing(self, kind: KnownProduct, file: BuildOriginal) -> Filing | None:

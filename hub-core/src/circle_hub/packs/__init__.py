@@ -10,9 +10,9 @@ from .extension_facts import extended_task, requirement_id
 from .fetching import own_wheels
 from .folder_reading import FILES_READ, BatchMemo
 from .hooks import Answerer, Packs, Parsed, Projected
-from .installing import Installer, InstallRequest, ShelfChange, Staged
-from .roster import PACKS_SEEN
-from .shelved import Installed, Shelf
+from .installed import Installed, PackEntry
+from .installing import Installer, InstallRequest, PackChange, Staged
+from .registry import PACKS_SEEN
 from .sources.indexes import index_address
 from .sources.wheels import Wheel
 from .versions import ASSIGNABLE_KINDS, BrokenPack, Extension, PackVersion
@@ -34,12 +34,12 @@ __all__ = [
     "InstallRequest",
     "Installed",
     "Installer",
+    "PackChange",
+    "PackEntry",
     "PackVersion",
     "Packs",
     "Parsed",
     "Projected",
-    "Shelf",
-    "ShelfChange",
     "Staged",
     "Wheel",
     "changes_since",

@@ -6,30 +6,32 @@ from ..records import Kind
 from ..wording import MESSAGES
 from .criteria import criteria_digest, ordered, undeclared
 from .declarations import faults_of_manifest
-from .roster import Roster
-from .shelved import Shelf
+from .installed import PackEntry
+from .registry import PackRegistry
 from .versions import ASSIGNABLE_KINDS, PackVersion
 
 _THE_HUBS_OWN = ("knowledge", "referral")
 
 
-def admit(roster: Roster, pack: PackVersion, content: str, shelf: Shelf | None) -> None:
+def admit(
+    registry: PackRegistry, pack: PackVersion, content: str, pack_entry: PackEntry | None
+) -> None:
     """Raises unless it does. `content` is the digest of all that the pack's wheel holds."""
-    known = roster.versions_of(pack.name)
-    holders = [each.distribution for each in (shelf.versions.values() if shelf else ())]
+    known = registry.versions_of(pack.name)
+    holders = [each.distribution for each in (pack_entry.versions.values() if pack_entry else ())]
     holders += [each.distribution for each in known]
     holders += ["circle-hub"] if pack.name in _THE_HUBS_OWN else []
-    has_another_owner = bool(holders) and (shelf.owner if shelf else None) != pack.owner
+    has_another_owner = bool(holders) and (pack_entry.owner if pack_entry else None) != pack.owner
     if has_another_owner or set(holders) - {pack.distribution}:
         values = {"name": pack.name, "first": holders[0], "second": pack.distribution}
         raise refused(MESSAGES.text("pack_name_in_use", **values))
     if pack.owner and pack.manifest.kind not in ASSIGNABLE_KINDS:
         raise MESSAGES.error("personal_pack_is_a_wheel")
-    for record in roster.shelved.store.find(Kind.PACK_VERSION, pack.name):
+    for record in registry.installed_packs.store.find(Kind.PACK_VERSION, pack.name):
         is_other = record.body.get("content") not in (None, content)
         if record.body["version"] == pack.version and is_other:
             raise MESSAGES.error("pack_version_taken", name=pack.name, version=pack.version)
-    if shelf and pack.version in shelf.versions:
+    if pack_entry and pack.version in pack_entry.versions:
         return
     if faults := list(faults_of_manifest(pack)):
         raise HubError(*faults)

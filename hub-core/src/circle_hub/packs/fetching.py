@@ -17,7 +17,7 @@ from circle_hub_plugins.host import SDK
 
 from ..records import sha256
 from ..wording import MESSAGES
-from .shelved import Shelved
+from .installed import InstalledPacks
 from .sources.indexes import (
     Logins,
     best_match,
@@ -52,7 +52,7 @@ class Fetcher:
     def __init__(
         self,
         staging: Path,
-        shelved: Shelved,
+        installed_packs: InstalledPacks,
         logins: Logins,
         find_links: Sequence[Path],
         may_build: bool,
@@ -60,7 +60,7 @@ class Fetcher:
         self.folder = staging / "site"
         self.wheels: list[WheelFile] = []
         self._staging = staging
-        self._shelved = shelved
+        self._shelved = installed_packs
         self._logins = logins
         self._find_links = find_links
         self._may_build = may_build

@@ -33,11 +33,11 @@ from circle_hub_plugins.worker import Request, encode_argument, format_of
 from ..records import Store
 from ..settings import Settings
 from ..wording import MESSAGES
+from .installed import InstalledPacks
 from .inventory import Inventory
 from .pool import Pool, Pools
+from .registry import PackRegistry
 from .results import decoded, passed_on
-from .roster import Roster
-from .shelved import Shelved
 from .versions import ASSIGNABLE_KINDS, BrokenPack, Extension, PackVersion
 
 T = TypeVar("T")
@@ -75,14 +75,16 @@ class Packs:
         """Changes when the built-in parsers, or the shapes that they make, do."""
         self._pools = Pools(settings)
         self._inventory = Inventory(settings, self._pools, self.parsers_digest)
-        self._roster: Inventory | Roster = self._inventory
+        self._registry: Inventory | PackRegistry = self._inventory
 
     def share_through(self, store: Store) -> None:
         """Packs that an admin installs are kept in the store, for every process to find."""
-        self._roster = self.roster = Roster(self._inventory, Shelved(store), self._pools)
+        self._registry = self.registry = PackRegistry(
+            self._inventory, InstalledPacks(store), self._pools
+        )
 
     def active(self) -> list[PackVersion]:
-        return list(self._roster.listing().active.values())
+        return list(self._registry.listing().active.values())
 
     def tasks(self) -> dict[str, Task]:
         """Those of the active packs, by their full names."""
@@ -95,11 +97,11 @@ class Packs:
         }
 
     def broken(self) -> list[BrokenPack]:
-        return list(self._roster.listing().broken)
+        return list(self._registry.listing().broken)
 
     def extensions_of(self, name: str) -> list[Extension]:
         """In the order in which they are asked: by name."""
-        listing = self._roster.listing()
+        listing = self._registry.listing()
         found: dict[str, Extension] = {
             each.name: each
             for each in listing.broken
@@ -111,14 +113,14 @@ class Packs:
         return [found[each] for each in sorted(found) if each != name]
 
     def named(self, name: str) -> PackVersion | None:
-        pack = self._roster.listing().active.get(name)
+        pack = self._registry.listing().active.get(name)
         if pack and pack.is_unchanged():
             return pack
-        return self._roster.listing(recheck=True).active.get(name)
+        return self._registry.listing(recheck=True).active.get(name)
 
     def pinned(self, name: str, digest: str) -> PackVersion:
         """The version that a run started with, active or not."""
-        for pack in (self.named(name), *self._roster.listing().inactive):
+        for pack in (self.named(name), *self._registry.listing().inactive):
             if pack and pack.digest == digest and pack.is_unchanged():
                 return pack
         raise MESSAGES.error("pack_changed", pack=name)

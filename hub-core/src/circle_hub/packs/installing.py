@@ -17,8 +17,8 @@ from ..wording import MESSAGES
 from .admission import admit, refused
 from .criteria import criteria_digest, ordered
 from .fetching import Fetcher, content_digest
-from .roster import Roster
-from .shelved import Installed, Shelf
+from .installed import Installed, PackEntry
+from .registry import PackRegistry
 from .sources.indexes import Logins, on_index
 from .sources.mirror import machine_mirror
 from .sources.wheels import Wheel, WheelFile
@@ -48,15 +48,15 @@ class Staged:
     pack: PackVersion
     said: Description
     wheels: Sequence[WheelFile]
-    shelf: Shelf | None
+    pack_entry: PackEntry | None
     """As it was when the version was admitted."""
 
 
 @dataclass(frozen=True, slots=True)
-class ShelfChange:
+class PackChange:
     name: str
-    before: Shelf | None
-    after: Shelf | None
+    before: PackEntry | None
+    after: PackEntry | None
     record: Installed | str
     """What was installed, or else the name of the action."""
     version: str | None
@@ -64,7 +64,7 @@ class ShelfChange:
 
 @dataclass(frozen=True)
 class Installer:
-    roster: Roster
+    registry: PackRegistry
     by: Provenance
     logins: Logins
     in_use: Callable[[], Collection[str]]
@@ -79,9 +79,11 @@ class Installer:
         source = Path(wanted.source).expanduser()
         if wanted.owner and not (source.suffix == ".whl" and source.is_file()):
             raise MESSAGES.error("personal_pack_is_a_wheel")
-        shelved = self.roster.shelved
-        with shelved.staging() as staging:
-            fetcher = Fetcher(staging, shelved, self.logins, wanted.find_links, not wanted.owner)
+        installed_packs = self.registry.installed_packs
+        with installed_packs.staging() as staging:
+            fetcher = Fetcher(
+                staging, installed_packs, self.logins, wanted.find_links, not wanted.owner
+            )
             files, distribution, version, content = _fetched(wanted, fetcher)
             assert files.folder is not None and files.entry_point is not None
             digest, said = files.digest(), self._described(files)
@@ -102,13 +104,13 @@ class Installer:
                 requires=files.requires,
                 criteria=criteria_digest(said.manifest),
             )
-            shelf = shelved.all().get(name)
-            owner = shelf.owner if shelf and wanted.on_trial else wanted.owner
+            pack_entry = installed_packs.all().get(name)
+            owner = pack_entry.owner if pack_entry and wanted.on_trial else wanted.owner
             pack = PackVersion(
                 name, version, digest, said.manifest, said.hooks, files, (), distribution, owner
             )
-            admit(self.roster, pack, content, shelf)
-            yield Staged(wanted, installed, pack, said, fetcher.wheels, shelf)
+            admit(self.registry, pack, content, pack_entry)
+            yield Staged(wanted, installed, pack, said, fetcher.wheels, pack_entry)
 
     def newer_on_index(self, distribution: str, version: str, index: str) -> str | None:
         """The latest version, if it is above this one. Only a pre-release leads to another."""
@@ -128,85 +130,96 @@ class Installer:
             assert change.after is not None
         return change.after.versions[staged.installed.version]
 
-    def installation(self, staged: Staged) -> ShelfChange:
+    def installation(self, staged: Staged) -> PackChange:
         """Stores its files. Nothing uses them until the change is applied."""
-        shelved, new, before = self.roster.shelved, staged.installed, staged.shelf
+        installed_packs, new, before = (
+            self.registry.installed_packs,
+            staged.installed,
+            staged.pack_entry,
+        )
         versions = before.versions if before else {}
         index = new.wheels[0].index or (before.index if before else None)
-        after = Shelf(
+        after = PackEntry(
             versions=versions, active=new.version, owner=staged.request.owner, index=index
         )
         if old := versions.get(new.version):
             # Only a deployment's file gives an installed version other dependencies.
             floats = old.wheels and old.folder != new.folder and not staged.request.pinned
             if floats or old.wheels == new.wheels:
-                return ShelfChange(new.name, before, after, "pack.activate", new.version)
+                return PackChange(new.name, before, after, "pack.activate", new.version)
             if old.digest != new.digest:
                 self._require_unused([old])
         assert staged.pack.files.folder is not None
-        objects = shelved.store.objects
+        objects = installed_packs.store.objects
         for each in staged.wheels:
             if objects.put(each.path.read_bytes(), packed=True) != each.wheel.sha256:
                 raise MESSAGES.error("pack_changed_meanwhile", name=new.name)
         stored = {
-            "archive": shelved.archive(staged.pack.files.folder),
+            "archive": installed_packs.archive(staged.pack.files.folder),
             "description": objects.put(staged.said.model_dump_json().encode()),
         }
         new = new.model_copy(update=stored)
-        shelved.move_in(staged.pack.files.folder)
+        installed_packs.move_in(staged.pack.files.folder)
         after = after.model_copy(update={"versions": versions | {new.version: new}})
-        return ShelfChange(new.name, before, after, new, new.version)
+        return PackChange(new.name, before, after, new, new.version)
 
-    def activation(self, name: str, version: str | None, shelf: Shelf) -> ShelfChange:
+    def activation(self, name: str, version: str | None, pack_entry: PackEntry) -> PackChange:
         """With no version, the name goes to the pack beside the Hub."""
-        after = shelf.model_copy(update={"active": version})
-        return ShelfChange(name, shelf, after, "pack.activate", version)
+        after = pack_entry.model_copy(update={"active": version})
+        return PackChange(name, pack_entry, after, "pack.activate", version)
 
-    def removal(self, name: str, version: str | None, shelf: Shelf) -> ShelfChange:
-        self._require_unused([v for v in shelf.versions.values() if version in (None, v.version)])
-        staying = {v: each for v, each in shelf.versions.items() if version not in (None, v)}
-        if staying and shelf.active == version:
+    def removal(self, name: str, version: str | None, pack_entry: PackEntry) -> PackChange:
+        self._require_unused(
+            [v for v in pack_entry.versions.values() if version in (None, v.version)]
+        )
+        staying = {v: each for v, each in pack_entry.versions.items() if version not in (None, v)}
+        if staying and pack_entry.active == version:
             raise MESSAGES.error("pack_is_active", name=name, others=", ".join(staying))
-        after = shelf.model_copy(update={"versions": staying}) if staying else None
-        return ShelfChange(name, shelf, after, "pack.remove", version)
+        after = pack_entry.model_copy(update={"versions": staying}) if staying else None
+        return PackChange(name, pack_entry, after, "pack.remove", version)
 
     @contextmanager
-    def applied(self, changes: Sequence[ShelfChange]) -> Iterator[Connection]:
+    def applied(self, changes: Sequence[PackChange]) -> Iterator[Connection]:
         """All in one transaction, which the caller may add to."""
-        shelved = self.roster.shelved
-        with shelved.store.write() as connection:
+        installed_packs = self.registry.installed_packs
+        with installed_packs.store.write() as connection:
             for each in changes:
-                shelved.change(connection, each.name, each.before, each.after)
+                installed_packs.change(connection, each.name, each.before, each.after)
                 self._record(connection, each)
             yield connection
         for each in changes:
             staying = {v.folder for v in each.after.versions.values()} if each.after else set()
             for installed in each.before.versions.values() if each.before else ():
                 if installed.folder not in staying:
-                    shelved.discard(installed)
+                    installed_packs.discard(installed)
 
     def activate(self, name: str, version: str) -> None:
         """Any version that was admitted once, whichever is active now."""
-        known, shelf = self.roster.versions_of(name), self.roster.shelved.all().get(name)
+        known, pack_entry = (
+            self.registry.versions_of(name),
+            self.registry.installed_packs.all().get(name),
+        )
         wanted = next((each for each in known if each.version == version), None)
         if wanted is None:
             raise _no_such_version(name, known)
-        if shelf:
-            change = self.activation(name, version if wanted.files.folder else None, shelf)
+        if pack_entry:
+            change = self.activation(name, version if wanted.files.folder else None, pack_entry)
             with self.applied([change]):
                 pass
 
     def remove(self, name: str, version: str | None) -> list[str]:
-        shelf = self.roster.shelved.all().get(name)
-        going = [each for each in (shelf.versions if shelf else ()) if version in (None, each)]
-        if shelf is None or not going:
-            known = self.roster.versions_of(name)
+        pack_entry = self.registry.installed_packs.all().get(name)
+        going = [
+            each for each in (pack_entry.versions if pack_entry else ()) if version in (None, each)
+        ]
+        if pack_entry is None or not going:
+            known = self.registry.versions_of(name)
             if beside := [p for p in known if not p.files.folder and version in (None, p.version)]:
                 raise MESSAGES.error(
                     "pack_is_beside", name=name, distribution=beside[0].distribution
                 )
             raise _no_such_version(name, known)
-        with self.applied([self.removal(name, version, shelf)]):
+        with self.applied([self.removal(name, version, pack_entry)]):
             return going
 
     def _require_unused(self, versions: Sequence[Installed]) -> None:
@@ -219,9 +232,9 @@ class Installer:
         """The API that it needs is read from its metadata before anything is imported."""
         digest = files.digest()
         try:
-            said = unmet_requirement(files) or self.roster.inventory.describe(digest, files)
+            said = unmet_requirement(files) or self.registry.inventory.describe(digest, files)
         finally:
-            self.roster.pools.retire(digest)  # Its folder is about to move.
+            self.registry.pools.retire(digest)  # Its folder is about to move.
         if isinstance(said, Text):
             raise refused(said)
         if said.manifest.api > API_VERSION:
@@ -230,8 +243,8 @@ class Installer:
             )
         return said
 
-    def _record(self, connection: Connection, change: ShelfChange) -> None:
-        store = self.roster.shelved.store
+    def _record(self, connection: Connection, change: PackChange) -> None:
+        store = self.registry.installed_packs.store
         if isinstance(change.record, Installed):
             stamp = self.by.model_copy(update={"subject": change.name})
             store.append(connection, Kind.PACK_VERSION, change.record, stamp)

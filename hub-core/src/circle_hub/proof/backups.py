@@ -187,7 +187,7 @@ def restore(settings: Settings, path: Path) -> None:
             if manifest["format"] != _FORMAT:
                 raise MESSAGES.error("data_newer", found=manifest["format"], known=_FORMAT)
             make_data_directory(settings)
-            _hold_to_empty(database, settings)
+            _require_empty(database, settings)
             if bucket and bucket.read_file(SEAL_FILE) is not None:
                 raise MESSAGES.error("objects_of_another")
             _read_objects(archive, bucket or Folder(settings.data / "objects"))
@@ -199,7 +199,7 @@ def restore(settings: Settings, path: Path) -> None:
         database.close()
 
 
-def _hold_to_empty(database: Database, settings: Settings) -> None:
+def _require_empty(database: Database, settings: Settings) -> None:
     """A restore that failed left tables, but no row."""
     with database.read() as connection:
         if any(connection.execute(select(each).limit(1)).first() for each in _tables(connection)):

@@ -16,7 +16,7 @@ from sqlalchemy import Row, select
 from circle_hub_contracts import Document, Problem, RunState, Scheme
 
 from ..records import Kind, Record, Store, sha256, tables
-from ..references import Content, Held, Place, hits, mention
+from ..references import Content, DocumentHandle, Place, hits, mention
 from ..runs import AcceptedResult, Run
 from ..wording import MESSAGES
 from .envelopes import opened_statement, signed_statement
@@ -30,7 +30,7 @@ _LARGEST = 1 << 30
 
 
 @dataclass(frozen=True, slots=True)
-class Checked:
+class CheckedBundle:
     files: int
     quotations: int
     problems: tuple[Problem, ...]
@@ -85,7 +85,7 @@ def _add(store: Store, run: Run, files: dict[str, bytes], places: dict[str, obje
                 documents[place.base] = f"documents/{sha256(data)}.json"
                 files[documents[place.base]] = data
             places[ref] = [documents[place.base], place.first, place.last]
-            originals |= {place.held.digest} if ref.startswith(Scheme.SOURCE) else set()
+            originals |= {place.handle.digest} if ref.startswith(Scheme.SOURCE) else set()
     files |= {f"sources/{digest}": store.objects.get(digest) for digest in sorted(originals)}
 
 
@@ -98,13 +98,13 @@ def _check_index(run: Run, turns: Sequence[Row[Any]]) -> None:
         raise MESSAGES.error("run_not_as_recorded", run=run.id)
 
 
-def check_bundle(path: Path, keys: Sequence[Ed25519PublicKey]) -> Checked:
+def check_bundle(path: Path, keys: Sequence[Ed25519PublicKey]) -> CheckedBundle:
     files = _unpacked(path)
     # 1. The statement is signed by one of those keys.
     envelope = files.pop(STATEMENT, b"")
     statement = next(filter(None, (opened_statement(key, envelope) for key in keys)), None)
     if statement is None:
-        return Checked(len(files), 0, (MESSAGES.problem("bundle_unsigned"),))
+        return CheckedBundle(len(files), 0, (MESSAGES.problem("bundle_unsigned"),))
 
     # 2. The files are exactly those that it lists.
     listed = {each["name"]: each["digest"]["sha256"] for each in statement["subject"]}
@@ -113,7 +113,7 @@ def check_bundle(path: Path, keys: Sequence[Ed25519PublicKey]) -> Checked:
         name for name in names if name not in files or sha256(files[name]) != listed.get(name)
     ]
     if changed:
-        return Checked(
+        return CheckedBundle(
             len(files), 0, tuple(MESSAGES.problem("bundle_changed", name=name) for name in changed)
         )
 
@@ -130,11 +130,11 @@ def check_bundle(path: Path, keys: Sequence[Ed25519PublicKey]) -> Checked:
     problems = []
     for ref, quote, is_absent in quotations:
         name, first, last = statement["predicate"]["places"][ref]
-        held = Held(ref, "", name, name, partial(documents.__getitem__, name))
-        place = Place(held, documents[name], ref, "cited", first, last)
-        if mention(Place.whole(held), quote) if is_absent else not any(hits(place, quote)):
+        handle = DocumentHandle(ref, "", name, name, partial(documents.__getitem__, name))
+        place = Place(handle, documents[name], ref, "cited", first, last)
+        if mention(Place.whole(handle), quote) if is_absent else not any(hits(place, quote)):
             problems.append(MESSAGES.problem("bundle_misquotes", ref=ref, quote=quote[:200]))
-    return Checked(len(files), len(quotations), tuple(problems))
+    return CheckedBundle(len(files), len(quotations), tuple(problems))
 
 
 def _quotations(body: Any) -> Iterator[tuple[str, str, bool]]:

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 
 
-class Tree:
+class MerkleTree:
     """Only the roots of its full subtrees are kept, so a seal costs only the new records."""
 
     def __init__(self, count: int = 0, peaks: Iterable[str] = ()) -> None:

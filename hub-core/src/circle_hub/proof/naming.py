@@ -60,7 +60,7 @@ def named_in(value: Any, fields: Fields) -> Iterator[tuple[str, Fields]]:
     for path, further in fields.items():
         values = [value]
         for step in filter(None, path.split(".")):
-            values = [each for held in values for each in _under(held, step) if each]
+            values = [each for value in values for each in _under(value, step) if each]
         yield from ((digest, further) for digest in values if isinstance(digest, str))
 
 

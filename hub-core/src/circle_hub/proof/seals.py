@@ -21,13 +21,13 @@ from ..records import (
 )
 from ..wording import MESSAGES
 from .keys import SEALS, Trusted, is_signed_by, signing_key, trusted
-from .merkle import Tree
+from .merkle import MerkleTree
 
 _LOCK = 0x4855_4202
 records = tables.records
 
 
-class Stretch(Shape):
+class SealedRange(Shape):
     """An object: the records since the seal before, so that a missing one can be named."""
 
     before: str | None
@@ -126,10 +126,10 @@ def _sealed(store: Store, before: Seal | None) -> Seal:
 
 
 def _next(store: Store, before: Seal | None, rows: list[tuple[int, str, str]]) -> Seal:
-    tree = Tree(before.count, before.peaks) if before else Tree()
+    tree = MerkleTree(before.count, before.peaks) if before else MerkleTree()
     for _, _, digest in rows:
         tree.add(bytes.fromhex(digest))
-    stretch = Stretch(before=before.stretch if before else None, records=tuple(rows))
+    stretch = SealedRange(before=before.stretch if before else None, records=tuple(rows))
     made = Seal(
         count=tree.count,
         last=rows[-1][0] if rows else 0,

@@ -12,10 +12,10 @@ from ..records import Objects, Store, in_batches, is_intact, pointers, tables
 from ..wording import MESSAGES
 from .indexes import index_faults
 from .keys import Trusted, trusted
-from .merkle import Tree
+from .merkle import MerkleTree
 from .naming import OF_POINTERS, OF_RECORDS, named_in
-from .seals import Seal, Stretch, latest_seal, outside
-from .soundness import Soundness
+from .record_checks import RecordChecks
+from .seals import Seal, SealedRange, latest_seal, outside
 
 _AFTER_ALL_RECORDS = 2**63
 
@@ -52,7 +52,7 @@ def verify_snapshot(
     """The records, objects and seals: all that can't be made again."""
     faults: list[tuple[int, Problem]] = []
     present: dict[int, tuple[str, str]] = {}
-    objects = Soundness(stored)
+    objects = RecordChecks(stored)
     seals: list[Seal] = []
 
     # 1. Each record has its digest, and each object that it or a pointer names has its own.
@@ -98,7 +98,7 @@ def check_seals(store: Store) -> None:
 
     One pass over the records table. It parses no body, reads no object and writes nothing.
     """
-    seal, tree, records = latest_seal(store), Tree(), tables.records
+    seal, tree, records = latest_seal(store), MerkleTree(), tables.records
     last = seal.last if seal else 0
     with store.database.snapshot() as connection:
         for rows in in_batches(connection):
@@ -115,7 +115,7 @@ def check_seals(store: Store) -> None:
     raise HubError(min(faults, key=lambda fault: fault[0])[1])
 
 
-def _lost_by_pointers(connection: Connection, objects: Soundness) -> Iterator[Problem]:
+def _lost_by_pointers(connection: Connection, objects: RecordChecks) -> Iterator[Problem]:
     """Those that no record was found to lack."""
     told = objects.unsound()
     named = [
@@ -140,7 +140,7 @@ def _removed(
         if (data := objects.find(digest)) is None:
             yield seal.last, MESSAGES.problem("seal_list_lost", when=seal.at, digest=digest)
             return
-        stretch = Stretch.model_validate_json(data)
+        stretch = SealedRange.model_validate_json(data)
         for seq, record_id, sealed in stretch.records:
             if seq not in present:
                 yield seq, MESSAGES.problem("record_removed", id=record_id)
@@ -152,7 +152,7 @@ def _removed(
 def _miscounted(
     seals: list[Seal], present: dict[int, tuple[str, str]]
 ) -> Iterator[tuple[int, Problem]]:
-    tree, waiting = Tree(), sorted(present, reverse=True)
+    tree, waiting = MerkleTree(), sorted(present, reverse=True)
     for seal in sorted(seals, key=lambda each: each.last):
         while waiting and waiting[-1] <= seal.last:
             tree.add(bytes.fromhex(present[waiting.pop()][1]))

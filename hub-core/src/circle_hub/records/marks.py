@@ -18,7 +18,7 @@ MARK = "objects-mark"
 SEAL_FILE = "seal.json"
 
 
-def hold_together(
+def require_same_hub(
     settings: Settings, database: Database, objects: Objects, bucket: Bucket | None
 ) -> str | None:
     """Gives the mark. A SQLite database beside its own objects needs none."""

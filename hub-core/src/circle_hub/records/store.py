@@ -14,7 +14,7 @@ from .bucket import Bucket
 from .canonical import Clock, canonical, new_id, sha256, system_clock, timestamp
 from .database import Database, sqlite_file
 from .folder import Folder
-from .marks import hold_together
+from .marks import require_same_hub
 from .objects import Objects
 from .record import Kind, Provenance, Record
 from .schema import migrate
@@ -63,7 +63,7 @@ class Store:
             raise MESSAGES.error(
                 "data_unusable", path=settings.data, cause=error.strerror
             ) from None
-        self._mark = hold_together(settings, self.database, self.objects, self.bucket)
+        self._mark = require_same_hub(settings, self.database, self.objects, self.bucket)
 
     def probe(self) -> None:
         """An error unless the database and the objects both answer."""

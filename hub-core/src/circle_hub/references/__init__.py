@@ -1,7 +1,7 @@
 """Resolving references, checking quotations and browsing documents."""
 
 from .browsing import LazyNode, children, path_to, text_at, title_of
-from .documents import Content, Held
+from .documents import Content, DocumentHandle
 from .matching import Hit, hits, mention, splits_a_word
 from .nearest import Passage, nearest
 from .passages import passages, terms, words
@@ -11,7 +11,7 @@ from .quotations import Citable
 __all__ = [
     "Citable",
     "Content",
-    "Held",
+    "DocumentHandle",
     "Hit",
     "LazyNode",
     "Linking",

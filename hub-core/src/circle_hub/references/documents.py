@@ -30,7 +30,7 @@ class Content:
 
 
 @dataclass(frozen=True, slots=True)
-class Held:
+class DocumentHandle:
     """A document that the caller has been found to have a right to. It opens on first use."""
 
     ref: str

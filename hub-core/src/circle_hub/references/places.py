@@ -19,7 +19,7 @@ from circle_hub_contracts import (
 )
 
 from ..wording import MESSAGES
-from .documents import Content, Held
+from .documents import Content, DocumentHandle
 
 _RANGE = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?", re.ASCII)
 _NUMBERS = re.compile(r"\d{1,9}(\.\d{1,9})*", re.ASCII)
@@ -27,7 +27,7 @@ _NUMBERS = re.compile(r"\d{1,9}(\.\d{1,9})*", re.ASCII)
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    held: Held
+    handle: DocumentHandle
     content: Content
     """The document, or the member of it, in which the place lies."""
     base: str
@@ -41,9 +41,11 @@ class Place:
     """What turns them into positions of the whole archive, where `content` is a member."""
 
     @classmethod
-    def whole(cls, held: Held, content: Content | None = None, base: str | None = None) -> Self:
-        content = content or held.open()
-        return cls(held, content, base or held.ref, "", *content.document.extent)
+    def whole(
+        cls, handle: DocumentHandle, content: Content | None = None, base: str | None = None
+    ) -> Self:
+        content = content or handle.open()
+        return cls(handle, content, base or handle.ref, "", *content.document.extent)
 
     @property
     def ref(self) -> str:
@@ -55,7 +57,7 @@ class Place:
 
     def member(self, name: str) -> "Place":
         base = at_place(self.base, selector("entry", name))
-        whole = Place.whole(self.held, self.content.members[name], base)
+        whole = Place.whole(self.handle, self.content.members[name], base)
         return replace(whole, offset=self.document.offsets[name])
 
     def holding(self, position: int) -> "Place":
@@ -100,7 +102,7 @@ class Place:
         return self.node(document.outline, first)
 
     def _at(self, selector: str, first: int, last: int) -> Self:
-        return type(self)(self.held, self.content, self.base, selector, first, last, self.offset)
+        return type(self)(self.handle, self.content, self.base, selector, first, last, self.offset)
 
     def sheet(self, sheet: int) -> Self:
         table = self.document.table
@@ -121,9 +123,9 @@ class Linking(Content, ABC):
         """The nodes under one of its own places."""
 
 
-def locate(held: Held, reference: Reference) -> Place:
+def locate(handle: DocumentHandle, reference: Reference) -> Place:
     """Raises `REFERENCE_UNRESOLVED` where the document has no such place."""
-    place = Place.whole(held)
+    place = Place.whole(handle)
     for name, value in reference.selectors:
         can_narrow = not place.selector or (place.is_pages and name == "lines")
         found = _select(place, name, value) if can_narrow else None

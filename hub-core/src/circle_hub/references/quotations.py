@@ -7,7 +7,7 @@ from itertools import islice
 from circle_hub_contracts import SHORT_DIGEST, HubError, Items, Reference
 
 from ..wording import MESSAGES
-from .documents import Held
+from .documents import DocumentHandle
 from .matching import SHORTEST, Hit, copied_exactly, hits, is_short, mention
 from .nearest import Passage, nearest
 from .places import Place, locate
@@ -25,25 +25,28 @@ class Citable:
     """Some documents, and the items of the one that is the target."""
 
     def __init__(
-        self, documents: Sequence[Held], target: Held | None = None, items: Items | None = None
+        self,
+        documents: Sequence[DocumentHandle],
+        target: DocumentHandle | None = None,
+        items: Items | None = None,
     ) -> None:
         self.documents = documents
         self.target = target
         self._items = items
-        self._by_ref = {held.ref: held for held in reversed(documents)}
+        self._by_ref = {handle.ref: handle for handle in reversed(documents)}
         self._mismatches = 0
         self._characters_searched = 0
 
-    def held(self, reference: Reference) -> Held | None:
-        held = self._by_ref.get(f"{reference.scheme}:{reference.digest[:SHORT_DIGEST]}")
-        return held if held and held.digest.startswith(reference.digest) else None
+    def handle(self, reference: Reference) -> DocumentHandle | None:
+        handle = self._by_ref.get(f"{reference.scheme}:{reference.digest[:SHORT_DIGEST]}")
+        return handle if handle and handle.digest.startswith(reference.digest) else None
 
     def place(self, ref: str) -> Place:
         reference = Reference.parse(ref)
-        held = self.held(reference)
-        if held is None:
+        handle = self.handle(reference)
+        if handle is None:
             raise MESSAGES.error("not_in_run")
-        place = locate(held, reference)
+        place = locate(handle, reference)
         item = self.item_at(place) if place.document.table else None
         if self._items and item is not None and "." in place.selector:
             # A row stands for all the rows of its item.
@@ -51,7 +54,7 @@ class Citable:
         return place
 
     def in_target(self, place: Place) -> bool:
-        return self.target is not None and place.held.ref == self.target.ref
+        return self.target is not None and place.handle.ref == self.target.ref
 
     def item_at(self, place: Place) -> int | None:
         """The index of the item in which a place begins."""
@@ -93,7 +96,7 @@ class Citable:
 
     def check_absent(self, place: Place, text: str) -> Place:
         """The whole source that a place is in, if the text stands nowhere in it."""
-        whole = Place.whole(place.held)
+        whole = Place.whole(place.handle)
         if found := mention(whole, text):
             flat = found.content.flat
             passage = " ".join(flat.units[at] for at in flat.units_in(found.first, found.last))
@@ -115,8 +118,8 @@ class Citable:
                 return
 
     def everywhere(self, quote: str) -> Iterator[Hit]:
-        for held in self.documents:
-            yield from self.matches(Place.whole(held), quote)
+        for handle in self.documents:
+            yield from self.matches(Place.whole(handle), quote)
 
     def _owns(self, place: Place) -> bool:
         """Only in the target does it matter which of several spots is meant."""
@@ -149,6 +152,6 @@ class Citable:
     def _around(self, place: Place, quote: str) -> list[Passage]:
         if self._characters_searched > _MOST_CHARACTERS_SEARCHED:
             return []
-        whole = Place.whole(place.held)
+        whole = Place.whole(place.handle)
         self._characters_searched += sum(len(e.content.flat.squeezed) for e in whole.leaves())
         return nearest([whole], quote, 1)

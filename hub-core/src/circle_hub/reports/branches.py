@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from circle_hub_contracts import JsonObject
 
-from .dossier import Dossier
+from .report_data import ReportData
 
 PAGE = 12
 """Children shown at a time. The script takes it from here."""
@@ -15,33 +15,35 @@ _LONGEST_TEXT = 160
 
 @dataclass(frozen=True, slots=True)
 class Branches:
-    dossier: Dossier
+    report_data: ReportData
 
     def opening(self, everything: bool = False) -> JsonObject:
         """The nodes to show first. With `everything`, the script never needs to ask for more."""
         shown = self._first_sight()
-        sent = range(len(self.dossier.chart.outline)) if everything else shown
+        sent = range(len(self.report_data.chart.outline)) if everything else shown
         return {
-            "name": self.dossier.name,
+            "name": self.report_data.name,
             "page": PAGE,
-            "roots": len(self.dossier.chart.outline.children(-1)),
+            "roots": len(self.report_data.chart.outline.children(-1)),
             "nodes": [*map(self._node, sent)],
             "shown": [*shown],
         }
 
     def below(self, node: int, after: int) -> list[JsonObject]:
         """One page of the children that come after the node `after`."""
-        later = [child for child in self.dossier.chart.outline.children(node) if child > after]
+        later = [child for child in self.report_data.chart.outline.children(node) if child > after]
         return [self._node(child) for child in later[: 2 * PAGE]]
 
     def down_to(self, node: int) -> list[JsonObject]:
-        return [self._node(each) for each in (*self.dossier.chart.outline.ancestors(node), node)]
+        return [
+            self._node(each) for each in (*self.report_data.chart.outline.ancestors(node), node)
+        ]
 
     def _first_sight(self) -> list[int]:
         """The ways to the gravest notes, then whole levels down to the items, while they fit."""
-        chart, items = self.dossier.chart, self.dossier.items
+        chart, items = self.report_data.chart, self.report_data.items
         outline, shown = chart.outline, set[int]()
-        for note in self.dossier.notes[: _FIRST_SIGHT // 4]:
+        for note in self.report_data.notes[: _FIRST_SIGHT // 4]:
             shown.update(outline.ancestors(note.node), [note.node])
         level = outline.children(-1)[:PAGE]
         shown.update(level)
@@ -61,8 +63,8 @@ class Branches:
         return sorted(shown)
 
     def _node(self, node: int) -> JsonObject:
-        dossier, outline = self.dossier, self.dossier.chart.outline
-        on, under = dossier.notes_on.get(node), dossier.notes_under.get(node)
+        report_data, outline = self.report_data, self.report_data.chart.outline
+        on, under = report_data.notes_on.get(node), report_data.notes_under.get(node)
         text = outline.texts[node].strip()
         optional: JsonObject = {
             "children": len(outline.children(node)),

@@ -10,13 +10,13 @@ from circle_hub_contracts import Annotation, Document, Severity, Term
 from circle_hub_plugins import escaped
 
 from ..wording import MESSAGES
-from .chart import chart_of
 from .controls import for_json, for_reading
-from .dossier import Dossier, Note
 from .junit import joined_junit, junit
 from .maps import kityminder, xmind
 from .page import offline_page
+from .report_data import Note, ReportData
 from .sarif import joined_sarif, sarif
+from .target_map import chart_of
 
 
 class ReportFormat(Term):
@@ -41,16 +41,16 @@ class Export:
     data: bytes
 
 
-def _markdown(dossier: Dossier) -> bytes:
-    report = dossier.report
+def _markdown(report_data: ReportData) -> bytes:
+    report = report_data.report
     sections = (f"## {each.title}\n\n{each.text.strip()}\n" for each in report.sections)
     return "\n".join((f"# {escaped(report.title)}\n", *sections)).encode(errors="replace")
 
 
-def _workbook(dossier: Dossier) -> bytes:
+def _workbook(report_data: ReportData) -> bytes:
     from .workbook import workbook  # Its library takes a while to import.
 
-    return workbook(dossier)
+    return workbook(report_data)
 
 
 _SPREADSHEET = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -72,26 +72,28 @@ _WITHOUT_CONTROLS = {
 _MAPS = (ReportFormat.KITYMINDER, ReportFormat.XMIND)
 
 
-def formats_for(dossier: Dossier) -> list[ReportFormat]:
-    is_outline = bool(dossier.report.outline or (dossier.document and dossier.document.outline))
+def formats_for(report_data: ReportData) -> list[ReportFormat]:
+    is_outline = bool(
+        report_data.report.outline or (report_data.document and report_data.document.outline)
+    )
     return [each for each in ReportFormat if is_outline or each not in _MAPS]
 
 
-def export(dossier: Dossier, name: str, path: str | None = None) -> Export:
+def export(report_data: ReportData, name: str, path: str | None = None) -> Export:
     """`path` is where the target stands in its repository."""
     if path:
         place = PurePosixPath(path).as_posix()
-        dossier = replace(dossier, name=place, folder="" if place == "." else f"{place}/")
-    wanted, possible = name.strip().lower(), formats_for(dossier)
+        report_data = replace(report_data, name=place, folder="" if place == "." else f"{place}/")
+    wanted, possible = name.strip().lower(), formats_for(report_data)
     if wanted not in possible:
         key = "export_needs_outline" if wanted in _MAPS else "format_unknown"
         raise MESSAGES.error(key, format=name[:40], known=", ".join(possible))
     kind = ReportFormat(wanted)
     write, suffix, media_type = _WRITERS[kind]
     if kind in _MAPS:
-        dossier = _naming_extensions(_as_made(dossier))
-    stem = PurePosixPath(dossier.name).stem[:80] or "folder"
-    data = write(dossier)
+        report_data = _naming_extensions(_as_made(report_data))
+    stem = PurePosixPath(report_data.name).stem[:80] or "folder"
+    data = write(report_data)
     if kind is ReportFormat.XLSX and _has_macros(data):  # Excel refuses it under another suffix.
         suffix, media_type = "xlsm", "application/vnd.ms-excel.sheet.macroEnabled.12"
     if harmless := _WITHOUT_CONTROLS.get(kind):
@@ -103,25 +105,25 @@ def _has_macros(workbook: bytes) -> bool:
     return b"sheet.macroEnabled.main" in ZipFile(BytesIO(workbook)).read("[Content_Types].xml")
 
 
-def joined_export(dossiers: Sequence[tuple[Dossier, str]], kind: ReportFormat) -> bytes:
+def joined_export(report_gatherer: Sequence[tuple[ReportData, str]], kind: ReportFormat) -> bytes:
     """Several targets, each with its path, as one SARIF log or one JUnit file."""
-    files = [export(dossier, kind, path).data for dossier, path in dossiers]
+    files = [export(report_data, kind, path).data for report_data, path in report_gatherer]
     return joined_sarif(files) if kind is ReportFormat.SARIF else joined_junit(files)
 
 
-def _as_made(dossier: Dossier) -> Dossier:
+def _as_made(report_data: ReportData) -> ReportData:
     """The map that the run made, where it made one, in place of its target."""
-    if dossier.report.outline is None:
-        return dossier
-    document = Document(media_type="", outline=dossier.report.outline)
-    chart = chart_of(dossier.name, document, dossier.items)
-    return replace(dossier, document=document, chart=chart, notes=())
+    if report_data.report.outline is None:
+        return report_data
+    document = Document(media_type="", outline=report_data.report.outline)
+    chart = chart_of(report_data.name, document, report_data.items)
+    return replace(report_data, document=document, chart=chart, notes=())
 
 
-def _naming_extensions(dossier: Dossier) -> Dossier:
+def _naming_extensions(report_data: ReportData) -> ReportData:
     """A map has no place for prose, so each extension is a remark on its root."""
     remarks = (
         Note(Annotation(ref="", label=each, severity=Severity.INFO, text=each), None, 0, (), None)
-        for each in dossier.extensions
+        for each in report_data.extensions
     )
-    return replace(dossier, notes=(*dossier.notes, *remarks))
+    return replace(report_data, notes=(*report_data.notes, *remarks))

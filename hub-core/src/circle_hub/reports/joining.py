@@ -7,7 +7,7 @@ from circle_hub_contracts import ReportTable, Section, TrackedFinding
 
 from ..findings import summary_of
 from ..wording import MESSAGES
-from .dossier import Dossier
+from .report_data import ReportData
 
 
 def distinct_findings(lists: Iterable[Iterable[TrackedFinding]]) -> list[TrackedFinding]:
@@ -19,9 +19,9 @@ def distinct_findings(lists: Iterable[Iterable[TrackedFinding]]) -> list[Tracked
     return [*found.values()]
 
 
-def joined(blocks: Sequence[tuple[str, Dossier]]) -> Dossier:
+def joined(blocks: Sequence[tuple[str, ReportData]]) -> ReportData:
     """Of each block's title and dossier."""
-    last, parts = blocks[-1][1], [dossier for _, dossier in blocks]
+    last, parts = blocks[-1][1], [report_data for _, report_data in blocks]
     findings = distinct_findings(each.standing.findings for each in parts)
     opening = Section(
         title=last.report.sections[0].title, text=f"**{summary_of(findings, last.language)}**"
@@ -34,8 +34,8 @@ def joined(blocks: Sequence[tuple[str, Dossier]]) -> Dossier:
                 )
             }
         )
-        for block, dossier in blocks
-        for section in dossier.report.sections
+        for block, report_data in blocks
+        for section in report_data.report.sections
     )
     tables: dict[str, ReportTable] = {}
     for table in (table for each in parts for table in each.report.tables):

@@ -6,44 +6,46 @@ from xml.etree.ElementTree import Element, SubElement, fromstring, indent, tostr
 
 from circle_hub_contracts import Partition
 
-from .chart import item_title
 from .controls import for_xml, xml_characters
-from .dossier import Dossier, Note
+from .report_data import Note, ReportData
+from .target_map import item_title
 
 
-def junit(dossier: Dossier) -> bytes:
-    items, chart = dossier.items, dossier.chart
+def junit(report_data: ReportData) -> bytes:
+    items, chart = report_data.items, report_data.chart
     on_items: dict[int, list[Note]] = {}
     elsewhere: dict[int, list[Note]] = {}
     remarks: dict[int | None, str] = {}
-    for note in dossier.notes:
+    for note in report_data.notes:
         item = None if note.position is None else items.holding(note.position)
-        if note.is_fault and item is not None and item in dossier.partitions:
+        if note.is_fault and item is not None and item in report_data.partitions:
             on_items.setdefault(item, []).append(note)
         elif note.is_fault:
             elsewhere.setdefault(note.node, []).append(note)
         else:
             remarks.setdefault(item, f": {note.annotation.text}")
-    suites = Element("testsuites", name=dossier.task)
-    suite = SubElement(suites, "testsuite", name=dossier.report.title)
+    suites = Element("testsuites", name=report_data.task)
+    suite = SubElement(suites, "testsuite", name=report_data.report.title)
     properties = SubElement(suite, "properties")
     about = {
-        "run": dossier.standing.run,
-        "state": dossier.standing.state.value,
-        "reading": dossier.reading or "-",
+        "run": report_data.standing.run,
+        "state": report_data.standing.state.value,
+        "reading": report_data.reading or "-",
     }
     for name, value in about.items():
         SubElement(properties, "property", name=name, value=value)
-    for named in dossier.extensions:
+    for named in report_data.extensions:
         SubElement(properties, "property", name="extension", value=named)
-    for item, partition in dossier.partitions.items():
+    for item, partition in report_data.partitions.items():
         name = item_title(items, item) or items.ids[item]
-        entry = _entry(suite, dossier, chart.node_at(items.firsts[item]), name, on_items.get(item))
+        entry = _entry(
+            suite, report_data, chart.node_at(items.firsts[item]), name, on_items.get(item)
+        )
         if item not in on_items and partition is not Partition.DELIVERED:
-            why = partition.label.to(dossier.language) + remarks.get(item, "")
+            why = partition.label.to(report_data.language) + remarks.get(item, "")
             SubElement(entry, "skipped", message=why)
     for node, notes in sorted(elsewhere.items()):
-        _entry(suite, dossier, node, chart.outline.texts[node], notes)
+        _entry(suite, report_data, node, chart.outline.texts[node], notes)
     _number_namesakes(suite.findall("testcase"))
     counts = {
         "tests": str(len(suite.findall("testcase"))),
@@ -83,13 +85,13 @@ def _number_namesakes(entries: list[Element]) -> None:
 
 
 def _entry(
-    suite: Element, dossier: Dossier, node: int, name: str, notes: list[Note] | None
+    suite: Element, report_data: ReportData, node: int, name: str, notes: list[Note] | None
 ) -> Element:
-    outline = dossier.chart.outline
+    outline = report_data.chart.outline
     path = " / ".join(outline.texts[each] for each in outline.ancestors(node))
-    entry = SubElement(suite, "testcase", classname=path or dossier.name, name=name)
+    entry = SubElement(suite, "testcase", classname=path or report_data.name, name=name)
     if notes:
         message = "; ".join(note.annotation.label for note in notes)
         failure = SubElement(entry, "failure", message=message, type=notes[0].annotation.code)
-        failure.text = "\n\n".join(f"{n.annotation.label}\n{dossier.in_full(n)}" for n in notes)
+        failure.text = "\n\n".join(f"{n.annotation.label}\n{report_data.in_full(n)}" for n in notes)
     return entry

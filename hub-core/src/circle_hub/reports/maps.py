@@ -12,9 +12,9 @@ from collections.abc import Callable
 from typing import Any
 
 from circle_hub_contracts import FLOATING, IMAGE, LABELLED, MARKERS, Outline, Severity
-from circle_hub_plugins.parsers.xmind import OWN_FIELDS
+from circle_hub_plugins.parsers.maps.xmind import OWN_FIELDS
 
-from .dossier import Dossier, Note
+from .report_data import Note, ReportData
 from .xmind_classic import classic_parts
 
 Topic = dict[str, Any]
@@ -40,11 +40,11 @@ _PIXEL = (
 _PIXEL_FILE = "resources/left-out.png"
 
 
-def kityminder(dossier: Dossier) -> bytes:
-    outline = dossier.chart.outline
+def kityminder(report_data: ReportData) -> bytes:
+    outline = report_data.chart.outline
 
     def topic(node: int, children: list[tuple[int, Topic]]) -> Topic:
-        notes, priority = dossier.notes_on.get(node, []), outline.priorities.get(node, "")
+        notes, priority = report_data.notes_on.get(node, []), outline.priorities.get(node, "")
         said = filter(None, (outline.notes.get(node), *outline.comments.get(node, ())))
         marks = {
             "id": outline.ids[node],
@@ -66,7 +66,7 @@ def kityminder(dossier: Dossier) -> bytes:
         data = {
             "id": _OURS + name,
             "text": f"⚑ {note.annotation.label}",
-            "note": _fenced(dossier.in_full(note)),
+            "note": _fenced(report_data.in_full(note)),
             "background": _COLOURS[note.severity],
             FLOATING: "true",
         }
@@ -82,11 +82,11 @@ def kityminder(dossier: Dossier) -> bytes:
     return _json({"root": root, "template": "right", "theme": "fresh-blue", "version": "1.4.43"})
 
 
-def xmind(dossier: Dossier) -> bytes:
-    outline = dossier.chart.outline
+def xmind(report_data: ReportData) -> bytes:
+    outline = report_data.chart.outline
 
     def topic(node: int, children: list[tuple[int, Topic]]) -> Topic:
-        notes, priority = dossier.notes_on.get(node, []), outline.priorities.get(node)
+        notes, priority = report_data.notes_on.get(node, []), outline.priorities.get(node)
         markers = [f"priority-{priority}"] if priority else []
         markers += outline.attributes.get(node, {}).get(MARKERS, "").split()
         # XMind allows a topic one flag, and the author's own stays.
@@ -118,7 +118,7 @@ def xmind(dossier: Dossier) -> bytes:
         return {
             "id": _OURS + name,
             "title": note.annotation.label,
-            "notes": {"plain": {"content": dossier.in_full(note)}},
+            "notes": {"plain": {"content": report_data.in_full(note)}},
             "markers": [{"markerId": _FLAGS[note.severity]}],
         }
 

@@ -5,13 +5,13 @@ import hashlib
 from pathlib import Path
 
 from .branches import Branches
-from .dossier import Dossier
+from .report_data import ReportData
 from .templating import ASSETS, rendered
 
 _TEMPLATE = Path(__file__).with_name("templates") / "offline.html"
 
 
-def offline_page(dossier: Dossier) -> bytes:
+def offline_page(report_data: ReportData) -> bytes:
     style = _asset("base.css") + _asset("map.css")
     licence = f"/* d3-hierarchy\n{_asset('d3-hierarchy.LICENSE')}*/\n"
     script = licence + _asset("d3-hierarchy.min.js") + _asset("map.js") + _asset("notes.js")
@@ -21,9 +21,9 @@ def offline_page(dossier: Dossier) -> bytes:
     )
     return rendered(
         _TEMPLATE,
-        dossier.language,
-        dossier=dossier,
-        opening=Branches(dossier).opening(everything=True),
+        report_data.language,
+        report_data=report_data,
+        opening=Branches(report_data).opening(everything=True),
         style=style,
         script=script,
         policy=policy,

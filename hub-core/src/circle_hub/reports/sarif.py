@@ -12,7 +12,7 @@ from circle_hub_contracts import FindingChange, JsonObject, RunState, Severity, 
 
 from ..findings import count_findings
 from ..wording import MESSAGES
-from .dossier import Dossier, Note
+from .report_data import Note, ReportData
 
 _LEVELS = {Severity.CRITICAL: "error", Severity.MAJOR: "warning"}
 _BASELINE = {
@@ -24,13 +24,13 @@ _BASELINE = {
 _LINK = re.compile(r"\[([^\[\]]*)\](?=\()")
 
 
-def sarif(dossier: Dossier) -> bytes:
-    standing = dossier.standing
-    codes = dict.fromkeys(_rule(dossier, note) for note in dossier.notes)
-    labels = {code: dossier.labels.get(code, Text.plain(code)) for code in codes}
-    rules = [_described(dossier, code, label) for code, label in labels.items()]
+def sarif(report_data: ReportData) -> bytes:
+    standing = report_data.standing
+    codes = dict.fromkeys(_rule(report_data, note) for note in report_data.notes)
+    labels = {code: report_data.labels.get(code, Text.plain(code)) for code in codes}
+    rules = [_described(report_data, code, label) for code, label in labels.items()]
     # A later upload replaces an earlier one of the same category, which is all up to the last "/".
-    category = "/".join(filter(None, (dossier.task, dossier.name, _block_of(dossier))))
+    category = "/".join(filter(None, (report_data.task, report_data.name, _block_of(report_data))))
     seen = Counter[str]()
     run = {
         "tool": {
@@ -38,11 +38,11 @@ def sarif(dossier: Dossier) -> bytes:
         },
         "automationDetails": {"id": f"{category}/{standing.run}"},
         "invocations": [{"executionSuccessful": standing.state is RunState.COMPLETED}],
-        "results": [_result(dossier, note, seen) for note in dossier.notes],
+        "results": [_result(report_data, note, seen) for note in report_data.notes],
         "properties": {
             "state": standing.state.value,
-            **({"extensions": dossier.extensions} if dossier.extensions else {}),
-            "reading": dossier.reading,
+            **({"extensions": report_data.extensions} if report_data.extensions else {}),
+            "reading": report_data.reading,
             "findings": count_findings(standing.findings),
             "outcomes": {r.task: r.outcome for r in (standing.own, standing.later) if r},
         },
@@ -61,32 +61,36 @@ def joined_sarif(files: Sequence[bytes]) -> bytes:
     return json.dumps(log, indent=1).encode()
 
 
-def _rule(dossier: Dossier, note: Note) -> str:
-    return note.annotation.code or dossier.task
+def _rule(report_data: ReportData, note: Note) -> str:
+    return note.annotation.code or report_data.task
 
 
-def _described(dossier: Dossier, code: str, label: Text) -> JsonObject:
+def _described(report_data: ReportData, code: str, label: Text) -> JsonObject:
     def said(key: str) -> JsonObject:
-        return _message(MESSAGES.say(dossier.language, key, label=label, task=dossier.task))
+        return _message(MESSAGES.say(report_data.language, key, label=label, task=report_data.task))
 
     return {
         "id": code,
-        "shortDescription": _message(label.to(dossier.language)),
+        "shortDescription": _message(label.to(report_data.language)),
         "fullDescription": said("sarif_rule"),
         "help": said("sarif_help"),
     }
 
 
-def _block_of(dossier: Dossier) -> str:
+def _block_of(report_data: ReportData) -> str:
     """The range of items, for a run that has only some of the target's."""
-    own = dossier.partitions
-    return f"{min(own) + 1}-{max(own) + 1}" if 0 < len(own) < len(dossier.items) else ""
+    own = report_data.partitions
+    return f"{min(own) + 1}-{max(own) + 1}" if 0 < len(own) < len(report_data.items) else ""
 
 
-def _result(dossier: Dossier, note: Note, seen: Counter[str]) -> JsonObject:
-    outline, annotation = dossier.chart.outline, note.annotation
-    file, line = dossier.file_and_line(note)
-    file = f"{dossier.folder}{file}" if dossier.is_folder and file else file or dossier.name
+def _result(report_data: ReportData, note: Note, seen: Counter[str]) -> JsonObject:
+    outline, annotation = report_data.chart.outline, note.annotation
+    file, line = report_data.file_and_line(note)
+    file = (
+        f"{report_data.folder}{file}"
+        if report_data.is_folder and file
+        else file or report_data.name
+    )
     physical: JsonObject = {
         "artifactLocation": {"uri": quote(file, errors="replace")},
         "region": {"startLine": line or 1},
@@ -94,7 +98,7 @@ def _result(dossier: Dossier, note: Note, seen: Counter[str]) -> JsonObject:
     path = [outline.texts[node] for node in (*outline.ancestors(note.node), note.node)]
     logical: JsonObject = {"name": path[-1], "fullyQualifiedName": " / ".join(path)}
     # No line number or run is in it, so that a viewer knows the finding again after an edit.
-    identity = json.dumps([_rule(dossier, note), file, path[1:]])
+    identity = json.dumps([_rule(report_data, note), file, path[1:]])
     fingerprint = hashlib.sha256(identity.encode()).hexdigest()[:16]
     seen[fingerprint] += 1
     finding, marks = note.finding, {"primaryLocationLineHash": f"{fingerprint}:{seen[fingerprint]}"}
@@ -108,10 +112,10 @@ def _result(dossier: Dossier, note: Note, seen: Counter[str]) -> JsonObject:
             "baselineState": _BASELINE[finding.change],
         }
     return {
-        "ruleId": _rule(dossier, note),
+        "ruleId": _rule(report_data, note),
         "kind": "fail" if note.is_fault else "review" if is_lead else "informational",
         "level": _LEVELS.get(note.severity, "note") if note.is_fault else "none",
-        "message": _message(f"{annotation.label}\n{dossier.in_full(note)}"),
+        "message": _message(f"{annotation.label}\n{report_data.in_full(note)}"),
         "locations": [{"physicalLocation": physical, "logicalLocations": [logical]}],
         **tracked,
         "properties": {"ref": annotation.ref, "severity": note.severity.value},

@@ -15,8 +15,8 @@ from circle_hub_contracts import Language, PackKind, Sheet, Table
 from ..wording import MESSAGES
 from .authors_workbook import AuthorsWorkbook
 from .cells import COLOURS, MOST_COLUMNS, Added, cell_text, column_widths, sheet_name
-from .chart import header_row
-from .dossier import Dossier, Note
+from .report_data import Note, ReportData
+from .target_map import header_row
 
 Rows = Sequence[Sequence[str]]
 
@@ -24,56 +24,61 @@ _WRAPPED = Alignment(wrap_text=True, vertical="top")
 _HEADING = Font(bold=True)
 
 
-def workbook(dossier: Dossier) -> bytes:
-    table = dossier.document.table if dossier.document else None
-    sheets = list(_sheets(dossier, table)) if table else []
-    if table and dossier.original and (own := AuthorsWorkbook.of(dossier.original())):
+def workbook(report_data: ReportData) -> bytes:
+    table = report_data.document.table if report_data.document else None
+    sheets = list(_sheets(report_data, table)) if table else []
+    if table and report_data.original and (own := AuthorsWorkbook.of(report_data.original())):
         own.add_columns({sheet.name: added for sheet, added in sheets})
-        for title, rows in _tables(dossier):
+        for title, rows in _tables(report_data):
             own.add_sheet(title, rows)
         return own.saved()
     book, file = Workbook(), io.BytesIO()
     book.remove(book.worksheets[0])
     for sheet, added in sheets:
         _copy(
-            book.create_sheet(sheet_name(sheet.name or dossier.name, book.sheetnames)), sheet, added
+            book.create_sheet(sheet_name(sheet.name or report_data.name, book.sheetnames)),
+            sheet,
+            added,
         )
-    for title, rows in _tables(dossier):
+    for title, rows in _tables(report_data):
         _fill(book.create_sheet(sheet_name(title, book.sheetnames)), rows, 0)
     book.save(file)
     return file.getvalue()
 
 
-def _tables(dossier: Dossier) -> Iterator[tuple[str, Rows]]:
-    title, *columns = MESSAGES.say(dossier.language, "export_sheet").split("|")
+def _tables(report_data: ReportData) -> Iterator[tuple[str, Rows]]:
+    title, *columns = MESSAGES.say(report_data.language, "export_sheet").split("|")
 
     def place(note: Note) -> str:
-        file = dossier.file_and_line(note)[0] if dossier.is_folder else ""
-        text = dossier.chart.outline.texts[note.node]
+        file = report_data.file_and_line(note)[0] if report_data.is_folder else ""
+        text = report_data.chart.outline.texts[note.node]
         return file if file.endswith(text) else ": ".join(filter(None, (file, text)))
 
-    listed = [[place(n), *_texts(dossier, [n]), n.annotation.ref] for n in dossier.notes]
+    listed = [[place(n), *_texts(report_data, [n]), n.annotation.ref] for n in report_data.notes]
     yield title, [columns, *listed]
-    for table in dossier.report.tables:
+    for table in report_data.report.tables:
         yield table.title, [table.columns, *([_plain(cell) for cell in row] for row in table.rows)]
-    if dossier.extensions:
-        title = PackKind.EXTENSION.label.to(dossier.language).capitalize()
-        yield title, [[title], *([each] for each in dossier.extensions)]
+    if report_data.extensions:
+        title = PackKind.EXTENSION.label.to(report_data.language).capitalize()
+        yield title, [[title], *([each] for each in report_data.extensions)]
 
 
-def _sheets(dossier: Dossier, table: Table) -> Iterator[tuple[Sheet, Added]]:
+def _sheets(report_data: ReportData, table: Table) -> Iterator[tuple[Sheet, Added]]:
     by_position: dict[int | None, list[Note]] = {}
-    for note in dossier.notes:
+    for note in report_data.notes:
         by_position.setdefault(note.position, []).append(note)
     for number, sheet in enumerate(table.sheets):
-        header, start = header_row(table, number, dossier.items), table.position(number, 0)
+        header, start = header_row(table, number, report_data.items), table.position(number, 0)
         width = max(map(len, sheet.rows), default=0)
         added = Added(width, None if header is None else _earlier(sheet.rows[header]), header)
         for row in range(len(sheet.rows)):
             if row == header:
-                added.rows[row] = _titles(dossier.language)
+                added.rows[row] = _titles(report_data.language)
             elif notes := by_position.get(start + row):
-                added.rows[row], added.severities[row] = _texts(dossier, notes), notes[0].severity
+                added.rows[row], added.severities[row] = (
+                    _texts(report_data, notes),
+                    notes[0].severity,
+                )
         yield sheet, added
 
 
@@ -92,12 +97,12 @@ def _earlier(header: list[str]) -> int | None:
     return next(places, None)
 
 
-def _texts(dossier: Dossier, notes: list[Note]) -> list[str]:
+def _texts(report_data: ReportData, notes: list[Note]) -> list[str]:
     return [
         "\n".join(note.annotation.label for note in notes),
-        "\n".join(note.severity.label.to(dossier.language) for note in notes),
+        "\n".join(note.severity.label.to(report_data.language) for note in notes),
         "\n".join(note.annotation.text for note in notes),
-        "\n".join(dossier.quoted(each) for note in notes for each in note.evidence),
+        "\n".join(report_data.quoted(each) for note in notes for each in note.evidence),
     ]
 
 

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from circle_hub_contracts import Checked, Claim, JsonObject, Submission, Task
 
 from ..evidence import BoundSource
-from ..knowledge import Lock
+from ..knowledge import LockedBuild
 from ..records import Provenance
 from .run import Run
 from .stored import RunInputs
@@ -20,7 +20,7 @@ class Setup:
     """What a run works with, beside its target and sources."""
 
     parameters: JsonObject
-    lock: Lock | None
+    lock: LockedBuild | None
     bed: str | None = None
     requirements: tuple[BoundSource, ...] = ()
     """The sources against which the target is read."""
@@ -34,7 +34,7 @@ class SaveRun(Protocol):
 class Driver:
     """Four steps in the life of a run. By default the Hub adds nothing to what the pack does."""
 
-    def prepare(self, setup: Setup, asked: Lock | None, earlier: RunInputs | None) -> Setup:
+    def prepare(self, setup: Setup, asked: LockedBuild | None, earlier: RunInputs | None) -> Setup:
         """Complete the setup, or refuse it. `asked` is the build that the request named."""
         return setup
 

@@ -21,7 +21,7 @@ from ..documents import Documents
 from ..evidence import Binder, BoundSource, Originals
 from ..findings import Decision, decisions_of, item_digest
 from ..records import Accounts, Kind, ShapeStore, Store, User
-from ..references import Held
+from ..references import DocumentHandle
 from .run import Run, RunSummary
 from .storage.query import RunFilter, RunIndex
 from .storage.rows import RunRow
@@ -178,9 +178,9 @@ class Runs:
     def _inherited(self, inputs: RunInputs) -> Inherited:
         return self.shapes.get(Inherited, inputs.inherited) if inputs.inherited else Inherited()
 
-    def _evidence(self, run: RunSummary) -> list[tuple[Source, Held]]:
-        def opened(bound: BoundSource) -> tuple[Source, Held]:
-            return bound.source, self.documents.held(bound.digest, bound.source.name, bound.key)
+    def _evidence(self, run: RunSummary) -> list[tuple[Source, DocumentHandle]]:
+        def opened(bound: BoundSource) -> tuple[Source, DocumentHandle]:
+            return bound.source, self.documents.handle(bound.digest, bound.source.name, bound.key)
 
         inputs, lock = run.inputs, run.inputs.lock
         pairs = [opened(inputs.target)] if inputs.target else []
@@ -191,7 +191,7 @@ class Runs:
             )
         bound = (*inputs.sources, *run.revision.made)
         pairs += [opened(each) for each in bound if each.source.ref not in run.withheld]
-        first: dict[str, tuple[Source, Held]] = {}
+        first: dict[str, tuple[Source, DocumentHandle]] = {}
         return [first.setdefault(pair[0].ref, pair) for pair in pairs if pair[0].ref not in first]
 
     def _decisions(

@@ -24,7 +24,7 @@ from ..access import Caller
 from ..checks import Assessment, is_independent
 from ..findings import Decision, as_decided
 from ..records import User
-from ..references import Citable, Held
+from ..references import Citable, DocumentHandle
 from .storage.rows import RunRow
 from .stored import AcceptedResult, Inherited, RunInputs, RunRevision
 from .target import TargetPart
@@ -81,7 +81,7 @@ class Run(RunSummary):
     """As stored with the latest revision."""
     decisions: Mapping[str, Sequence[Decision]]
     """By fact id, what people have decided about its faults."""
-    evidence: Sequence[tuple[Source, Held]]
+    evidence: Sequence[tuple[Source, DocumentHandle]]
     """What the viewer may read of the target, the build's documents and the other sources."""
 
     @property
@@ -145,7 +145,7 @@ class Run(RunSummary):
         return is_independent(judge, self.authors_to_differ_from, other_user=self.task.other_user)
 
     def citable(self) -> Citable:
-        documents = [held for _, held in self.evidence]
+        documents = [handle for _, handle in self.evidence]
         return Citable(
             documents, documents[0] if self.inputs.target else None, self.projection.items
         )

@@ -20,7 +20,7 @@ from circle_hub_contracts import (
 
 from ..checks import Spot
 from ..evidence import BoundSource
-from ..knowledge import Lock
+from ..knowledge import LockedBuild
 
 
 class _Revisable(Shape):
@@ -107,7 +107,7 @@ class RunInputs(_Revisable):
     sources: tuple[BoundSource, ...] = ()
     """Without the target and the build's own documents."""
     gaps: tuple[Gap, ...] = ()
-    lock: Lock | None = None
+    lock: LockedBuild | None = None
     parameters: JsonObject = Field(default_factory=dict)
     projection: str | None = None
     """An object."""

@@ -13,7 +13,7 @@ from .next_calls import NextCalls
 from .paging import as_text, page
 from .places import Places
 from .resolve_reference import ReferenceResolver
-from .shortening import Rests, fitted
+from .shortening import Remainders, fitted
 from .start_run import RunDescriptions
 from .submit_result import Receipts
 from .upload_file import UPLOAD_ROUTE, Uploads
@@ -34,7 +34,7 @@ __all__ = [
     "Places",
     "Receipts",
     "ReferenceResolver",
-    "Rests",
+    "Remainders",
     "RunDescriptions",
     "TaskList",
     "Toolbox",

@@ -27,7 +27,7 @@ from .list_task_packs import TaskList
 from .next_calls import NextCalls
 from .paging import size_of
 from .resolve_reference import ReferenceResolver
-from .shortening import Rests, fitted
+from .shortening import Remainders, fitted
 from .start_run import RunDescriptions
 from .submit_result import Receipts, error_of
 from .upload_file import Uploads
@@ -38,7 +38,7 @@ _BYTES_FOR_REST = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class ToolReply:
     """An answer as it is sent."""
 
     body: JsonObject
@@ -50,7 +50,7 @@ class Toolbox:
     store: Store
     runs: Runs
     conclusions: Conclusions
-    rests: Rests
+    remainders: Remainders
     next_calls: NextCalls
     task_list: TaskList
     uploads: Uploads
@@ -59,7 +59,7 @@ class Toolbox:
     reference_resolver: ReferenceResolver
     receipts: Receipts
 
-    def call(self, name: str, arguments: Mapping[str, Any], channel: Channel) -> Reply:
+    def call(self, name: str, arguments: Mapping[str, Any], channel: Channel) -> ToolReply:
         """One tool call. Whatever goes wrong is in the answer's `errors`."""
         tool = TOOLS.get(name)
 
@@ -104,7 +104,7 @@ class Toolbox:
         arguments: Mapping[str, Any],
         channel: Channel,
         answer: Callable[[Call], Answer],
-    ) -> Reply:
+    ) -> ToolReply:
         """Runs `answer` as a call of the tool: traced, logged, and kept within the size."""
         call = Call(channel, channel.caller)
         call.answer_bytes = channel.answer_bytes or self.store.settings.answer_bytes
@@ -119,7 +119,7 @@ class Toolbox:
                 {"user.id": channel.caller.user.id, "circle_hub.codes": [*map(str, codes)]}
                 | ({"circle_hub.run": call.run.id} if call.run else {})
             )
-        return Reply(self._within_size(tool, call, body, is_error), is_error)
+        return ToolReply(self._within_size(tool, call, body, is_error), is_error)
 
     def _answered(
         self,
@@ -191,7 +191,7 @@ class Toolbox:
         lists = ("errors", *(tool.lists if tool else ()))
         cut = fitted(body, lists, limit - _BYTES_FOR_REST - size_of(whole)) | whole
         try:
-            return cut | {"rest": self.rests.keep(call, body, cut)}
+            return cut | {"rest": self.remainders.keep(call, body, cut)}
         except HubError:  # The call has had its effect, so it is answered though the storage fails.
             log.exception("The rest of an answer could not be kept")
             return cut | {"rest": None}

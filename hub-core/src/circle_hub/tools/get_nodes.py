@@ -8,7 +8,7 @@ from circle_hub_contracts import Author, Reference, Role, Scheme
 from ..documents import Search, SearchHit
 from ..execution import Executions
 from ..knowledge import Knowledge
-from ..references import Held, Place, children, path_to
+from ..references import DocumentHandle, Place, children, path_to
 from ..runs import Run, Runs, Served
 from ..wording import MESSAGES
 from .advice import Advice
@@ -18,7 +18,7 @@ from .calls import Call
 from .next_calls import READING_ORDER, Bookmark, NextCalls, bookmark_in, cursor_in, may_submit
 from .paging import AROUND_A_PAGE, Page, page, size_of
 from .places import Places, names_a_record
-from .shortening import Rests, names_a_rest
+from .shortening import Remainders, names_a_rest
 from .views import Nodes, View, Views, claim_node
 
 _HITS_ON_A_PAGE = 10
@@ -32,7 +32,7 @@ class NodeReader:
     knowledge: Knowledge
     runs: Runs
     executions: Executions
-    rests: Rests
+    remainders: Remainders
     advice: Advice
     next_calls: NextCalls
     views: Views
@@ -117,24 +117,26 @@ class NodeReader:
         if ref is None:
             assert call.run is not None
             sources = call.run.sources
-            hits = self.search.find([held for _, held in call.run.evidence], query)
-            return search_nodes(hits, query, lambda held: sources[held.ref].role)
+            hits = self.search.find([handle for _, handle in call.run.evidence], query)
+            return search_nodes(hits, query, lambda handle: sources[handle.ref].role)
         reached = self.places.reach(call.caller, ref, call.run)
         hits = self.search.find(self._documents_of(reached.place), query)
         inside = [hit for hit in hits if _is_within(hit, reached.place)]
         return search_nodes(inside, query, lambda _: reached.role)
 
-    def _documents_of(self, place: Place) -> list[Held]:
+    def _documents_of(self, place: Place) -> list[DocumentHandle]:
         if not place.ref.startswith(Scheme.TREE):
-            return [place.held]
-        manuals = self.knowledge.manuals(place.held.digest)
-        if place.ref == place.held.ref:
-            return [place.held, *manuals]
-        return [held for held in manuals if held.open().document == place.document] or [place.held]
+            return [place.handle]
+        manuals = self.knowledge.manuals(place.handle.digest)
+        if place.ref == place.handle.ref:
+            return [place.handle, *manuals]
+        return [handle for handle in manuals if handle.open().document == place.document] or [
+            place.handle
+        ]
 
     def _below(self, call: Call, ref: str) -> Nodes:
         if names_a_rest(ref):
-            return Nodes.of(self.rests.read(call, ref), dict)
+            return Nodes.of(self.remainders.read(call, ref), dict)
         if not names_a_record(ref):
             return Nodes.of(
                 children(self.places.reach(call.caller, ref, call.run).place), lambda node: node()
@@ -147,7 +149,7 @@ class NodeReader:
 
 
 def search_nodes(
-    hits: Sequence[SearchHit], query: str, role_of: Callable[[Held], Role | None]
+    hits: Sequence[SearchHit], query: str, role_of: Callable[[DocumentHandle], Role | None]
 ) -> Nodes:
     return Nodes.of(
         hits,
@@ -155,7 +157,7 @@ def search_nodes(
             "ref": hit.ref,
             "title": hit.title,
             "text": hit.text(query),
-            "role": role_of(hit.held),
+            "role": role_of(hit.handle),
             **path_to(hit.place()),
         },
     )
@@ -185,10 +187,10 @@ def _count_as_read(call: Call, run: Run, items: Page | None, pages: list[Page]) 
 
 
 def _is_within(hit: SearchHit, place: Place) -> bool:
-    if place.ref == place.held.ref:
+    if place.ref == place.handle.ref:
         return True
     found = hit.place()
-    if hit.held.ref != place.held.ref:  # A root's document, reached through the root.
+    if hit.handle.ref != place.handle.ref:  # A root's document, reached through the root.
         return place.first <= found.last and found.first <= place.last
     if not place.selector:
         return f"{found.base}&".startswith(f"{place.base}&")

@@ -8,12 +8,12 @@ from ..access import Caller, Offers, unavailable
 from ..documents import Documents
 from ..evidence import Originals
 from ..knowledge import Knowledge
-from ..references import Citable, Held, Place
+from ..references import Citable, DocumentHandle, Place
 from ..runs import Run
 
 
 @dataclass(frozen=True, slots=True)
-class Reached:
+class ReadablePlace:
     place: Place
     citable: Citable
     role: Role | None
@@ -31,25 +31,29 @@ class Places:
     offers: Offers
     originals: Originals
 
-    def reach(self, caller: Caller, ref: str, run: Run | None = None, at: str = "/ref") -> Reached:
+    def reach(
+        self, caller: Caller, ref: str, run: Run | None = None, at: str = "/ref"
+    ) -> ReadablePlace:
         """A run's own copy of a document comes first: it is the one that the run locked."""
         try:
             if not Reference.is_meant(ref):
                 _refuse_an_agent(caller, at)
                 ref = self.originals.whole(caller, ref, at).source.ref
             reference = Reference.parse(ref)
-            if run and (held := (citable := run.citable()).held(reference)):
-                return Reached(citable.place(ref), citable, run.sources[held.ref].role, True)
+            if run and (handle := (citable := run.citable()).handle(reference)):
+                return ReadablePlace(
+                    citable.place(ref), citable, run.sources[handle.ref].role, True
+                )
             _refuse_an_agent(caller, at)
-            held, role = self._outside_a_run(caller, reference, at)
-            citable = Citable([held])
-            return Reached(citable.place(ref), citable, role, False)
+            handle, role = self._outside_a_run(caller, reference, at)
+            citable = Citable([handle])
+            return ReadablePlace(citable.place(ref), citable, role, False)
         except HubError as error:
             raise error.placed(at) from None
 
     def _outside_a_run(
         self, caller: Caller, reference: Reference, at: str
-    ) -> tuple[Held, Role | None]:
+    ) -> tuple[DocumentHandle, Role | None]:
         if reference.scheme is Scheme.SOURCE:
             found = self.originals.by_digest(caller, reference.digest, at)
             role = Role.EXPECTED if found.source.origin is Origin.KNOWLEDGE else None

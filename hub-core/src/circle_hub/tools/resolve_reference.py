@@ -107,7 +107,7 @@ class ReferenceResolver:
         if ref:
             reached = self.places.reach(call.caller, ref, call.run, at)
             found = reached.citable.matches(reached.place, quote)
-            places = [reached.place, Place.whole(reached.place.held)]
+            places = [reached.place, Place.whole(reached.place.handle)]
         elif call.run:
             citable = call.run.citable()
             found, places = citable.everywhere(quote), [Place.whole(h) for h in citable.documents]

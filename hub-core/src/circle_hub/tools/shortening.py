@@ -23,7 +23,7 @@ _CLIPS = ((4_000, 1_000), (2_000, 200), (1_000, 50), (500, 20), (250, 5), (250, 
 
 
 @dataclass(frozen=True)
-class Rests:
+class Remainders:
     store: Store
     runs: Runs
 

@@ -7,13 +7,13 @@ from .original import Original
 Element = etree._Element
 
 
-def hold_markup(markup: bytes, original: Original) -> None:
-    original.hold_pieces(markup.count(b"<") - markup.count(b"</"))
-    original.hold_pieces(markup.count(b'="') + markup.count(b"='"), 20)
+def check_markup_size(markup: bytes, original: Original) -> None:
+    original.check_piece_count(markup.count(b"<") - markup.count(b"</"))
+    original.check_piece_count(markup.count(b'="') + markup.count(b"='"), 20)
 
 
 def load_xml(original: Original) -> Element:
-    hold_markup(original.data, original)
+    check_markup_size(original.data, original)
     # `huge_tree` lifts libxml2's own depth of 256: a map nests three elements for each topic.
     parser = etree.XMLParser(
         resolve_entities=False,

@@ -23,8 +23,8 @@ _LONGEST_CAUSE = 200
 
 def read(original: Original) -> Document:
     text = with_line_feeds(text_of(original))
-    original.hold_pieces(text.count("\n"))
-    original.hold_pieces(text.count("|") + text.count("@"))
+    original.check_piece_count(text.count("\n"))
+    original.check_piece_count(text.count("|") + text.count("@"))
     lines = text.split("\n")
     original.limits.hold("nodes", len(lines) - lines.count(""))
     try:

@@ -3,10 +3,10 @@
 from circle_hub_contracts import Document, pointer
 
 from ..rich_text import without_html
-from . import kityminder
 from .decoding import text_of
 from .growing import GrowingOutline
 from .json_values import load_json, scalar_text
+from .maps import kityminder
 from .original import Original
 
 

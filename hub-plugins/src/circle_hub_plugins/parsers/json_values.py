@@ -14,8 +14,8 @@ _ESCAPE = re.compile(
 
 def load_json(text: str, original: Original) -> Any:
     """Numbers stay text, as they were spelt. NULs go, and lone surrogates become U+FFFD."""
-    original.hold_pieces(text.count("{") + text.count("["))
-    original.hold_pieces(text.count(","), 40)
+    original.check_piece_count(text.count("{") + text.count("["))
+    original.check_piece_count(text.count(","), 40)
     if _SUSPECT_ESCAPE.search(text):
         text = _ESCAPE.sub(_storable, text)
     try:

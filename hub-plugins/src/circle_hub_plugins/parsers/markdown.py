@@ -26,7 +26,7 @@ _VERBATIM = ("fence", "code_block", "html_block", "blockquote_open")
 
 def read(original: Original) -> Document:
     text = with_line_feeds(text_of(original))
-    original.hold_pieces(text.count("\n"))
+    original.check_piece_count(text.count("\n"))
     lines = text.split("\n")
     original.limits.hold("nodes", len(lines) - lines.count(""))
     reader = _Reader(lines, original.limits)

@@ -21,7 +21,7 @@ class Original:
         """The `PARSE_FAILED` error with that message, naming this file."""
         return MESSAGES.error(key, None, name=self.name, **values)
 
-    def hold_pieces(self, count: int, to_a_node: int = PIECES_TO_A_NODE) -> None:
+    def check_piece_count(self, count: int, to_a_node: int = PIECES_TO_A_NODE) -> None:
         """Lines, tags or brackets, counted before a library fills the memory with them."""
         if count > _HARMLESS:
             self.limits.hold("nodes", count // to_a_node)

@@ -22,7 +22,7 @@ def text_document(
     """Each section runs to the next heading of its own level or a higher one."""
     tree = GrowingOutline(original.limits)
     last_line = text.removesuffix("\n").count("\n") + 1
-    original.hold_pieces(last_line)
+    original.check_piece_count(last_line)
     unclosed: list[tuple[int, int]] = []
     for heading in headings:
         while unclosed and unclosed[-1][0] >= heading.level:

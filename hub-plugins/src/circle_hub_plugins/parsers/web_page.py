@@ -8,7 +8,7 @@ from lxml import etree
 from circle_hub_contracts import Document
 
 from .decoding import text_of
-from .elements import Element, hold_markup, local_name
+from .elements import Element, check_markup_size, local_name
 from .original import Original
 from .sections import GrowingText
 
@@ -60,7 +60,7 @@ def read(original: Original) -> Document:
 
 
 def load_html(text: str, original: Original) -> Element:
-    hold_markup(markup := text.encode(), original)
+    check_markup_size(markup := text.encode(), original)
     parser = etree.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True)
     page: Element | None = etree.fromstring(markup, parser)
     # The parser mends everything else, but silently drops what is nested too deeply.

@@ -19,7 +19,7 @@ _CHARACTERS_TO_A_NODE = 20
 
 def read(original: Original) -> Document:
     text = with_line_feeds(text_of(original))
-    original.hold_pieces(text.count("\n"))
+    original.check_piece_count(text.count("\n"))
     reader = _Reader(original.limits, text)
     try:
         # Events, not objects: no tag is constructed, and the limits hold as the nodes come.

@@ -12,8 +12,8 @@ from ...admin import Notice
 from ...wording import MESSAGES
 from ..visit import Visit, go_to
 from . import activity, backups, beds, builds, packs, people, systems
-from .forms import Draft, seen_by
-from .sections import Section
+from .forms import FormValues, seen_by
+from .sections import AdminPage
 
 SECTIONS = {
     "people": people.SECTION,
@@ -33,11 +33,11 @@ def first_section(_: Visit) -> Response:
 def section(visit: Visit, error: HubError | None = None, result: object = None) -> Response:
     name, found = visit.part("section"), _section(visit)
 
-    def draft(action: str, **naming: str) -> Draft:
+    def draft(action: str, **naming: str) -> FormValues:
         """`naming` has the hidden fields that tell this form from the others of its action."""
         is_sent = error and visit.part("action") == action
         is_this = is_sent and all(visit.sent(key) == value for key, value in naming.items())
-        return Draft(visit if is_this else None)
+        return FormValues(visit if is_this else None)
 
     def seen(action: str, thing: str) -> str:
         return json.dumps(found.states[action](visit, thing)) if action in found.states else ""
@@ -76,7 +76,7 @@ def act(visit: Visit) -> Response:
     return go_to(f"/admin/{visit.part('section')}", notice=sessions.keep_notice(user, notice))
 
 
-def _section(visit: Visit) -> Section:
+def _section(visit: Visit) -> AdminPage:
     if visit.part("section") not in SECTIONS:
         raise MESSAGES.error("page_unknown")
     return SECTIONS[visit.part("section")]

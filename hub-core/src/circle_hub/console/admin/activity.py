@@ -2,7 +2,7 @@
 
 from ...admin import WINDOW, usage
 from ..visit import Visit
-from .sections import Section
+from .sections import AdminPage
 
 _ACTIONS = 50
 
@@ -22,4 +22,4 @@ def _shown(visit: Visit) -> dict[str, object]:
     }
 
 
-SECTION = Section(_shown)
+SECTION = AdminPage(_shown)

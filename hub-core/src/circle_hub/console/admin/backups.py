@@ -2,7 +2,7 @@
 
 from ..visit import Visit
 from .notices import done
-from .sections import Section
+from .sections import AdminPage
 
 
 def _shown(visit: Visit) -> dict[str, object]:
@@ -22,7 +22,7 @@ def _back_up(visit: Visit) -> object:
     return done(visit, "backed_up")
 
 
-SECTION = Section(
+SECTION = AdminPage(
     _shown,
     {
         "now": _back_up,

@@ -9,7 +9,7 @@ from ..visit import Visit
 from .forms import State, as_fields, settings_of, ticked
 from .notices import done
 from .secrets import enter_secret, secret_state
-from .sections import Section
+from .sections import AdminPage
 
 
 def _shown(visit: Visit) -> dict[str, object]:
@@ -83,7 +83,7 @@ def _use(visit: Visit, name: str) -> State:
     return {"run": bed["lease"] and bed["lease"]["run"], "status": bed["status"]}
 
 
-SECTION = Section(
+SECTION = AdminPage(
     _shown,
     {
         "add": _add,

@@ -10,7 +10,7 @@ from ...admin import NOW
 from ...knowledge import Incoming
 from ..visit import Visit
 from .notices import done
-from .sections import Section
+from .sections import AdminPage
 
 
 def _shown(visit: Visit) -> dict[str, object]:
@@ -69,7 +69,7 @@ def _sync(visit: Visit) -> object:
     return done(visit, "syncing")
 
 
-SECTION = Section(
+SECTION = AdminPage(
     _shown,
     {
         "add-product": _add_product,

@@ -35,7 +35,7 @@ def seen_by(visit: Visit) -> State | None:
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
+class FormValues:
     """A form's values: what holds now, with the admin's own changes if it was refused."""
 
     refused: Visit | None = None

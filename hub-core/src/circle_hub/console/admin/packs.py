@@ -10,7 +10,7 @@ from ...wording import MESSAGES
 from ..fields import text_pairs
 from ..visit import Visit
 from .notices import done
-from .sections import Section
+from .sections import AdminPage
 
 
 def _shown(visit: Visit) -> dict[str, object]:
@@ -69,7 +69,7 @@ def _rule(visit: Visit) -> object:
     return visit.hub.rulings.add(visit.caller, task, requirement, value, reason)
 
 
-SECTION = Section(
+SECTION = AdminPage(
     _shown,
     {
         "install": _install,

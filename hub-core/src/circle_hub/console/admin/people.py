@@ -2,7 +2,7 @@
 
 from ...records import OPERATOR
 from ..visit import Visit
-from .sections import Section
+from .sections import AdminPage
 
 
 def _shown(visit: Visit) -> dict[str, object]:
@@ -14,7 +14,7 @@ def _shown(visit: Visit) -> dict[str, object]:
     }
 
 
-SECTION = Section(
+SECTION = AdminPage(
     _shown,
     {
         "add": lambda v: v.hub.people.add_user(

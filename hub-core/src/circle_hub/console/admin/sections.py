@@ -8,7 +8,7 @@ from .forms import State
 
 
 @dataclass(frozen=True, slots=True)
-class Section:
+class AdminPage:
     shown: Callable[[Visit], Mapping[str, object]]
     """The values of its template."""
     actions: Mapping[str, Callable[[Visit], object]] = field(default_factory=dict)

@@ -8,7 +8,7 @@ from ..visit import Visit
 from .forms import State, as_fields, settings_of
 from .notices import done
 from .secrets import enter_secret, secret_state
-from .sections import Section
+from .sections import AdminPage
 
 
 def _shown(visit: Visit) -> dict[str, object]:
@@ -69,7 +69,7 @@ def _settings(visit: Visit, name: str) -> State:
     return as_fields(visit.hub.connectors.resources.named(name).settings)
 
 
-SECTION = Section(
+SECTION = AdminPage(
     _shown,
     {
         "add": _add,

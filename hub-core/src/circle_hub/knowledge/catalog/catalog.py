@@ -17,7 +17,7 @@ from circle_hub_contracts import (
 )
 
 from .matcher import LineMatch, Matcher
-from .paths import Branch, Paths
+from .paths import PathNode, Paths
 from .words import Line, Splitter
 
 _BEST_FIRST = (CommandStatus.VALID, CommandStatus.UNKNOWN, CommandStatus.INVALID)
@@ -115,7 +115,7 @@ class Catalog:
     def definition(self, name: str) -> Definition:
         return Definition(ref=entry_ref(self._root_ref, name), usages=self._load(name).usages)
 
-    def locate(self, text: str) -> tuple[Line, list[Branch]]:
+    def locate(self, text: str) -> tuple[Line, list[PathNode]]:
         """The line's words, without a prompt or backticks, and where they lead."""
         line = self._splitter.split(text := text.strip("\r\n"))
         if walked := self.paths.walk(line.words):
@@ -125,7 +125,7 @@ class Catalog:
         line = self._splitter.split(text[prompt.end() :] if prompt else text)
         return line, self.paths.walk(line.words)
 
-    def _best_fit(self, line: Line, walked: list[Branch]) -> tuple[_Known, LineMatch, int] | None:
+    def _best_fit(self, line: Line, walked: list[PathNode]) -> tuple[_Known, LineMatch, int] | None:
         """One command's name may begin another's. Of equal answers, the longer name's counts."""
         best = None
         for depth in range(len(walked), 0, -1):
@@ -167,7 +167,7 @@ class Catalog:
         )
 
     def _missing(
-        self, text: str, line: Line, walked: list[Branch], elsewhere: Elsewhere | None
+        self, text: str, line: Line, walked: list[PathNode], elsewhere: Elsewhere | None
     ) -> CommandAnswer:
         status, reason = CommandStatus.INVALID, CommandReason.NO_SUCH_COMMAND
         if not line.words or (line.literal < len(line.words) and line.literal <= len(walked)):
@@ -192,7 +192,7 @@ class Catalog:
 
 
 def _is_a_missing_subcommand(
-    line: Line, walked: list[Branch], known: _Known, verdict: LineMatch, depth: int
+    line: Line, walked: list[PathNode], known: _Known, verdict: LineMatch, depth: int
 ) -> bool:
     """`show route` exists and takes no argument; then `show route x` names no command."""
     takes_no_such_word = verdict.at == 0 and len(line.words) > depth

@@ -10,10 +10,10 @@ _LEAST_LIKENESS = 60
 
 
 @dataclass(slots=True)
-class Branch:
+class PathNode:
     names: list[str] = field(default_factory=list)
     """The commands that end here. Where letter case doesn't count, there may be several."""
-    children: dict[str, "Branch"] = field(default_factory=dict)
+    children: dict[str, "PathNode"] = field(default_factory=dict)
 
     def below(self) -> Iterator[str]:
         yield from self.names
@@ -25,14 +25,14 @@ class Paths:
     def __init__(self, names: Iterable[str], case_counts: bool) -> None:
         self._names = sorted(names)
         self._case_counts = case_counts
-        self.root = Branch()
+        self.root = PathNode()
         for name in self._names:
             branch = self.root
             for word in self._folded(name).split(" "):
-                branch = branch.children.setdefault(word, Branch())
+                branch = branch.children.setdefault(word, PathNode())
             branch.names.append(name)
 
-    def walk(self, words: Sequence[str]) -> list[Branch]:
+    def walk(self, words: Sequence[str]) -> list[PathNode]:
         """The branch after each word, for as long as the words lead anywhere."""
         found, branch = [], self.root
         for word in words:

@@ -122,8 +122,8 @@ class TargetReader:
             product=lock.product if lock else None,
             build=lock.build if lock else None,
         )
-        held = [self.documents.held(s.digest, s.source.name, s.key) for s in setup.requirements]
-        answer = self.queries.answerer(user.id, lock, Citable(held))
+        handle = [self.documents.handle(s.digest, s.source.name, s.key) for s in setup.requirements]
+        answer = self.queries.answerer(user.id, lock, Citable(handle))
         return ExtendedReading(self.packs, offer.pack, offer.extensions, context, answer, memo)
 
     def coverage(

@@ -20,7 +20,7 @@ from circle_hub_contracts import (
 from ...access import Caller, Offer, Offers
 from ...checks import rule_problems, with_rules_of
 from ...evidence import Original, Originals, SourceRequest, file_name
-from ...knowledge import Index, Indexed, Knowledge, Lock, Snapshot
+from ...knowledge import Index, Indexed, Knowledge, LockedBuild, Snapshot
 from ...records import ShapeStore, Store, User
 from ...wording import MESSAGES
 from ..loading import Runs
@@ -96,7 +96,7 @@ class RequestResolver:
     originals: Originals
     runs: Runs
 
-    def build(self, start: Start) -> Lock | None:
+    def build(self, start: Start) -> LockedBuild | None:
         product, build, user = start.request.product, start.request.build, start.caller.user
         reads_index = start.offer.task.reads_index
         if not (reads_index or product or build):
@@ -211,7 +211,7 @@ class RequestResolver:
             return pinned | asked
         return with_rules_of(pinned, asked, manifest)
 
-    def _index_for(self, user: User, lock: Lock) -> str:
+    def _index_for(self, user: User, lock: LockedBuild) -> str:
         """The part of the product's index whose sources the user may read, as an object."""
         documents = Index(self.store, lock.product).all()
         if not user.admin:

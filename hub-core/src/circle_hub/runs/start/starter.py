@@ -60,7 +60,7 @@ class Starter:
         if not run.task.needs_model and not run.is_executing:
             computed = self.revisions.prepared(on_computed(run, self.pack_calls.check(run, None)))
         with self.store.write() as connection:
-            if key.name and not pointers.swap(connection, key.name, key.held, key.taken_by(run)):
+            if key.name and not pointers.swap(connection, key.name, key.handle, key.taken_by(run)):
                 raise OvertakenError
             if not rows.add_run(
                 connection, self.store.append(connection, Kind.RUN, run.inputs, by)
@@ -79,22 +79,22 @@ class _ClientKey:
         self.name = (
             request.client_key and f"client-key/{digest_of([caller.user.id, request.client_key])}"
         )
-        self.held: dict[str, str] | None = None
+        self.handle: dict[str, str] | None = None
         if self.name:
             with store.read() as connection:
-                self.held = pointers.get(connection, self.name)
+                self.handle = pointers.get(connection, self.name)
 
     def run(self) -> str | None:
         """The run that the key stands for, unless it has expired."""
         lifetime = timedelta(seconds=self._store.settings.client_key_seconds)
         if (
-            not self.held
-            or self._store.clock() - datetime.fromisoformat(self.held["at"]) >= lifetime
+            not self.handle
+            or self._store.clock() - datetime.fromisoformat(self.handle["at"]) >= lifetime
         ):
             return None
-        if self.held["arguments"] != self._arguments:
-            raise MESSAGES.error("client_key_conflict", "/client_key", run=self.held["run"])
-        return self.held["run"]
+        if self.handle["arguments"] != self._arguments:
+            raise MESSAGES.error("client_key_conflict", "/client_key", run=self.handle["run"])
+        return self.handle["run"]
 
     def taken_by(self, run: Run) -> dict[str, str]:
         return {"run": run.id, "arguments": self._arguments, "at": self._store.now()}

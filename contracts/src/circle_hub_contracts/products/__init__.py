@@ -1,0 +1,1 @@
+"""What product packs and system packs exchange with the Hub."""

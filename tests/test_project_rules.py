@@ -87,7 +87,7 @@ MAY_CATCH_AN_OUTAGE = (
         "admin/schedule.py",
     ),
     # One pack's damaged objects must not take the others down: it is listed with the cause.
-    "packs/roster.py",
+    "packs/registry.py",
     # It tidies up after an error that is logged already.
     "execution/executions.py",
 )

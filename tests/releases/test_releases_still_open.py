@@ -1,6 +1,7 @@
 """What each release stored opens, whole: in place on either database, and from its backup."""
 
 import json
+import shutil
 import sqlite3
 import tarfile
 from contextlib import closing, redirect_stdout
@@ -79,7 +80,7 @@ def corrected(known):
     return known
 
 
-def hold_to_what_was_known(settings, stored, monkeypatch):
+def require_what_was_known(settings, stored, monkeypatch):
     known = corrected(json.loads((stored / "known.json").read_text()))
     monkeypatch.setenv("CIRCLE_HUB_DATABASE_URL", settings.database_url or "")
     for words, then in known["commands"]:
@@ -122,7 +123,7 @@ def test_the_data_directory_opens(stored, new_database, monkeypatch):
     settings = Settings(data=stored / "data", database_url=new_database(), lang="en")
     if settings.database_url:
         copy_unmigrated(settings.data, settings.database_url)
-    hold_to_what_was_known(settings, stored, monkeypatch)
+    require_what_was_known(settings, stored, monkeypatch)
     with closing(Hub(settings)) as hub:
         vault, key = hub.connectors.vault, hub.integrity.public_key()
         assert vault.reveal(vault.get("login"), "agile", "http://192.0.2.8") == "fixture-pass-3306"
@@ -132,7 +133,12 @@ def test_the_data_directory_opens(stored, new_database, monkeypatch):
 def test_the_backup_restores(stored, monkeypatch):
     settings = Settings(data=stored / "restored", lang="en")
     restore_hub(settings, stored / "backup.zip")
-    hold_to_what_was_known(settings, stored, monkeypatch)
+    with closing(Hub(settings)) as hub:
+        (resource,) = hub.resource_admin.list_resources(hub.local_caller())
+        assert resource["status"] == "misconfigured"
+    # A backup has no key, so its secrets open only once the vault's key is back.
+    shutil.copy(stored / "data" / "keys" / "vault.key", settings.data / "keys")
+    require_what_was_known(settings, stored, monkeypatch)
 
 
 def test_the_indexes_follow_from_its_records_unless_one_was_changed(stored, monkeypatch):

@@ -171,7 +171,7 @@ def frame(visit: Visit, opened: RunPage, view: str) -> dict[str, object]:
         "timeline": visit.hub.timelines.of(opened.run),
         "opened": opened,
         "run": opened.run,
-        "dossier": opened.report_data,
+        "report_data": opened.report_data,
         "heading": visit.hub.run_pages.heading_of(opened),
         "formats": formats_for(opened.report_data),
     }

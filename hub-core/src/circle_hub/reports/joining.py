@@ -20,7 +20,7 @@ def distinct_findings(lists: Iterable[Iterable[TrackedFinding]]) -> list[Tracked
 
 
 def joined(blocks: Sequence[tuple[str, ReportData]]) -> ReportData:
-    """Of each block's title and dossier."""
+    """Of each block's title and data."""
     last, parts = blocks[-1][1], [report_data for _, report_data in blocks]
     findings = distinct_findings(each.standing.findings for each in parts)
     opening = Section(

@@ -209,7 +209,7 @@ class ReportGatherer:
             made = self._gathered(run, language, labels)
             return made, 100 * len(made.chart.outline) + 2_000 * len(made.notes)
 
-        key = f"dossier/{run.id}/{language}/{pack and pack.digest}/{shown}"
+        key = f"report-data/{run.id}/{language}/{pack and pack.digest}/{shown}"
         return self.shapes.derived(key, make)
 
     def ground_of(self, claim: Claim) -> SupportingClaim:

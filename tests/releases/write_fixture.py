@@ -38,7 +38,9 @@ CASES = mind_map(
         case(3, "连接超时", "Option 2 is shown"),
     )
 )
+HOUSE_RULE = '[[rules]]\nid = "short"\nfield = "title"\nmax_length = 30\n'
 LISTINGS = (
+    ("product", "list"),
     ("run", "list"),
     ("user", "list"),
     ("token", "list"),
@@ -86,6 +88,28 @@ def reviews(hub, author, colleague):
     begin(author.agent("successor"), "case-review.draft", predecessor=changed.run)
 
 
+def decisions(hub, author, folder):
+    """A folder in two rounds, under a house rule and against a product that was declared."""
+    hub.command("product", "add", "shop", "--pack", "openapi")
+    shop = ("--product", "shop", "--build", "1.0")
+    hub.command("knowledge", "import", *shop, HERE.parents[1] / "docs/examples/pet-shop.yaml")
+    (cases := folder / "project" / "cases").mkdir(parents=True)
+    (cases.parent / "circle-hub.toml").write_text(HOUSE_RULE)
+    as_author = ("--user", author.name)
+
+    def check(*rows):
+        (cases / "pets.csv").write_text("\n".join(("ID,Title,Steps,Expected", *rows)))
+        return json.loads(hub.run("check", cases, *shop, *as_author, "--json").stdout)["run"]
+
+    long_title = "TC-2,List the pets of a shop that has a great many,GET /pets?limit=500,200"
+    first = check("TC-1,List the pets,GET /pets,TBD", long_title)
+    *_, second, third = hub.command("finding", "list", first, *as_author)["findings"]
+    hub.command("finding", "dismiss", third["key"], "--reason", "It is meant.", *as_author)
+    hub.command("finding", "comment", second["key"], "Ask the owner.", *as_author)
+    check("TC-1,List the pets,GET /pets,200", long_title)
+    hub.command("token", "create", author.name, "--expires", "3650d")
+
+
 def execution(hub, author):
     with Appliance(NEW, PASSWORD) as appliance:
         given = {
@@ -118,7 +142,11 @@ def answers(hub, author):
         for view in set(View) - {View.REPORT}:
             arguments = {"run": run["run"], "view": view.value}
             calls.append([arguments, agent.call("get_nodes", **arguments)["nodes"]])
-    runs = (("run", "show", each["run"]) for each in hub.command("run", "list")["runs"])
+    runs = (
+        (*command, each["run"])
+        for each in hub.command("run", "list")["runs"]
+        for command in (("run", "show"), ("finding", "list"))
+    )
     return {"nodes": calls, "commands": [[each, hub.command(*each)] for each in (*LISTINGS, *runs)]}
 
 
@@ -133,6 +161,7 @@ def main():
             author, colleague = (Member(hub, stack, (*lab.PACKS, "wording")) for _ in range(2))
             knowledge(hub, folder)
             reviews(hub, author, colleague)
+            decisions(hub, author, folder)
             execution(hub, author)
             systems(hub)
             pinned = hub_wheels.review(author.agent(), "wording")["run"]

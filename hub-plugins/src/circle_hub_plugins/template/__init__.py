@@ -47,7 +47,7 @@ def write_pack(name: str, kind: PackKind | ExtensionTemplate, folder: Path) -> P
             name: f"sdk/{path.name}" for name, path in write_sdk_wheels(folder / "sdk").items()
         }
         texts = _texts("every")
-        requires = ["circle-hub-contracts>=1,<2", "circle-hub-plugins>=1,<2"]
+        requires = ["circle-hub-contracts>=1.1,<2", "circle-hub-plugins>=1.1,<2"]
         if isinstance(kind, ExtensionTemplate):
             wheel = write_pack_wheel(folder / "sdk", kind.distribution, kind.files)
             wheels[kind.distribution] = f"sdk/{wheel.name}"

@@ -11,7 +11,7 @@ from .wording import MESSAGES
 
 
 def texts_of(typed: Iterable[str], complaint: str = "assignment_wrong") -> dict[str, str]:
-    """`complaint` is the message for one that is no pair."""
+    """Split each `KEY=VALUE`. `complaint` is the id of the message for a malformed one."""
     found = {}
     for each in typed:
         key, sign, text = each.partition("=")
@@ -22,7 +22,7 @@ def texts_of(typed: Iterable[str], complaint: str = "assignment_wrong") -> dict[
 
 
 def values_of(texts: Mapping[str, str]) -> JsonObject:
-    """A text that is JSON is taken as such."""
+    """Decode each text that is valid JSON, and keep the others as they are."""
     values: JsonObject = {**texts}
     for key, text in texts.items():
         with suppress(ValueError, RecursionError):

@@ -10,12 +10,12 @@ from ..wording import MESSAGES
 
 @dataclass(frozen=True, slots=True)
 class AgentScope:
-    """All that an agent's token is good for."""
+    """The limits of an agent's token: one run and one session."""
 
     run: str
     session: str
     model: str | None = None
-    """Set by whoever started the agent. With none, the agent declares its own."""
+    """Set by the runner that started the agent. If None, the agent declares its own."""
 
 
 @dataclass(frozen=True, slots=True)

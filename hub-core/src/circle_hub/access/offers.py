@@ -19,7 +19,7 @@ class Offer:
     pack: PackVersion
     task: Task
     extensions: tuple[Extension, ...] = ()
-    """Those that apply to the user who starts it."""
+    """The extensions that apply to the user who starts the task."""
 
     @property
     def name(self) -> str:
@@ -50,7 +50,7 @@ class Offers:
         ]
 
     def extensions(self, user: User, pack_name: str) -> tuple[Extension, ...]:
-        """A personal one applies to its owner, and the team's to admins and those assigned."""
+        """The user's own extensions of a pack, and the team's if they are assigned or admin."""
         found = self.packs.extensions_of(pack_name)
         assigned = self.accounts.packs_of(user) if found and not user.admin else ()
         return tuple(
@@ -80,7 +80,7 @@ class Offers:
         raise unavailable("no such task", "/task")
 
     def may_read_knowledge(self, user: User) -> bool:
-        """Products' knowledge and external ids come with any workflow pack."""
+        """Admins, and users who have any workflow pack, may use knowledge and external ids."""
         return user.admin or bool(self.usable_packs(user))
 
     def require_knowledge(self, user: User, at: str | None = None) -> None:
@@ -88,7 +88,7 @@ class Offers:
             raise unavailable("no workflow pack is assigned", at)
 
     def require_assigned(self, user: User, pack_name: str, at: str) -> None:
-        """For a run that is under way: its pack may have been taken from the user since."""
+        """Check again during a run, since the pack may have been unassigned after it started."""
         if user.admin or pack_name in self.accounts.packs_of(user):
             return
         if all(offer.pack.name != pack_name for offer in self.of(user)):

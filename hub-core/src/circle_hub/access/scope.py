@@ -1,4 +1,4 @@
-"""What an agent's token may ask of each tool. The text that an agent reads can't widen it."""
+"""What an agent's token may ask of each tool. Text that the agent reads can't widen this."""
 
 from collections.abc import Mapping
 from typing import Any

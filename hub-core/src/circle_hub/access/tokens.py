@@ -1,4 +1,4 @@
-"""Who a bearer token stands for: a user, or an agent that may work on one run."""
+"""Resolving a bearer token to a user, or to an agent that may work on one run."""
 
 import secrets
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ class Tokens:
 
     @contextmanager
     def lent(self, user: User) -> Iterator[str]:
-        """A token that only this process knows, for a program that it starts."""
+        """A temporary token, kept only in this process's memory, for a program that it starts."""
         secret = f"hub_{secrets.token_urlsafe(32)}"
         self._lent[_pointer(secret)] = user
         try:
@@ -47,7 +47,7 @@ class Tokens:
         return Caller(user, language, scope.session, scope=scope, token=_pointer(secret))
 
     def for_agent(self, caller: Caller, scope: AgentScope) -> str:
-        """It ends after two hours, or earlier with the caller's own token."""
+        """Issue an agent's token. It expires after two hours, or when the caller's token does."""
         secret = _AGENT_PREFIX + secrets.token_urlsafe(32)
         kept = {
             "user": caller.user.id,

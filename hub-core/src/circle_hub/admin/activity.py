@@ -17,7 +17,7 @@ from ..records import Accounts, Kind, Record, Store, tables
 from ..tools import LoggedCall
 
 WINDOW = 2_000
-"""The latest calls, over which the log is searched and usage is counted."""
+"""How many of the latest calls are searched and counted for usage."""
 _AT_A_TIME = 200
 _KIND, _SUBJECT = tables.records.c.kind, tables.records.c.subject
 _IS_AN_ADMINS = (
@@ -39,7 +39,7 @@ _NAMED_BY_SCHEMA = {
     "sync@1": ("knowledge.sync", ("product",)),
     "index@1": ("knowledge.index", ("pointer",)),
 }
-"""For records that hold no `action`: what to call it, and which fields say what it was."""
+"""For records with no `action`: the action's name, and the fields that describe it."""
 _FIRST = ("user", "name", "pack", "product", "bed", "alias", "build", "version")
 
 
@@ -71,7 +71,7 @@ class Activity:
     accounts: Accounts
 
     def latest_calls(self, caller: Caller, words: str = "") -> list[tuple[str, LoggedCall]]:
-        """Each with its time, the newest first. A call must hold all of the words."""
+        """The calls that contain all the words, with their times, newest first."""
         require_admin(caller)
         wanted = words.casefold().split()
         return [
@@ -81,7 +81,7 @@ class Activity:
         ]
 
     def actions(self, caller: Caller, words: str, skip: int, limit: int) -> list[Action]:
-        """Of all that were ever recorded, the newest first. Each must hold all of the words."""
+        """The recorded actions that contain all the words, newest first."""
         require_admin(caller)
         wanted, names = words.casefold().split(), self.accounts.names()
         every = (_action(each, names, caller.language) for each in self._action_records())

@@ -47,12 +47,12 @@ class Backups:
         return {"file": str(path), **made}
 
     def back_up_in_folder(self, caller: Caller) -> JsonObject:
-        """Into the folder of backups, where only the last few stay."""
+        """Write a backup into the backup folder, which keeps only the last few."""
         require_admin(caller)
         store, folder = self.store, self.store.settings.backup_folder
         with disk_errors():
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            for left in folder.glob(".partial-*/backup"):  # By a Hub that was killed meanwhile.
+            for left in folder.glob(".partial-*/backup"):  # Left by a Hub that was killed.
                 if time.time() - left.stat().st_mtime > _ABANDONED_SECONDS:
                     shutil.rmtree(left.parent, ignore_errors=True)
             made = self.back_up(
@@ -63,7 +63,7 @@ class Backups:
         return made
 
     def list_backups(self, caller: Caller) -> list[ListedBackup]:
-        """From their records, so those of every machine. The newest is first."""
+        """The recorded backups of every machine, newest first."""
         require_admin(caller)
         return [
             ListedBackup(

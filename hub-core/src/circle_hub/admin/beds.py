@@ -67,9 +67,9 @@ class BedAdmin:
         classes: Sequence[str] | None = None,
         settings: Mapping[str, str] | None = None,
     ) -> JsonObject:
-        """An empty value of a setting goes back to its default.
+        """Change a bed. An empty value resets a setting to its default.
 
-        At another address it is another device, so its authorizations are revoked.
+        A new address means a different device, so the bed's authorizations are revoked.
         """
         require_admin(caller)
         bed = self.lab.bed(name)
@@ -81,7 +81,7 @@ class BedAdmin:
         return self._save(caller, "bed.set", bed, bed.model_copy(update=changes))
 
     def try_bed(self, caller: Caller, name: str, pin: bool = False) -> JsonObject:
-        """Send only the probes. With `pin`, the device that answers becomes the bed's."""
+        """Send only the probes. With `pin`, record the answering device as the bed's identity."""
         require_admin(caller)
         lab, found, problem = self.lab, Identity(), None
         station = self._station(lab.bed(name))
@@ -135,7 +135,7 @@ class BedAdmin:
         duration: str | None = None,
         reason: str = "",
     ) -> JsonObject:
-        """It replaces the user's earlier one for that bed."""
+        """Authorize a user on a bed, replacing their earlier authorization for it."""
         require_admin(caller)
         user, bed, wanted = self.accounts.named(user_name), self.lab.bed(bed_name), _listed(classes)
         station = self._station(bed)
@@ -196,7 +196,7 @@ class BedAdmin:
 
 
 def revocations(saved: JsonObject) -> list[Text]:
-    """What a change of a bed or of a variable did to authorizations, in words."""
+    """Messages that say which authorizations a change of a bed or variable revoked."""
     revoked: Any = saved.get("revoked", {})
     return [
         MESSAGES.text("bed_moved_and_revoked", bed=bed, users=", ".join(users))
@@ -207,7 +207,7 @@ def revocations(saved: JsonObject) -> list[Text]:
 def _require_usable_classes(
     station: BedSetup, wanted: Sequence[str], possible: Sequence[str]
 ) -> None:
-    """The probes are sent before any step, so nothing can run without their class."""
+    """Check the command classes. They must include that of the probes, which are sent first."""
     if not wanted:
         raise MESSAGES.error("classes_missing", known=",".join(possible))
     if not set(wanted) <= set(possible):

@@ -46,7 +46,7 @@ class ComputedRuns:
         return self.starter.start(caller, request.model_copy(update={"target": target}))
 
     def as_declared(self, caller: Caller, task: str, texts: Mapping[str, str]) -> JsonObject:
-        """`10.10` reads as a number, but stays as it was typed where the task wants text."""
+        """Parse parameters by their declared types, so that the text `10.10` stays a text."""
         fields: Any = self.offers.named(caller.user, task).task.parameters_schema.get(
             "properties", {}
         )
@@ -65,7 +65,7 @@ class ComputedRuns:
         return self.descriptions.describe(run, caller.language).as_json() | {"facts": [*facts]}
 
     def tables_of(self, run: Run, caller: Caller) -> tuple[list[str], tuple[ReportTable, ...]]:
-        """What is said across items, and the report's tables."""
+        """The messages of the cross-item facts, and the report's tables."""
         summary = [fact.message.to(caller.language) for fact in run.facts if fact.cross_item]
         return summary, self.layouts.report(run, caller.language).tables
 

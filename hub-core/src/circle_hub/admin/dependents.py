@@ -1,4 +1,4 @@
-"""What rests on a thing that an admin may remove, in words."""
+"""Describing what depends on something that an admin is about to remove."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -23,7 +23,10 @@ class Dependents:
     lab: Lab
 
     def of_pack(self, caller: Caller, name: str, version: str | None) -> list[Text]:
-        """Nothing rests on a version that is not active. A member is told of none."""
+        """What depends on a pack.
+
+        Empty for an inactive version, and for a caller who is no admin.
+        """
         pack = self.packs.named(name)
         if not (caller.user.admin and pack and version in (None, pack.version)):
             return []

@@ -1,4 +1,4 @@
-"""`doctor`: what an admin should see to, each with its fix."""
+"""`doctor`: the problems that an admin should attend to, each with its fix."""
 
 import shutil
 from collections.abc import Iterator
@@ -104,7 +104,7 @@ class Doctor:
     def _sharing(
         self,
     ) -> Iterator[Problem]:
-        """Other keys or other objects stop a process from opening the Hub at all."""
+        """Check shared storage. Wrong keys or objects are already refused when the Hub opens."""
         store = self.store
         store.probe()
         if store.bucket is None:
@@ -125,7 +125,7 @@ class Doctor:
     def _resources(
         self,
     ) -> Iterator[Problem]:
-        """As of their latest reads: asking a system could spend a login."""
+        """Report the last known health. Contacting a system could use up a login attempt."""
         for resource in self.connectors.resources.all():
             yield from self.connectors.health(resource).problems
 

@@ -1,4 +1,4 @@
-"""Which account a person has whom the team's OpenID provider vouches for, if any."""
+"""Mapping a person who signed in with the team's OpenID provider to an account."""
 
 from dataclasses import dataclass
 
@@ -27,7 +27,7 @@ class Identities:
     audit: Audit
 
     def admit(self, identity: ProviderIdentity) -> User:
-        """The admin's lists are asked at every sign-in. The account is settled at the first."""
+        """Check the allow lists at every sign-in. The account is linked at the first one."""
         settings = self.store.settings
         is_named = _lower(identity.name) in map(_lower, settings.oidc_users)
         in_group = {*map(_lower, identity.groups)} & {*map(_lower, settings.oidc_groups)}
@@ -49,7 +49,7 @@ class Identities:
                 pointers.put(connection, _IDENTITY_OF + user.id, None)
 
     def _link(self, identity: ProviderIdentity, key: str, is_named: bool) -> User:
-        """A group's member may have chosen their own name, so it gives them no existing account."""
+        """Link an account. Group members may pick their own names, so they get no existing one."""
         same = [each for each in self.accounts.all() if _lower(each.name) == _lower(identity.name)]
         taken = MESSAGES.error("identity_name_taken", name=identity.name[:80])
         if same and (len(same) > 1 or not is_named or same[0].name == OPERATOR):
@@ -72,5 +72,5 @@ class Identities:
 
 
 def _lower(name: str) -> bytes:
-    """Of ASCII letters only: Unicode's folding would take the Kelvin sign for a K."""
+    """Lower only ASCII letters: Unicode case folding would turn the Kelvin sign into a k."""
     return name.encode(errors="backslashreplace").lower()

@@ -1,4 +1,4 @@
-"""`knowledge index`: handing documents to the packs that file entries of them."""
+"""`knowledge index`: passing documents to the packs that make index entries from them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -54,7 +54,7 @@ class Indexing:
     uploads: Uploads
 
     def wanted(self, caller: Caller, arguments: Sequence[str]) -> list[IndexTarget]:
-        """Files, folders, external ids, and the id that stands for all of a system's documents."""
+        """Expand files, folders, external ids, and ids that mean all of a system's documents."""
         found = []
         for argument in arguments:
             path, (name, _, rest) = Path(argument), argument.strip().partition(":")
@@ -68,7 +68,7 @@ class Indexing:
                         )
                     )
                 continue
-            require_admin(caller)  # Its entries are the whole team's.
+            require_admin(caller)  # The index is shared by the whole team.
             ids, system = [rest], self.connectors.resources.system_of(resource)
             if system and system.index == rest:
                 ids = [each.id for each in self.connectors.fetch(argument).listed]
@@ -82,7 +82,7 @@ class Indexing:
         documents: Iterable[IndexTarget],
         parameters: JsonObject | None = None,
     ) -> list[JsonObject]:
-        """A document that can't be read is listed with its cause, and stops nothing."""
+        """Index the documents. One that can't be read is listed with its cause, and skipped."""
         packs = [
             p for p in self.offers.usable_packs(caller.user) if p.has("hub_index") and not p.owner
         ]
@@ -104,7 +104,7 @@ class Indexing:
                 if error.problems[0].at == "/parameters":
                     raise
                 cause = error.problems[0].message
-                # While a system is down, what was indexed of it stays.
+                # While a system is down, its documents keep their earlier entries.
                 if each.file is None and not existed:
                     lacking = Indexed(id=each.name, name=each.name, problem=cause)
                     tree.put(each.place, lacking, caller.provenance(None))

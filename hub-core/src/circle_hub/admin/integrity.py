@@ -25,16 +25,16 @@ class Integrity:
     runs: Runs
 
     def verify_records(self, caller: Caller) -> JsonObject:
-        """What is found sound is then sealed."""
+        """Verify the records, and seal them if they are intact."""
         require_admin(caller)
         return self._concluded(caller, proof.verify(self.store))
 
     def verify_own_bundle(self, path: Path, language: Language) -> JsonObject:
-        """By this Hub's key, or one that it had before a restore."""
+        """Verify a bundle against this Hub's key, or a key that it had before a restore."""
         return _bundle_checked(path, proof.trusted(self.store).keys, language)
 
     def export_run(self, caller: Caller, run_id: str) -> bytes:
-        """With those runs of its lineage that the caller may read."""
+        """Bundle a run with the runs of its lineage that the caller may read."""
         run = self.runs.get(caller.user, run_id, None)
         lineage = self.runs.find(caller.user, RunFilter(lineage=run.inputs.lineage))
         return proof.bundle(self.store, run, [self.runs.open(each) for each in reversed(lineage)])
@@ -52,7 +52,7 @@ class Integrity:
     def require_key(
         self,
     ) -> None:
-        """A Hub that has lost its key could seal nothing of what it serves."""
+        """Raise if the signing key is lost, since the Hub could then seal no new record."""
         proof.signing_key(self.store)
 
     def latest_seal(self, caller: Caller) -> proof.Seal | None:

@@ -24,13 +24,13 @@ _LONGEST = 1_000
 
 
 def interval_of(text: str) -> timedelta | None:
-    """Of a text such as `10m` or `30d`."""
+    """Parse an interval such as `10m` or `30d`."""
     found = _INTERVAL.fullmatch(text)
     return timedelta(seconds=int(found[1]) * _SECONDS[found[2]]) if found else None
 
 
 def next_time(when: str, now: datetime, last_due: datetime | None = None) -> datetime | None:
-    """`None` for a job that is off. An interval keeps its rhythm from `last_due`."""
+    """The next due time, or `None` if the job is off. Intervals count from `last_due`."""
     if when in (NOW, OFF):
         return now if when == NOW else None
     if step := interval_of(when):

@@ -77,7 +77,7 @@ class KnowledgeAdmin:
     def alias(
         self, caller: Caller, product: str, name: str, target: str, *, may_repoint: bool = True
     ) -> JsonObject:
-        """`previous` is the other build that the name stood for until now."""
+        """Set an alias. The answer's `previous` is the other build that it named until now."""
         require_admin(caller)
         knowledge = self.knowledge
         previous = knowledge.alias_target(product, name)
@@ -168,5 +168,5 @@ class KnowledgeAdmin:
 
 
 def _escaped(name: str) -> str:
-    """A file's name is bytes, and may be no text at all. Two such names stay apart."""
+    """Escape a file name that is not valid text, so that different names stay different."""
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in name)

@@ -61,7 +61,7 @@ class _Step:
 
 @dataclass(frozen=True)
 class PackDeployments:
-    """Personal packs are no part of a deployment: neither command touches them."""
+    """Freezes and syncs the team's packs. Personal packs are left alone."""
 
     store: Store
     packs: Packs
@@ -91,7 +91,7 @@ class PackDeployments:
     def sync(
         self, caller: Caller, wanted: Deployment, find_links: Sequence[Path], dry_run: bool
     ) -> list[JsonObject]:
-        """The differences. A dry run finds them without fetching anything."""
+        """Apply the deployment and return the differences. A dry run fetches nothing."""
         require_admin(caller)
         pack_entries, installer = self._team_shelves(), self.installer_for(caller)
         steps = list(self._steps(wanted, pack_entries))
@@ -173,7 +173,7 @@ class PackDeployments:
         )
 
     def _write(self, folder: Path, wheels: Iterable[Wheel]) -> None:
-        """Where a file's name is taken by other bytes, the wheel goes in a folder of its own."""
+        """Save the wheels. One whose name is taken by a different file goes into a subfolder."""
         try:
             for wheel in wheels:
                 path = folder / wheel.file
@@ -210,7 +210,7 @@ def _action_for(
 
 
 def _with_index_of_file(change: PackChange) -> PackChange:
-    """A later `pack upgrade` asks the index that the file names, or none."""
+    """Record the file's package index, which a later `pack upgrade` will use."""
     assert change.after and change.version
     index = change.after.versions[change.version].wheels[0].index
     return replace(change, after=change.after.model_copy(update={"index": index}))
@@ -239,5 +239,5 @@ def _pointer(name: str, kind: PackKind) -> str:
 
 
 def _spelled(values: JsonObject) -> str:
-    """As JSON, in which 1 is not true."""
+    """Serialize for comparison: in Python `1 == True`, but their JSON differs."""
     return json.dumps(values, sort_keys=True)

@@ -33,7 +33,7 @@ class PackUpgrades:
     def upgrade(
         self, caller: Caller, name: str | None, approve: Callable[[Sequence[JsonObject]], bool]
     ) -> list[JsonObject]:
-        """All or none. `approve` is shown what would change, before anything does."""
+        """Upgrade all packs or none. `approve` is shown the changes before they are made."""
         with ExitStack() as stack:
             rows, ready = [], []
             for each, pack_entry in self._followed(caller, name):
@@ -68,7 +68,7 @@ class PackUpgrades:
     def _newer(
         self, caller: Caller, pack_entry: PackEntry, stack: ExitStack, row: JsonObject
     ) -> Staged | None:
-        """Notes the version in `row` first, so that one which is then refused is named."""
+        """Stage a newer version. `row` gets its number first, so that a refusal can name it."""
         assert pack_entry.index and pack_entry.active
         installer, distribution = self.installer_for(caller), _distribution(pack_entry)
         latest = row["latest"] = installer.newer_on_index(

@@ -77,7 +77,7 @@ class PackAdmin:
         return sorted(rows, key=lambda row: str(row["name"]))
 
     def refused_installs(self, caller: Caller) -> list[JsonObject]:
-        """The latest, newest first. They changed nothing, so they are no packs."""
+        """The latest refused installs, newest first."""
         records = (
             self.store.find(Kind.ACTION, _REFUSED, _REFUSALS_SHOWN) if caller.user.admin else []
         )
@@ -123,7 +123,7 @@ class PackAdmin:
         return {"name": name, "removed": [*self.installer_for(caller).remove(name, version)]}
 
     def configure_typed(self, caller: Caller, name: str, texts: Mapping[str, str]) -> JsonObject:
-        """With the values as a person typed them."""
+        """Like `configure`, but parses values that a person typed as text."""
         pack = self.packs.named(name)
         is_product = pack and pack.manifest.product
         return self.configure(
@@ -131,7 +131,7 @@ class PackAdmin:
         )
 
     def configure(self, caller: Caller, name: str, changes: JsonObject) -> JsonObject:
-        """A workflow's default parameters, or a product's tables. Null takes a default back."""
+        """Set a workflow's default parameters or a product's tables. Null removes a default."""
         self._require_owner_or_admin(caller, name)
         pack = self.packs.named(name)
         if pack is None:
@@ -175,7 +175,7 @@ class PackAdmin:
         return write_pack(name, offered[kind], folder)
 
     def packs_for(self, caller: Caller) -> list[PackVersion]:
-        """Their workflows, those packs' extensions, then the products. An admin has the rest."""
+        """The caller's workflows, their extensions, then the products. Admins also get the rest."""
         user = caller.user
         offered = {offer.pack.name: offer.pack for offer in self.offers.of(user)}
         products = self.offers.may_read_knowledge(user)
@@ -201,7 +201,7 @@ class PackAdmin:
         )
 
     def _login_at(self, index: str) -> tuple[str, str] | None:
-        """From the secret that was last entered for exactly this index."""
+        """The login from the secret that was last entered for exactly this index."""
         for secret in sorted(self.vault.all(), key=lambda each: each.entered_at, reverse=True):
             for consumer, origin in secret.consumers.items():
                 if "://" in consumer and origin == index:

@@ -25,7 +25,7 @@ class People:
         return self._user(user)
 
     def assignable(self) -> list[str]:
-        """The team's workflows and extensions. A personal one is its owner's alone."""
+        """The team's workflows and extensions. Personal packs can't be assigned."""
         packs = (p for p in self.packs.active() if p.manifest.kind in ASSIGNABLE_KINDS)
         return [pack.name for pack in packs if not pack.owner]
 

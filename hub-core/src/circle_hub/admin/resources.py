@@ -44,7 +44,7 @@ class ResourceAdmin:
     audit: Audit
 
     def system_packs(self, caller: Caller) -> list[JsonObject]:
-        """Each with the settings that a resource of it takes."""
+        """The system packs, each with the settings that its resources take."""
         require_admin(caller)
         return [
             {
@@ -60,7 +60,7 @@ class ResourceAdmin:
         ]
 
     def list_resources(self, caller: Caller) -> list[JsonObject]:
-        """With their health as of the latest read. No system is asked."""
+        """The resources with their last known health. No system is contacted."""
         require_admin(caller)
         connectors = self.connectors
         return [
@@ -79,13 +79,13 @@ class ResourceAdmin:
         return self._save(caller, "resource.add", name, pack, settings)
 
     def change_resource(self, caller: Caller, name: str, changes: Mapping[str, str]) -> JsonObject:
-        """An empty value goes back to the default."""
+        """Change a resource's settings. An empty value resets one to its default."""
         require_admin(caller)
         before = self.connectors.resources.named(name)
         return self._save(caller, "resource.set", name, before.pack, {**before.settings, **changes})
 
     def try_resource(self, caller: Caller, name: str) -> JsonObject:
-        """One read, with a login if none is held. A stopped resource is sent nothing."""
+        """Test with one read, logging in if needed. A stopped resource is not contacted."""
         require_admin(caller)
         resource = self.connectors.resources.named(name)
         return _described(resource, self.connectors.probe(resource), caller)
@@ -114,7 +114,10 @@ class ResourceAdmin:
         return [{"name": n, "value": v} for n, v in self.connectors.resources.variables().items()]
 
     def set_variable(self, caller: Caller, name: str, value: str | None) -> JsonObject:
-        """`None` removes it. A bed that it moves to another address loses its authorizations."""
+        """Set a variable, or remove it with `None`.
+
+        A bed whose address changes as a result loses its authorizations.
+        """
         require_admin(caller)
         require_valid_name(name)
         value = None if value is None else fit_value(name, value.strip())

@@ -71,7 +71,7 @@ class Schedule:
         action: str | None = None,
         arguments: JsonObject | None = None,
     ) -> JsonObject:
-        """`when` is cron, an interval, `off`, or `now` for once. With no `action` it must exist."""
+        """`when` is cron, an interval, `off`, or `now`. Without `action`, the job must exist."""
         require_admin(caller)
         when, given = " ".join(when.lower().split()), json.dumps(arguments or {})
         if action is None:
@@ -116,7 +116,7 @@ class Schedule:
                     is_due = job.next_at is not None and job.next_at <= self.store.now()
                     is_free = job.action in actions and job.name not in threads
                     if is_due and is_free and self._claim(job):
-                        # A job must bear being killed anyway, so none holds up a shutdown.
+                        # Jobs must survive being killed anyway, so they do not delay a shutdown.
                         given = (actions[job.action], job)
                         threads[job.name] = threading.Thread(
                             target=self._perform, args=given, daemon=True
@@ -152,7 +152,7 @@ class Schedule:
             unexpected = MESSAGES.error("internal_error", trace_id=job.name)
             known = error if isinstance(error, HubError) else unexpected
             problem = known.problems[0].message.model_dump_json()
-        # Where the database is what failed, the log alone has it.
+        # If the database itself failed, the problem is only in the log.
         with suppress(HubError), self.store.write() as connection:
             connection.execute(update(jobs).where(jobs.c.name == job.name).values(problem=problem))
 

@@ -31,9 +31,9 @@ class SecretUse:
     version: int | None
     entered_at: str | None
     goes_to: dict[str, str]
-    """Who gets the next version, each at which address."""
+    """The consumers that get the next version, each with its address."""
     offered: dict[str, str]
-    """Those that borrow a login at another address, and get it only if they are named."""
+    """Consumers that borrow the login for another address. They get it only if named."""
 
 
 @dataclass(frozen=True)
@@ -68,9 +68,10 @@ class SecretAdmin:
         consumers: Sequence[str] = (),
         also: Sequence[str] = (),
     ) -> list[JsonObject]:
-        """All or none. Each is for exactly the `consumers`; an index is named by its URL.
+        """Store all secrets or none. Each is granted to exactly the `consumers`.
 
-        With none, it is for those that name it now, those that had it, and `also`.
+        A package index is named by its URL. With no `consumers`, a secret goes to those that name
+        it now, those that had it, and those in `also`.
         """
         require_admin(caller)
         origins, vault = {}, self.connectors.vault
@@ -101,7 +102,7 @@ class SecretAdmin:
         return {each.name: each for each in found}
 
     def _granted(self, consumer: str) -> tuple[str, str]:
-        """Its name in the vault, and its address now."""
+        """The consumer's name in the vault, and its current address."""
         if "://" in consumer:
             return index_address(consumer).with_user, index_address(consumer).url
         if bed := self.lab.beds.get(consumer):
@@ -121,7 +122,7 @@ class SecretAdmin:
         secret = vault.get(name)
         had = secret.consumers if secret else {}
         naming = [each for each in known.values() if each.secret == name]
-        # Whoever had it without naming it keeps the address that the admin agreed to.
+        # A consumer that was granted it explicitly keeps the address that the admin agreed to.
         goes_to = {each: at for each, at in had.items() if each in known or "://" in each}
         goes_to |= self._origins(naming)
         offered = {

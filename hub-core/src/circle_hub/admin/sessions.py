@@ -25,12 +25,12 @@ class _Pass(Shape):
 
     user: str
     token: str | None = None
-    """The id of the token that it was opened with, and ends with."""
+    """The id of the token that it was opened with. It ends when that token does."""
     expires_at: str
 
 
 class Notice(Shape):
-    """What a form did."""
+    """The message that is shown after a form is submitted."""
 
     lines: tuple[str, ...]
     tone: Literal["good", "caution", "bad"] = "good"
@@ -53,14 +53,14 @@ class Sessions:
     addresses: Addresses
 
     def sign_in_link(self, caller: Caller) -> JsonObject:
-        """For whoever has the data directory: it signs the caller in, once."""
+        """A one-time link that signs the caller in, for someone with access to the data folder."""
         with self.audit.recorded(caller, "console.link") as connection:
             secret, kept = self._issue(connection, "link", caller.user, _LINK_LIFE)
         url = f"{self.addresses.console_url()}{LINK_ROUTE}/{secret}"
         return {"url": url, "user": kept.user, "expires_at": kept.expires_at}
 
     def open_by_link(self, secret: str) -> str:
-        """A new session's secret."""
+        """Use up a sign-in link, and return a new session's secret."""
         if found := self._valid("link", secret):
             with self.store.write() as connection:
                 if pointers.swap(connection, _name("link", secret), found[0].model_dump(), None):
@@ -68,7 +68,7 @@ class Sessions:
         raise MESSAGES.error("link_spent")
 
     def open_by_token(self, token: str) -> str:
-        """A new session's secret."""
+        """Sign in with a token, and return a new session's secret."""
         holder = self.accounts.holder(token.strip())
         if holder is None:
             raise MESSAGES.error("sign_in_refused")
@@ -76,7 +76,7 @@ class Sessions:
             return self._issue(connection, "session", holder[0], SESSION_LIFE, holder[1])[0]
 
     def open_for(self, user: User) -> str:
-        """A new session's secret, for a user whom the team's provider has vouched for."""
+        """Return a new session's secret for a user whom the OpenID provider authenticated."""
         with self.audit.recorded(
             Caller(user, self.store.settings.lang), "console.sign_in"
         ) as connection:
@@ -98,7 +98,7 @@ class Sessions:
                 raise MESSAGES.error("form_sent_before")
 
     def keep_notice(self, user: User, notice: Notice) -> str:
-        """For the page that follows a form. Gives the key that finds it."""
+        """Store a notice for the page that follows a form, and return its key."""
         key, end = secrets.token_hex(16), timestamp(self.store.clock() + _LINK_LIFE)
         kept = {"user": user.name, "expires_at": end, "notice": notice.model_dump(mode="json")}
         with self.store.write() as connection:
@@ -106,7 +106,7 @@ class Sessions:
         return key
 
     def take_notice(self, user: User, key: str) -> Notice | None:
-        """Only once: after a reload it may no longer be true."""
+        """Return a notice and delete it, since after a reload it may no longer be true."""
         with self.store.write() as connection:
             kept = pointers.get(connection, _name("notice", key))
             if kept is None or kept["user"] != user.name:
@@ -145,7 +145,7 @@ class Sessions:
 
 
 def close_sessions(connection: Connection, user: User) -> None:
-    """A user's sessions and links, so that none comes back when the user does."""
+    """Delete a user's sessions and links, so that none works if the user is enabled again."""
     for name, value in pointers.under(connection, _PASSES).items():
         if value["user"] == user.name:
             pointers.put(connection, _PASSES + name, None)

@@ -27,7 +27,7 @@ class Topics:
         contact: str | None,
         clear: bool,
     ) -> JsonObject:
-        """What is not given stays as it was."""
+        """Set a user's topics and contact. A value that is not given is kept."""
         if name != caller.user.name:
             require_admin(caller)
         user, store = self.accounts.named(name), self.store

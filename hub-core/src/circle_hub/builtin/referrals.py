@@ -1,8 +1,8 @@
-"""`referral.ask`: passages that answer a question, or else who may know.
+"""`referral.ask`: passages that answer a question, or else the users who may know.
 
-A referral rests only on words that are nobody's secret: the topics that a user declared, and the
-catalog's own names for the commands that their completed runs cited. The module of a command is the
-menu that it stands in; a module's name in someone's own document would be private text.
+A referral uses no private text: only the topics that a user declared, and the catalog's names for
+the commands that their completed runs cited. A command's module is its menu in the catalog, since a
+module's name in a user's own document would be private.
 """
 
 import re

@@ -21,12 +21,12 @@ class Assessment(Shape):
     """The state of every requirement, for every item."""
 
     states: dict[str, str]
-    """By requirement, the first letter of each item's state; one letter across items."""
+    """By requirement, one letter for each item's state, or one letter for the whole target."""
     reasons: dict[str, tuple[str, ...]]
     cross_item: tuple[CrossItem, ...] = ()
     violations: tuple[Violation, ...] = ()
-    """Those of the submission. The target's own faults are its violated facts."""
+    """The submission's violations. The target's own faults are its violated facts."""
     filled: int | None = None
-    """Only this many of the first items have states."""
+    """If set, only the first `filled` items have states."""
     facts: tuple[Fact, ...] = ()
-    """Those that the pack's check added to the projection's."""
+    """The facts that the pack's check added to those of the projection."""

@@ -30,7 +30,7 @@ def state_of(assertion: Assertion, answer: CommandAnswer) -> State:
 def found_in_item(
     checks: Sequence[CommandCheck], citable: Citable, item: str | None
 ) -> tuple[CommandCheck, ...]:
-    """The checks, each marked with whether its command stands in the item."""
+    """Mark each check with whether its command appears in the item."""
     texts = citable.texts_of(item) if checks and item else []
     return tuple(
         check.model_copy(update={"in_item": any(map(check.stands_in, texts))}) for check in checks

@@ -1,4 +1,4 @@
-"""The parameter `rules`: its faults, how it adds to a team's, and which of two is weaker."""
+"""The `rules` parameter: validating it, merging it with the team's, and comparing strictness."""
 
 from collections.abc import Iterator
 from difflib import get_close_matches
@@ -31,7 +31,7 @@ _GRAVEST_FIRST = list(Severity)
 def rule_problems(
     given: JsonObject, team: JsonObject, manifest: Manifest, at: str
 ) -> list[Problem]:
-    """Of the rules in the parameters `given`, which their schema has passed."""
+    """The problems of the rules in `given`, which has already passed its schema."""
     entries, at = _entries(given, manifest), at + pointer(RULES_PARAMETER)
     if len(entries) > _MOST_RULES:
         return [MESSAGES.problem("house_too_many", at, most=_MOST_RULES)]
@@ -55,14 +55,14 @@ def rule_problems(
 
 
 def rules_for(task: Task, settings: JsonObject) -> JsonObject:
-    """A repository's rules are for the tasks that take any, and must not stop the others."""
+    """Drop `rules` for a task that takes none, so that a repository's rules can't break it."""
     known = task.parameters_schema.get("properties")
     takes_rules = isinstance(known, dict) and RULES_PARAMETER in known
     return {k: v for k, v in settings.items() if takes_rules or k != RULES_PARAMETER}
 
 
 def with_rules_of(team: JsonObject, given: JsonObject, manifest: Manifest) -> JsonObject:
-    """`given` over `team`. Its rules are added to the team's, and change only those of their id."""
+    """Merge `given` over `team`. A given rule is added, or changes the team's rule with its id."""
     if not (_entries(team, manifest) and RULES_PARAMETER in given):
         return team | given
     merged = {_name(each): each for each in _entries(team, manifest)}
@@ -72,7 +72,7 @@ def with_rules_of(team: JsonObject, given: JsonObject, manifest: Manifest) -> Js
 
 
 def without_rules_of(team: JsonObject, parameters: JsonObject, manifest: Manifest) -> JsonObject:
-    """What `with_rules_of` must be given to make `parameters`."""
+    """The inverse of `with_rules_of`: remove the team's rules from `parameters`."""
     theirs = _entries(team, manifest)
     if not theirs or RULES_PARAMETER not in parameters:
         return parameters
@@ -81,7 +81,7 @@ def without_rules_of(team: JsonObject, parameters: JsonObject, manifest: Manifes
 
 
 def rules_in_force(parameters: JsonObject, manifest: Manifest) -> dict[str, HouseRule]:
-    """By code: the pack's rules and the house's, each with its severity and whether it is on."""
+    """The pack's rules and the house rules by code, each with its severity and whether it is on."""
     given = {
         rule.name: rule for rule in map(HouseRule.model_validate, _entries(parameters, manifest))
     }
@@ -100,9 +100,9 @@ def rules_in_force(parameters: JsonObject, manifest: Manifest) -> dict[str, Hous
 def weakened_rules(
     used: JsonObject, manifest: Manifest, own: JsonObject, team: JsonObject
 ) -> list[str]:
-    """The codes of the rules that a run with the parameters `used` may not have applied.
+    """The codes of the required rules that were missing or weaker under the parameters `used`.
 
-    Those of `own` are wanted, and also any that the `team` has saved: `own` can't lift these.
+    The rules in `own` are required. So are those that the `team` saved, whatever `own` says.
     """
     had, saved = rules_in_force(used, manifest), {_name(each) for each in _entries(team, manifest)}
     floor = (each for each in rules_in_force(team, manifest).items() if each[1].name in saved)
@@ -116,7 +116,7 @@ def weakened_rules(
 
 
 def _is_as_strict(had: HouseRule, wanted: HouseRule) -> bool:
-    """Where that can't be shown, as of two patterns, it is not."""
+    """Whether `had` is provably as strict as `wanted`. Two different patterns never are."""
     assert had.severity and wanted.severity
     return (
         had.enabled
@@ -143,7 +143,7 @@ def _implies(check: str, had: Any, wanted: Any) -> bool:
 
 
 def _entries(parameters: JsonObject, manifest: Manifest) -> list[Any]:
-    """To a pack that has no `rule_fields`, a parameter of this name means something else."""
+    """The rule entries. For a pack without `rule_fields`, `rules` is an ordinary parameter."""
     entries = parameters.get(RULES_PARAMETER)
     return entries if manifest.rule_fields and isinstance(entries, list) else []
 
@@ -157,7 +157,7 @@ def _built_in(manifest: Manifest) -> dict[str, Rule]:
 
 
 _Fault = tuple[str, str, dict[str, object]]
-"""The key at fault, the message, and its values."""
+"""The key that is wrong, the message id, and the message's values."""
 
 
 def _new_faults(rule: HouseRule, manifest: Manifest) -> Iterator[_Fault]:

@@ -1,4 +1,4 @@
-"""Nobody verifies their own work."""
+"""Checking that a verifier is not an author of the work that it verifies."""
 
 from collections.abc import Iterable
 

@@ -37,7 +37,7 @@ class Judgment:
 
 
 def marks(schema: Schema, result: Mapping[str, Any]) -> list[Mark]:
-    """The well-formed ones: the schema check reports the rest, and these are still checked."""
+    """Find the well-formed marks. Malformed ones are reported by the schema check."""
     found = _walk(schema, schema, result, ())
     return list({mark.path: mark for mark in found if _is_well_formed(mark)}.values())
 

@@ -67,6 +67,6 @@ def partitions(
 
 
 def _deciding(requirements: Sequence[Requirement]) -> list[Requirement]:
-    """An unknown fact blocks nothing; a blocking judgment does, or what is to be executed."""
+    """The blocking judgments, and the blocking requirements that are executed on a device."""
     blocking = (each for each in requirements if each.tier is Tier.BLOCKING)
     return [each for each in blocking if each.kind is RequirementKind.JUDGMENT or each.repetition]

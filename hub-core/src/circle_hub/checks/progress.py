@@ -1,25 +1,25 @@
-"""An item is judged only if it was served whole. This works out which were."""
+"""Working out which items were served in full, since only those can be judged."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 Spot = tuple[int, int]
-"""An item's index and a part of it. An item that fits on a page has the one part 0."""
+"""An item's index and a part number. An item that fits on one page has only part 0."""
 
 
 @dataclass(frozen=True, slots=True)
 class ReadProgress:
     unread: frozenset[int]
     resume: Spot | None
-    """Where to go on."""
+    """Where reading should resume."""
     sessions: tuple[str, ...]
-    """Those that were served items."""
+    """The sessions that were served items."""
 
 
 def unread_items(
     count: int, spans: Iterable[tuple[Spot, Spot]]
 ) -> tuple[frozenset[int], Spot | None]:
-    """The items of which some part lies in no span, and the first such part."""
+    """The items that the spans do not fully cover, and the first unread part."""
     unread: set[int] = set()
     resume: Spot | None = None
     reached: Spot = (0, 0)

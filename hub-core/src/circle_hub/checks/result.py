@@ -36,7 +36,7 @@ _ROOT = "/result"
 @dataclass(frozen=True, slots=True)
 class CheckedResult:
     value: JsonObject
-    """The result, with each reference narrowed to where its quotation stands."""
+    """The result, with each reference narrowed to the place of its quotation."""
     claims: tuple[Claim, ...]
     errors: tuple[Problem, ...]
     fits_schema: bool
@@ -51,7 +51,7 @@ class ResultChecker:
     citable: Citable
     sources: Mapping[str, Source]
     items: Items
-    """Of the whole target."""
+    """The items of the whole target, even if the run covers only one block."""
     block: Block | None
     fact_ids: Collection[str]
     handed: Mapping[str, Claim]
@@ -131,7 +131,7 @@ class ResultChecker:
         return cited.model_copy(update={"ref": whole.ref, "holds": True, **found})
 
     def _require_in_block(self, place: Place) -> None:
-        """A branch above the block counts as in it, since that is where a missing item belongs."""
+        """Refuse a place outside the block. A parent branch is allowed: missing items go there."""
         block, outline = self.block, place.document.outline
         if block is None:
             return

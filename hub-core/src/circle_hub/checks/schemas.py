@@ -40,7 +40,7 @@ def _validator() -> Any:
     from referencing import Registry
 
     def matches(_: object, pattern: str, value: object, __: object) -> Iterator[ValidationError]:
-        # A pack's pattern must not be able to hold up the Hub, as it could with `re`.
+        # Match in linear time: with `re`, a pack's pattern could hang the Hub.
         if isinstance(value, str) and not _linear_time(pattern).isinstance_python(value):
             yield ValidationError(f"does not match {pattern}")
 
@@ -50,7 +50,7 @@ def _validator() -> Any:
 
 
 def violations_of(schema: Mapping[str, Any], value: object, code: Code, at: str) -> list[Problem]:
-    """`at` points to the value among the arguments."""
+    """Validate `value`. `at` is its JSON Pointer in the tool's arguments."""
     errors = _validator()(schema).iter_errors(value)
     problems = (problem for error in errors for problem in _explain(error, at))
     return [problem.model_copy(update={"code": code.value}) for problem in dict.fromkeys(problems)]
@@ -75,7 +75,7 @@ def _explain(error: "ValidationError", root: str) -> Iterator[Problem]:
         known = list(schema.get("properties", ()))
         yield from (_unknown(name, known, at) for name in value if name not in known)
     elif keyword in ("anyOf", "oneOf") and error.context:
-        # Of the branches of the value's own type, the one with the fewest errors was meant.
+        # Report the branch that fits the value's type and has the fewest errors.
         meant = [e for e in error.context if e.validator != "type" or e.relative_path]
         branches = Counter(each.relative_schema_path[0] for each in meant or error.context[:1])
         branch = min(branches, key=branches.__getitem__)

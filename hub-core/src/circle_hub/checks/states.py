@@ -1,4 +1,4 @@
-"""The state of each requirement for each item. Nothing here reads or writes."""
+"""Computing the state of each requirement for each item, with no I/O."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -34,7 +34,7 @@ def worst_state(letters: str) -> State:
 
 @dataclass(frozen=True, slots=True)
 class Situation:
-    """All that decides the states."""
+    """The inputs from which the states are computed."""
 
     requirements: Sequence[Requirement]
     items: Items
@@ -82,7 +82,7 @@ def assess(situation: Situation) -> Assessment:
 
 
 def with_facts_as_now(stored: Assessment, situation: Situation) -> Assessment:
-    """A stored assessment, in which the requirements that only facts decide follow `situation`."""
+    """Update a stored assessment: recompute the requirements that depend only on facts."""
     of_facts = [
         each
         for each in situation.requirements
@@ -129,7 +129,7 @@ def _signals(
 
 
 def _doubts(requirement: Requirement, situation: Situation) -> Iterator[_Signal]:
-    """Where a judgment does not count, and why."""
+    """The items for which a judgment does not count, each with the reason."""
     ids = situation.items.ids
     everything: Sequence[str | None] = ids if requirement.scope is Scope.ITEM else [None]
     doubted: Sequence[str | None]
@@ -146,7 +146,7 @@ def _doubts(requirement: Requirement, situation: Situation) -> Iterator[_Signal]
 def _row(
     requirement: Requirement, items: Items, signals: Sequence[_Signal]
 ) -> tuple[list[State], tuple[str, ...]]:
-    """Each item takes the worst that is said of it."""
+    """One requirement's states and reasons. Each item gets the worst state of its signals."""
     per_item = requirement.scope is Scope.ITEM
     placed = [
         (items.index[signal.item] if per_item and signal.item else 0, signal)

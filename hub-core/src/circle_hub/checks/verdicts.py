@@ -1,4 +1,4 @@
-"""Which of several verifications stands. Nothing here reads or writes."""
+"""Deciding which of several verifications counts, with no I/O."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -37,10 +37,10 @@ def worst_fields(outcomes: Sequence[JsonObject], scales: Scales) -> JsonObject:
 
 
 def worst(verdicts: Sequence[Verdict], scales: Scales) -> Verdict:
-    """The worst one, with the worst value that any gave for each field.
+    """The worst verdict, with the worst value that any verdict gave for each field.
 
-    Of equally bad ones it is the first, so that verifying again gains nothing. With no scale to
-    compare them by, the first is all that can stand.
+    The first wins a tie, so that verifying again gains nothing. It also wins if there are no
+    scales.
     """
     found = max(verdicts, key=lambda each: (badness(each.outcome, scales), -each.order))
     fields = worst_fields([each.outcome for each in verdicts], scales)
@@ -48,7 +48,7 @@ def worst(verdicts: Sequence[Verdict], scales: Scales) -> Verdict:
 
 
 def worst_of_each_draft(verdicts: Iterable[Verdict], scales: Scales) -> list[Verdict]:
-    """Oldest first."""
+    """The worst verdict of each draft, oldest first."""
     by_draft: dict[str, list[Verdict]] = {}
     for verdict in verdicts:
         by_draft.setdefault(verdict.draft, []).append(verdict)

@@ -17,7 +17,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main() -> None:
-    # A third of a command's time went to the collector: through the imports, and again at exit.
+    # Garbage collection took a third of a command's time, during imports and again at exit.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
     application(sys.argv[1:])(prog_name="circle-hub")

@@ -81,13 +81,14 @@ class Binder:
     def requirements(
         self, caller: Caller, offer: Offer, context: RunContext, wanted: Sequence[SourceRequest]
     ) -> tuple[BoundSource, ...]:
-        """Those of the sources that the pack needs before it reads the target."""
+        """Bind the requirement sources, which the pack needs before it reads the target."""
         group = offer.task.requirements_group
         listing = [each for each in wanted if group and each.group == group]
         try:
             return tuple(self.requested(caller, offer, context, listing))
         except RecoverableError:
-            self.requested(caller, offer, context, wanted)  # It names each fault in its place.
+            # Raises with each error at its right index.
+            self.requested(caller, offer, context, wanted)
             raise
 
     def linked(
@@ -113,7 +114,8 @@ class Binder:
                         present.add(found.source.ref)
                     break
                 except RecoverableError as error:
-                    # After any error but "no such id", another kind's number could be mistaken.
+                    # After any error but "no such id", skip the resource: another kind may have the
+                    # same number.
                     if not (error.reason or "").startswith(Code.READ_REFUSED):
                         failing.add(resource)
             else:
@@ -124,10 +126,10 @@ class Binder:
     def catalog_among(
         self, caller: Caller, offer: Offer, wanted: Sequence[SourceRequest]
     ) -> LockedBuild | None:
-        """For a run that names no build. A source that is declared a hint is no catalog."""
+        """Make a build from a catalog among the sources. Sources given as hints are ignored."""
         suffixes, files = self.knowledge.uploaded.suffixes() if wanted else (), []
         for each in wanted if suffixes else ():
-            # Binding the sources reports those that are wrong, all at once.
+            # Bad sources are reported later, all together, when the sources are bound.
             with suppress(RecoverableError):
                 is_meant = each.role or each.group
                 if not is_meant or _role(offer.task, each, "") is not Role.HINT:
@@ -141,7 +143,7 @@ class Binder:
             raise error.placed("/sources") from None
 
     def _refuse_if_too_large(self, offer: Offer, found: Original) -> None:
-        """To make a catalog of it first would take far longer."""
+        """Refuse an oversized source now, before the much slower work of making a catalog."""
         try:
             self.documents.parse(found.digest, found.source.name, offer.pack)
         except RecoverableError as error:
@@ -174,7 +176,7 @@ class Binder:
     def gaps(
         self, task: Task, sources: Sequence[Source], lock: LockedBuild | None, known: Sequence[Gap]
     ) -> tuple[Gap, ...]:
-        """`known` are gaps that already have their reason."""
+        """The evidence that is missing. `known` are gaps that already have a reason."""
         # A source that was forced into another role does not fill its group.
         filled = {(source.group, source.role) for source in sources}
         documents = self.knowledge.documents(lock.root) if lock and task.groups else ()
@@ -243,12 +245,12 @@ def _group_of(task: Task, producer: str | None) -> str | None:
 
 
 def _role(task: Task, wanted: SourceRequest, at: str) -> Role:
-    """The group decides; a source with neither group nor role is a hint."""
+    """A source's role: its group's if it has a group, else the given one, else `hint`."""
     if wanted.group is None:
         return wanted.role or Role.HINT
     for group in task.groups:
         if group.id == wanted.group:
-            # Only the Hub can say what an execution showed, and it binds that itself.
+            # Only the Hub binds real execution output, so a caller's source here is just a hint.
             return Role.HINT if group.observed else group.role
     known = ", ".join(group.id for group in task.groups if group.role is not Role.SUBJECT)
     raise MESSAGES.error("group_unknown", at, group=wanted.group[:80], known=known or "-")

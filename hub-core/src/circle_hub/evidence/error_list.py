@@ -15,7 +15,7 @@ class ErrorList:
 
     @contextmanager
     def catching(self, at: str) -> Iterator[None]:
-        """Keep a step's error, placed at `at` if it names no place, and go on."""
+        """Collect the block's error and continue. `at` is its location if it has none."""
         try:
             yield
         except RecoverableError as error:

@@ -37,9 +37,9 @@ class Footprints:
     def of_commands(
         self, user: User, task: Task, lock: LockedBuild | None, commands: Collection[str]
     ) -> list[BoundSource]:
-        """The latest that the user may read, for as long as each adds a command.
+        """The latest readable observations, each of which must add a command.
 
-        What another build did is only a hint of what this one does.
+        An observation from another build is bound only as a hint.
         """
         group = next((each for each in task.groups if each.observed), None)
         if not (group and lock and commands):

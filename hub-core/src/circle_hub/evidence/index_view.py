@@ -18,7 +18,7 @@ class IndexView:
     def filed(
         self, commands: Collection[str], naming: Callable[[list[str]], Mapping[str, str | None]]
     ) -> Filed:
-        """Lines are matched to commands now, so a build that came after a document counts too."""
+        """The entries for these commands. Matching is done now, so newer builds are used too."""
         wanted, entries, total, unplaced = set(commands), [], 0, 0
         layers = list(self._layers())
         every = (line for _, layer in layers for text in layer.lines for line in text.split("\n"))

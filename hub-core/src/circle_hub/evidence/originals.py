@@ -1,4 +1,4 @@
-"""The bytes that users upload or fetch, and who may name them."""
+"""The files that users upload or fetch, and who may refer to them."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -31,7 +31,7 @@ _sources = tables.sources
 
 
 class Artifact(Shape):
-    """A `source_artifact` record: a user brought these bytes."""
+    """A `source_artifact` record: a user uploaded or fetched these bytes."""
 
     digest: str
     name: str
@@ -42,7 +42,7 @@ class Artifact(Shape):
 
 
 class BoundSource(Shape):
-    """A source as a run's record has it."""
+    """A source as it is stored in a run's record."""
 
     source: Source
     digest: str
@@ -82,7 +82,7 @@ class Originals:
         return self._grant(caller, self.store.objects.put(data), name, len(data), None)
 
     def whole(self, caller: Caller, ref: str, at: str) -> Original:
-        """The document that a `src:` reference names as a whole, or that an external id names."""
+        """The whole document that a `src:` reference or an external id names."""
         if not Reference.is_meant(ref):
             return self._fetch(caller, ref, at)
         reference = Reference.parse(ref)
@@ -91,7 +91,7 @@ class Originals:
         return self.by_digest(caller, reference.digest, at)
 
     def by_digest(self, caller: Caller, prefix: str, at: str) -> Original:
-        """Knowing a digest gives no right: the bytes must be the caller's, or of a shared run."""
+        """Find the caller's own or shared file by digest. Knowing a digest gives no access."""
         with self.store.read() as connection:
             rows = connection.execute(
                 select(_sources).where(has_prefix(_sources.c.digest, prefix))
@@ -112,7 +112,7 @@ class Originals:
             return {row.digest: row.name for row in connection.execute(own)}
 
     def readable(self, user: User, digests: Collection[str]) -> set[str]:
-        """Those among the digests whose bytes the user may read."""
+        """The digests, among those given, whose bytes the user may read."""
         if user.admin or not digests:
             return set(digests)
         with self.store.read() as connection:
@@ -120,7 +120,7 @@ class Originals:
             return set(connection.scalars(own.where(_sources.c.digest.in_(digests))))
 
     def documents_of(self, user: User) -> list[DocumentHandle]:
-        """The readable documents among those that a user brought or was shared."""
+        """The documents that a user added or had shared with them, where they can be parsed."""
         documents = []
         for digest, name in sorted(self.names(user).items()):
             with suppress(RecoverableError):

@@ -17,7 +17,7 @@ _MOST_CANDIDATES = 20
 
 
 def candidate_ids(systems: dict[str, System], named: str) -> list[str]:
-    """The full ids that a name may stand for. It may lack its resource, or its kind too."""
+    """The full ids that a name may mean. A name may omit its resource, or resource and kind."""
     first, _, rest = named.partition(":")
     if rest and first in systems:
         return [named] if rest.partition(":")[0] in systems[first].linked_kinds else []
@@ -34,7 +34,7 @@ class Trackers:
     connectors: Connectors
 
     def systems(self) -> dict[str, System]:
-        """By the name of the resource."""
+        """The business systems by resource name."""
         resources = self.connectors.resources
         found = ((each.name, resources.system_of(each)) for each in resources.all())
         return {name: system for name, system in found if system}
@@ -79,7 +79,7 @@ class Trackers:
         ]
 
     def refuse_as_target(self, pack: PackVersion, target: str) -> None:
-        """A pack that takes defects as evidence can't review one. Offer the documents on it."""
+        """Refuse a defect as the target of a review, and suggest its documents instead."""
         name, kind, number = (*target.strip().split(":", 2), "", "")[:3]
         if not number or not any(g.linked for task in pack.manifest.tasks for g in task.groups):
             return
@@ -95,7 +95,7 @@ class Trackers:
         )
 
     def _texts(self, external_ids: Iterable[str], failing: set[str]) -> dict[str, str]:
-        """A failed resource is not asked again: another kind may have the same number."""
+        """Fetch the texts. A failed resource is skipped: its other kinds may reuse the number."""
         texts: dict[str, str] = {}
         for resource, group in groupby(sorted(set(external_ids)), _resource):
             if resource in failing:

@@ -27,9 +27,9 @@ class Decision(Shape):
     key: str | None = None
     code: str
     digest: str
-    """Of the finding's item, or else of the target."""
+    """The digest of the finding's item, or else of the target."""
     fault: str | None = None
-    """For what code found: see `fault_digests`. Its dismissal holds while that is unchanged."""
+    """For code's findings, see `fault_digests`. A dismissal lasts while this is unchanged."""
     reason: str
     by: str
     run: str
@@ -43,13 +43,13 @@ class Decision(Shape):
 
 
 def decisions_of(store: Store, owner: str) -> list[Decision]:
-    """On the findings in one user's documents, oldest first."""
+    """The decisions on the findings in one user's documents, oldest first."""
     records = store.find(Kind.AUTHORIZATION, f"waivers/{owner}")
     return [Decision.model_validate(each.body | {"at": each.created_at}) for each in records]
 
 
 def add_decisions(store: Store, decided: Sequence[tuple[str, Decision]], caller: Caller) -> None:
-    """All or none. Each comes with the owner of its finding."""
+    """Store the decisions in one transaction. Each is paired with its finding's owner."""
     with store.write() as connection:
         for owner, decision in decided:
             body, by = (
@@ -64,10 +64,10 @@ def item_digest(item: str | None, items: Items, target: str) -> str:
 
 
 def fault_traits(facts: Sequence[Fact], name_of: Callable[[str], str | None]) -> dict[str, str]:
-    """By fact id, what tells each fault from every other.
+    """By fact id, a string that tells each fault from every other.
 
-    That is its code, its item, its data with any other item that it names, and its place among the
-    faults that are alike in all of these. `name_of` gives what stands for an item's id.
+    It combines the fault's code, item and data, any other item that the data names, and the fault's
+    position among identical ones. `name_of` maps an item's id to the name to use for it.
     """
 
     def lasting(value: JsonValue) -> JsonValue:
@@ -86,14 +86,13 @@ def fault_traits(facts: Sequence[Fact], name_of: Callable[[str], str | None]) ->
 
 
 def fault_digests(facts: Sequence[Fact], items: Items) -> dict[str, str]:
-    """By fact id, a name for each fault that lasts while the items that it is about are
-    unchanged."""
+    """By fact id, a digest for each fault that is stable while its items are unchanged."""
     traits = fault_traits(facts, lambda item: item_digest(item, items, "") or None)
     return {fact: sha256(each.encode()) for fact, each in traits.items()}
 
 
 def last_decision(decisions: Sequence[Decision]) -> Decision | None:
-    """The one that is in force after these decisions on one finding."""
+    """The decision in force on one finding: the latest that is not a comment."""
     return next(
         (d for d in reversed(decisions) if d.action is not FindingEventKind.COMMENTED), None
     )
@@ -105,7 +104,7 @@ def dismissal(decisions: Sequence[Decision]) -> Decision | None:
 
 
 def as_decided(fact: Fact, decisions: Sequence[Decision]) -> Fact:
-    """A dismissed fault is none, and a lead that a person confirmed is one."""
+    """Apply people's decisions: a dismissed fault is satisfied, a confirmed lead is violated."""
     if (waiver := dismissal(decisions)) is None:
         is_confirmed = fact.is_lead and last_decision(decisions) is not None
         fault = {"state": State.VIOLATED, "reason": None}

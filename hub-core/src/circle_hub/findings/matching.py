@@ -1,4 +1,4 @@
-"""Which item of a new version is which of the old. In doubt, two items are not the same."""
+"""Matching the items of a new version to the old ones. Doubtful pairs stay unmatched."""
 
 import json
 from collections import Counter, defaultdict
@@ -10,19 +10,19 @@ from typing import Any
 from circle_hub_contracts import CaseName, Items
 
 _PLACE = ("path", "file", "autoid", "inferred")
-"""Fields that say where an item stands or what it is numbered, and not what it says."""
+"""Fields that give an item's location or number rather than its content."""
 _SAMPLE = 500
 
 
 @dataclass(frozen=True, slots=True)
 class ItemMatch:
-    """From old ids to new ones."""
+    """Maps old item ids to new ones."""
 
     same: dict[str, str] = field(default_factory=dict)
-    """They say the same, though they may have moved or been renumbered."""
+    """Items with the same content, though they may have moved or been renumbered."""
     changed: dict[str, str] = field(default_factory=dict)
     ambiguous: set[str] = field(default_factory=set)
-    """Old items that may still be there, but could be any of several."""
+    """Old items that could match any of several new ones."""
 
     def now(self, item: str | None) -> str | None:
         return self.same.get(item or "") or self.changed.get(item or "")
@@ -59,11 +59,11 @@ def match_items(old: Items, new: Items) -> ItemMatch:
 
 
 _Key = Callable[[int, int], Hashable]
-"""From a side (0 is old, 1 is new) and an index to a key; a false one matches nothing."""
+"""Maps a side (0 is old, 1 is new) and an index to a key. A falsy key matches nothing."""
 
 
 class _Matcher:
-    """Each step pairs some of the items that are left."""
+    """Matches items in steps. Each step pairs some of those that are still unmatched."""
 
     def __init__(self, old: Items, new: Items) -> None:
         self._sides = (old, new)
@@ -83,7 +83,7 @@ class _Matcher:
             return json.dumps({k: v for k, v in self.fields(side, at).items() if k not in _PLACE})
 
         pairs = self._pair(digest)
-        # Of exact copies, a file or an id tells which is which; else their order does.
+        # Exact copies are told apart by node id, file or case id, and otherwise by their order.
         for name in (self._node, self._field("file"), self._field("autoid")):
             pairs |= self._pair(lambda s, at, name=name: (n := name(s, at)) and (digest(s, at), n))  # type: ignore[misc]
         pairs |= self._pair(digest, in_order=True)
@@ -94,7 +94,7 @@ class _Matcher:
         )
 
     def by_identity(self, same: dict[int, int]) -> dict[int, int]:
-        """An id counts only if the unchanged items kept theirs: a renumbering proves nothing."""
+        """Pair changed items. Ids are used only if the unchanged items were not renumbered."""
         sample = [*same.items()][:: len(same) // _SAMPLE + 1]
         pairs: dict[int, int] = {}
         lasting = [
@@ -122,8 +122,7 @@ class _Matcher:
         return pairs | self._by_own_texts(may_be)
 
     def _by_own_texts(self, may_be: Callable[[int, int], bool]) -> dict[int, int]:
-        """For a case with a new title: most of its texts are the same, and no other case has
-        them."""
+        """Pair renamed cases that share most of their texts, where no other case has those."""
         if not (self.old_left and self.new_left):
             return {}
         owners: tuple[dict[str, list[int]], ...] = (defaultdict(list), defaultdict(list))
@@ -151,7 +150,7 @@ class _Matcher:
         in_order: bool = False,
         may_be: Callable[[int, int], bool] = lambda *_: True,
     ) -> dict[int, int]:
-        """Pair the items whose key no other item that is left has."""
+        """Pair the items whose key is unique among the unmatched ones."""
         if not (self.old_left and self.new_left):
             return {}
         groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
@@ -175,7 +174,7 @@ class _Matcher:
         return pairs
 
     def _node(self, side: int, at: int) -> Hashable:
-        """The id that a map's editor gave it. A row's or line's number is none."""
+        """The node id from a mind map's editor. Row and line numbers do not count as ids."""
         selector = self._sides[side].selectors[at]
         return "node=" in selector and selector
 

@@ -1,4 +1,4 @@
-"""A finding's text names other cases as their author knows them, whoever wrote it."""
+"""Replacing references in a finding's text with the cases' ids and titles."""
 
 import re
 from dataclasses import dataclass

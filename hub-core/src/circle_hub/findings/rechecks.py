@@ -12,7 +12,7 @@ from ..wording import MESSAGES
 def with_rechecks(
     result: CheckedResult, field: str | None, carried: Sequence[TrackedFinding]
 ) -> CheckedResult:
-    """Each recheck takes its finding's key as its id, and its item, or is refused."""
+    """Give each recheck its finding's key and item. Refuse unknown or repeated keys."""
     known = {
         each.key: each
         for each in carried
@@ -32,7 +32,7 @@ def with_rechecks(
             due = ", ".join([each.key for each in known.values() if each.needs_recheck][:20]) or "-"
             message = "recheck_repeated" if key in seen else "recheck_unknown"
             errors.append(MESSAGES.problem(message, f"{claim.at}/finding", key=key[:80], due=due))
-        # A quotation that does not hold has its own error.
+        # A quotation that failed its check is already reported, so it is not reported again.
         shown = (c for c in claim.citations if not c.holds or (c.in_target and not c.absent))
         if claim.value.get("value") == "fixed" and not any(shown):
             errors.append(MESSAGES.problem("fix_not_shown", f"{claim.at}/evidence", key=key[:80]))

@@ -12,10 +12,10 @@ _ALIKE, _RELATED = 0.7, 0.35
 def earlier_twin(
     new: TrackedFinding, known: Iterable[TrackedFinding], gap_codes: Iterable[str]
 ) -> TrackedFinding | None:
-    """The known finding that `new` repeats: one of its code, on its case, about the same thing.
+    """The known finding that `new` repeats: same code, same case and same subject.
 
-    Merging two different findings would hide one, so an open one must be described alike too. So
-    must a gap on a branch, since all of a branch's gaps quote its title.
+    Merging two different findings would hide one, so an open finding must also have a similar
+    description. So must a gap on a branch, since all of a branch's gaps quote its title.
     """
     scored = []
     for each in known:
@@ -39,7 +39,7 @@ def earlier_twin(
 
 
 def has_new_evidence(new: TrackedFinding, known: TrackedFinding) -> bool:
-    """Whether it quotes anything that was not quoted, for or against, when that was settled."""
+    """Whether `new` quotes evidence that neither the known claim nor its verifier quoted."""
     settled = [c for claim in (known.claim, known.word) if claim for c in claim.citations]
     before = [_plain(each.quote) for each in settled]
     cited = (c for c in (new.claim.citations if new.claim else ()) if c.kind == "evidence")
@@ -54,7 +54,7 @@ def _quote_overlaps(one: TrackedFinding, other: TrackedFinding) -> bool:
 
 
 def _likeness(one: str, other: str) -> float:
-    """The share of their words, or pairs of Chinese characters, that both have."""
+    """The proportion of words, or Chinese bigrams, that two texts share."""
     first, second = set(terms(one)), set(terms(other))
     return (
         2 * len(first & second) / (len(first) + len(second))

@@ -1,7 +1,4 @@
-"""One round's findings: those that it took over, then what code, models and people added.
-
-Nothing here reads or writes.
-"""
+"""One round's findings: those carried over, plus what code, models and people added. No I/O."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -32,7 +29,7 @@ from .repeats import earlier_twin, has_new_evidence
 _OPEN, _FIXED = FindingStatus.OPEN, FindingStatus.FIXED
 _GRAVEST_FIRST = list(Severity)
 _VERDICTS = ("verified", "partially_correct", "refuted")
-"""From the one that keeps most of a finding to the one that keeps least."""
+"""Ordered from full agreement with a finding to none."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +46,7 @@ class ModelResult:
 
     @property
     def raised(self) -> list[Claim]:
-        """Where a pack does not say, every claim with a location is a finding."""
+        """The claims that raise findings. By default, that is every claim with a location."""
         located = [claim for claim in self.claims if claim.location]
         return self.claims_in(self.rules.raised_in) if self.rules else located
 
@@ -73,13 +70,13 @@ class Round:
         self._on_item: dict[str | None, list[str]] = defaultdict(list)
         for each in carried:
             self._on_item[each.item].append(each.key)
-        # The status with which each ended the round before.
+        # Each finding's status at the end of the previous round.
         changed = {FindingChange.FIXED: _OPEN, FindingChange.REOPENED: _FIXED}
         self._before = {each.key: changed.get(each.change, each.status) for each in carried}
         self._keys: dict[str, str] = {}
-        """By the id of a draft's claim."""
+        """Finding keys by the id of the draft's claim."""
         self._severities: dict[str | None, Severity] = {}
-        """By fact id, what its rule says."""
+        """By fact id, the severity that the fact's rule gives it."""
         self._names = CaseNames(items, None)
         self.settled: set[str] = set()
         """The draft's claims that need no disposition."""
@@ -87,7 +84,7 @@ class Round:
     def add_facts(
         self, facts: Sequence[Fact], ref: str | None, decisions: Mapping[str, Sequence[Decision]]
     ) -> None:
-        """`decisions` are by fact id. `ref` is the target's."""
+        """Add code's findings. `decisions` are by fact id, and `ref` is the target's reference."""
         self._names = CaseNames(self._items, ref)
         by_fact = {each.fact: each for each in self._findings.values()}
         for fact in (each for each in facts if each.is_finding):
@@ -129,7 +126,7 @@ class Round:
             self._recheck(draft, claim)
 
     def add_verifications(self, verifications: Sequence[ModelResult]) -> None:
-        """Where verifiers differ, the finding stays: a second opinion can't clear it."""
+        """Apply the dispositions. If verifiers disagree on a finding, it stays open."""
         words: dict[str, list[tuple[ModelResult, Claim]]] = defaultdict(list)
         for each in verifications:
             for claim in each.claims_in(each.rules.judged_in if each.rules else None):
@@ -165,7 +162,7 @@ class Round:
             self._put(found)
 
     def findings(self) -> list[TrackedFinding]:
-        """The gravest first."""
+        """All findings, the most severe first."""
         found = (
             each.model_copy(
                 update={"change": self._change(each), "text": self._names.put_in(each.text)}
@@ -192,7 +189,7 @@ class Round:
         self._findings[found.key] = found
 
     def _raise(self, result: ModelResult, claim: Claim) -> str:
-        """The key of the finding that the claim states, which may be a known one."""
+        """Record the claim as a new finding or a repeat of a known one, and return the key."""
         if claim.finding in self._findings:
             self._put(self._findings[claim.finding].model_copy(update={"claim": claim}))
             return claim.finding
@@ -280,7 +277,8 @@ class Round:
             if verdict == "partially_correct" and _text(claim, "severity") in tuple(Severity):
                 changes["severity"] = Severity(_text(claim, "severity"))
             if found.by == "code":
-                # The fault stays, as grave as its rule says. Only the model's claim can go.
+                # A verifier can refute the model's claim, but code's fault keeps its rule's
+                # severity.
                 ruled = self._severities.get(found.fact, Severity.MINOR)
                 claimed = ruled if verdict == "refuted" else changes.get("severity", found.severity)
                 changes["severity"] = min(ruled, claimed, key=_GRAVEST_FIRST.index)

@@ -1,4 +1,4 @@
-"""Findings as people and agents are told of them."""
+"""Findings in the form that is shown to people and agents."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -40,7 +40,7 @@ def finding_json(finding: TrackedFinding, language: Language) -> JsonObject:
 
 
 def count_findings(findings: Iterable[TrackedFinding]) -> dict[str, int]:
-    """`fixed` in this round; the open ones as `still_open`, `new` or `reopened`; and the rest."""
+    """Count the findings. Open ones are split into `still_open`, `new`, `reopened` and `leads`."""
     counted = Counter[str]()
     for each in findings:
         if each.is_open and each.is_lead:
@@ -56,7 +56,7 @@ def count_findings(findings: Iterable[TrackedFinding]) -> dict[str, int]:
 
 
 def open_by_severity(findings: Iterable[TrackedFinding]) -> dict[Severity, int]:
-    """The gravest first, without leads."""
+    """Count the open faults by severity, the most severe first. Leads are not counted."""
     counted = Counter(each.severity for each in findings if each.is_open_fault)
     return {severity: counted[severity] for severity in Severity if severity in counted}
 

@@ -1,4 +1,4 @@
-"""A run's findings as a person works through them: filtered, in an order that decisions keep."""
+"""A run's findings as a filtered worklist, whose order does not change with decisions."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ _GRAVEST_FIRST = list(Severity)
 
 
 def shown_status(finding: TrackedFinding) -> str:
-    """An open lead has a status of its own here, since no count has it among the open ones."""
+    """The status to show. Open leads get their own, since they are not counted as open."""
     return LEAD if finding.is_open and finding.is_lead else finding.status.value
 
 
@@ -33,11 +33,11 @@ class FindingFilter:
 
 @dataclass(frozen=True, slots=True)
 class ListPosition:
-    """Where a finding stands among those that fit, or would stand if it still fitted."""
+    """A finding's position in the filtered list, even if it no longer matches the filter."""
 
     finding: TrackedFinding
     number: int | None
-    """From 1. None if it does not fit."""
+    """Its number in the list, from 1. None if it does not match the filter."""
     previous: TrackedFinding | None
     next: TrackedFinding | None
     nearest: TrackedFinding | None
@@ -63,7 +63,7 @@ class Worklist:
         return self.fitting[(number - 1) * FINDINGS_ON_A_PAGE : number * FINDINGS_ON_A_PAGE]
 
     def counts(self) -> dict[str, Counter[str]]:
-        """For each field of the filter, how many each value would leave, with the others kept."""
+        """For each filter field, how many findings each value would match, given the others."""
         counted = {}
         for name in asdict(self.wanted):
             others = replace(self.wanted, **{name: ""})
@@ -88,7 +88,7 @@ class Worklist:
 
     @cached_property
     def _ordered(self) -> list[TrackedFinding]:
-        """The gravest first, then as their cases stand in the document."""
+        """The most severe first, then in document order."""
         index = self.items.index
         return sorted(
             self.findings,

@@ -1,4 +1,4 @@
-"""The CI gate on cases: they are verified as they are now, and no grave finding is open."""
+"""The CI gate on cases: their current version is verified, and no severe finding is open."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -108,13 +108,13 @@ class CasesGate:
         weak_rules = {code for verdict in by_case.values() for code in weakened[verdict.run]}
         findings = self._findings(caller.user, rounds)
         if any(weakened.values()):
-            # A round under weaker rules has fixed nothing that code found under the gate's.
+            # Code's findings count only from rounds whose rules were as strict as the gate's.
             strict = self._findings(caller.user, [r for r in rounds if not weakened[r.inputs.run]])
             findings = [f for f in strict if f.by == "code"] + [
                 f for f in findings if f.by != "code"
             ]
         open_ones = [each for each in findings if each.is_open_fault]
-        # A broken file changes no case that was read, so only a person's dismissal excuses it.
+        # An unreadable file does not show up as a changed case, so a person must dismiss it.
         excused = {file_of(f.ref or "") for f in findings if _dismisses_a_file(f)}
         unreadable = [name for name in projection.unreadable if name not in excused]
         blocking = [f for f in open_ones if _GRAVEST_FIRST.index(f.severity) <= worst_allowed]
@@ -172,7 +172,7 @@ class CasesGate:
             for o in offers.values()
             if o.task.findings and o.task.findings.rechecked_in and o.task.next_task in offers
         ]
-        # A personal pack must not be able to stand in for the team's review.
+        # A personal pack must not be able to replace the team's review.
         drafts = [each for each in drafts if not each.pack.owner]
         if len(drafts) != 1:
             raise MESSAGES.error(
@@ -195,7 +195,7 @@ class CasesGate:
     def _weakened(
         self, offer: Offer, request: CasesGateRequest, rounds: Sequence[Recorded]
     ) -> dict[str, list[str]]:
-        """By run, the rules that it lacked: of the gate's own, and of those that the team saved."""
+        """By run, the gate's rules and the team's saved rules that the run did not apply."""
         wanted = [self.reader.parameters(offer, each) for each in (request.settings, None)]
         return {
             each.inputs.run: weakened_rules(
@@ -208,8 +208,7 @@ class CasesGate:
         return inputs.content or items_digest(self.runs.part_of(inputs).projection.items)
 
     def _findings(self, viewer: User, recorded: Sequence[Recorded]) -> list[TrackedFinding]:
-        """Those of every round on these cases that no later one has taken over, the gravest
-        first."""
+        """The findings of each round that no later round took over, the most severe first."""
         readable = sorted((r for r in recorded if r.is_readable), key=lambda r: -r.verdict.order)
         rows = {
             row.id: row
@@ -218,7 +217,8 @@ class CasesGate:
         found: dict[str, TrackedFinding] = {}
         taken: set[str] = set()
         for each in readable:
-            # The lists are found through the index, which no seal covers.
+            # The lists are found through the index, which is not sealed, so check it against the
+            # records.
             if not each.agrees_with(rows.get(each.inputs.run)):
                 raise MESSAGES.error("run_not_as_recorded", run=each.inputs.run)
             if each.inputs.run in taken:
@@ -231,7 +231,7 @@ class CasesGate:
                     or finding.history[-1].at > found[finding.key].history[-1].at
                 ):
                     found[finding.key] = finding
-        # Separate reviews each have their own key for what code found.
+        # Separate reviews give the same fault different keys, so remove the duplicates.
         distinct: dict[object, TrackedFinding] = {}
         for f in found.values():
             distinct.setdefault((f.code, str(f.case), f.text.en) if f.by == "code" else f.key, f)

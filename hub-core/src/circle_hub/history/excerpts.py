@@ -1,4 +1,4 @@
-"""A stretch of a source, with a quotation marked in it."""
+"""An excerpt of a source, with a quotation marked in it."""
 
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -39,7 +39,7 @@ class Excerpt:
     """The documents of an archive, which has no lines of its own."""
     earlier: int | None
     later: int | None
-    """The positions at which the neighbouring stretches begin."""
+    """The positions at which the previous and the next excerpt begin."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Excerpts:
     places: Places
 
     def excerpt(self, run: Run, caller: Caller, ref: str, quote: str, start: int | None) -> Excerpt:
-        """Only of what the run has inputs, or a run whose claims its report shows."""
+        """An excerpt of a source of this run, or of a run whose claims its report shows."""
         run = self._citing(run, ref)
         self.limits.hold("quotation", len(quote))
         place = run.citable().place(ref)
@@ -75,7 +75,7 @@ class Excerpts:
     def browse(
         self, caller: Caller, ref: str, start: int, size: int
     ) -> tuple[JsonObject, list[JsonObject], int]:
-        """What stands at a reference, some of the nodes below it, and the count of them all."""
+        """The content at a reference, one page of its children, and the number of children."""
         place = self.places.reach(caller, ref).place
         below = children(place)
         here: JsonObject = {} if below else text_at(place)
@@ -101,7 +101,7 @@ def _line(place: Place, position: int, texts: list[Marked], is_cited: bool) -> E
 
 
 def _in_columns(lines: list[ExcerptLine], table: Table, positions: list[int]) -> list[ExcerptLine]:
-    """Gives each row of a sheet the same cells, so that a value stands under its header."""
+    """Give a sheet's rows the same columns, so that each value is under its header."""
     places = [table.sheet_and_row(position) for position in positions]
     filled = [
         [column for column, cell in enumerate(table.sheets[sheet].rows[row]) if cell]

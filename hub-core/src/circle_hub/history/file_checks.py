@@ -26,12 +26,12 @@ class FileCheck:
     run: Run | None = None
     summary: str = ""
     inherited: str = ""
-    """The flags that it took from the check before."""
+    """The flags that it inherited from the previous check."""
     findings: Sequence[TrackedFinding] = ()
 
     @property
     def found_a_fault(self) -> bool:
-        """A lead is one once a person has confirmed it."""
+        """Whether the check found a fault. A lead counts once a person has confirmed it."""
         is_confirmed = any(each.is_suspected and each.is_open_fault for each in self.findings)
         return self.run is not None and (self.run.has_a_fault or is_confirmed)
 
@@ -68,14 +68,14 @@ class FileChecks:
         return f"{pack.name}.{pack.manifest.check_task}"
 
     def _seniority(self, pack: PackVersion) -> tuple[bool, int]:
-        """The pack that comes with the Hub, else the earliest: a new one changes no default."""
+        """A sort key: bundled packs first, then the oldest, so a new pack changes no default."""
         versions = self.store.find(Kind.PACK_VERSION, pack.name)
         return pack.distribution not in own_wheels(), versions[0].seq if versions else 0
 
     def at_path(
         self, caller: Caller, request: RunRequest, path: str, fresh: bool = False
     ) -> RunRequest:
-        """The request, as the next round of the caller's last run of its task on that path."""
+        """Make the request the next round after the caller's last run of the task on that path."""
         own = RunFilter(tasks=[request.task], owner=caller.user.id, tags=[f"path:{path}"])
         last = [] if fresh or request.predecessor else self.index.rows(caller.user, own, limit=1)
         return request.model_copy(

@@ -14,7 +14,7 @@ from ..runs import FindingLists, Runs, RunSummary, Verifications
 class Counts:
     summary: Text
     open: dict[Severity, int]
-    """The gravest first."""
+    """The open faults by severity, the most severe first."""
 
     def has_open(self, least: Severity) -> bool:
         order = list(Severity)
@@ -30,7 +30,7 @@ class FindingCounts:
     finding_lists: FindingLists
 
     def of(self, viewer: User, rounds: Sequence[RunSummary]) -> dict[str, Counts]:
-        """By run. Each is a draft or a check, whose list holds what its verifications said."""
+        """The counts by run id. A draft's counts include its verifications."""
         verified = self.runs.index.followers(viewer, [run.id for run in rounds])
         overruled = self.verifications.overrulings()
         decided = {

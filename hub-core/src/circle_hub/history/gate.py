@@ -1,4 +1,4 @@
-"""The CI gate: whether exactly these bytes have independent results with some outcome."""
+"""The CI gate: whether exactly these bytes have independent results with a required outcome."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -152,12 +152,12 @@ class Gate:
         parameters: JsonObject,
         first: RunInputs,
     ) -> Items | None:
-        """The gate's own reading: with the team's defaults, and the gate's `--set`."""
+        """Read the items as the gate would: with the team's defaults and the gate's `--set`."""
         assert first.target
         is_alike = _reads_alike(first, offer, parameters, request)
         if is_alike and first.pack.digest == offer.pack.digest:
             return self.runs.part_of(first).projection.items
-        # The name decides the format, and a drafter chose the run's.
+        # The name decides the format. Try the gate's first, since the drafter chose the run's.
         for name in filter(None, (request.name, first.target.source.name)):
             source, setup = (
                 first.target.source.model_copy(update={"name": name}),
@@ -176,7 +176,7 @@ class Gate:
         return Offer(pack, task, self.offers.extensions(caller.user, pack.name))
 
     def _first_run(self, inputs: RunInputs) -> RunInputs:
-        """The run that read the document, in a chain of runs that each took a result."""
+        """Follow a chain of runs on results back to the run that read the document."""
         while inputs.handed_over:
             inputs = self.runs.recorded_inputs(self.store.require(inputs.handed_over).body["run"])
         return inputs
@@ -185,7 +185,7 @@ class Gate:
 def _last_of_each_lineage(
     standing: Sequence[Verdict], results: Mapping[str, Recorded]
 ) -> list[Verdict]:
-    """A verdict on the bytes themselves is replaced only by its author's next attempt."""
+    """Each lineage's latest verdict. Only the same author's next attempt replaces a verdict."""
     drafts = ((results[each.run].draft, each) for each in standing)
     return [*{(d.lineage, d.owner, d.block): each for d, each in drafts if d}.values()]
 

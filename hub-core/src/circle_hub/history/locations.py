@@ -18,7 +18,7 @@ class Locations:
     language: Language
 
     def of(self, ref: str | None) -> str:
-        """`file:line`; a workbook's row; a page; or the file alone, as for a map."""
+        """`file:line`, a workbook's row, a page, or just the file (for a mind map)."""
         found = dict(Reference.parse(ref).selectors) if ref and "#" in ref else {}
         entry = found.get("entry", "")
         file = printable(str(self.path / entry))

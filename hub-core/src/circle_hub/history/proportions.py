@@ -1,4 +1,4 @@
-"""A share that was counted, with how far it can be trusted."""
+"""A proportion with its 95% confidence interval."""
 
 from math import sqrt
 from statistics import NormalDist
@@ -14,7 +14,7 @@ class Proportion(Shape):
     share: float | None
     low: float
     high: float
-    """Wilson's 95% interval."""
+    """`low` and `high` bound the 95% Wilson interval."""
 
 
 def proportion(count: int, of: int) -> Proportion:

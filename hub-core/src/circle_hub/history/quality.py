@@ -22,7 +22,7 @@ _POINTS = 30
 _FAILED = (Code.QUOTE_MISMATCH, Code.REFERENCE_UNRESOLVED, Code.REFERENCE_AMBIGUOUS)
 
 _Tally = Counter[tuple[str, str]]
-"""By model, and by what is counted."""
+"""Counts by model and by the name of the count."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,7 @@ class ModelRecord:
     failed_quotations: Proportion
     refuted_claims: Proportion
     confirmed: Proportion
-    """By people, of all the findings that it raised."""
+    """The proportion of the model's findings that people confirmed."""
     dismissed: Proportion
     mixed_versions: list[str]
 
@@ -127,7 +127,7 @@ class Quality:
         return self.shapes.derived(f"tally/{run.id}/{run.row and run.row.turn}", count)
 
     def _decided(self, run: RunSummary, decisions: Mapping[str | None, list[Decision]]) -> _Tally:
-        """A finding counts in the run that raised it, by people's last word on it in any round."""
+        """Count people's latest decision on each finding that was first raised in this run."""
         tally = _Tally()
         for key, model in self._raised(run).items() if run.state is RunState.COMPLETED else ():
             tally[model, "raised"] += 1

@@ -28,12 +28,12 @@ _MOST_SAVED = 50
 
 @dataclass(frozen=True, slots=True)
 class Preview:
-    """A reading of which no run was made."""
+    """A trial reading, for which no run is started."""
 
     source: Source
     choices: ReadingChoices | None
     headers: list[str]
-    """What a field can be given."""
+    """The headers that a field can be mapped to."""
     projection: Projection | None = None
     error: HubError | None = None
 
@@ -61,7 +61,7 @@ class Readings:
         return Preview(source, choices, [*dict.fromkeys([*found.columns, *unread])], found)
 
     def save(self, caller: Caller, task: str, target: str, given: JsonObject) -> None:
-        """For the caller's later files with these headers or, with none, of this name."""
+        """Save a reading for the caller's later files with the same headers, or else name."""
         offer, original = self._resolved(caller, task, target)
         self.reader.parameters(offer, given)
         this = {"name": original.source.name, "headers": self._headers(offer, original)}

@@ -1,4 +1,4 @@
-"""The rules by which `check` goes: the pack's, its extensions' and the house's."""
+"""The rules that `check` applies: the pack's, its extensions' and the house rules."""
 
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -20,7 +20,7 @@ class RuleBook:
     file_checks: FileChecks
 
     def rules(self, caller: Caller, settings: JsonObject) -> list[JsonObject]:
-        """Each as it stands under the team's defaults and the parameters `settings`."""
+        """Every rule, as configured by the team's defaults and the parameters in `settings`."""
         offer = self.offers.named(caller.user, self.file_checks.check_task(caller))
         parameters = self.reader.parameters(offer, rules_for(offer.task, settings))
         in_force = rules_in_force(parameters, offer.pack.manifest)
@@ -33,7 +33,7 @@ class RuleBook:
         return [*declared, *(_of_the_house(each, caller.language) for each in in_force.values())]
 
     def rule(self, caller: Caller, settings: JsonObject, code: str) -> JsonObject:
-        """The code's prefix may be left out."""
+        """One rule by its code. The code's prefix may be left out."""
         rules = {str(each["code"]): each for each in self.rules(caller, settings)}
         names = {each.lower().partition(".")[2]: each for each in reversed(rules)}
         wanted = code.strip()

@@ -69,25 +69,23 @@ class RunHistory:
 
     def export_checks(self, caller: Caller, asked: ExportChecks) -> bytes:
         """Several targets as one SARIF log or one JUnit file."""
-        report_gatherer = []
+        reports = []
         for run_id, path in asked.paths.items():
             made = self.report_gatherer.report_data_of(
                 self.runs.get(caller.user, run_id, None), caller.language
             )
-            report_gatherer.append((made.with_leads_as_faults() if asked.strict else made, path))
-        return joined_export(report_gatherer, ReportFormat(asked.format))
+            reports.append((made.with_leads_as_faults() if asked.strict else made, path))
+        return joined_export(reports, ReportFormat(asked.format))
 
     def report_of_blocks(
         self, caller: Caller, run_ids: Sequence[str], kind: str, path: str | None = None
     ) -> Export:
-        """Of one run, or of one for each block of a target."""
+        """The report of one run, or a joined report of the runs on a target's blocks."""
         runs = [self.conclusions.settled(self.runs.get(caller.user, e, None)) for e in run_ids]
-        report_gatherer = [
-            self.report_gatherer.report_data_of(run, caller.language) for run in runs
-        ]
+        reports = [self.report_gatherer.report_data_of(run, caller.language) for run in runs]
         if len(runs) == 1:
-            return export(report_gatherer[0], kind, path)
-        if len({tuple(each.items.digests) for each in report_gatherer}) > 1:
+            return export(reports[0], kind, path)
+        if len({tuple(each.items.digests) for each in reports}) > 1:
             raise MESSAGES.error("runs_of_other_targets")
         blocks = (run.inputs.block.id if run.inputs.block else run.id for run in runs)
-        return export(joined([*zip(blocks, report_gatherer, strict=True)]), kind, path)
+        return export(joined([*zip(blocks, reports, strict=True)]), kind, path)

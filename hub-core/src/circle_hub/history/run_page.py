@@ -52,7 +52,7 @@ class RunPage:
 @dataclass(frozen=True, slots=True)
 class RunRecord:
     outcome: list[Grade]
-    """Of the run that took this one's result, once there is one."""
+    """The outcome of the run that follows this one, such as its verification, if any."""
     overall: list[Grade]
     unread: int
     unread_nodes: list[int]
@@ -66,10 +66,10 @@ class RunRecord:
 @dataclass(frozen=True, slots=True)
 class FindingDetail:
     grounds: list[SupportingClaim]
-    """The claim that raised it, the verifier's word, and the drafter's recheck."""
+    """The claim that raised it, the verifier's disposition, and the drafter's recheck."""
     fix: Text | None
     lines: list[tuple[int, str]]
-    """Its case as it stands in the document, each line with its depth."""
+    """The lines of its case in the document, each with its depth."""
     actions: list[str]
     """The decisions that would change something."""
 

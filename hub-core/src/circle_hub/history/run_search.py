@@ -1,4 +1,4 @@
-"""Finding runs, a page at a time, with the words that their packs have for them."""
+"""Searching runs a page at a time, labelled in their packs' own terms."""
 
 import json
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ class Grade:
     name: Text
     meaning: Text | None
     tone: Literal["bad", "middling", "good", ""]
-    """Where it stands in the pack's order, if there is one."""
+    """How good the value is on the pack's scale. Empty if there is no scale."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,10 +38,10 @@ class ListedRun:
     task: Text
     outcome: list[Grade]
     waits_for: Text | None
-    """The task that has not yet taken up its result."""
+    """The next task, if it has not been run on this result yet."""
     file: str = ""
     counts: Counts | None = None
-    """Only where runs were found by their findings."""
+    """Set only when the runs were searched by their findings."""
 
 
 class Glossary:
@@ -110,7 +110,7 @@ class RunSearch:
     def find_runs(
         self, caller: Caller, wanted: RunFilter, page: int
     ) -> tuple[list[ListedRun], int]:
-        """One page, from 1, and the count of all."""
+        """One page of runs (numbered from 1), and the total count."""
         found = self.index.rows(
             caller.user, wanted, limit=RUNS_ON_A_PAGE, offset=(page - 1) * RUNS_ON_A_PAGE
         )
@@ -119,7 +119,7 @@ class RunSearch:
     def find_by_open_findings(
         self, caller: Caller, wanted: RunFilter, least: Severity, page: int
     ) -> tuple[list[ListedRun], int]:
-        """No index has findings, so only the latest documents are looked at."""
+        """Findings are not indexed, so only the latest documents are searched."""
         rounds = self.runs.find(caller.user, replace(wanted, latest_round=True), LATEST_DOCUMENTS)
         counts = self.finding_counts.of(caller.user, rounds)
         found = [run.row for run in rounds if run.row and counts[run.id].has_open(least)]
@@ -130,7 +130,7 @@ class RunSearch:
         return self.index.count(caller.user, RunFilter(waiting=True))
 
     def as_waived(self, caller: Caller, found: list[RunRow]) -> list[RunRow]:
-        """The rows, with the counts of computed runs as their owners' waivers leave them."""
+        """The rows, with the counts of computed runs updated for their owners' waivers."""
         computed = {name for name, task in self.packs.tasks().items() if not task.needs_model}
         counting = [row for row in found if row.task in computed and row.target and row.outcome]
         waiving = {

@@ -20,7 +20,7 @@ from .proportions import proportion
 
 class Key(Shape):
     sha256: str
-    """Of the copy."""
+    """The digest of the copy that has the planted faults."""
     pack: str
     seed: int
     positions: int = Field(ge=1)
@@ -28,7 +28,7 @@ class Key(Shape):
     skipped: tuple[str, ...] = ()
     product: str | None = None
     build: str | None = None
-    """Whose catalog lacks the planted commands, where one was asked."""
+    """The build whose catalog lacks the planted commands, if one was consulted."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,7 @@ class _Try:
     is_found: bool
     is_found_by_code: bool
     chance: float
-    """That as many findings at random nodes would have hit it."""
+    """The probability that the same number of findings on random nodes would hit it."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class Scoring:
         return Copy("." + "".join(filter(str.isalnum, planted.suffix)), copy, key)
 
     def score(self, caller: Caller, run_ids: Sequence[str], key_data: bytes) -> JsonObject:
-        """Every run counts, also one that has no result."""
+        """Score the runs against the key. A run with no result counts too."""
         try:
             key = Key.model_validate_json(key_data)
         except ValidationError:
@@ -146,7 +146,7 @@ class Scoring:
         }
 
     def _require_absent(self, lock: LockedBuild, faults: Sequence[PlantedFault]) -> None:
-        """A model must not lose a point for a fault that is none, or that the build can't show."""
+        """Require that the catalog rejects each planted command, or the score would be unfair."""
         lines = [each.absent_command for each in faults if each.absent_command]
         for answer in self.knowledge.resolve(lock, lines):
             if answer.reason is not CommandReason.NO_SUCH_COMMAND:
@@ -156,7 +156,7 @@ class Scoring:
                 )
 
     def _positions(self, run: Run) -> list[int]:
-        """Of a model's findings; for a task with no model, of code's faults and leads."""
+        """The positions of a model's findings or, with no model, of code's faults and leads."""
         if not run.task.needs_model:
             return _code_positions(run, with_leads=True)
         judged, citable = self.runs.accepted(run, run.revision.result), run.citable()

@@ -17,7 +17,7 @@ class ShownRound:
     number: int
     run: ListedRun
     followers: list[ListedRun]
-    """Its verifications, and whatever took their results."""
+    """Its verifications, and the runs on their results."""
     counts: Counts | None
     is_current: bool
 
@@ -27,7 +27,7 @@ class Timeline:
     """The rows of a lineage that a viewer may read, oldest first."""
 
     rounds: list[tuple[int, RunRow]]
-    """With their numbers. The blocks of one round share theirs."""
+    """Each round with its number. The blocks of one round share a number."""
     followers: dict[str, list[RunRow]]
     current: RunRow
 
@@ -69,7 +69,7 @@ class Timelines:
         return Timeline(rounds, followers, round_of[run.id])
 
     def page(self, caller: Caller, timeline: Timeline, number: int) -> list[ShownRound]:
-        """The latest first."""
+        """One page of rounds, the latest first."""
         shown = timeline.rounds[::-1][(number - 1) * ROUNDS_ON_A_PAGE :][:ROUNDS_ON_A_PAGE]
         on_documents = RunFilter(ids=[r.id for _, r in shown if r.target and not r.takes])
         counts = self.finding_counts.of(caller.user, self.runs.find(caller.user, on_documents))
@@ -88,6 +88,6 @@ class Timelines:
 
 
 def _is_one_round(earlier: RunRow, later: RunRow) -> bool:
-    """The later run was handed the earlier one, or has another block of the same file."""
+    """Whether the later run continues the earlier one, or covers another block of its file."""
     blocks = {earlier.block, later.block} - {None}
     return earlier.successor == later.id or (len(blocks) == 2 and earlier.family == later.family)

@@ -45,7 +45,7 @@ class Token:
 
 
 class Accounts:
-    """Changes take the caller's transaction, so that each is recorded with what it did."""
+    """Writing methods take the caller's transaction, so a change commits with its audit record."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -60,12 +60,12 @@ class Accounts:
         return user
 
     def with_id(self, user_id: str) -> User:
-        """For an id that a record holds: no user is ever removed."""
+        """Look up a user id from a record. This can't fail, since users are never removed."""
         with self._store.read() as connection:
             return _user(connection.execute(select(users).where(users.c.id == user_id)).one())
 
     def names(self) -> dict[str, str]:
-        """By id."""
+        """User names by id."""
         return {user.id: user.name for user in self.all()}
 
     def all(self) -> list[User]:
@@ -73,7 +73,7 @@ class Accounts:
             return [_user(row) for row in connection.execute(select(users).order_by(users.c.name))]
 
     def holder(self, token: str) -> tuple[User, str] | None:
-        """Whose a live token is, and the token's id."""
+        """The user and the id of a valid token."""
         values = {"digest": sha256(token.encode()), "now": self._store.now()}
         with self._store.read() as connection:
             row = connection.execute(_BY_TOKEN, values).first()

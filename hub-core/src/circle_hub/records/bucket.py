@@ -58,7 +58,7 @@ class Bucket:
                 url["bucket"],
                 prefix=unquote(url["prefix"]).strip("/") or None,
                 config=config,
-                # Without one of its own, obstore would ask a cloud's metadata address.
+                # Without a credential provider, obstore would query the cloud metadata address.
                 credential_provider=lambda: credential,
                 client_options={
                     "allow_http": (endpoint or "").lower().startswith("http:"),
@@ -127,7 +127,7 @@ def _credential(settings: Settings) -> "S3Credential":
 
 @contextmanager
 def _reported() -> Iterator[None]:
-    """A store's own words may quote the request and the key's id, so callers get only the gist."""
+    """Summarize store errors for callers, since the raw text may quote the request and key id."""
     from obstore.exceptions import BaseError
 
     try:

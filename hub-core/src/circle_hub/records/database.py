@@ -38,11 +38,11 @@ if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql, sqlite
 
 _OLDEST_SQLITE = (3, 35)
-"""The first with RETURNING."""
+"""The first version that supports RETURNING."""
 _UTF8 = {"client_encoding": "utf8"}
 _WAIT_SECONDS = 60
 _CONNECTIONS = 32
-"""All of them stay open: PostgreSQL starts a process for each new one."""
+"""The pool's size. All stay open, since PostgreSQL starts a process for each new one."""
 _TRUSTED_SECONDS = 1
 """A connection that has been idle for longer is tested before it is used."""
 _PATIENCE = {
@@ -52,7 +52,7 @@ _PATIENCE = {
     "keepalives_count": 3,
     "tcp_user_timeout": 30_000,
 }
-"""A machine that vanishes closes no connection, and TCP by itself would wait for hours."""
+"""Timeouts to detect a vanished server, for which TCP by itself would wait for hours."""
 
 
 class Database:
@@ -75,7 +75,7 @@ class Database:
         if self.is_sqlite:
             event.listen(self._engine, "connect", _make_durable)
         else:
-            # Before SQLAlchemy's own first query, which fails on another encoding.
+            # Runs before SQLAlchemy's own first query, which would fail on another encoding.
             event.listen(self._engine, "connect", _require_utf8, insert=True)
             event.listen(self._engine, "checkin", _note_use)
             event.listen(self._engine, "checkout", _test_if_idle)
@@ -96,12 +96,12 @@ class Database:
             connection.exec_driver_sql("COMMIT")
 
     def write_once(self) -> AbstractContextManager[Connection]:
-        """For a single statement, which spares PostgreSQL two round trips."""
+        """A connection for one write statement. On PostgreSQL it saves two round trips."""
         return self.write() if self.is_sqlite else self.read()
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
-        """Reads that see one moment, and hold up no writer."""
+        """A consistent read-only transaction that blocks no writer."""
         with self.read() as connection:
             isolation = "" if self.is_sqlite else " ISOLATION LEVEL REPEATABLE READ READ ONLY"
             connection.exec_driver_sql(f"BEGIN{isolation}")
@@ -132,7 +132,7 @@ def upsert(connection: Connection, table: Table, row: Mapping[str, object]) -> N
 
 
 def has_prefix(digest: Column[str], prefix: str) -> ColumnElement[bool]:
-    """Hex digests that begin so, in a form that an index serves on both databases."""
+    """Match hex digests by prefix, as a range that both databases can serve from an index."""
     return digest.between(prefix.ljust(64, "0"), prefix.ljust(64, "f"))
 
 
@@ -198,7 +198,7 @@ def _note_use(_: object, entry: ConnectionPoolEntry) -> None:
 
 
 def _test_if_idle(connection: Any, entry: ConnectionPoolEntry, _: object) -> None:
-    """Testing every time would double the round trips. The pool replaces one that fails."""
+    """Test only idle connections, to save a round trip. The pool replaces one that fails."""
     now = time.monotonic()
     if now - entry.info.get("used", now) > _TRUSTED_SECONDS:
         try:

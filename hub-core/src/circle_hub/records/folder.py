@@ -52,7 +52,7 @@ def disk_errors() -> Iterator[None]:
 
 
 def write_durably(path: Path, data: bytes) -> None:
-    """Replace a file whole. Only its owner may read it."""
+    """Replace a file atomically. Only its owner may read it."""
     handle, partial = tempfile.mkstemp(dir=path.parent, prefix=".partial-")
     try:
         with os.fdopen(handle, "wb") as file:

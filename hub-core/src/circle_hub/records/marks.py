@@ -1,7 +1,7 @@
-"""A database and its objects belong together. A process that has only one of them is refused.
+"""Refusing a process whose database and object store belong to different Hubs.
 
 It would acknowledge writes that no other process could read. The *mark* is an object of random
-bytes that a pointer names, so it travels with every copy and every backup.
+bytes that a pointer names, so it is included in every copy and every backup.
 """
 
 import secrets
@@ -21,8 +21,8 @@ SEAL_FILE = "seal.json"
 def require_same_hub(
     settings: Settings, database: Database, objects: Objects, bucket: Bucket | None
 ) -> str | None:
-    """Gives the mark. A SQLite database beside its own objects needs none."""
-    # Before the pointer is read: a process that starts at the same time seals only after its mark.
+    """Check the mark and return it. A SQLite database beside its own objects needs none."""
+    # Read this before the pointer: a process starting concurrently writes its mark, then seals.
     is_in_use = bucket is not None and bucket.read_file(SEAL_FILE) is not None
     with database.read() as connection:
         mark: str | None = pointers.get(connection, MARK)

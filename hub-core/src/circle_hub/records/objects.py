@@ -54,7 +54,7 @@ class Objects:
         return data
 
     def find(self, digest: str) -> bytes | None:
-        """`None` if it is missing or was changed. A place that does not answer is an error."""
+        """`None` if the object is missing or damaged. Raises if the store does not answer."""
         data = self._content(digest, self.place.read(digest + _PACKED))
         return data if data is not None and sha256(data) == digest else None
 

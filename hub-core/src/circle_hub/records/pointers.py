@@ -24,17 +24,17 @@ def get(connection: Connection, name: str) -> Any:
 
 
 def under(connection: Connection, prefix: str) -> dict[str, Any]:
-    """The values whose names begin so, by the rest of their names."""
+    """The values whose names start with `prefix`, keyed by the rest of the name."""
     return {name[len(prefix) :]: json.loads(value) for name, value in _rows(connection, prefix)}
 
 
 def digest_under(connection: Connection, prefix: str) -> str:
-    """For a cache's key: quicker than reading the values."""
+    """A digest of the values under a prefix, for cache keys. It is faster than decoding them."""
     return sha256("".join(sorted(map("".join, _rows(connection, prefix)))).encode())
 
 
 def put(connection: Connection, name: str, value: object) -> None:
-    """Set a value whatever it was; `None` removes it."""
+    """Set a value unconditionally. `None` removes it."""
     if value is None:
         connection.execute(delete(pointers).where(pointers.c.name == name))
     else:
@@ -42,7 +42,7 @@ def put(connection: Connection, name: str, value: object) -> None:
 
 
 def swap(connection: Connection, name: str, old: object, new: object) -> bool:
-    """Set a value only if it still is `old`, and say whether it was. `None` is absence."""
+    """Compare and swap: set `new` only if the value is still `old`. `None` means absent."""
     if old is None:
         return insert_new(connection, pointers, name=name, value=_encoded(new))
     change = delete(pointers) if new is None else update(pointers).values(value=_encoded(new))
@@ -51,7 +51,7 @@ def swap(connection: Connection, name: str, old: object, new: object) -> bool:
 
 
 def remove_expired(connection: Connection, prefix: str, now: str) -> None:
-    """Of values that have an `expires_at`."""
+    """Remove the values under `prefix` whose `expires_at` has passed."""
     for name, value in under(connection, prefix).items():
         if value["expires_at"] < now:
             put(connection, prefix + name, None)

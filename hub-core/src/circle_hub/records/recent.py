@@ -1,4 +1,4 @@
-"""A cache for what can never change, so that no process needs to know of another."""
+"""A cache for immutable values, so that it never needs invalidating across processes."""
 
 import threading
 from collections import OrderedDict
@@ -18,7 +18,7 @@ class Recent(Generic[T]):
         self._lock = threading.Lock()
 
     def get(self, key: str, load: Callable[[], tuple[T, int]]) -> T:
-        """The value of a key; `load` gives it, with its weight, when it is not here."""
+        """Get a cached value. On a miss, `load` returns the value and its weight."""
         with self._lock:
             if key in self._values:
                 self._values.move_to_end(key)

@@ -36,7 +36,7 @@ class Kind(Term):
 
 
 class Provenance(Shape):
-    """Stamped by the server; no argument of a client reaches it but the declared session."""
+    """Who made a record. The server sets it; a client can only declare the session."""
 
     user: str | None = None
     """The user's id."""

@@ -20,7 +20,7 @@ _ONE_UPGRADE = threading.Lock()
 
 
 def migrate(database: Database, to: str | None = None) -> None:
-    """To the latest format, or only as far as `to`."""
+    """Migrate to the latest schema, or only as far as `to`."""
     # Alembic takes a third of a second to import, so the usual case reads the file names alone.
     known = sorted(path.name.partition("_")[0] for path in _MIGRATIONS.glob("versions/[0-9]*.py"))
     with database.read() as connection:
@@ -39,7 +39,7 @@ def migrate(database: Database, to: str | None = None) -> None:
 
 @contextmanager
 def scratch_database() -> Iterator[Connection]:
-    """An empty database with the Hub's tables, in a temporary file that not even a kill leaves."""
+    """An empty database with the Hub's tables, in a temporary file that even a kill removes."""
     require_sqlite(_FIRST_WITH_UPSERT)
     engine = create_engine("sqlite://", creator=lambda: sqlite3.connect(""), poolclass=NullPool)
     with database_errors(), engine.connect() as connection:
@@ -65,7 +65,7 @@ def revision_of(connection: Connection) -> str | None:
 
 
 def holds_a_hub(settings: Settings) -> bool:
-    """Found out without creating anything."""
+    """Whether the settings point to an existing Hub. This creates nothing."""
     if file := sqlite_file(settings):
         return file.is_file()
     with closing(Database(settings)) as database, database.read() as connection:

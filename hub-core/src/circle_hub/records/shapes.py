@@ -40,5 +40,5 @@ class ShapeStore:
         return self.derived(f"{shape.__name__}/{record}", load)
 
     def derived(self, key: str, make: Callable[[], tuple[T, int]]) -> T:
-        """A value that follows from what its key names, and its size."""
+        """Cache a value that is fully determined by `key`. `make` returns it with its size."""
         return cast(T, self._open.get(key, make))

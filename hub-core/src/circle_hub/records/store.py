@@ -39,7 +39,7 @@ def make_data_directory(settings: Settings) -> None:
     for folder in ("", "keys", "objects", "logs"):
         (settings.data / folder).mkdir(mode=0o700, parents=True, exist_ok=True)
     if file := sqlite_file(settings):
-        # SQLite would let every user read it, and a folder that was there may be open to them.
+        # SQLite would create the file world-readable, and an existing folder may not be private.
         with suppress(FileExistsError):
             file.touch(mode=0o600, exist_ok=False)
 
@@ -66,7 +66,7 @@ class Store:
         self._mark = require_same_hub(settings, self.database, self.objects, self.bucket)
 
     def probe(self) -> None:
-        """An error unless the database and the objects both answer."""
+        """Raise unless both the database and the object store answer."""
         self.record("0" * 64)
         if self._mark and not self.objects.has(self._mark):
             raise MESSAGES.error("objects_elsewhere")

@@ -15,7 +15,7 @@ from sqlalchemy import (
 
 
 class SafeText(TypeDecorator[str]):
-    """PostgreSQL's text refuses NUL. Records keep the true value; these columns only find it."""
+    """Replaces NUL, which PostgreSQL refuses. These columns are for search; records keep it."""
 
     impl = Text
     cache_ok = True
@@ -37,7 +37,7 @@ records = Table(
     Column("canonical", LargeBinary),
 )
 
-# Mutable.
+# Tables whose rows may change.
 
 users = Table(
     "users",
@@ -79,7 +79,7 @@ jobs = Table(
     Column("problem", Text),
 )
 
-# Indexes: each row follows from a record, and can be made again from it.
+# Indexes: each row is derived from a record, and can be rebuilt from it.
 
 sources = Table(
     "sources",

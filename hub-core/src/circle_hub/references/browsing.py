@@ -1,4 +1,4 @@
-"""What stands at a place, and what stands below it, as the nodes that tools serve."""
+"""The content at a place and its children, as the nodes that tools serve."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
@@ -9,12 +9,12 @@ from circle_hub_contracts import JsonObject, Outline, Prose, Table
 from .places import Linking, Place
 
 LazyNode = Callable[[], JsonObject]
-"""A list may be long, and only one page of it is served."""
+"""A node that is built on demand, since only one page of a long list is served."""
 
 _TITLE = 80
 _SECTION = 1_500
 _ALL_SECTIONS = 6_000
-"""A few sections share this, so that a short document is read in one call."""
+"""Characters to divide among the sections, so that a short document is read in one call."""
 _PASSAGE = 3_000
 _TEXT = 12_000
 
@@ -55,7 +55,7 @@ def text_at(place: Place, longest: int = _TEXT) -> JsonObject:
 
 
 def path_to(place: Place) -> JsonObject:
-    """`{path}`, the titles above a node: the same text may stand in many branches."""
+    """`{path}`: the titles above a node, since the same text may appear in many branches."""
     outline = place.document.outline
     above = outline.ancestors(place.first) if outline and not place.document.prose else []
     return {"path": [title_of(outline.texts[node]) for node in above]} if outline and above else {}
@@ -107,7 +107,7 @@ def _row(place: Place, table: Table, position: int) -> JsonObject:
 
 
 def _cells(table: Table, position: int) -> list[str]:
-    """Up to the last that has text. Empty cells before it keep the others in their columns."""
+    """A row's cells without the trailing empty ones. Others stay, to keep the columns."""
     sheet, row = table.sheet_and_row(position)
     cells = table.sheets[sheet].rows[row]
     return cells[: max((at for at, cell in enumerate(cells, 1) if cell), default=0)]
@@ -137,7 +137,7 @@ def _sections_inside(place: Place, sections: Outline) -> Iterator[int]:
 
 
 def _section(place: Place, prose: Prose, section: int, size: int) -> JsonObject:
-    """Its text includes that of its subsections, as far as `size` characters go."""
+    """A section's node. Its text includes its subsections, up to `size` characters."""
     sections = prose.sections
     inside, below = place.node(sections, section), sections.children(section)
     return {

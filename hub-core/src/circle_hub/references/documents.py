@@ -31,11 +31,11 @@ class Content:
 
 @dataclass(frozen=True, slots=True)
 class DocumentHandle:
-    """A document that the caller has been found to have a right to. It opens on first use."""
+    """A document that the caller is known to have access to. It is opened on first use."""
 
     ref: str
     digest: str
-    """Of the original bytes, in full."""
+    """The full digest of the original bytes."""
     name: str
     key: str
     """The digest of the parsed document, by which it is stored and indexed."""

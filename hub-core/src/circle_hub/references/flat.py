@@ -12,7 +12,7 @@ from circle_hub_contracts import Document, cached_property
 from .layout import Layout
 
 WALL = "\0"
-"""Stands between nodes and between cells. No document holds it, so no quotation spans it."""
+"""Separates nodes and cells. No document contains it, so no quotation can span it."""
 
 _TOKEN = re.compile(r"\S+")
 
@@ -46,7 +46,7 @@ class Flat:
 
     @cached_property
     def layout(self) -> Layout | None:
-        """Only of a text in which layout can interrupt a sentence."""
+        """The text without its layout. None unless page or cell breaks can split a sentence."""
         prose = self._prose
         if prose is None or not (prose.pages or "<br" in self.text):
             return None
@@ -66,7 +66,7 @@ class Flat:
         return self.positions[bisect_right(self.starts, offset) - 1]
 
     def unsqueeze(self, squeezed_offset: int) -> int:
-        """Where a character of `squeezed` stands in `text`."""
+        """Map an offset in `squeezed` to its offset in `text`."""
         unit = bisect_right(self._squeezed_starts, squeezed_offset) - 1
         within = squeezed_offset - self._squeezed_starts[unit]
         starts, squeezed_starts = _tokens(self.units[unit])
@@ -81,7 +81,7 @@ def lower(text: str) -> str:
 
 @lru_cache(maxsize=64)
 def _tokens(unit: str) -> tuple[list[int], list[int]]:
-    """Where each run of non-space begins, with white space and without; then the unit's end."""
+    """Each token's start offset with and without white space, followed by the unit's end."""
     spans = [match.span() for match in _TOKEN.finditer(unit)]
     starts = [start for start, _ in spans]
     return [*starts, len(unit)], [0, *accumulate(end - start for start, end in spans)]

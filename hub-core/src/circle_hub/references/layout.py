@@ -1,7 +1,7 @@
-"""Quotations as a person reads them, across what only the layout of a text put in their way.
+"""Matching a quotation across breaks that come only from the layout of a text.
 
-That is `<br>` in a table's cell and, in a text with pages, running heads and feet, words divided
-at the end of a line, and the gaps that a typesetter puts around Chinese characters.
+These are `<br>` in a table's cell and, in a text with pages, running headers and footers, words
+hyphenated at the end of a line, and the spaces that a typesetter puts around Chinese characters.
 """
 
 import re
@@ -40,14 +40,14 @@ class Layout:
         self._solid_starts = [0, *accumulate(map(len, solid))]
 
     def spans(self, quote: str, lines: range) -> Iterator[tuple[int, int]]:
-        """The start and end of each spot in these lines (from 0) that reads as the quotation."""
+        """The start and end of each match of the quotation in these lines (counted from 0)."""
         quote = quote.translate(_LIGATURES) if self._has_pages else quote
         wanted = _solid(quote)
         at, stop = self._solid_starts[lines.start], self._solid_starts[lines.stop]
         while wanted and (at := self._solid.find(wanted, at, stop)) >= 0:
             start, end = self._offset(at), self._offset(at + len(wanted) - 1) + 1
             at += 1
-            # The search passed over hyphens, also those with which the quotation begins or ends.
+            # The search ignored hyphens, so add back those at the ends of the quotation.
             start -= len(quote) - len(quote.lstrip(f"{HYPHENS} "))
             end += len(quote) - len(quote.rstrip(f"{HYPHENS} "))
             is_inside = self._starts[lines.start] <= start and end < self._starts[lines.stop]
@@ -94,7 +94,7 @@ def _is_printed_as(source: str, quote: str) -> bool:
 
 
 def _divides_a_word(printed: list[tuple[str, str]], at: int) -> bool:
-    """A hyphen at the end of a line, between letters. Between digits it is a range or a sign."""
+    """Whether a line ends in a hyphen between letters. Between digits it is a range or sign."""
     if not 0 < at < len(printed) - 1 or printed[at][0] or printed[at][1] not in HYPHENS:
         return False
     gap, following = printed[at + 1]
@@ -102,7 +102,7 @@ def _divides_a_word(printed: list[tuple[str, str]], at: int) -> bool:
 
 
 def _is_layout(before: str, gap: str, after: str) -> bool:
-    """Whether it means nothing that only the page, or only the quotation, has a gap here."""
+    """Whether a space that only the page or only the quotation has here can be ignored."""
     return bool(_UNSPACED_SCRIPT.search(before + after)) or (
         "\n" in gap and before in _BREAKS_AFTER
     )

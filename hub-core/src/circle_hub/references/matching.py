@@ -1,4 +1,4 @@
-"""Where a quotation stands verbatim. Only these rules and those of `layout` forgive."""
+"""Finding a quotation verbatim. Only the differences allowed here and in `layout` are ignored."""
 
 import re
 import unicodedata
@@ -58,7 +58,7 @@ class Hit:
 
 
 def hits(place: Place, quote: str) -> Iterator[Hit]:
-    """Each spot at or below a place where the quotation holds, in document order."""
+    """Each match of the quotation at or below a place, in document order."""
     quote = unicodedata.normalize("NFC", quote).strip()
     if not quote:
         yield from _empty_node(place)
@@ -70,7 +70,7 @@ def hits(place: Place, quote: str) -> Iterator[Hit]:
 
 
 def copied_exactly(place: Place, quote: str) -> Hit | None:
-    """The usual case, found without mapping offsets. `None` decides nothing: ask `hits`."""
+    """A fast path for an exact copy. If it returns `None`, the caller must still try `hits`."""
     flat = place.content.flat
     units = flat.units_in(place.first, place.last)
     start = flat.text.find(quote, flat.starts[units.start], flat.starts[units.stop] - 1)
@@ -83,9 +83,9 @@ def copied_exactly(place: Place, quote: str) -> Hit | None:
 
 
 def mention(place: Place, text: str) -> Place | None:
-    """Where a text first stands at or below a place, in any letter case and spacing.
+    """Where a text first appears at or below a place, ignoring letter case and spacing.
 
-    Part of a word counts too: "absent" must not be said of a term that stands in the plural.
+    Part of a word counts too: a term that appears in the plural must not be called absent.
     """
     wanted = lower(squeeze(unicodedata.normalize("NFC", text)))
     for leaf in place.leaves():
@@ -133,7 +133,7 @@ def _hits_across_layout(place: Place, quote: str) -> Iterator[Hit]:
 
 
 def _spaced_alike(source: str, quote: str) -> bool:
-    """Both have the same characters. Wherever only one has a gap, it is a break amid CJK."""
+    """Whether two texts with the same characters differ only by line breaks in CJK text."""
     if source == quote or source.split() == quote.split():
         return True
     at_source = at_quote = 0

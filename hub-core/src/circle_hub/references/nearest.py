@@ -1,4 +1,4 @@
-"""The passages that a false quotation was most likely meant to be."""
+"""Finding the passages closest to a quotation that did not match."""
 
 import unicodedata
 from collections import defaultdict
@@ -20,12 +20,12 @@ _MARGIN = 150
 class Passage:
     place: Place
     text: str
-    """It can be quoted as it is."""
+    """The passage's exact text, which can be quoted as it is."""
     likeness: float
 
 
 def nearest(places: Iterable[Place], quote: str, count: int = 3) -> list[Passage]:
-    """Best first; of two that are as near, the one in the earlier place."""
+    """The closest passages, best first. On a tie, the earlier place wins."""
     wanted = lower(squeeze(unicodedata.normalize("NFC", quote).replace(WALL, "")))
     found: dict[tuple[str, str], Passage] = {}
     for leaf in (leaf for place in places for leaf in place.leaves()):
@@ -39,7 +39,7 @@ def _candidates(place: Place, wanted: str) -> Iterator[Passage]:
     low, high = flat.squeezed_range(flat.units_in(place.first, place.last))
     anchors = _anchors(flat, wanted, low, high)
     if not anchors and (lead := flat.squeezed[low : min(high, low + 1000)].lstrip(WALL)):
-        # Nothing is alike, so the place's own first text is the best that can be offered.
+        # Nothing is similar, so offer the first text at the place.
         anchors = [(flat.squeezed.index(lead[0], low), 0)]
     for at, offset in anchors:
         first = max(at - offset, flat.squeezed.rfind(WALL, max(at - offset, low), at) + 1, low)
@@ -49,9 +49,9 @@ def _candidates(place: Place, wanted: str) -> Iterator[Passage]:
 
 
 def _anchors(flat: Flat, wanted: str, low: int, high: int) -> list[tuple[int, int]]:
-    """Short pieces of the quotation vote for where it begins: this never compares whole texts.
+    """Find likely starts by letting short pieces of the quotation vote, which is fast.
 
-    Gives, for each of the best spots, where one piece stands and that piece's offset.
+    For each of the best starts, return where one piece was found and its offset in the quotation.
     """
     size = 2 if len(wanted) < 12 else 4 if len(wanted) < 40 else 8
     step = max((len(wanted) - size) // _PROBES + 1, 1)
@@ -70,7 +70,7 @@ def _anchors(flat: Flat, wanted: str, low: int, high: int) -> list[tuple[int, in
 
 
 def _passage(place: Place, flat: Flat, first: int, last: int, wanted: str) -> Passage:
-    """The whole units around two squeezed offsets, or less of a long one, cut between words."""
+    """The units around two squeezed offsets. A long unit is trimmed between words."""
     from rapidfuzz import fuzz
 
     start, end = flat.unsqueeze(first), flat.unsqueeze(last) + 1

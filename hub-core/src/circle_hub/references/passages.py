@@ -27,13 +27,13 @@ class Searchable:
 
 
 def words(text: str) -> list[str]:
-    """Words, and whole runs of CJK characters, in one form for all widths and letter cases."""
+    """Split into words and runs of CJK characters, normalized for width and letter case."""
     folded = unicodedata.normalize("NFKC", text).casefold()
     return [run or word[:_LONGEST_TERM] for run, word in _RUNS.findall(folded)]
 
 
 def terms(text: str, *, of_query: bool = False) -> list[str]:
-    """Chinese has no word breaks, so a run becomes its bigrams, and its single characters."""
+    """The search terms. Chinese has no word breaks, so it is split into bigrams and characters."""
     found: list[str] = []
     for word in words(text):
         if len(word) == 1 or not _IS_CJK.match(word):

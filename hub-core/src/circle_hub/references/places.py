@@ -38,7 +38,7 @@ class Place:
     last: int
     """The positions that it covers."""
     offset: int = 0
-    """What turns them into positions of the whole archive, where `content` is a member."""
+    """For an archive member, add this to get positions in the whole archive."""
 
     @classmethod
     def whole(
@@ -61,7 +61,7 @@ class Place:
         return replace(whole, offset=self.document.offsets[name])
 
     def holding(self, position: int) -> "Place":
-        """For the whole of an archive, the member with that position; else itself."""
+        """For a whole archive, the member that contains the position. Otherwise this place."""
         starts = self.content.member_starts
         if not starts:
             return self

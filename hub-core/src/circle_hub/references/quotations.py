@@ -22,7 +22,7 @@ _SHOWN = 600
 
 
 class Citable:
-    """Some documents, and the items of the one that is the target."""
+    """The documents that a run may cite, with the target's items."""
 
     def __init__(
         self,
@@ -49,7 +49,7 @@ class Citable:
         place = locate(handle, reference)
         item = self.item_at(place) if place.document.table else None
         if self._items and item is not None and "." in place.selector:
-            # A row stands for all the rows of its item.
+            # Citing one row of an item counts as citing all its rows.
             return self._over(place, item)
         return place
 
@@ -83,7 +83,7 @@ class Citable:
         return [flat.units[unit] for unit in flat.units_in(place.first, place.last)]
 
     def check(self, place: Place, quote: str) -> Hit:
-        """Where the quotation holds; else an error whose fix is enough for one retry."""
+        """Find the quotation, or raise an error whose fix is enough for one retry."""
         if not self._owns(place) and (copied := copied_exactly(place, quote)):
             return copied
         found = list(islice(self.matches(place, quote), _CANDIDATES if self._owns(place) else 1))
@@ -95,7 +95,7 @@ class Citable:
         return found[0]
 
     def check_absent(self, place: Place, text: str) -> Place:
-        """The whole source that a place is in, if the text stands nowhere in it."""
+        """Check that the text appears nowhere in the place's source, and return that source."""
         whole = Place.whole(place.handle)
         if found := mention(whole, text):
             flat = found.content.flat
@@ -106,7 +106,7 @@ class Citable:
         return whole
 
     def matches(self, place: Place, quote: str) -> Iterator[Hit]:
-        """One hit in each item or other spot, or just the one in the very node at `place`."""
+        """The hits, one per item or place. A hit in the node at `place` itself is the only one."""
         seen: set[int | str] = set()
         for hit in hits(place, quote):
             owner = self.item_at(hit.place)
@@ -122,7 +122,7 @@ class Citable:
             yield from self.matches(Place.whole(handle), quote)
 
     def _owns(self, place: Place) -> bool:
-        """Only in the target does it matter which of several spots is meant."""
+        """Whether several matches are ambiguous here, which is so only in the target."""
         return bool(self._items) and self.in_target(place)
 
     def _mismatch(self, place: Place, quote: str) -> HubError:
@@ -135,7 +135,7 @@ class Citable:
                 return MESSAGES.error("quote_elsewhere", ref=place.ref, refs=refs)
         here = nearest([place], quote, 1)
         around = [] if here and here[0].likeness > 100 - _CLEARLY else self._around(place, quote)
-        # The cited place is the likelier one unless another is clearly nearer.
+        # Prefer the cited place, unless another passage is clearly more similar.
         best = max(
             here + around, key=lambda each: each.likeness + _CLEARLY * (each in here), default=None
         )

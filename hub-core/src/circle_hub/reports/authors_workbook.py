@@ -33,7 +33,7 @@ _WRAPPED, _HEADING = "wrapped", "heading"
 class AuthorsWorkbook:
     @classmethod
     def of(cls, original: Original) -> "AuthorsWorkbook | None":
-        """None for a table of another format, whatever its suffix says."""
+        """Open the workbook. None if the table is not really xlsx, whatever its suffix says."""
         if "spreadsheetml" not in original.media_type or not original.data.startswith(b"PK"):
             return None
         package = Package(original)
@@ -49,7 +49,7 @@ class AuthorsWorkbook:
         self._styles: dict[str | Severity, str] = {}
 
     def add_columns(self, added: Mapping[str, Added]) -> None:
-        """`added` is by the sheets' names."""
+        """Add columns to the sheets. `added` is keyed by sheet name."""
         for sheet in _child(self._part(self._main), "sheets"):
             related = self._related.get(sheet.get(_id_attribute(sheet), ""))
             own = added.get(sheet.get("name", ""))
@@ -136,7 +136,7 @@ class AuthorsWorkbook:
         fonts, fills, formats = (styles.find(f"{{*}}{n}") for n in ("fonts", "fills", "cellXfs"))
         if fonts is None or fills is None or formats is None:
             return "0"
-        # With the prefix a text is never a formula, not even once it is edited.
+        # `quotePrefix` keeps a text from becoming a formula, even after it is edited.
         own = {"numFmtId": "0", "fontId": "0", "fillId": "0", "borderId": "0", "quotePrefix": "1"}
         if name == _HEADING:
             _add(_add(fonts, "font"), "b")
@@ -158,7 +158,7 @@ class AuthorsWorkbook:
 
 
 def _numbered(data: Element) -> dict[int, Element]:
-    """The rows, from 0. A file may leave out where its rows and cells stand; this writes it in."""
+    """The rows by index from 0. Also fills in row and cell addresses that the file omits."""
     rows, number = {}, 0
     for row in data:
         number, column = int(row.get("r", number + 1)), -1
@@ -172,7 +172,7 @@ def _numbered(data: Element) -> dict[int, Element]:
 
 
 def _first_free_column(sheet: Element, added: Added) -> int:
-    """A formula with no value yet takes a column too, and so does a merged cell that we'd write."""
+    """The first unused column. Formulas with no value and merged cells in our way count as used."""
     formulas = (each.getparent() for each in sheet.iterfind("{*}sheetData/{*}row/{*}c/{*}f"))
     first = max([added.width, *(_column(cell) + 1 for cell in formulas if cell is not None)])
     for merged in sheet.iterfind("{*}mergeCells/{*}mergeCell"):
@@ -218,7 +218,7 @@ def _column(cell: Element) -> int:
 
 
 def _id_attribute(sheet: Element) -> str:
-    """Its namespace differs between the usual and the strict form of the format."""
+    """The name of the id attribute, whose namespace differs in the strict form of the format."""
     return next(str(name) for name in sheet.attrib if str(name).endswith("}id"))
 
 

@@ -7,7 +7,7 @@ from circle_hub_contracts import JsonObject
 from .report_data import ReportData
 
 PAGE = 12
-"""Children shown at a time. The script takes it from here."""
+"""How many children are shown at a time. The page's script is sent this value."""
 _FIRST_SIGHT = 40
 _NOT_WORTH_HIDING = 2
 _LONGEST_TEXT = 160
@@ -40,7 +40,7 @@ class Branches:
         ]
 
     def _first_sight(self) -> list[int]:
-        """The ways to the gravest notes, then whole levels down to the items, while they fit."""
+        """The nodes shown at first: paths to the worst notes, then whole levels while they fit."""
         chart, items = self.report_data.chart, self.report_data.items
         outline, shown = chart.outline, set[int]()
         for note in self.report_data.notes[: _FIRST_SIGHT // 4]:

@@ -20,9 +20,9 @@ class Added:
     """The columns that a report adds to one of the author's sheets. All counts are from 0."""
 
     width: int
-    """Of the author's own rows."""
+    """The width of the author's own rows."""
     earlier: int | None
-    """The column at which those of an earlier report begin."""
+    """The first of the columns that an earlier report added."""
     header: int | None
     rows: dict[int, list[str]] = field(default_factory=dict)
     severities: dict[int, Severity] = field(default_factory=dict)
@@ -46,7 +46,7 @@ def sheet_name(name: str, others: Iterable[str]) -> str:
 
 
 def column_widths(rows: Iterable[Sequence[str]]) -> dict[int, int]:
-    """In characters, for each column with text, from 0."""
+    """The width in characters of each column that has text, by index from 0."""
     widths: dict[int, int] = {}
     for cells in rows:
         for column, text in enumerate(cells):

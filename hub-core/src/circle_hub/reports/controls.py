@@ -1,4 +1,4 @@
-"""Control characters in a document's text, which must not drive a terminal that shows a file."""
+"""Escaping a document's control characters, so that a report can't control a terminal."""
 
 import re
 
@@ -12,7 +12,7 @@ def for_reading(text: str) -> str:
 
 
 def for_json(text: str) -> str:
-    """The same JSON value. Its encoder has escaped all but these."""
+    """Escape the control characters that the JSON encoder leaves. The value is unchanged."""
     return _LEGAL_BUT_ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 

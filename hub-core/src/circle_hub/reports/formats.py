@@ -80,7 +80,7 @@ def formats_for(report_data: ReportData) -> list[ReportFormat]:
 
 
 def export(report_data: ReportData, name: str, path: str | None = None) -> Export:
-    """`path` is where the target stands in its repository."""
+    """Write a report in a format. `path` is the target's path in its repository."""
     if path:
         place = PurePosixPath(path).as_posix()
         report_data = replace(report_data, name=place, folder="" if place == "." else f"{place}/")
@@ -105,14 +105,14 @@ def _has_macros(workbook: bytes) -> bool:
     return b"sheet.macroEnabled.main" in ZipFile(BytesIO(workbook)).read("[Content_Types].xml")
 
 
-def joined_export(report_gatherer: Sequence[tuple[ReportData, str]], kind: ReportFormat) -> bytes:
+def joined_export(reports: Sequence[tuple[ReportData, str]], kind: ReportFormat) -> bytes:
     """Several targets, each with its path, as one SARIF log or one JUnit file."""
-    files = [export(report_data, kind, path).data for report_data, path in report_gatherer]
+    files = [export(report_data, kind, path).data for report_data, path in reports]
     return joined_sarif(files) if kind is ReportFormat.SARIF else joined_junit(files)
 
 
 def _as_made(report_data: ReportData) -> ReportData:
-    """The map that the run made, where it made one, in place of its target."""
+    """If the run produced a map of its own, use that instead of the target."""
     if report_data.report.outline is None:
         return report_data
     document = Document(media_type="", outline=report_data.report.outline)

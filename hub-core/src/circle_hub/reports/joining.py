@@ -11,7 +11,7 @@ from .report_data import ReportData
 
 
 def distinct_findings(lists: Iterable[Iterable[TrackedFinding]]) -> list[TrackedFinding]:
-    """Every block shows those that are on no item. The one with the longest history counts."""
+    """Merge the blocks' findings. Of a repeated key, keep the one with the longest history."""
     found: dict[str, TrackedFinding] = {}
     for each in (finding for findings in lists for finding in findings):
         if each.key not in found or len(each.history) > len(found[each.key].history):
@@ -20,7 +20,7 @@ def distinct_findings(lists: Iterable[Iterable[TrackedFinding]]) -> list[Tracked
 
 
 def joined(blocks: Sequence[tuple[str, ReportData]]) -> ReportData:
-    """Of each block's title and data."""
+    """Join the blocks' reports. Each block is given as its title and its report data."""
     last, parts = blocks[-1][1], [report_data for _, report_data in blocks]
     findings = distinct_findings(each.standing.findings for each in parts)
     opening = Section(

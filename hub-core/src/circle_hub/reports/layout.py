@@ -48,7 +48,7 @@ class Layouts:
         first, *rest = laid_out.sections or [
             Section(title=MESSAGES.say(language, "reading"), text="")
         ]
-        # These are the Hub's own words, so that no pack's report can leave them out.
+        # The Hub adds these notes itself, so that no pack's report can leave them out.
         notes = [*map(escaped, filter(None, [reading_of_target(run, language)]))]
         notes += _caveats(run, verifications, language)
         is_round = run.inputs.target and (run.inputs.findings or now.findings or run.task.findings)
@@ -85,7 +85,7 @@ class Layouts:
         )
 
     def _commentary(self, run: Run, language: Language) -> tuple[Section, ...]:
-        """For the end of a report, apart from what code found."""
+        """A model's commentary, as a last section that is separate from what code found."""
         judged = self.runs.accepted(run, run.revision.commentary)
         if judged is None or not judged.claims:
             return ()

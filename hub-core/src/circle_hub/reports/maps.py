@@ -1,7 +1,7 @@
-"""A copy of a map for its author's editor.
+"""An annotated copy of a mind map, for its author's editor.
 
-Each finding is a floating topic on its node, with the details as that topic's note. The node's
-own note is the author's content: added to, it would read back as another item.
+Each finding is a floating topic on its node, with the details in that topic's note. The node's own
+note is left alone: changing it would change the item when the map is read again.
 """
 
 import base64
@@ -20,7 +20,7 @@ from .xmind_classic import classic_parts
 Topic = dict[str, Any]
 
 _OURS = "circle-hub-"
-"""Begins the id of a finding's topic. One from an earlier export is left out of the next."""
+"""The id prefix of our topics. Those from an earlier export are left out of the next."""
 _COLOURS = {
     Severity.CRITICAL: "#fbc9c4",
     Severity.MAJOR: "#fddcb5",
@@ -36,7 +36,7 @@ _FLAGS = {
 _PIXEL = (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAAC0lEQVR4nGNgAAIAAAUAAXpeqz8AAAAASUVORK5CYII="
 )
-"""Images are not kept. This stands in where a node is nothing but one, so that it is not blank."""
+"""A placeholder for a node that has only an image, since images are not kept."""
 _PIXEL_FILE = "resources/left-out.png"
 
 
@@ -158,7 +158,7 @@ def _built(outline: Outline, topic: Callable[[int, list[tuple[int, Topic]]], Top
 
 
 def _own_fields(outline: Outline, node: int) -> list[Topic]:
-    """What XMind has no place for: a team's own fields, and that its labels here are tags."""
+    """Store what XMind has no field for: a team's own fields, and whether labels are tags."""
     marks = outline.attributes.get(node, {})
     own = {name: value for name, value in marks.items() if name not in (FLOATING, IMAGE, MARKERS)}
     if own.keys() == ({LABELLED} if outline.tags.get(node) else set()):

@@ -1,4 +1,4 @@
-"""The report of a run whose pack lays out none, or is gone: its records, in tables."""
+"""The fallback report, for a pack that has no layout or is gone: the records in tables."""
 
 import json
 from collections.abc import Sequence

@@ -66,7 +66,7 @@ class Note:
 
     @property
     def rank(self) -> int:
-        """0 for the gravest."""
+        """The severity as a number, with 0 for the most severe."""
         return _GRAVEST_FIRST.index(self.severity)
 
     @property
@@ -75,7 +75,7 @@ class Note:
 
     @property
     def is_counted(self) -> bool:
-        """A lead, and a finding that was refuted or dismissed, is drawn but is in no count."""
+        """Leads, and refuted or dismissed findings, are shown but not counted."""
         return self.finding is None or self.finding.is_open_fault
 
     @property
@@ -94,20 +94,20 @@ class ReportData:
     reading: str | None
     """How the target was read, and what that left out."""
     extensions: tuple[str, ...]
-    """A sentence for each."""
+    """One sentence about each extension."""
     report: Report
     labels: Mapping[str, Text]
-    """Of the pack's codes and values."""
+    """The pack's labels for its codes and values."""
     document: Document | None
     chart: TargetMap
     items: Items
-    """All of the target's, also outside the run's block."""
+    """All the target's items, including those outside the run's block."""
     partitions: Mapping[int, Partition]
-    """For the run's own items, by their index in `items`."""
+    """The partition of each of the run's own items, by its index in `items`."""
     notes: tuple[Note, ...]
-    """The gravest first."""
+    """The most severe first."""
     folder: str = ""
-    """What stands before the name of each file of a folder, in its repository."""
+    """For a folder target, the prefix that makes a file's name a path in the repository."""
     original: Callable[[], Original] | None = None
     """Gives the target's own file."""
 
@@ -120,7 +120,7 @@ class ReportData:
 
     @cached_property
     def notes_under(self) -> dict[int, list[Note]]:
-        """On each node and below it. The node -1 has all."""
+        """By node, the notes on it and below it. The key -1 has all notes."""
         found: dict[int, list[Note]] = {}
         for note in self.notes:
             for node in (-1, *self.chart.outline.ancestors(note.node), note.node):
@@ -154,7 +154,7 @@ class ReportData:
         return replace(self, notes=tuple(map(as_fault, self.notes)))
 
     def file_and_line(self, note: Note) -> tuple[str, int | None]:
-        """The file is empty where it is the target itself; the line is None where it has none."""
+        """A note's file and line. The file is empty for the target itself; the line may be None."""
         annotation, document, position = note.annotation, self.document, note.position
         if annotation.file:
             return annotation.file, annotation.line
@@ -170,7 +170,7 @@ class ReportData:
         return bool(self.document and self.document.members)
 
     def quoted(self, citation: Citation) -> str:
-        """A quotation as one plain line, with where it stands."""
+        """A quotation and its location, as one line of plain text."""
         source = None if citation.in_target else citation.source
         named = (
             (source.title or source.name, source.origin.label.to(self.language)) if source else ()
@@ -193,7 +193,7 @@ class ReportGatherer:
     layouts: Layouts
 
     def report_data_of(self, run: Run, language: Language) -> ReportData:
-        """Kept until something that it shows changes: a page asks for it at every click."""
+        """Cached until something in the report changes, since a page asks for it at every click."""
         verifications, pack = self.verifications.of(run), self.packs.named(run.inputs.pack.name)
         later = verifications.standing
         shown = (
@@ -290,7 +290,7 @@ class ReportGatherer:
 def _with_faults(
     run: Run, laid_out: Report, language: Language, labels: Mapping[str, Text]
 ) -> Iterator[tuple[Annotation, str | None]]:
-    """Each annotation with the fact that it shows; then the faults that the pack drew none for."""
+    """Each annotation with its fact's id, then the faults that the pack did not annotate."""
     faults: dict[tuple[str, str], list[Fact]] = {}
     for fact in run.subject_facts:
         if fact.state is State.VIOLATED:

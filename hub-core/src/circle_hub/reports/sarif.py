@@ -97,7 +97,7 @@ def _result(report_data: ReportData, note: Note, seen: Counter[str]) -> JsonObje
     }
     path = [outline.texts[node] for node in (*outline.ancestors(note.node), note.node)]
     logical: JsonObject = {"name": path[-1], "fullyQualifiedName": " / ".join(path)}
-    # No line number or run is in it, so that a viewer knows the finding again after an edit.
+    # It has no line number or run id, so that a viewer recognizes the finding after an edit.
     identity = json.dumps([_rule(report_data, note), file, path[1:]])
     fingerprint = hashlib.sha256(identity.encode()).hexdigest()[:16]
     seen[fingerprint] += 1

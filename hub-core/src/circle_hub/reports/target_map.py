@@ -1,4 +1,4 @@
-"""Any document as one outline, so that a table or a text is drawn as a map is."""
+"""Any document as one outline, so that tables and texts can be drawn like mind maps."""
 
 import json
 from bisect import bisect_left, bisect_right
@@ -31,7 +31,7 @@ class _Drawn:
 
 
 def chart_of(name: str, document: Document | None, items: Items, offset: int = 0) -> TargetMap:
-    """`offset` is that of a folder's file, whose items have the folder's positions."""
+    """For a file in a folder, `offset` is where it starts: items use the folder's positions."""
     if document and (outline := document.outline):
         return TargetMap(outline, outline.lines or range(len(outline)))
     if document and document.table:

@@ -16,7 +16,7 @@ _TEMPLATES = Path(__file__).with_name("templates")
 
 
 def rendered(template: Path, language: Language, /, **values: object) -> bytes:
-    """A template may use those of its own folder, and those of this package."""
+    """Render a template. It may include templates from its own folder and from this package."""
     found = _environment(template.parent, language).get_template(template.name)
     return found.render(values).encode(errors="replace")
 

@@ -87,7 +87,7 @@ def _titles(language: Language) -> list[str]:
 
 
 def _earlier(header: list[str]) -> int | None:
-    """An author mends the annotated copy and sends it again. Its old remarks give way."""
+    """Where an earlier report's columns begin, so that a resubmitted copy has them replaced."""
     places = (
         at
         for titles in map(_titles, Language)
@@ -107,7 +107,7 @@ def _texts(report_data: ReportData, notes: list[Note]) -> list[str]:
 
 
 def _copy(sheet: Worksheet, source: Sheet, added: Added) -> None:
-    """For a table of another format, of which only the texts are known."""
+    """Copy a table that was not xlsx, for which only the cell texts are known."""
     width, first = added.width, added.width if added.earlier is None else added.earlier
     blank = [""] * len(_titles(Language.EN))
     if first + len(blank) > MOST_COLUMNS:
@@ -134,7 +134,7 @@ def _fill(sheet: Worksheet, rows: Rows, header: int | None) -> None:
             if not text:
                 continue
             cell = sheet.cell(row + 1, column, cell_text(text))
-            cell.data_type = "s"  # Never a formula; with the prefix, not even once it is edited.
+            cell.data_type = "s"  # Never a formula. The quote prefix keeps it so after an edit.
             cell.alignment = _WRAPPED
             if text[0] in "=+-@":
                 cell.quotePrefix = True

@@ -18,7 +18,7 @@ from .storage.query import RunFilter
 _LONGEST_REASON = 4_000
 
 _Listed = dict[str, dict[str, TrackedFinding]]
-"""By run and key, so that each list is gone through once."""
+"""Findings by run id and key, cached so that each run's list is read once."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,10 @@ class Decisions:
         reason: str,
         run_id: str | None = None,
     ) -> list[tuple[Run, TrackedFinding]]:
-        """All or none. With no run named, each key is looked up in the latest round that has it."""
+        """Record one decision for all keys, or for none of them.
+
+        Without `run_id`, each key is looked up in the latest round that has it.
+        """
         reason = reason.strip()
         if not 0 < len(reason) <= _LONGEST_REASON:
             raise MESSAGES.error("decision_needs_reason", most=_LONGEST_REASON)
@@ -56,13 +59,13 @@ class Decisions:
         return [self._located(caller.user, f.key, fresh[run.id], listed) for run, f in found]
 
     def find(self, caller: Caller, key: str) -> tuple[Run, TrackedFinding]:
-        """In the latest round that has the key."""
+        """Find a finding in the latest round that has its key."""
         return self._located(caller.user, key, None, {})
 
     def on_fact(
         self, caller: Caller, run_id: str, fact: str, action: Event, reason: str
     ) -> JsonObject:
-        """A waiver is the dismissal of a fault that is named by its fact's id."""
+        """Decide on a fault by its fact's id. Dismissing it this way is called a waiver."""
         run = self.runs.get(caller.user, run_id, None)
         require_owner(run.inputs.waiver_of, caller)
         found = next((each for each in self.finding_lists.of(run).whole if each.fact == fact), None)
@@ -86,7 +89,7 @@ class Decisions:
         raise HubError(MESSAGES.problem("finding_unknown", key=key[:80]), reason="no such finding")
 
     def _rounds_for(self, user: User, key: str) -> list[RunSummary]:
-        """The runs that may have the key. The user's own come first, and of those the latest."""
+        """The runs that may have the key: the user's own first, then completed, then latest."""
         found = self.runs.find(user, RunFilter(raised_in=run_tail(key)))
         return sorted(
             found,

@@ -1,4 +1,4 @@
-"""How the Hub itself takes part in a task. The run engine knows no particular one."""
+"""The protocol by which the Hub's own code takes part in a task."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class Setup:
     lock: LockedBuild | None
     bed: str | None = None
     requirements: tuple[BoundSource, ...] = ()
-    """The sources against which the target is read."""
+    """The sources that list requirements. The pack needs them to read the target."""
 
 
 class SaveRun(Protocol):
@@ -42,7 +42,7 @@ class Driver:
         save(run)
 
     def check(self, run: Run, submission: Submission | None) -> Checked | None:
-        """Take the place of the pack's `hub_check`."""
+        """Check the run instead of the pack's `hub_check`. Return None to leave it to the pack."""
         return None
 
     def complete(
@@ -52,4 +52,4 @@ class Driver:
 
 
 DriverFor = Callable[[str, Task], Driver]
-"""By the task's full name and its definition."""
+"""Finds the driver for a task, given its full name and its definition."""

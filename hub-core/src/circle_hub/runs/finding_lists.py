@@ -17,17 +17,17 @@ from .verifications import VerificationList, Verifications
 @dataclass(frozen=True, slots=True)
 class FindingList:
     whole: list[TrackedFinding]
-    """Of the whole document, the gravest first."""
+    """The findings of the whole document, the most severe first."""
     block: Container[str] | None
     """The ids of the items of the run's block, if it has one."""
     settled: tuple[str, ...]
-    """The ids of the draft's claims, and the keys, on which a verifier need say nothing."""
+    """The draft's claim ids and the finding keys that need no disposition from a verifier."""
     sources: frozenset[str]
-    """The ids of the runs whose findings it holds."""
+    """The ids of the runs whose findings are in this list."""
 
     @property
     def shown(self) -> list[TrackedFinding]:
-        """A block's run shows those of its items, and those of no item."""
+        """A block's run shows only the findings on its own items and those with no item."""
         return [
             f for f in self.whole if self.block is None or f.item is None or f.item in self.block
         ]
@@ -55,7 +55,7 @@ class FindingLists:
         return self.shapes.derived(f"findings/{self._version(run, verifications, decisions)}", make)
 
     def version(self, run: Run) -> str:
-        """Differs whenever the list would."""
+        """A cache key that changes whenever the run's list of findings would change."""
         return self._version(
             run, self.verifications.of(run), decisions_of(self.store, run.inputs.waiver_of)
         )
@@ -68,7 +68,7 @@ class FindingLists:
         )
 
     def rules_of(self, inputs: RunInputs) -> FindingRules | None:
-        """A run of an earlier version of its pack goes by the rules of the active one."""
+        """The task's rules for findings. If the run stored none, the active pack's are used."""
         stored = self.shapes.get(Task, inputs.definition)
         return stored.findings or self.packs.tasks().get(inputs.task, stored).findings
 
@@ -131,7 +131,7 @@ class FindingLists:
 
 
 def _without_other_sources(finding: TrackedFinding, readable: Container[str]) -> TrackedFinding:
-    """Sharing a round does not share what earlier rounds quoted from sources that it lacks."""
+    """Remove quotations from earlier rounds' sources that were not shared with this round."""
 
     def cut(claim: Claim | None) -> Claim | None:
         if claim is None:

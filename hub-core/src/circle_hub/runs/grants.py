@@ -1,4 +1,4 @@
-"""Sharing a run, and withdrawing that."""
+"""Sharing a run with a user, and withdrawing the share."""
 
 from dataclasses import dataclass
 
@@ -20,11 +20,11 @@ class Grants:
     runs: Runs
 
     def shared_with(self, run: RunSummary) -> list[str]:
-        """The users' ids."""
+        """The ids of the users with whom the run is shared."""
         return rows.shared_users(run.id, self.store.find(Kind.AUTHORIZATION, run.id))
 
     def names_shared_with(self, run: RunSummary) -> list[str]:
-        """Only its owner and the admins are told."""
+        """The names of those users. Only the run's owner and admins may see them."""
         if not run.viewer.admin and run.viewer.id != run.inputs.owner:
             return []
         names = self.accounts.names()

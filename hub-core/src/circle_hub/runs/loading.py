@@ -47,11 +47,11 @@ class Runs:
         return self.open(self._of_row(viewer, self.index.row(viewer, run_id, at)))
 
     def again(self, run: RunSummary) -> Run:
-        """The run as it is now."""
+        """Reload the run."""
         return self.get(run.viewer, run.id)
 
     def as_owner(self, run: Run) -> Run:
-        """What is stored in a run is decided with its owner's rights, also when an admin acts."""
+        """Reload the run with its owner's rights, which apply even when an admin submits."""
         if run.viewer.id == run.inputs.owner:
             return run
         return self.open(
@@ -98,7 +98,7 @@ class Runs:
         return self.shapes.derived(f"part/{digest}/{block and block.id}", make)
 
     def accepted(self, run: RunSummary, record: str | None) -> AcceptedResult | None:
-        """A `claim` record of the run, or the one that it took."""
+        """Load a `claim` record, hiding the sources that the run's viewer may not read."""
         found = self.shapes.body(AcceptedResult, record) if record else None
         return without_sources(found, run.withheld) if found and run.withheld else found
 
@@ -107,14 +107,14 @@ class Runs:
         return _result(accepted, run.state, run.revision.outcome) if accepted else None
 
     def handed_result(self, run: Run) -> Result | None:
-        """It is the run's own target, so whoever may read the run may read it."""
+        """The result that the run works on. It is the target, so the run's readers may see it."""
         if run.handed_over is None:
             return None
         last = self.store.find(Kind.VALIDATION_RESULT, run.handed_over.run, last=1)[0]
         return _result(run.handed_over, RunState.COMPLETED, last.body["outcome"])
 
     def revisions(self, run: RunSummary, last: int | None = None) -> list[tuple[RunRevision, str]]:
-        """Oldest first, each with its time."""
+        """The run's revisions with their times, oldest first."""
         records = self.store.find(Kind.VALIDATION_RESULT, run.id, last)
         return [(RunRevision.model_validate(each.body), each.created_at) for each in records]
 
@@ -133,7 +133,7 @@ class Runs:
         return with_facts_as_now(stored, situation) if run.decisions else stored
 
     def progress(self, run: Run) -> ReadProgress:
-        """What an author's session read does not count for their verifier."""
+        """Which items have been read. An author's own reading does not count for a verifier."""
         authors = {author.session for author in run.authors_to_differ_from}
         pages = [page for page in self.index.served(run.id) if page[0] not in authors]
         sessions = sorted({session for session, start, stop in pages if start < stop})
@@ -142,7 +142,7 @@ class Runs:
         return ReadProgress(*unread_items(len(run.items), spans), tuple(sessions))
 
     def recorded_inputs(self, run_id: str) -> RunInputs:
-        """Of a run that a readable record names. For deciding with, never for showing."""
+        """Load a run's inputs with no access check. Use them for decisions; never show them."""
 
         def load() -> tuple[RunInputs, int]:
             return RunInputs.model_validate(self.store.find(Kind.RUN, run_id)[0].body), 4_000
@@ -199,7 +199,7 @@ class Runs:
     ) -> dict[str, list[Decision]]:
         by_fault: dict[str | None, list[Decision]] = {}
         for decision in decisions_of(self.store, inputs.waiver_of) if part.has_faults else ():
-            if decision.key and not decision.fault:  # It is on a model's finding.
+            if decision.key and not decision.fault:  # It is about a model's finding.
                 continue
             given_on = self.recorded_inputs(decision.run)
             if _is_same_document(given_on, inputs):

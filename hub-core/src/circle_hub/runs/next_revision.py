@@ -1,4 +1,4 @@
-"""From a run and what the checks found to the run's next revision. Nothing here reads or writes."""
+"""Computing a run's next revision from the results of the checks, with no I/O."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ class Attempt:
 
 @dataclass(frozen=True, slots=True)
 class PendingRevision:
-    """A revision, and what it will refer to once that is stored."""
+    """A revision that is not stored yet, with the objects that it will refer to."""
 
     revision: RunRevision
     errors: tuple[Problem, ...] = ()
@@ -62,7 +62,7 @@ def on_final(
     checked: Checked,
     unruled: Sequence[Claim],
 ) -> PendingRevision:
-    """`result` is what the Hub's checks found, and `checked` what the pack's did."""
+    """`result` comes from the Hub's checks, and `checked` from the pack's."""
     if errors := result.errors + checked.refusals:
         return PendingRevision(_after_round(run, attempt, errors[0], accepted=False), errors)
     requirements, claims = run.task.requirements, run.inherited.claims + result.claims
@@ -93,7 +93,7 @@ def on_final(
 def on_interim(
     run: Run, attempt: Attempt, progress: ReadProgress, result: CheckedResult | None
 ) -> PendingRevision:
-    """A checkpoint, a handoff, or a cancellation, which has no result. No round is spent."""
+    """Handle a checkpoint, a handoff or a cancellation. None of these uses up a round."""
     mode, author = attempt.mode, attempt.author
     if result and result.errors:
         return PendingRevision(_next(run, mode, author, accepted=False), result.errors)
@@ -125,7 +125,7 @@ def on_computed(run: Run, checked: Checked) -> PendingRevision:
 
 
 def on_failure(run: Run, errors: tuple[Problem, ...]) -> PendingRevision:
-    """The end of an execution that its pack could not sum up. Every state stays unknown."""
+    """Fail an execution that its pack could not summarize. Every state stays unknown."""
     ended = _next(run, Mode.FINAL, accepted=False, state=RunState.FAILED, first_cause=errors[0])
     return PendingRevision(ended, errors)
 

@@ -33,7 +33,7 @@ class PackCalls:
         return self.packs.pinned(run.inputs.pack.name, run.inputs.pack.digest)
 
     def pinned_or_later(self, run: RunSummary) -> PackVersion | None:
-        """A run must stay readable for years, so a later version of its pack may stand in."""
+        """The pinned pack version, or else the active one, so that old runs stay readable."""
         try:
             return self.pinned(run)
         except RecoverableError:
@@ -47,7 +47,7 @@ class PackCalls:
         returns: type[T],
         **arguments: Callable[[], object],
     ) -> T | None:
-        """A hook is offered the run and its items, and may query what the run may read."""
+        """Call a hook with the run and its items. Its queries are limited to the run's sources."""
         inputs = run.inputs
         offered = {"run": lambda: run.context, "items": lambda: run.items, **arguments}
         answer = self.queries.answerer(inputs.owner, inputs.lock, run.citable(), inputs.bed)
@@ -60,7 +60,7 @@ class PackCalls:
         execution: Execution | None = None,
         pack: PackVersion | None = None,
     ) -> Checked:
-        """The pack's own rules for a submission, or its result for a task with no model."""
+        """Have the pack check a submission, or compute the result of a task with no model."""
         if (own := self.driver_for(run.inputs.task, run.task).check(run, submission)) is not None:
             return own
         pack = pack or self.pinned(run)
@@ -88,7 +88,7 @@ class PackCalls:
         )
 
     def outcome(self, run: Run) -> JsonObject | None:
-        """What code computed from the faults follows the decisions made since."""
+        """The run's outcome. A computed one is recomputed after people decide on its faults."""
         outcome = run.revision.outcome
         if outcome is None or run.task.needs_model or run.inputs.script or not run.decisions:
             return outcome
@@ -105,7 +105,7 @@ class PackCalls:
             return {}
 
     def checker(self, run: Run, schema: JsonObject | None = None) -> ResultChecker:
-        """The Hub's own checks, which come before the pack's."""
+        """Build the Hub's own checks, which run before the pack's."""
         return ResultChecker(
             run=run.id,
             schema=schema or run.task.result_schema,

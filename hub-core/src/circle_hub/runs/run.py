@@ -1,4 +1,4 @@
-"""A run as one viewer saw it when it was loaded. These are values: they read nothing."""
+"""Snapshots of a run, loaded with one viewer's rights. They do no I/O."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ class RunSummary:
     """None while the run is being started."""
     task: Task
     revision: RunRevision
-    """The latest, or number 0 before any submission."""
+    """The latest revision, or revision 0 before any submission."""
     withheld: frozenset[str]
     """The references of its sources that the viewer may not read."""
 
@@ -54,7 +54,7 @@ class RunSummary:
 
     @property
     def target_ref(self) -> str | None:
-        """What `start_run` was given: the result that it works on, or else its document."""
+        """The target that `start_run` was given: another run's result, or a document."""
         if self.inputs.handed_over:
             return short_ref(Scheme.RECORD, self.inputs.handed_over)
         return self.inputs.target.source.ref if self.inputs.target else None
@@ -78,7 +78,7 @@ class Run(RunSummary):
     handed_over: AcceptedResult | None
     """The result that it verifies, or otherwise works on."""
     assessment: Assessment | None
-    """As stored with the latest revision."""
+    """The assessment that was stored with the latest revision."""
     decisions: Mapping[str, Sequence[Decision]]
     """By fact id, what people have decided about its faults."""
     evidence: Sequence[tuple[Source, DocumentHandle]]
@@ -86,7 +86,7 @@ class Run(RunSummary):
 
     @property
     def projection(self) -> Projection:
-        """Of the whole target."""
+        """The projection of the whole target, even if the run covers only one block."""
         return self.part.projection
 
     @property

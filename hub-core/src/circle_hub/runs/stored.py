@@ -25,7 +25,7 @@ from ..knowledge import LockedBuild
 
 class _Revisable(Shape):
     def changed(self, **changes: object) -> Self:
-        """A copy with other values, which are validated. `model_copy` would check nothing."""
+        """Return a validated copy with these changes. `model_copy` would not validate them."""
         assert changes.keys() <= type(self).model_fields.keys(), changes.keys()
         return self.model_validate(dict(self) | changes)
 
@@ -43,7 +43,7 @@ class ExtensionPin(PackPin):
 
 
 class Inherited(_Revisable):
-    """An object: what a run takes from its lineage before anything is submitted."""
+    """A stored object: what a run inherits from its lineage before any submission."""
 
     reused: tuple[str, ...] = ()
     """Ids of the items whose judgments are reused."""
@@ -52,9 +52,9 @@ class Inherited(_Revisable):
     read: tuple[str, ...] = ()
     """Ids of the items that were served to the runs which this one continues."""
     checkpoint: str | None = None
-    """A `claim` record."""
+    """The digest of a `claim` record."""
     last_outcome: JsonObject | None = None
-    """Of the verification whose items are reused."""
+    """The outcome of the verification whose items are reused."""
     not_reused: tuple[str, ...] = ()
     """Why items are judged again: `no_round`, or what differs, such as `sources` or `items`."""
     fault_aliases: dict[str, tuple[str, ...]] = Field(default_factory=dict)
@@ -62,11 +62,11 @@ class Inherited(_Revisable):
 
 
 class CarriedFindings(Shape):
-    """An object: the findings of earlier rounds, as they stood when this one started."""
+    """A stored object: the findings of earlier rounds, as they were when this round started."""
 
     findings: tuple[TrackedFinding, ...] = ()
     sources: tuple[str, ...] = ()
-    """The ids of the runs whose findings they are."""
+    """The ids of the runs that these findings come from."""
 
 
 class Coverage(Shape):
@@ -77,7 +77,7 @@ class Coverage(Shape):
     default_items: int | None = None
     """How many items the default reading finds. None if it can't read the target."""
     left_out: int = 0
-    """How many of those the run's reading lacks, or reads otherwise."""
+    """How many of the default items the run's reading lacks or reads differently."""
 
 
 class RunInputs(_Revisable):
@@ -88,7 +88,7 @@ class RunInputs(_Revisable):
     pack: PackPin
     extensions: tuple[ExtensionPin, ...] = ()
     definition: str
-    """An object: the `Task`, so that the run can be read when its pack is gone."""
+    """The digest of the stored `Task`, so that the run can be read when its pack is gone."""
     next_task: str | None = None
     title: str
     owner: str
@@ -100,26 +100,26 @@ class RunInputs(_Revisable):
     lineage: str
     predecessor: str | None = None
     continues: bool = False
-    """It takes the place of its predecessor, which closes that run."""
+    """Whether it replaces its predecessor, which closes that run."""
     handed_over: str | None = None
     """The `claim` record that is its target; the predecessor is that record's run."""
     target: BoundSource | None = None
     sources: tuple[BoundSource, ...] = ()
-    """Without the target and the build's own documents."""
+    """The sources, apart from the target and the build's own documents."""
     gaps: tuple[Gap, ...] = ()
     lock: LockedBuild | None = None
     parameters: JsonObject = Field(default_factory=dict)
     projection: str | None = None
-    """An object."""
+    """The digest of the stored projection."""
     coverage: Coverage | None = None
     block: Block | None = None
     family: str
-    """The same for block runs that belong together."""
+    """An id shared by the runs on the blocks of one target."""
     first_block: str | None = None
-    """The first run of its family. What code found has the same key in all of them."""
+    """The first run of its family. Code's findings are keyed by it in all of the family's runs."""
     inherited: str | None = None
     findings: str | None = None
-    """An object: `CarriedFindings`."""
+    """The digest of the stored `CarriedFindings`."""
     draws_on: tuple[str, ...] = ()
     """Other lineages whose findings it took over."""
     content: str | None = None
@@ -131,7 +131,7 @@ class RunInputs(_Revisable):
     rounds: int
     bed: str | None = None
     script: str | None = None
-    """An object, for a task that executes."""
+    """The digest of the stored script, for a task that executes on a device."""
 
 
 class AcceptedResult(Shape):
@@ -147,7 +147,7 @@ class AcceptedResult(Shape):
 
 
 class Refusal(Shape):
-    """An object: why a submission was not accepted."""
+    """A stored object: why a submission was not accepted."""
 
     errors: tuple[Problem, ...]
 

@@ -1,4 +1,4 @@
-"""Taking a submission through the checks, and storing it with what became of it."""
+"""Running the checks on a submission, and storing it with its outcome."""
 
 import json
 from dataclasses import dataclass, replace
@@ -143,7 +143,7 @@ class Submissions:
             return self.store.append(connection, Kind.SUBMISSION, body, by).digest
 
     def _revision_with(self, run: Run, key: str) -> RunRevision | None:
-        """The same submission counts as a new one once a ruling that it waited for is given."""
+        """Find the revision to replay. There is none once a ruling it waited for has been given."""
         for revision, _ in reversed(self.runs.revisions(run)):
             if revision.replay_key == key:
                 is_ruled = revision.unruled and not self._approved(run).isdisjoint(revision.unruled)

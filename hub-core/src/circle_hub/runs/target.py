@@ -25,7 +25,7 @@ class TargetPart:
 
     @cached_property
     def facts(self) -> tuple[Fact, ...]:
-        """Facts are found, and numbered, in the whole document; a block keeps its items'."""
+        """The facts on this part's items or on no item, numbered across the whole document."""
         facts = numbered(self.projection.facts)
         if self.block is None:
             return facts

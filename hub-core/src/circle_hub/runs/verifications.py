@@ -1,4 +1,4 @@
-"""What became of a result: its verifications, which of them stands, and admins' overrulings."""
+"""A result's verifications, which of them counts, and admins' overrulings."""
 
 import sys
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _OVERRULINGS = "overrulings"
 
 @dataclass(frozen=True)
 class VerificationList:
-    """The completed runs that took one result, as far as a viewer may read them."""
+    """The completed runs on one result that the viewer may read."""
 
     draft: str
     readable: list[RunSummary]
@@ -29,7 +29,7 @@ class VerificationList:
 
     @cached_property
     def standing(self) -> RunSummary | None:
-        """The worst that is not overruled; of equally bad ones, the latest."""
+        """The verification that counts: the worst not overruled, and on a tie the latest."""
         counted = [each for each in self.readable if each.id not in self.overruled]
         return max(reversed(counted), key=_badness, default=None)
 
@@ -39,12 +39,12 @@ class VerificationList:
         )
 
     def following(self, run: RunSummary) -> RunSummary | None:
-        """The one that stands, if these are verifications of the run's own result."""
+        """The verification that counts, if `run` is the draft that was verified."""
         return self.standing if self.draft == run.id else None
 
     @property
     def version(self) -> object:
-        """Differs whenever a report would."""
+        """A cache key that changes whenever a report on these verifications would change."""
         shown = [(each.id, sorted(each.withheld)) for each in self.readable]
         return shown, sorted(self.overruled), self.hidden
 
@@ -56,7 +56,7 @@ class Verifications:
     runs: Runs
 
     def of(self, run: Run) -> VerificationList:
-        """Those of the run's result; for a run that verifies, those of the result that it took."""
+        """The verifications of the run's result or, for a verification, of the draft it checks."""
         draft = run.handed_over.run if run.handed_over and run.needs_independence else run.id
         found = self.runs.find(run.viewer, RunFilter(takes=draft, state=RunState.COMPLETED))[::-1]
         task = run.task.next_task if draft == run.id else run.inputs.task
@@ -67,9 +67,9 @@ class Verifications:
         return VerificationList(draft, found, overruled, hidden)
 
     def overall(self, run: RunSummary, own: JsonObject | None = None) -> JsonObject | None:
-        """For a block's run: the worst of what stands for each block, once each has an outcome.
+        """For a block's run: the worst outcome of all blocks, once every block has one.
 
-        `own` is this run's outcome, where that is not stored yet.
+        `own` is this run's outcome, if that is not stored yet.
         """
         inputs, scales = run.inputs, run.task.worst_first
         if inputs.block is None or not scales:
@@ -93,10 +93,10 @@ class Verifications:
         return worst_fields([outcomes[block] for block in blocks], scales)
 
     def results_of_lineage(self, run: Run) -> tuple[Result, ...]:
-        """Those of its completed runs that are not overruled, oldest first.
+        """The results of the lineage's completed runs that are not overruled, oldest first.
 
-        A pack that verifies its own task's result is told the history as the author sees it.
-        Otherwise an author could shed earlier refusals by asking another reviewer.
+        A pack that verifies its own task's result gets the history as the author sees it. Otherwise
+        an author could hide earlier rejections by asking another reviewer.
         """
         viewers, handed = [run.viewer], run.handed_over
         if handed and handed.task.partition(".")[0] == run.inputs.pack.name:

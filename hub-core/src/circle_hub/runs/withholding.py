@@ -15,7 +15,7 @@ _UNNAMED = "•••"
 
 
 def without_sources(judged: AcceptedResult, withheld: Container[str]) -> AcceptedResult:
-    """`withheld` holds the sources' references."""
+    """Hide the names of the sources whose references are in `withheld`."""
 
     def bare(citation: Citation) -> Citation:
         source = citation.source
@@ -34,7 +34,7 @@ def without_sources(judged: AcceptedResult, withheld: Container[str]) -> Accepte
 
 
 def without_passages(problem: Problem) -> Problem:
-    """The refusal of a quotation shows the nearest passage of the source."""
+    """Replace a problem's text, since it may show a passage of a withheld source."""
     return MESSAGES.problem("problem_withheld", problem.at).model_copy(
         update={"code": problem.code}
     )

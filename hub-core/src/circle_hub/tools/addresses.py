@@ -6,7 +6,7 @@ from ..records import Store, pointers
 from ..runs import Run
 
 _SERVED = "served-at"
-"""A pointer: each address that `serve` has had, with the time since when, oldest first."""
+"""The pointer that lists each address `serve` has used, with its start time, oldest first."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Addresses:
                     return
 
     def console_url(self, when: str | None = None) -> str:
-        """The public URL; else the address that was served at a time, by default the latest."""
+        """The public URL, or else the address served at the time `when` (by default, now)."""
         settings = self.store.settings
         served = None if settings.public_url else self._served()
         if not served:
@@ -33,7 +33,7 @@ class Addresses:
         return next((url for since, url in served[::-1] if not when or since <= when), served[0][1])
 
     def run_url(self, run: Run) -> str:
-        """At the address of the run's start, so that every process replays the same receipt."""
+        """Uses the address from when the run started, so that a replayed receipt is identical."""
         return f"{self.console_url(run.row.created_at if run.row else None)}/runs/{run.id}"
 
     def _served(

@@ -48,7 +48,7 @@ class Advice:
         if self.has_lost_its_pack(run):
             return MESSAGES.say(language, "next_pack_changed", pack=run.inputs.pack.name)
         advice = []
-        # Packs and systems are asked only for an agent, never for a person who looks at the run.
+        # Ask packs and systems only for an agent, not for a person who is viewing the run.
         if judge.user and may_restart and (builds := self.suggestions.candidate_builds(run)):
             advice.append(_on_builds(builds, language))
         if run.inputs.coverage and run.inputs.coverage.left_out:
@@ -71,7 +71,7 @@ class Advice:
     def on_page(
         self, run: Run, session: str, characters: int, language: Language
     ) -> tuple[str, NextCall] | None:
-        """Save the work at half of the context budget, and hand it off at nine tenths."""
+        """Advise a checkpoint at 50% of the context budget, and a handoff at 90%."""
         budget = run.inputs.parameters.get("context_budget")
         if not isinstance(budget, int):
             return None

@@ -9,7 +9,7 @@ from circle_hub_contracts import Attribution, Partition, RunState, State, Tier
 T = TypeVar("T")
 
 OrAbsent = Annotated[T | None, Field(exclude_if=lambda value: value is None)]
-"""A field that is left out where it has no value. Other fields are then null."""
+"""A field that is omitted when it has no value. Ordinary fields are sent as null."""
 Node = dict[str, Any]
 """An entry of a page. Its fields depend on the view and the pack, and it may come in parts."""
 
@@ -32,7 +32,7 @@ class ErrorEntry(Part):
 class NextCall(Part):
     tool: str
     arguments: dict[str, Any]
-    """All that the Hub can know. The agent adds its `result`, `model` and `session`."""
+    """Every argument that the Hub knows. The agent adds its `result`, `model` and `session`."""
 
     @classmethod
     def to(cls, tool: str, /, **arguments: object) -> Self:
@@ -46,7 +46,7 @@ class Answer(Part):
     """The call to make now. Null when the run needs nothing more, or there is no run."""
     errors: list[ErrorEntry] = []
     rest: OrAbsent[str] = None
-    """Of a shortened answer: the `ref` at which `get_nodes` pages what was left out."""
+    """If the answer was shortened: the `ref` at which `get_nodes` serves the rest."""
 
 
 class TaskListAnswer(Answer):
@@ -71,7 +71,7 @@ class Progress(Part):
     state: RunState
     done: int
     total: int
-    """Counted in attempts."""
+    """The number of attempts."""
 
 
 class NodesAnswer(Answer):
@@ -79,7 +79,7 @@ class NodesAnswer(Answer):
     total: int = 0
     next_cursor: str | None = None
     progress: OrAbsent[Progress] = None
-    """Of an execution."""
+    """Set for a run that executes on a device."""
 
 
 class Resolution(Part):
@@ -88,9 +88,9 @@ class Resolution(Part):
     matches: list[Node] = []
     matches_total: OrAbsent[int] = None
     nearest: list[Node] = []
-    """The passages most like a quotation that stands nowhere."""
+    """The passages most like a quotation that was not found."""
     command: OrAbsent[dict[str, Any]] = None
-    """What the catalog says: `status`, `reason`, `signatures`, and more where it has more."""
+    """The catalog's answer: `status`, `reason`, `signatures`, and any further details."""
 
 
 class ResolutionAnswer(Answer, Resolution):
@@ -108,7 +108,7 @@ class RequirementCounts(Part):
     unknown: int
     not_applicable: int
     reasons: list[str]
-    """Why some are unknown."""
+    """Why some states are unknown."""
     dynamic: State
 
 
@@ -207,7 +207,7 @@ class RunAnswer(Answer):
     rounds_left: int = 0
     checkpoint: Checkpoint | None = None
     receipt: Receipt | None = None
-    """Of the latest submission."""
+    """The receipt of the latest submission."""
 
 
 class StartAnswer(RunAnswer):

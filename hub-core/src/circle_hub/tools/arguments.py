@@ -136,7 +136,7 @@ class SubmitResult(Arguments):
 
 
 def encoded(arguments: object, limits: Limits) -> bytes:
-    """The arguments as UTF-8 JSON; what has no such form is refused before any tool sees it."""
+    """Encode the arguments as UTF-8 JSON, and refuse those that can't be, before any tool runs."""
     level: list[object] = [arguments]
     for _ in range(min(limits.depth, _DEEPEST)):
         level = [
@@ -156,9 +156,9 @@ def encoded(arguments: object, limits: Limits) -> bytes:
 def checked(
     schema: Mapping[str, Any], arguments: Mapping[str, Any], limits: Limits
 ) -> dict[str, Any]:
-    """Null stands for an argument left out, and a JSON string for the value that it spells.
+    """Validate the arguments. Null means omitted, and JSON sent as a string is decoded.
 
-    The schema is checked before the model is made, because its errors come with a fix.
+    The schema is checked before the model is built, because its errors come with a fix.
     """
     fields = schema["properties"]
     read = {

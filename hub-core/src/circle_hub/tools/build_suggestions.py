@@ -1,4 +1,4 @@
-"""The builds that a run with none might have locked."""
+"""Suggesting builds for a run that was started without one."""
 
 import logging
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class BuildSuggestions:
     pack_calls: PackCalls
 
     def candidate_builds(self, run: Run) -> list[KnownBuild]:
-        """Newest first. A pack that fails costs only its suggestion."""
+        """The builds that packs suggest, newest first. A pack that fails is skipped."""
         inputs = run.inputs
         source = inputs.target.source if inputs.target else None
         can_be_restarted = not (inputs.lock or inputs.handed_over or inputs.continues)
@@ -40,6 +40,6 @@ class BuildSuggestions:
                 suggested.update(said or ())
             except RecoverableError as error:
                 log.warning("%s suggested no build for %s: %s", pack.name, run.id, error)
-        # The Hub's own list decides, so no pack can put words of its own into `next`.
+        # Only builds that the Hub knows are shown, so that no pack can inject text into `next`.
         known = self.knowledge.known_builds() if suggested else []
         return [each for each in reversed(known) if each in suggested]

@@ -27,7 +27,7 @@ class LoggedCall(Shape):
     arguments_bytes: int
     codes: tuple[str, ...]
     reason: str | None
-    """Why something was unavailable: the caller is not told."""
+    """Why something was unavailable. It is logged, but not shown to the caller."""
     duration_ms: float
     served: Served | None
 
@@ -59,7 +59,7 @@ def log_call(store: Store, caller: Caller, call: LoggedCall) -> None:
 
 
 def prune_log_files(store: Store) -> None:
-    """The files only: each call stays as a record."""
+    """Delete old log files. The calls' records are kept."""
     if store.settings.log_days:
         oldest = timestamp(store.clock() - timedelta(days=store.settings.log_days))[:10]
         for path in store.settings.data.glob("logs/calls-*.jsonl"):

@@ -20,7 +20,7 @@ class Channel:
     base_url: str | None = None
     traceparent: str | None = None
     answer_bytes: int | None = None
-    """The longest answer that the client takes, if it has said."""
+    """The longest answer that the client accepts, if it has declared one."""
 
 
 @dataclass(slots=True)
@@ -45,7 +45,7 @@ class Call:
         )
 
     def require_reach(self, run_id: str | None, record: str | None = None) -> None:
-        """An agent's token reaches its own run, and the results that this run was given."""
+        """Limit an agent's token to its own run and the results that the run was given."""
         if self.caller.scope and self.run and run_id != self.run.id:
             given = (self.run.inputs.handed_over, self.run.inherited.checkpoint)
             if record is None or record not in given:

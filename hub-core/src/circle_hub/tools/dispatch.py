@@ -81,7 +81,7 @@ class Toolbox:
         return self.logged(tool, arguments, channel, answer)
 
     def _for_an_agent(self, call: Call, answer: Answer) -> Answer:
-        """What follows its run is for whoever started it."""
+        """Tell an agent to stop once its run has ended. The next run is for its runner to start."""
         assert call.run is not None
         if self.runs.index.row(call.caller.user, call.run.id, None).state is not RunState.OPEN:
             answer.next, answer.next_call = call.say("next_stop"), None
@@ -186,13 +186,13 @@ class Toolbox:
         limit = ANSWER_BYTES if is_error else call.answer_bytes
         if size_of(body) < limit:
             return body
-        # A call that is cut could not be made. Only an outsized query makes one that must be.
+        # Keep `next_call` intact, since a shortened call is useless. Only a huge query is cut.
         whole = {"next_call": body["next_call"]} if size_of(body["next_call"]) < limit // 2 else {}
         lists = ("errors", *(tool.lists if tool else ()))
         cut = fitted(body, lists, limit - _BYTES_FOR_REST - size_of(whole)) | whole
         try:
             return cut | {"rest": self.remainders.keep(call, body, cut)}
-        except HubError:  # The call has had its effect, so it is answered though the storage fails.
+        except HubError:  # The call has taken effect, so answer it even if the storage fails.
             log.exception("The rest of an answer could not be kept")
             return cut | {"rest": None}
 

@@ -164,7 +164,7 @@ def search_nodes(
 
 
 def _step_of(arguments: GetNodes) -> View | None:
-    """Which of the views that an agent reads before it submits is asked for, if any."""
+    """The requested view, if it is one that an agent must read before it submits."""
     view = View.ITEMS if arguments.view is View.ALL_ITEMS else arguments.view
     return view if view in READING_ORDER and not arguments.ref and arguments.query is None else None
 
@@ -178,7 +178,7 @@ def _first_page(nodes: Nodes, room: int) -> Page:
 
 
 def _count_as_read(call: Call, run: Run, items: Page | None, pages: list[Page]) -> Served | None:
-    """Notes for the call's log what was served, if its reader may submit."""
+    """Note in the call's log what was served, if the reader may submit to the run."""
     if call.session and may_submit(run):
         span = {"start": items.start, "stop": items.stop} if items else {}
         characters = sum(each.characters for each in pages)
@@ -190,7 +190,7 @@ def _is_within(hit: SearchHit, place: Place) -> bool:
     if place.ref == place.handle.ref:
         return True
     found = hit.place()
-    if hit.handle.ref != place.handle.ref:  # A root's document, reached through the root.
+    if hit.handle.ref != place.handle.ref:  # A build's document, reached through the build's root.
         return place.first <= found.last and found.first <= place.last
     if not place.selector:
         return f"{found.base}&".startswith(f"{place.base}&")

@@ -121,7 +121,7 @@ def in_full(offer: Offer, language: Language) -> JsonObject:
 
 
 def _compact_if_long(task: dict[str, Any]) -> JsonObject:
-    """So that it comes in one answer, with room for the products."""
+    """Compact a long task's schemas, so that it fits in one answer beside the products."""
     if size_of(task) <= _LONG_TASK:
         return task
     return task | {name: compact(task[name] or {}) for name in _SCHEMAS}

@@ -23,7 +23,7 @@ ONLY_ITEMS_LEFT: Bookmark = {View.FACTS: None, View.CLAIMS: None}
 
 
 def bookmark_in(view: View, cursor: str | None) -> Bookmark:
-    """What a cursor of `view` says. The views before it count as read."""
+    """Decode a cursor of `view`. The views before it count as read."""
     at = READING_ORDER.index(view)
     own, *later = (cursor or _START).split(_SEPARATOR, len(READING_ORDER) - at - 1)
     cursors = [*[None] * at, own, *(each or None for each in later)]
@@ -44,7 +44,10 @@ class NextCalls:
     runs: Runs
 
     def of_run(self, run: Run, session: str | None, bookmark: Bookmark) -> NextCall | None:
-        """Unless the bookmark says where the items go on, the record of what was read does."""
+        """The run's next call.
+
+        The items resume at the bookmark, or else at the first unread one.
+        """
         if run.is_executing:
             return _watch(run)
         if run.state is not RunState.OPEN:
@@ -60,7 +63,7 @@ class NextCalls:
         return submit(run)
 
     def aside(self, run: Run | None, session: str | None) -> NextCall | None:
-        """After a call that is no step of the run, such as a search or one that failed."""
+        """The next call after one that did not advance the run, such as a search or a failure."""
         if run is None:
             return None
         is_reading = run.state is RunState.OPEN and (unread := self._first_unread(run, session))
@@ -68,7 +71,7 @@ class NextCalls:
         return self.of_run(run, session, bookmark)
 
     def _first_unread(self, run: Run, session: str | None) -> str | None:
-        # What an author's session reads never counts, so it would be sent round in a circle.
+        # An author's reading never counts, so sending it back to the items would loop forever.
         is_author = any(author.session == session for author in run.authors_to_differ_from)
         resume = self.runs.progress(run).resume if must_read(run) and not is_author else None
         return cursor_of(resume) if resume else None
@@ -126,7 +129,7 @@ def _after_end(run: Run, revision: RunRevision) -> NextCall | None:
         return None
     if revision.state is RunState.HANDED_OFF:
         return NextCall.to("start_run", task=run.inputs.task, predecessor=run.id, with_items=True)
-    # Whether commands are sent to a device is the user's decision, never a matter of course.
+    # Never suggest executing on a device: that is the user's decision.
     task = None if run.inputs.bed else run.task.next_task
     if revision.state is RunState.COMPLETED and task and revision.result:
         result = short_ref(Scheme.RECORD, revision.result)

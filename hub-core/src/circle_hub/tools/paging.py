@@ -16,7 +16,7 @@ from ..wording import MESSAGES
 AROUND_A_PAGE = 800
 """Bytes left for an answer's other fields, such as `next`."""
 _PART = ANSWER_BYTES - AROUND_A_PAGE
-"""The same for every client, so that a cursor and what was read mean the same to all."""
+"""The size of a part. It is the same for all clients, so that cursors mean the same to all."""
 _ON_EVERY_PART = ("id", "ref", "task", "at")
 _CURSOR = re.compile(r"(\d{1,9})(?:\.(\d{1,9}))?", re.ASCII)
 
@@ -42,7 +42,7 @@ class Page:
     next_cursor: str | None
     characters: int
     count: int
-    """Of the whole list."""
+    """The length of the whole list."""
 
 
 def cursor_of(spot: Spot) -> str:
@@ -50,7 +50,7 @@ def cursor_of(spot: Spot) -> str:
 
 
 def size_of(value: object) -> int:
-    """In bytes of UTF-8, which is what clients count."""
+    """The size of a value's JSON in UTF-8 bytes, which is what clients count."""
     return _bytes(as_text(value))
 
 
@@ -100,14 +100,14 @@ def spot_of(cursor: str | None) -> Spot:
 
 
 def _parts(node: JsonObject, room: int) -> list[tuple[JsonObject, str]]:
-    """Each part has the node's shape; joined, their texts and lists are the whole."""
+    """Split a long node into parts of the same shape, whose texts and lists join up again."""
     text = node.text if isinstance(node, KeptNode) else as_text(node)
     return [(node, text)] if len(text) <= room and _bytes(text) <= room else _cut(text)
 
 
 @lru_cache(maxsize=2)
 def _cut(text: str) -> list[tuple[JsonObject, str]]:
-    """A node of megabytes is asked for once for each of its pages."""
+    """Cached, because a very large node is requested once for each of its pages."""
     node = json.loads(text)
     head = {
         name: node[name] for name in _ON_EVERY_PART if name in node and size_of(node[name]) < 400

@@ -34,7 +34,7 @@ class Places:
     def reach(
         self, caller: Caller, ref: str, run: Run | None = None, at: str = "/ref"
     ) -> ReadablePlace:
-        """A run's own copy of a document comes first: it is the one that the run locked."""
+        """Resolve a reference. The run's own copy of a document is tried first, as it is locked."""
         try:
             if not Reference.is_meant(ref):
                 _refuse_an_agent(caller, at)

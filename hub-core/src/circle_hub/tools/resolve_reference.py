@@ -73,7 +73,7 @@ class ReferenceResolver:
         return ResolutionAnswer(**dict(found), next=advice)
 
     def _lists(self, call: Call, arguments: ResolveReference) -> ResolutionAnswer:
-        """A quotation with a wrong reference has its error, and the others are still answered."""
+        """Resolve a batch. A quotation with a bad reference gets an error; the rest still work."""
         if arguments.quote is not None or arguments.command is not None:
             at = "/command" if arguments.quote is None else "/quote"
             raise MESSAGES.error("one_of", at, names="quote, command, quotes, commands")

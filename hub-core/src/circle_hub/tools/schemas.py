@@ -1,4 +1,4 @@
-"""The JSON Schemas that agents are sent. They pay for every byte, so these are kept short."""
+"""The JSON Schemas that agents are sent. They use up context, so they are kept short."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _ANNOTATIONS = {"$ref", "description", "default"}
 
 
 def input_schema(arguments: type[BaseModel]) -> dict[str, Any]:
-    """Flat, with no reference and no null: some clients take neither."""
+    """A flat schema with no `$ref` and no null type, since some clients accept neither."""
     whole = arguments.model_json_schema()
     schema = _flat(whole, whole.get("$defs", {}))
     fields = dict(schema["properties"])
@@ -31,7 +31,7 @@ def input_schema(arguments: type[BaseModel]) -> dict[str, Any]:
 
 
 def output_schema(answer: type[BaseModel]) -> dict[str, Any]:
-    """Each field's type and no more, which also holds for an answer that was shortened."""
+    """A schema of field types only, so that a shortened answer still satisfies it."""
     whole = answer.model_json_schema()
     fields = {}
     for name, field in whole["properties"].items():
@@ -101,7 +101,7 @@ def _adds_nothing(schema: dict[str, Any], key: str) -> bool:
         case "type":
             choices = schema.get("enum", [None])
             return schema[key] == "string" and all(isinstance(each, str) for each in choices)
-        case "description":  # Of the SDK's own shapes, such as a quotation.
+        case "description":  # The SDK's own shapes, such as a quotation.
             return _MARK in schema and "properties" in schema
     return key == "title" or key.startswith(_MARK)
 

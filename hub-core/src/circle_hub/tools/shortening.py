@@ -19,7 +19,7 @@ _SCHEME = "rest:"
 _REFERENCE = re.compile(rf"{_SCHEME}([0-9a-f]{{64}})")
 _FOR_A_TOTAL = 30
 _CLIPS = ((4_000, 1_000), (2_000, 200), (1_000, 50), (500, 20), (250, 5), (250, 1))
-"""The most characters of a text and entries of a list, tried in this order."""
+"""Limits to try in order, each as (characters per text, entries per list)."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Remainders:
         return _SCHEME + self.store.objects.put(json.dumps(kept).encode(), packed=True)
 
     def read(self, call: Call, ref: str) -> list[JsonObject]:
-        """Only for the user who got the answer, while they may read its run."""
+        """Load what was left out. Only the answer's user may, while they can read its run."""
         match = _REFERENCE.fullmatch(ref.strip())
         data = self.store.objects.find(match[1]) if match else None
         with suppress(ValueError, RecursionError):
@@ -79,7 +79,7 @@ def fitted(answer: JsonObject, lists: Sequence[str], limit: int) -> JsonObject:
         if size_of(clipped) <= limit:
             return clipped
         clipped = _clipped(cut, characters, entries)
-    # Only a pack's outsized object gets this far.
+    # This is reached only when a pack returns a very large object.
     for name in sorted(clipped, key=lambda name: (name == "errors", -size_of(clipped[name]))):
         if size_of(clipped) > limit and isinstance(clipped[name], list | dict):
             clipped[name] = type(clipped[name])()

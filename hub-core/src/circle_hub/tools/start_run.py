@@ -51,7 +51,7 @@ class RunDescriptions:
         request = RunRequest.model_validate(
             arguments.model_dump(exclude={"session", "with_items"}, exclude_unset=True)
         )
-        # An agent's token stands for a run that is started already.
+        # An agent's token is tied to a run that has already been started.
         run = call.run = call.run or self.starter.start(call.caller, request)
         judge = Author(user=call.caller.user.name, session=call.session)
         answer = StartAnswer(**dict(self._state_of(run, call.language)))
@@ -68,7 +68,7 @@ class RunDescriptions:
         return answer
 
     def describe(self, run: Run, language: Language) -> RunAnswer:
-        """A run as it stands, for a person who looks at it."""
+        """The run's current state, for a person who is viewing it."""
         answer = self._state_of(run, language)
         answer.next = self.advice.on_start(run, language, Author())
         answer.next_call = self._next_call(run, None, {})
@@ -117,7 +117,7 @@ class RunDescriptions:
         )
 
     def _add_earlier_findings(self, run: Run, answer: StartAnswer, language: Language) -> None:
-        """The first that fit. The view `findings` has them all."""
+        """Add as many earlier findings as fit. The view `findings` has them all."""
         found = [
             f
             for f in self.finding_lists.of(run).shown
@@ -141,7 +141,7 @@ class RunDescriptions:
             answer.next = f"{MESSAGES.say(language, 'next_rechecks', count=len(due))} {answer.next}"
 
     def _add_first_pages(self, call: Call, run: Run, answer: StartAnswer) -> Bookmark:
-        """Fills the answer's room with items, facts and claims, and says where each goes on."""
+        """Fill the rest of the answer with items, facts and claims, and return their cursors."""
         room = call.answer_bytes - size_of(answer.as_json()) - _AROUND_THE_PAGES
         pages = self.node_reader.first_pages(call, run, room)
         items, facts, claims = pages[View.ITEMS], pages[View.FACTS], pages[View.CLAIMS]
@@ -189,7 +189,7 @@ def _extensions(run: Run, language: Language) -> list[RunExtension]:
 def _first_that_fit(
     findings: Sequence[TrackedFinding], language: Language
 ) -> tuple[list[JsonObject] | None, int | None]:
-    """Each in brief, and their number if some are left out."""
+    """A summary of each finding that fits, and the total if some are left out."""
     shown: list[JsonObject] = []
     for each in findings:
         whole = finding_json(each, language)

@@ -32,7 +32,7 @@ from .paging import size_of
 from .views import cross_item, subject_faults, violations
 
 _FAULTS_OF_THE_SUBJECT = 20
-"""The agent has seen them among the facts, and pays for every character."""
+"""Only this many are listed: the agent has already seen them among the facts."""
 _LONGEST_VALUE = 3_000
 
 
@@ -68,7 +68,7 @@ class Receipts:
         return receipt
 
     def unchanged(self, run: Run, language: Language) -> Receipt:
-        """How a run stands after a call that was not judged, and spent no round."""
+        """The receipt for a call that was not checked and used up no round."""
         cause = run.revision.first_cause
         return Receipt(
             run=run.id,

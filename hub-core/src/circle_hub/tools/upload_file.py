@@ -52,7 +52,8 @@ class Uploads:
         if arguments.path is None:
             return self._answer(call.caller, name, _content(arguments))
         path = Path(arguments.path)
-        if path.is_fifo() or path.is_char_device():  # Over stdio, one could be the protocol's own.
+        # Over stdio, it could be the protocol's own stream.
+        if path.is_fifo() or path.is_char_device():
             raise MESSAGES.error("file_not_regular", "/path")
         own, data = self.read_path(path, "/path")
         if name == arguments.path:
@@ -79,7 +80,7 @@ class Uploads:
         return Ticket(name, value, user)
 
     def redeem(self, call: Call, ticket: Ticket, data: bytes) -> UploadAnswer:
-        self.store.objects.put(data)  # First, so that a full disk does not spend the URL.
+        self.store.objects.put(data)  # Store it first, so that a full disk does not use up the URL.
         with self.store.write() as connection:
             if not pointers.swap(connection, ticket.pointer, ticket.value, None):
                 raise unavailable("the upload URL was used")

@@ -76,7 +76,7 @@ class Views:
     layouts: Layouts
 
     def view_of(self, run: Run, view: View, language: Language, *, goes_on: bool = False) -> Nodes:
-        """`goes_on` says that the reader has had the view's first page."""
+        """A view's nodes. `goes_on` is true when the reader has already had the first page."""
 
         def on_target(node: JsonObject) -> JsonObject:
             item = node.get("item")
@@ -112,7 +112,7 @@ class Views:
                 return Nodes.of(sendings(self.store, run.id), lambda s: on_target(_sending(s)))
 
     def _report(self, run: Run, language: Language, goes_on: bool) -> Nodes:
-        """It is laid out for its first page, and kept for the pages that follow."""
+        """The report view. It is built for the first page, and cached for the later ones."""
         made_from = (language, run.state, self.finding_lists.version(run))
         fresh = None if goes_on else self._sections(run, language)
 
@@ -134,7 +134,7 @@ class Views:
         return [KeptNode(ref=run.item_ref(None), title=name, text=text) for name, text in sections]
 
     def _claims(self, run: Run) -> Nodes:
-        """A result holds the carried claims too; a checkpoint, if it is the later, does not."""
+        """The run's claims. A result includes the carried claims, but a checkpoint does not."""
         own = run.revision.commentary or run.revision.checkpoint or run.revision.result
         kept = self.runs.accepted(run, own)
         claims = kept.claims if kept else ()
@@ -184,14 +184,14 @@ def blocks(run: Run) -> list[JsonObject]:
 
 
 def sources(run: Run) -> list[JsonObject]:
-    """A build's many documents come last."""
+    """The run's sources, with the build's many documents last."""
     ordered = sorted(run.sources.values(), key=lambda each: each.origin is Origin.KNOWLEDGE)
     shown = {"ref", "title", "role", "group", "origin"}
     return [each.model_dump(mode="json", include=shown) for each in ordered]
 
 
 def violations(run: Run, assessment: Assessment, language: Language) -> Iterator[JsonObject]:
-    """The submission's first; then the subject's, which are its violated facts."""
+    """The submission's violations, then the target's, which are its violated facts."""
     tiers = {each.id: each.tier.value for each in run.task.requirements}
     for violation in assessment.violations:
         yield problem_json(violation.problem, language) | {
@@ -245,7 +245,7 @@ def claim_node(run: Run, claim: Claim, record: str | None, number: int) -> JsonO
 
 
 def _in_context(run: Run, citation: Citation) -> JsonObject:
-    """Of a source that the viewer may not read, there is the quotation alone."""
+    """A citation with its context. If the viewer may not read the source, only the quotation."""
     source = citation.source
     if citation.absent:
         return {

@@ -1,4 +1,4 @@
-"""Alembic's entry. The caller holds the connection, its transaction and the lock."""
+"""Alembic's entry point. The caller holds the connection, its transaction and the lock."""
 
 from alembic import context
 

@@ -22,7 +22,7 @@ from .moving import ClaimMover, branch_of
 
 @dataclass(frozen=True)
 class Carrier:
-    """From one earlier run to the new one. Nothing here reads or writes."""
+    """Carries findings from one earlier run to the new run, with no I/O."""
 
     old: Run
     new: Run
@@ -32,12 +32,12 @@ class Carrier:
 
     @cached_property
     def is_same_document(self) -> bool:
-        """For a run outside the lineage: whether most of its items are still there."""
+        """Whether most of the old run's items are in the new one. Used across lineages."""
         match = self.mover.match
         return 2 * (len(match.same) + len(match.changed)) > len(self.old.projection.items)
 
     def code_findings(self, findings: list[TrackedFinding]) -> Iterator[TrackedFinding]:
-        """Each with its fact in the new run, or fixed if code no longer finds it."""
+        """Link each finding to its fact in the new run, or mark it fixed if the fact is gone."""
         new_items, match = self.new.projection.items, self.mover.match
         facts = {
             trait: fact
@@ -135,13 +135,12 @@ class Carrier:
         return finding.digest == item_digest(finding.item, self.old.projection.items, "")
 
     def _is_reverted(self, finding: TrackedFinding, moved: TrackedFinding) -> bool:
-        """Whether its case was otherwise in the last round, and is again as the finding found
-        it."""
+        """Whether the case had changed since the finding was raised, and has now changed back."""
         now = item_digest(moved.item, self.new.projection.items, "")
         return moved.item is not None and now == finding.digest and not self._is_as_found(finding)
 
     def _came_back(self, finding: TrackedFinding, moved: TrackedFinding) -> bool:
-        """Its case is back as it was, or the case that was added to fix it is gone again."""
+        """Whether the fix was undone: the case was reverted, or the case added for it is gone."""
         match = self.mover.match
         shown = [
             c.item
@@ -172,8 +171,10 @@ class Carrier:
         )
 
     def _scope_changed(self, gap: TrackedFinding) -> bool:
-        """Whether an item is new or changed in its branch, in its item's module, or in a new
-        module."""
+        """Whether a new or changed item might fill the gap.
+
+        That is an item in the gap's branch, in the module of the gap's item, or in a new module.
+        """
         if not self._fresh:
             return False
         items, citable = self.new.projection.items, self.new.citable()

@@ -1,4 +1,4 @@
-"""Fixing what a new run works on: a document, an earlier result, or an unfinished run's work."""
+"""Building a new run's inputs from a document, an earlier result, or an unfinished run."""
 
 from dataclasses import dataclass
 from heapq import nsmallest
@@ -98,7 +98,7 @@ class InputsBuilder:
         return self.rounds.continued(self.runs.new(user, inputs))
 
     def _resolved(self, start: Start, ref: str) -> tuple[Setup, Original]:
-        """If the parameters, build or target are wrong, one error has all the request's faults."""
+        """Resolve the parameters, build and target. One error lists all that is wrong with them."""
         offer, errors = start.offer, ErrorList()
         parameters = with_defaults(offer.task.parameters_schema, {})
         with errors.catching("/parameters"):
@@ -122,7 +122,7 @@ class InputsBuilder:
         self.resolver.refuse_changes(
             start, given, "block", *(() if task.on_bed else ("product", "build"))
         )
-        # A linked defect that the author lacked is still lacking, unless this request brings it.
+        # A linked defect that the author could not read stays a gap, unless this request adds it.
         lacking = {each.id for each in task.groups if each.linked}
         lacking -= {each.group for each in start.request.sources}
         setup = Setup(self.reader.parameters(start.offer, start.request.parameters), given.lock)
@@ -144,7 +144,7 @@ class InputsBuilder:
         return inputs.changed(inherited=self.shapes.put(inherited))
 
     def _continuing(self, start: Start, before: Run) -> RunInputs:
-        """It closes the earlier run, so a reader may only take up one that was handed off."""
+        """Continuing closes the earlier run, so a user it was shared with needs a handoff first."""
         user = start.caller.user
         is_offered = before.state is RunState.HANDED_OFF and user.id in self.grants.shared_with(
             before
@@ -161,7 +161,7 @@ class InputsBuilder:
             start, before.inputs, "block", "product", "build", "sources", "parameters"
         )
         progress, reused = self.runs.progress(before), set(before.inherited.reused)
-        # What was read after the work was last saved has left no judgment, so it is served again.
+        # Items read after the last checkpoint have no saved judgment, so they are served again.
         saved = [each for each, _ in self.runs.revisions(before) if each.accepted][-1:]
         end = 0 if not saved else saved[0].resume[0] if saved[0].resume else len(before.items)
         read = [item for at, item in enumerate(before.items.ids[:end]) if at not in progress.unread]
@@ -246,7 +246,7 @@ class InputsBuilder:
         gaps = self.binder.gaps(task, sources, inputs.lock, [*inputs.gaps, *missing])
         unread = self.binder.unread_pages([*filter(None, [inputs.target]), *inputs.sources, *added])
         gaps += tuple(gap for gap in unread if gap not in gaps)
-        # A run on a result has its author's extensions, and those that read the sources it adds.
+        # A run on a result keeps the author's extensions, and adds those that read its new sources.
         readers = pins_of(offer.extensions_reading([each.source.name for each in added]))
         pinned = {each.digest for each in inputs.extensions}
         extensions = (*inputs.extensions, *(each for each in readers if each.digest not in pinned))
@@ -254,5 +254,5 @@ class InputsBuilder:
 
 
 def _others(start: Start, earlier: RunInputs) -> tuple[str, ...]:
-    """A user who gave their work to another can read what becomes of it."""
+    """The earlier run's owner and readers, who may also read the run that builds on it."""
     return tuple(sorted({earlier.owner, *earlier.readers} - {start.caller.user.id}))

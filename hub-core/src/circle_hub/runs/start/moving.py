@@ -35,7 +35,7 @@ class ClaimMover:
         self.match = match_items(old.projection.items, new.projection.items)
 
     def move(self, claim: Claim) -> Claim | None:
-        """The claim as if it were submitted to the new run. None if it would be refused."""
+        """Recheck the claim against the new run. Return None if that run would refuse it."""
         item = self.match.same.get(claim.item or "")
         fields: Any = self._new.task.result_schema["properties"]
         if claim.field not in fields or (
@@ -45,7 +45,7 @@ class ClaimMover:
         value = deepcopy(claim.value)
         result: JsonObject = {claim.field: [value] if "items" in fields[claim.field] else value}
         found = marks(self._new.task.result_schema, result)
-        # A claim that was carried before has its present references in its citations.
+        # If the claim was carried before, its current references are in its citations.
         cited = {each.at: each for each in claim.citations}
         for mark in found:
             if mark.kind == "fact":
@@ -61,8 +61,7 @@ class ClaimMover:
         return checked.claims[0].model_copy(update={"run": claim.run})
 
     def still_holds(self, claim: Claim | None) -> bool:
-        """Whether all that it quotes of the target, and of the sources that it had, is still
-        there."""
+        """Whether the claim's quotations of the target and the old run's sources still match."""
         had = (
             c
             for c in (claim.citations if claim else ())
@@ -71,7 +70,7 @@ class ClaimMover:
         return all(map(self._moved, had))
 
     def relocated(self, claim: Claim | None, item: str | None) -> Claim | None:
-        """With the new references where its quotations are still there, else with their items'."""
+        """Point each citation at its quotation in the new target, or else at its item."""
         if claim is None:
             return None
 
@@ -100,7 +99,7 @@ class ClaimMover:
         }
 
     def _moved(self, citation: Citation) -> str:
-        """Where the quotation stands now; empty if it is gone, which the checks refuse."""
+        """The quotation's new reference. Empty if it is gone, so that the checks refuse it."""
         with suppress(RecoverableError):
             if citation.absent:
                 ref = self._new.item_ref(None) if citation.in_target else citation.ref
@@ -145,7 +144,7 @@ class ClaimMover:
 
 
 def branch_of(place: Place) -> tuple[int, int]:
-    """The positions of the node at a place and of all below it."""
+    """The first and last position of the branch at a place."""
     outline = place.document.outline
     node = _node_at(outline, place.first) if outline and place.selector else None
     first, last = outline.span(node) if outline and node is not None else (place.first, place.last)

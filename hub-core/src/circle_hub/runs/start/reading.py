@@ -29,7 +29,7 @@ from ..stored import Coverage, ExtensionPin
 NO_BEARING = ("context_budget",)
 """Parameters that change no judgment."""
 _ASK_FOR_NOTHING = {"$defs", "title", "description", "type", "properties", "additionalProperties"}
-"""A schema with no other keywords is met by its own defaults."""
+"""A schema that uses only these keywords is always satisfied by its own defaults."""
 
 
 def defaults_pointer(pack: str) -> str:
@@ -83,7 +83,7 @@ class TargetReader:
             return pointers.get(connection, defaults_pointer(pack)) or {}
 
     def parameters(self, offer: Offer, given: JsonObject | None) -> JsonObject:
-        """Those given, over the team's saved defaults, over the task's own."""
+        """Merge the parameters: the given ones override the team's, which override the task's."""
         schema = offer.task.parameters_schema or {"additionalProperties": False}
         team, given, manifest = self._defaults(offer), given or {}, offer.pack.manifest
         is_the_tasks_own = team == with_defaults(schema, {}) and not given
@@ -92,20 +92,20 @@ class TargetReader:
             if problems := problems or rule_problems(given, team, manifest, "/parameters"):
                 raise HubError(*problems)
         parameters = with_rules_of(team, given, manifest)
-        # As the run's record will have them: a schema takes 2.0 for an integer, but code does not.
+        # Normalize as the run's record will: a schema accepts 2.0 as an integer, but code does not.
         stored: JsonObject = json.loads(canonical(parameters))
         return stored
 
     def read(
         self, user: User, offer: Offer, setup: Setup, source: Source, data: bytes
     ) -> Projected:
-        """For the items alone: the extensions' rules are not asked, and nothing is remembered."""
+        """Read only the items. The extensions' rules are not run, and nothing is cached."""
         return _placed(self._reading(user, offer, setup, source), data)
 
     def read_and_check(
         self, user: User, offer: Offer, setup: Setup, source: Source, data: bytes
     ) -> tuple[Projected, tuple[ExtensionPin, ...]]:
-        """With the extensions' facts, and with what became of each extension."""
+        """Read the items and run the extensions' rules. Also report which extensions failed."""
         reading = self._reading(user, offer, setup, source, BatchMemo(self.store))
         read = reading.with_rules(_placed(reading, data))
         return read, pins_of(offer.extensions, reading.failures)
@@ -135,7 +135,7 @@ class TargetReader:
         data: bytes,
         items: Items,
     ) -> Coverage:
-        """Compare a reading with the default one, so that a narrow one can't pass for the whole."""
+        """Compare a reading with the default one, to show how many items it leaves out."""
         defaults = self._defaults(offer)
         # A parameter with no default has no other value to compare with.
         usual, wanted, manifest = parameters | defaults, items, offer.pack.manifest

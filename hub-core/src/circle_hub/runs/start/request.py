@@ -44,12 +44,12 @@ class RunRequest(Shape):
     block: str | None = None
     client_key: str | None = None
     path: str | None = Field(default=None, exclude=True)
-    """A digest of where a command found the target, by which the next check finds this one."""
+    """A digest of the target's file path. The next check of that path finds this run by it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Start:
-    """A request, with who makes it and the task that it names."""
+    """A request to start a run, with its caller and its task."""
 
     caller: Caller
     offer: Offer
@@ -64,7 +64,7 @@ class Start:
         return MESSAGES.error(key, "/target", task=self.offer.name, takes=takes)
 
     def with_requirements(self) -> "Start":
-        """With them among its sources. A file that is given as both lists requirements."""
+        """Add `requirements` to the sources. A file given in both counts as requirements."""
         request, group = self.request, self.offer.task.requirements_group
         if not request.requirements:
             return self
@@ -145,7 +145,7 @@ class RequestResolver:
         return run
 
     def inheriting(self, start: Start, before: Run) -> Start:
-        """A next round has the sources, build and parameters of the last, unless they are given."""
+        """Fill in the sources, build and parameters that the request omits from the last round."""
         request, task, user = start.request, start.offer.task, start.caller.user
         lineage = RunFilter(
             lineage=before.inputs.lineage, tasks=[start.offer.name], own_or_shared=True
@@ -168,7 +168,7 @@ class RequestResolver:
                 for s in kept
                 if s.ref not in listed
             )
-        # Other sources must not make the uncovered requirements look fixed.
+        # Keep the requirements even if the sources change, or uncovered ones would look fixed.
         if request.requirements is None and all(
             s.group != listing for s in request.sources if s.group
         ):
@@ -188,7 +188,7 @@ class RequestResolver:
         return replace(start, request=request.model_copy(update=taken))
 
     def refuse_changes(self, start: Start, given: RunInputs, *names: str) -> None:
-        """What a run inherits may be named again, but not changed."""
+        """Refuse a request that changes an inherited input. Repeating the same value is allowed."""
         request = start.request
         asked = self.build(start) if request.build else None
         bound = {each.source.ref for each in given.sources}
@@ -223,7 +223,7 @@ class RequestResolver:
 
 
 def _renamed(document: Indexed, name: str) -> Indexed:
-    """Having the same bytes gives no right to the name and folders that their owner chose."""
+    """Use the user's own name for the document. The uploader's name and folders are private."""
     has_own_title = document.title != file_name(document.name)
     return document.model_copy(
         update={"name": name, "title": document.title if has_own_title else name}

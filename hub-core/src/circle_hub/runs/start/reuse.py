@@ -32,8 +32,7 @@ class Reuse:
         return [row for row in self._completed(run) if row.target and not row.takes]
 
     def of_draft(self, run: Run, earlier: Sequence[RunRow], keeps_findings: bool) -> Inherited:
-        """Where the Hub does not keep a task's findings, their claims are carried with their
-        items."""
+        """What a draft reuses. If the task tracks no findings, claims move with their items."""
         own = [row for row in earlier if row.task == run.inputs.task]
         block = run.inputs.block and run.inputs.block.id
         if not keeps_findings:
@@ -112,7 +111,7 @@ class Reuse:
                 return
 
     def _with_claims(self, old: Run, run: Run) -> Inherited:
-        """A run that verifies inherits no claim: an item that had one is judged again."""
+        """Reuse unchanged items with their claims. A verification rejudges items that had one."""
         result = self.runs.accepted(old, old.revision.result)
         assert result is not None
         per_item = {each.id for each in run.task.requirements if each.scope is Scope.ITEM}
@@ -145,7 +144,7 @@ def renamed(claim: Claim, name: str) -> Claim:
 
 
 def _among(items: Items, judged: set[str], before: Sequence[str]) -> list[str]:
-    """The items that were judged. One more copy of a judged item is new."""
+    """The items that were judged before. An extra copy of a judged item counts as new."""
     left, found = Counter(before), []
     for item, digest in zip(items.ids, items.digests, strict=True):
         left[digest] -= 1
@@ -155,7 +154,7 @@ def _among(items: Items, judged: set[str], before: Sequence[str]) -> list[str]:
 
 
 def _differences(task: Task, old: RunInputs, new: RunInputs) -> list[str]:
-    """What makes an earlier judgment useless. A source that is only added does not."""
+    """The changed inputs that prevent reuse. Adding a source does not prevent it."""
     aside = {group.id for group in task.groups if not group.bears_on_items}
 
     def sources(inputs: RunInputs) -> set[object]:

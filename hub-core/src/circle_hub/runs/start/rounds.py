@@ -93,7 +93,7 @@ class Rounds:
     def _merged(
         self, run: Run, carriers: Sequence[tuple[Carrier, FindingList]], keeps_findings: bool
     ) -> tuple[list[TrackedFinding], list[Claim], dict[str, list[str]]]:
-        """The findings; the claims that still await a verifier; and the faults' earlier digests."""
+        """Return the merged findings, the claims that await a verifier, and old fault digests."""
         latest: dict[str, tuple[Carrier, TrackedFinding]] = {}
         for carrier, found in carriers if keeps_findings else ():
             is_whole = carrier.old.inputs.lineage == run.inputs.lineage or carrier.is_same_document
@@ -134,15 +134,15 @@ class Rounds:
 
 
 _Carried = tuple[Carrier, TrackedFinding, TrackedFinding]
-"""How a finding was carried, what it was, and what it is now."""
+"""The carrier, the finding in the old round, and the finding in the new round."""
 
 
 def _closest(
     run: Run, carriers: Sequence[tuple[Carrier, FindingList]]
 ) -> tuple[Carrier, FindingList] | None:
-    """The round that passes on what code found: the lineage's latest, else the most similar one.
+    """The round that code's findings are carried from: the lineage's latest, else the most similar.
 
-    Another document may have the same name, and a later review.
+    The latest of all would be wrong, since it may be of another document with the same name.
     """
     if carriers and carriers[0][0].old.inputs.lineage == run.inputs.lineage:
         return carriers[0]
@@ -151,7 +151,7 @@ def _closest(
 
 
 def _without_repeats(pairs: list[_Carried], rules: FindingRules | None) -> list[_Carried]:
-    """A fault that two blocks, or two reviews, have raised counts once. A judged one is kept."""
+    """Merge findings that two blocks or reviews both raised, preferring the verified one."""
     kept: dict[str | None, list[_Carried]] = {}
     dropped = set()
     for pair in sorted(

@@ -85,7 +85,7 @@ class _ClientKey:
                 self.handle = pointers.get(connection, self.name)
 
     def run(self) -> str | None:
-        """The run that the key stands for, unless it has expired."""
+        """The id of the run that was started with this key, unless the key has expired."""
         lifetime = timedelta(seconds=self._store.settings.client_key_seconds)
         if (
             not self.handle

@@ -33,20 +33,20 @@ class RunFilter:
     family: str | None = None
     takes: str | None = None
     tags: Collection[str] | None = None
-    """It has any of them."""
+    """Only runs that have at least one of these tags."""
     raised_in: str | None = None
-    """The end of a run's id. It is in that run's lineage, or took findings over from it."""
+    """The end of a run's id. Only runs of its lineage, or that carried findings from it."""
     words: str = ""
-    """Each must be in the title, the file's name or the id."""
+    """Each word must be in the title, the file's name or the id."""
     outcome: tuple[tuple[str, str], ...] = ()
     unfinished: bool = False
     waiting: bool = False
-    """Unfinished, or completed and not yet taken up by its next task."""
+    """Only runs that are unfinished, or whose result waits for its next task."""
     submitted: bool = False
     latest_round: bool = False
-    """Completed on a document, and not followed by another round of its task and block."""
+    """Only completed runs on a document that have no later round of their task and block."""
     own_or_shared: bool = False
-    """Without the runs that an admin may read only as an admin."""
+    """Leave out the runs that the viewer may read only because they are an admin."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Making the indexes again, from the records alone."""
+"""Rebuilding the indexes from the records."""
 
 from collections.abc import Iterator
 
@@ -12,14 +12,14 @@ from .rows import add_served
 
 _AT_A_TIME = 2_000
 _PASSED_OVER = (Kind.SUBMISSION.value, Kind.CLAIM.value, Kind.VALIDATION_RESULT.value)
-"""They are large, and no row follows from them but through their run."""
+"""These records are large, and are only read while their run is indexed."""
 
 records = tables.records
 _RULES, _RULES_VERSION = "index-rules", 3
 
 
 def update_indexes(store: Store) -> None:
-    """Make the indexes again if a release with other rules for them made them."""
+    """Rebuild the indexes if they were built by a release with different indexing rules."""
     with store.read() as connection:
         if pointers.get(connection, _RULES) == _RULES_VERSION:
             return
@@ -29,7 +29,7 @@ def update_indexes(store: Store) -> None:
 
 
 def rebuild_indexes(connection: Connection) -> None:
-    """In one transaction, for which every other writer waits."""
+    """Rebuild every index in one transaction, which blocks all other writers."""
     if connection.dialect.name == "postgresql":
         connection.exec_driver_sql("LOCK TABLE records, indexed_documents IN EXCLUSIVE MODE")
     for table in (tables.sources, tables.runs, tables.shares, tables.reads, tables.run_tags):
@@ -49,7 +49,7 @@ def rebuild_indexes(connection: Connection) -> None:
 
 
 def _add_run(connection: Connection, record: Record) -> None:
-    """With all its turns: a successor may have drawn its number before the last of them did."""
+    """Index a run with all its revisions: the last may come after its successor in sequence."""
     inputs = RunInputs.model_validate(record.body)
     rows.add_run(connection, record)
     for revision in _about(connection, Kind.VALIDATION_RESULT, inputs.run):

@@ -1,4 +1,4 @@
-"""Completed runs as the records alone tell them, for decisions that must not trust an index."""
+"""Reading completed runs from the records, for decisions that must not trust an index."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from .rows import RunRow, shared_users
 class Recorded:
     inputs: RunInputs
     draft: RunInputs | None
-    """The run whose result it took."""
+    """The run whose result it works on."""
     verdict: Verdict
     is_readable: bool
     records: tuple[str, str]
@@ -33,7 +33,7 @@ class Recorded:
 def started_on(
     store: Store, digest: str, content: str | None = None, name: str | None = None
 ) -> list[RunInputs]:
-    """The runs on some bytes, on some content, or, if they have no digest of that, on some name."""
+    """The runs on this file digest or content digest. Runs with no content digest match by name."""
     # Each record's digest is checked as it is read, so no edit can hide a run from this filter.
     bodies = (record.body for record in store.find(Kind.RUN) if record.body["target"])
     return [
@@ -51,7 +51,7 @@ def started_on(
 def completed_among(
     store: Store, viewer: User, task: str, started: Sequence[RunInputs]
 ) -> list[Recorded]:
-    """A task's completed runs, which the viewer may read or whose draft they may."""
+    """A task's completed runs, where the viewer may read the run or its draft."""
     on_target = {each.run: each for each in started}
 
     def may_read(inputs: RunInputs) -> bool:

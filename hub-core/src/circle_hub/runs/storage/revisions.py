@@ -1,4 +1,4 @@
-"""Storing a run's next revision: its objects first, then its records, unless another came first."""
+"""Storing a run's next revision: first its objects, then its records by compare-and-swap."""
 
 from dataclasses import dataclass
 

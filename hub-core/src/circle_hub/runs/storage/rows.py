@@ -1,4 +1,4 @@
-"""Writing the index rows of runs, shares and reads. Each follows from records alone."""
+"""Writing the index rows of runs, shares and reads. All are derived from records."""
 
 import json
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ IS_COMPLETED = runs.c.state == RunState.COMPLETED.value
 IS_UNFINISHED = runs.c.successor.is_(None) & runs.c.state.in_(
     (RunState.OPEN.value, RunState.HANDED_OFF.value)
 )
-"""It can still be submitted to, or continued."""
+"""Matches runs that can still be submitted to or continued."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,7 @@ def add_served(connection: Connection, served: Served) -> None:
 
 
 def add_run(connection: Connection, record: Record) -> bool:
-    """False when the run would continue one that has ended or has a successor."""
+    """Index a run. Return False if it continues one that has ended or has a successor."""
     inputs = RunInputs.model_validate(record.body)
     if inputs.continues:
         close = update(runs).where(runs.c.id == inputs.predecessor, IS_UNFINISHED)
@@ -99,7 +99,7 @@ def add_run(connection: Connection, record: Record) -> bool:
 
 
 def tags_of_same_cases(inputs: RunInputs) -> list[str]:
-    """Runs of 1.0.0 have no sample of their items, and are known by their file's name or bytes."""
+    """Tags that find runs on the same cases. Runs of 1.0.0 match by file name or digest."""
     assert inputs.target
     return [
         *(f"case:{each}" for each in inputs.sample),
@@ -128,7 +128,7 @@ def _name(inputs: RunInputs) -> str:
 
 
 def add_revision(connection: Connection, record: Record) -> bool:
-    """False when another submission or a successor came first."""
+    """Index a revision. Return False if another submission or a successor came first."""
     revision = RunRevision.model_validate(record.body)
     before = RunState.COMPLETED if revision.commentary else RunState.OPEN
     still_due = (runs.c.turn == revision.number - 1) & (runs.c.state == before.value)
@@ -154,7 +154,7 @@ def add_share(
 
 
 def withdraw_share(connection: Connection, record: Record, inputs: RunInputs) -> None:
-    """The user keeps a source only if they brought it, or still have it through another run."""
+    """Remove a share. The user keeps only sources that they added or have via another run."""
     user_id, sources, records = record.body["user"], tables.sources, tables.records
     if user_id not in inputs.readers:
         connection.execute(
@@ -205,7 +205,7 @@ def shared_users(run: str, records: Sequence[Record]) -> list[str]:
 
 
 def add_made(connection: Connection, inputs: RunInputs, made: Sequence[BoundSource]) -> None:
-    """Whoever may read a run may read the documents that it leaves."""
+    """Give a run's owner and readers access to the documents that it produced."""
     readers = connection.scalars(select(shares.c.user_id).where(shares.c.run == inputs.run)).all()
     for user_id in (inputs.owner, *readers):
         _grant_sources(connection, made, user_id)

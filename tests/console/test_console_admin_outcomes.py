@@ -237,7 +237,7 @@ def test_a_manual_alone_leaves_the_line_and_an_alias_is_repointed_only_when_aske
     assert hub.knowledge.alias_target("famx", "beta") == OLD
     visitor.page.get_by_label(visitor.says("repoint_alias")).check()
     visitor.press("add_alias")
-    said(visitor).to_contain_text(f"Until now it stood for {OLD}.")
+    said(visitor).to_contain_text(f"Until now it was an alias of {OLD}.")
     assert hub.knowledge.alias_target("famx", "beta") == NEW
 
 

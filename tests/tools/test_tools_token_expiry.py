@@ -26,5 +26,5 @@ def test_a_token_and_its_session_end_when_it_expires(tmp_path, new_database):
         assert expired == {brief["id"]: True, lasting["id"]: False}
 
         for wrong in ("", "0d", "30", "-1d", "soon"):
-            with pytest.raises(HubError, match="no length of time"):
+            with pytest.raises(HubError, match="not a duration"):
                 hub.people.create_token(operator, "operator", wrong)

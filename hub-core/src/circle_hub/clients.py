@@ -25,7 +25,7 @@ class Profile:
     variable: str = "${%s}"
     """How its configuration names an environment variable."""
     answer_bytes: int | None = None
-    """Safely below where it cuts an answer, if that is known to be above the default."""
+    """An answer size safely below the client's limit, if that is known to exceed the default."""
 
 
 PROFILES = {
@@ -40,7 +40,7 @@ PROFILES = {
 
 def configuration(client: Client, server: dict[str, Any]) -> dict[str, Any]:
     if client is Client.CODEX:
-        # Otherwise it asks the model before the Hub is up, with no tools.
+        # Without `required`, Codex calls the model before the Hub has started, with no tools.
         server = server | {"required": True, "startup_timeout_sec": _STARTUP_SECONDS}
     if client is Client.OPENCODE:
         return {"mcp": {_NAME: server | {"timeout": _STARTUP_SECONDS * 1000}}}
@@ -48,7 +48,7 @@ def configuration(client: Client, server: dict[str, Any]) -> dict[str, Any]:
 
 
 def configuration_text(client: Client, server: dict[str, Any]) -> str:
-    """As the client's own file spells it."""
+    """The configuration in the format of the client's own file."""
     document = configuration(client, server)
     if client is not Client.CODEX:
         return json.dumps(document, ensure_ascii=False, indent=2)

@@ -115,7 +115,7 @@ class Hub:
         self, settings: Settings, clock: Clock = system_clock, packs: Packs | None = None
     ) -> None:
         self.settings, self.limits = settings, settings.limit
-        # First: it refuses a data directory that workers could read.
+        # Created first, because it refuses a data directory that workers could read.
         self.packs = packs or Packs(settings)
         self.store = store = Store(settings, clock)
         try:
@@ -136,7 +136,7 @@ class Hub:
         self._made_at_once = dict(vars(self))
 
     def local_caller(self, name: str | None = None, language: Language | None = None) -> Caller:
-        """Whoever has the data directory may act as any user who is not disabled."""
+        """With access to the data directory, a person may act as any enabled user."""
         user = self.accounts.named(name or OPERATOR)
         if user.disabled:
             raise MESSAGES.error("user_disabled", name=user.name)
@@ -163,7 +163,7 @@ class Hub:
 
     @cached_property
     def jobs(self) -> dict[str, Job]:
-        """What can be scheduled. One with a `default` time has a job from the first start on."""
+        """The jobs that can be scheduled. Those with a `default` time are on by default."""
         return {
             SYNC_JOB: Job(self.syncing.scheduled, default="0 18 * * *"),
             "seal": Job(lambda *_: proof.seal(self.store), default="10m"),

@@ -88,7 +88,7 @@ class Settings(BaseSettings):
     @field_validator("oidc_issuer")
     @classmethod
     def _issuer(cls, url: str | None) -> str | None:
-        """Over plain HTTP, anyone on the way could give the Hub keys of their own."""
+        """Require TLS: over plain HTTP, an attacker on the network could substitute keys."""
         if url and not _TLS_OR_LOOPBACK.fullmatch(url := url.strip()):
             raise ValueError("it must begin with https://, unless the provider is on loopback")
         return url and url.removesuffix("/.well-known/openid-configuration").rstrip("/")
@@ -111,7 +111,7 @@ class Settings(BaseSettings):
 
 
 def load_settings(**overrides: Any) -> Settings:
-    """The environment's settings, under those of `overrides` that are not `None`."""
+    """Load the settings from the environment. Any `overrides` that are not `None` win."""
     retired = [
         MESSAGES.problem("setting_retired", name=name, new=_replacement(name))
         if name.startswith(_RETIRED_PREFIX)

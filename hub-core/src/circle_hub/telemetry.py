@@ -25,7 +25,7 @@ _TRACER = trace.get_tracer(_NAME)
 class Observed:
     span: trace.Span
     error: str | None = None
-    """A code."""
+    """The error's code."""
 
     @property
     def trace_id(self) -> str | None:
@@ -44,7 +44,7 @@ class Work:
 
     @contextmanager
     def observed(self, subject: str, traceparent: str | None = None) -> Iterator[Observed]:
-        """`subject` is one of a few names that the Hub knows, and never a caller's own word."""
+        """Trace a piece of work. `subject` must be a fixed name, never a caller's text."""
         carrier = {"traceparent": traceparent or ""}
         attributes, started = {f"circle_hub.{self._name}": subject}, time.perf_counter()
         with _TRACER.start_as_current_span(

@@ -18,7 +18,7 @@ NEED_A_HUB = (
     "knowledge diff",
     "knowledge search",
 )
-"""They only read, and have nothing to say where there is no Hub."""
+"""Read-only commands that fail if there is no Hub yet."""
 
 ABOUT_THE_INSTALLATION = (
     "pack list",
@@ -28,10 +28,10 @@ ABOUT_THE_INSTALLATION = (
     "rule show",
     "doctor",
 )
-"""They only read, and also tell of the installed packs where there is no Hub yet."""
+"""Read-only commands that describe the installed packs, and so work with no Hub yet."""
 
 SERVERS = ("serve", "stdio", "service", "connect")
-"""They start a Hub that answers others, or write down how to."""
+"""Commands that start a server, or print the configuration for one."""
 
 COMMANDS = {
     "demo": ("cases.demo:demo", "Play a whole review with scripted agents."),
@@ -50,9 +50,9 @@ COMMANDS = {
     "rule": ("cases.rule:app", "List and explain the rules by which code finds faults."),
     "knowledge": ("admin.knowledge:app", "Import, sync, list, resolve, diff and search builds."),
     "pack": ("admin.pack:app", "Install, upgrade, pin and write packs."),
-    "ruling": ("admin.ruling:app", "Rule a judgment's value acceptable."),
+    "ruling": ("admin.ruling:app", "Approve a value for a task's judgment."),
     "eval": ("cases.evaluating:app", "Plant known faults, and score models on them."),
-    "gate": ("cases.gate:gate", "Pass only if cases are verified, and no grave finding is open."),
+    "gate": ("cases.gate:gate", "Pass only if cases are verified, and no severe finding is open."),
     "console": ("admin.console:console", "Print a one-time sign-in link."),
     "resource": ("admin.resources:app", "Connect and test the business systems."),
     "bed": ("admin.beds:app", "Add, test, list and free the devices that tasks execute on."),

@@ -61,14 +61,14 @@ class Shell:
 
     @cached_property
     def settings(self) -> Settings:
-        """A server's answers keep their language, whatever the locale of who starts it."""
+        """Load the settings. A server ignores the locale of the shell that starts it."""
         is_set = self._options.get("lang") or os.environ.get("CIRCLE_HUB_LANG")
         of_locale = {} if is_set or self._command in SERVERS else {"lang": self.language}
         return load_settings(**self._options | of_locale)
 
     @cached_property
     def language(self) -> Language:
-        """Known even when the settings are wrong, to say so in."""
+        """The output language. It needs no settings, so that it can be used to report bad ones."""
         named = (self._options.get("lang"), *map(os.environ.get, _LANGUAGE_VARIABLES))
         wanted = next(filter(None, named), "").strip().lower()
         return Language.EN if re.match(r"en\b|en_", wanted) else Language.ZH
@@ -85,7 +85,7 @@ class Shell:
         return RemoteHub.at(self.settings.url, token, self.language)
 
     def ask(self, operation: "Operation") -> Any:
-        """Of the Hub that `CIRCLE_HUB_URL` names, or else of this machine's."""
+        """Run an operation on the Hub that `CIRCLE_HUB_URL` names, or else on the local one."""
         if self.remote:
             return self.remote.ask(operation)
         return self.hub.operations.perform(self.caller, operation)
@@ -100,7 +100,7 @@ class Shell:
 
     @cached_property
     def hub(self) -> "Hub":
-        """A command that only reads creates nothing, so a mistyped --data is not an empty Hub."""
+        """Open the Hub. Read-only commands never create one, so a mistyped --data is an error."""
         from ..packs import Packs
         from ..records import holds_a_hub
 
@@ -132,12 +132,12 @@ class Shell:
         self.write(MESSAGES.say(self.language, key, **values))
 
     def write(self, text: str, *, error: bool = False) -> None:
-        """A document's text must not drive the terminal."""
+        """Print text without control characters, so that a document can't control the terminal."""
         shown = _CONTROL.sub("\ufffd", text).encode(errors="replace").decode()
         typer.echo(shown, err=error)
 
     def json(self, value: object) -> None:
-        """Compact for a program: an agent that calls from the shell pays for every character."""
+        """Print JSON. It is compact when piped, since every character uses an agent's context."""
         layout: Any = {"indent": 2} if sys.stdout.isatty() else {"separators": (",", ":")}
         text = json.dumps(value, ensure_ascii=False, **layout)
         if sys.stdout.isatty():
@@ -152,7 +152,7 @@ class Shell:
             self.say(key, **(value | values))
 
     def remark(self, *texts: Text) -> None:
-        """What else a change did. Beside JSON it goes to standard error."""
+        """Print a change's side effects. With --json they go to standard error."""
         for text in texts:
             self.write(text.to(self.language), error=self.as_json)
 
@@ -225,7 +225,7 @@ class Shell:
             yield
 
     def errors(self, errors: Any) -> None:
-        """Errors in their JSON form, for a person."""
+        """Print errors, given in their JSON form, for a person to read."""
         for error in errors:
             self.write(f"{error['code']}: {error['message']}\n  → {error['fix']}", error=True)
 
@@ -267,7 +267,8 @@ def _log_to(settings: Settings) -> None:
     handler = _DataLog(settings.data / "logs" / "hub.log", encoding="utf-8", delay=True)
     handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
     logging.getLogger().addHandler(handler)
-    logging.raiseExceptions = False  # Or a full disk prints a traceback for each line not logged.
+    # Otherwise a full disk prints a traceback for each line that can't be logged.
+    logging.raiseExceptions = False
 
 
 def _cell(value: object) -> str:

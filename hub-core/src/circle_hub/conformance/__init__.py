@@ -1,4 +1,4 @@
-"""`pack check`: what a pack says of itself, and whether its checks can pass and can fail."""
+"""`pack check`: validating a pack's manifest, and testing that its checks can pass and fail."""
 
 import tempfile
 from collections.abc import Iterator, Sequence

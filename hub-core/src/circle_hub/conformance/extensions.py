@@ -67,7 +67,7 @@ class _Player:
     offer: Offer
 
     def read(self, name: str, text: str, example: RuleExample | None = None) -> Projection:
-        """Raises the fault if the file can't be read, or is not read twice alike."""
+        """Read an example twice. Raise if it can't be read, or if the two readings differ."""
         reader, data = self.hub.reader, text.encode()
         if beside := example and example.beside:
             files = [(name, data), *((each, said.encode()) for each, said in beside.items())]

@@ -75,7 +75,7 @@ def _faults_of_run(hub: Hub, pack: PackVersion, example: Example, number: int) -
 
 
 def _newcomer(hub: Hub) -> Caller:
-    """A user with no runs, since a review takes over the verified findings of its user's others."""
+    """A fresh user, since a review would inherit verified findings from the user's other runs."""
     with hub.store.write() as connection:
         user = hub.accounts.add(connection, f"example-{secrets.token_hex(6)}", admin=True)
     return hub.local_caller(user.name)
@@ -110,7 +110,7 @@ def _play(hub: Hub, caller: Caller, pack: PackVersion, example: Example) -> _Pla
         answer: Any = _step(hub, run, acting, step, refs)
         request = RunRequest(task="", target=answer["result"])
     rows = [each for each in answer["requirements"] if each["id"] == example.requirement]
-    # A transcript has times in it, and so no two have one reference.
+    # A transcript contains timestamps, so its reference differs from run to run.
     made = [each.source.ref for each in hub.runs.again(run).revision.made]
     facts = hub.runs.again(run).facts
     violations = [

@@ -1,4 +1,4 @@
-"""A product and a bed for a workflow's example, which brings the answers that it needs."""
+"""A fake product and bed that give the answers which a workflow's example supplies."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -112,7 +112,7 @@ class _Device:
         return Identity()
 
     def require_identity(self, *_: object) -> None:
-        """There is no other device."""
+        """Do nothing: a fake device is always the right one."""
 
     def encode(self, line: str) -> bytes:
         return line.encode()
@@ -122,4 +122,4 @@ class _Device:
         return DeviceOutput(next(outputs) if outputs else Output(text="", is_error=True))
 
     def close(self) -> None:
-        """Nothing was opened."""
+        """Do nothing: no connection was opened."""

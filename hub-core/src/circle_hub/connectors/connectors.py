@@ -1,4 +1,4 @@
-"""From an external id to its document, by a conversation with the resource's pack."""
+"""Fetching the document for an external id, through requests that the resource's pack plans."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
@@ -56,14 +56,14 @@ class Fetched:
 
 
 class Health(Shape):
-    """How the latest read went. A document that is missing says nothing of the resource."""
+    """How the latest read went. A missing document does not count against the resource."""
 
     since: str | None = None
     problems: tuple[Problem, ...] = ()
 
 
 class Connectors:
-    """Its errors name the true cause, and are for admins only."""
+    """Reads the business systems. Its errors give the real cause, and are for admins only."""
 
     def __init__(self, store: Store, packs: Packs) -> None:
         self._store = store
@@ -141,7 +141,7 @@ class Connectors:
         return Health() if is_resumed else health
 
     def forget_health(self, connection: Connection, name: str) -> None:
-        """Also of those that borrow its login."""
+        """Reset the health of a resource, and of those that borrow its login."""
         borrowers = self.resources.borrowers(name)
         for each in (name, *(borrower.name for borrower in borrowers)):
             pointers.put(connection, _health(each), None)
@@ -151,7 +151,7 @@ class Connectors:
             self._wire.close()
 
     def _login_owner(self, resource: Resource) -> Configured:
-        """Raises what is wrong with its settings or its secret as they are now."""
+        """The resource whose login is used. Raises if its settings or secret are wrong."""
         to = self.resources.configured(resource)
         owner = self.resources.lender(to)
         if to.system.login and owner.resource.secret:
@@ -160,7 +160,7 @@ class Connectors:
 
     @contextmanager
     def _watching(self, name: str, wanted: str) -> Iterator[None]:
-        """Notes what a read says of its resource's health."""
+        """Update the resource's health from the outcome of the read in this block."""
         try:
             yield
         except RecoverableError as error:
@@ -173,7 +173,7 @@ class Connectors:
     def _converse(
         self, to: Configured, hook: str, shape: type[StepT], wanted: object
     ) -> tuple[StepT, tuple[Reply, ...], Callable[[Read], Reply]]:
-        """The step that asks for no more, the replies that led to it, and the way to send."""
+        """Run the pack's requests. Return its last step, the replies, and the send function."""
         replies: dict[str, Reply] = {}
         send, limits, count = self._sender(to), self._store.settings.limit, 0
         for _ in range(_MOST_ROUNDS):
@@ -222,7 +222,8 @@ class Connectors:
             try:
                 self._login_owner(self.resources.named(name))
             except RecoverableError:
-                return  # `health` sees this by itself, and a note would outlast the mending.
+                # `health` detects this itself, and a stored problem would remain after the fix.
+                return
         with self._store.read() as connection:
             before = pointers.get(connection, _health(name))
         if before is None or Health.model_validate(before).problems != problems:

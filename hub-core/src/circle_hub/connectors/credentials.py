@@ -1,4 +1,4 @@
-"""A password on its way to a server, and the one request that tries it."""
+"""A resource's credential, and the one request that logs in with it."""
 
 import hashlib
 from base64 import b64encode
@@ -32,7 +32,7 @@ class Credential:
 
     @property
     def binding(self) -> list[str]:
-        """A token is good only while none of this changes."""
+        """The values that a token is bound to. It is invalid once any of them changes."""
         owner = self.owner
         user = owner.settings.get("username", "")
         return ["token", owner.name, str(owner.base), user, self.version, self.transform.value]
@@ -57,7 +57,7 @@ class Credential:
         return {"Authorization": prefix + token}
 
     def log_in(self, wire: Wire) -> tuple[str, int | None]:
-        """The token, and its end in epoch seconds. No redirect is followed, nothing is retried."""
+        """Return a token and its expiry in epoch seconds, with no redirects or retries."""
         owner, login = self.owner, self.login
         if login.form == "bearer":
             if not _fits_a_header(self.sent):

@@ -41,7 +41,7 @@ class Directory:
         return None if is_hidden else real
 
     def _bytes(self, path: Path) -> bytes:
-        # Not blocking, or a named pipe would hold the call for ever.
+        # Non-blocking, or a named pipe would hang the call.
         handle = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
         try:
             data = os.read(handle, min(os.fstat(handle).st_size, self.settings.limit.file + 1))

@@ -1,4 +1,4 @@
-"""One login for all who wait for it, in any process; and none after one has failed."""
+"""Logins shared by all processes: one attempt at a time, and no retry after a failure."""
 
 import time
 
@@ -20,13 +20,13 @@ _GRACE_SECONDS = 10
 
 class _State(Shape):
     secret: str = ""
-    """The name and version that the rest is about. A new one starts afresh."""
+    """The secret's name and version that this state is for. A new version resets the state."""
     token: str | None = None
-    """Sealed by the vault."""
+    """Encrypted by the vault."""
     expires: int | None = None
     trying_until: float | None = None
     guessed_at: float | None = None
-    """When a refusal was last taken for expiry."""
+    """When a refused request was last assumed to mean that the token had expired."""
     stop: Problem | None = None
 
 
@@ -52,9 +52,9 @@ class Logins:
     def token(
         self, credential: Credential, refused: str | None = None, *, is_guess: bool = False
     ) -> tuple[str, bool]:
-        """The token, and whether it was made during this call.
+        """Return the token, and whether it was issued during this call.
 
-        With `refused`, another one; but the same, if expiry was guessed a short while ago.
+        With `refused`, get a new one, unless expiry was already assumed a short while ago.
         """
         name, has_waited = credential.owner.name, False
         while True:
@@ -63,7 +63,8 @@ class Logins:
             if state.stop:
                 raise _stopped(name, state.stop)
             if state.trying_until is not None:
-                if now > state.trying_until:  # Its process died, and the answer with it.
+                # The process that was logging in died, so the result is unknown.
+                if now > state.trying_until:
                     stop = MESSAGES.problem("login_interrupted", name=name)
                     self._swap(name, stored, _State(secret=state.secret, stop=stop))
                 has_waited = True
@@ -106,7 +107,7 @@ class Logins:
         except RecoverableError as error:
             self._swap(name, held, _State(secret=trying.secret, stop=error.problems[0]))
             raise _stopped(name, error.problems[0]) from None
-        # An end in the past means that the clocks disagree: every read would log in.
+        # An expiry in the past means clock skew. Using it would make every read log in.
         is_ahead = expires is not None and expires > self._store.clock().timestamp()
         done = _State(
             secret=trying.secret,

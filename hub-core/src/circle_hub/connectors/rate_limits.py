@@ -23,7 +23,7 @@ class Pause:
     seconds: float | None
     """`None` where the system does not say how long."""
     is_refusal: bool
-    """False where this request was served, and was the last that is allowed."""
+    """False if this request was served but used up the quota."""
 
 
 def pause_asked(status: int, headers: Mapping[str, str], body: bytes) -> Pause | None:
@@ -62,7 +62,7 @@ class _State(Shape):
     account: str = ""
     until: float = 0
     refusals: int = 0
-    """In a row. Each doubles a pause whose length is not given."""
+    """Consecutive refusals. Each doubles the pause when the system gives no length."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class RateLimit:
     store: Store
     name: str
     account: str
-    """The address and the secret's version. Another one has a limit of its own."""
+    """The address and the secret's version. Each account has its own limit."""
 
     def wait(self) -> None:
         """Sleeps through a short pause, and raises during a long one."""

@@ -22,7 +22,7 @@ _PASSWORD, _TOKEN = "password", "token"
 
 
 class _Token(Setting):
-    """Names a secret, as a password does. A pack's own setting of that name does not."""
+    """A core setting that names a secret, unlike a pack's own setting of the same name."""
 
 
 class Resource(Shape):
@@ -123,7 +123,7 @@ class Resources:
         pointers.put(connection, f"resource/{name}", resource and resource.model_dump())
 
     def borrowers(self, name: str) -> list[Resource]:
-        """Those that use this one's login."""
+        """The resources that use this resource's login."""
         variables = {f"${{var:{key}}}": value for key, value in self.variables().items()}
         lenders = ((each, each.settings.get("login_from", "")) for each in self.all())
         return [each for each, lender in lenders if variables.get(lender, lender) == name]
@@ -140,7 +140,7 @@ class Resources:
         return pack.manifest.system if pack else None
 
     def configured(self, resource: Resource) -> Configured:
-        """One error lists all that is wrong with the settings, and repeats no value."""
+        """Validate the settings. One error lists every problem, without echoing any value."""
         pack = self._packs.named(resource.pack)
         if pack is None or pack.manifest.system is None:
             known = ", ".join(each.name for each in self._packs.active() if each.manifest.system)
@@ -177,7 +177,7 @@ def _is_credential(setting: Setting) -> bool:
 
 
 def value_of(resource: Resource, setting: Setting, variables: Mapping[str, str]) -> str | Problem:
-    """With its default or variable filled in, or what is wrong with it."""
+    """A setting's value with its default or variable filled in, or else its problem."""
     key, value = setting.name, resource.settings.get(setting.name) or setting.default
     if value is None:
         return MESSAGES.problem("resource_setting_missing", key=key, title=setting.title)

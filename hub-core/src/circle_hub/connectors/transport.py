@@ -1,4 +1,4 @@
-"""A pack's request on its way: the allow-list, the token, retries and redirects."""
+"""Sending a pack's request: the allow-list, the token, retries and redirects."""
 
 from dataclasses import dataclass
 
@@ -120,6 +120,6 @@ class Transport:
 
 
 def _may_pass(error: BaseException) -> bool:
-    """A timeout, a 5xx answer or a rate limit. A host that can't be reached is reported at once."""
+    """Whether to retry: after a timeout, a 5xx or a rate limit, but not an unreachable host."""
     is_unanswered = isinstance(error, HubError) and error.code == Code.RESOURCE_UNREACHABLE
     return is_unanswered and not isinstance(error, UntriedError | PausedError)

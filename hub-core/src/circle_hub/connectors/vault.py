@@ -20,7 +20,7 @@ _KEY = 32
 
 
 class Secret(Shape):
-    """The latest version. An earlier one is of no use, and is not kept."""
+    """A secret's latest version. Earlier versions are not kept."""
 
     name: str
     version: int
@@ -34,7 +34,7 @@ class Secret(Shape):
         return ["secret", self.name, self.version, self.consumers]
 
     def named_with(self, *more: str) -> str:
-        """For `--for`, which cuts off whoever it leaves out."""
+        """The consumers to pass to `--for`, which revokes access for any that it leaves out."""
         return " ".join(dict.fromkeys([*self.consumers, *more]))
 
 
@@ -86,7 +86,7 @@ class Vault:
         return base64.b64encode(nonce + sealed).decode()
 
     def unseal(self, sealed: str, binding: object) -> str | None:
-        """`None` under another key or binding."""
+        """Decrypt a value. `None` if it was encrypted under another key or binding."""
         if not self.key_path.exists():  # A new key would hide that the old one is missing.
             return None
         data = base64.b64decode(sealed)

@@ -31,7 +31,7 @@ class HttpAnswer:
     pause: Pause | None
 
     def without(self, secrets: Iterable[str]) -> Self:
-        """A server may echo what it was sent, as it is or as JSON, HTML or a URL spell it."""
+        """Mask the secrets, which a server may echo as they are or JSON-, HTML- or URL-escaped."""
         spellings = {spelling for secret in secrets if secret for spelling in _spellings(secret)}
         body, headers = self.body, [self.location, self.media_type, self.next_page]
         for each in sorted(spellings, key=len, reverse=True):
@@ -77,7 +77,7 @@ class HttpAnswer:
 
 
 class UntriedError(RecoverableError):
-    """The request never got as far as the check of a password."""
+    """The request failed before the server could check the password."""
 
 
 class Wire:
@@ -110,7 +110,7 @@ class Wire:
             problem = MESSAGES.problem("host_unreachable", url=url, cause=error)
             raise UntriedError(problem) from None
         except (httpx2.RequestError, httpx2.InvalidURL) as error:
-            # Only its kind: the text of a protocol error repeats what the server sent.
+            # Report only the error's type: a protocol error's text repeats what the server sent.
             cause = type(error).__name__
             raise MESSAGES.error("no_reply", url=url, cause=cause, seconds=seconds) from None
         media_type, location = (response.headers.get(n, "") for n in ("content-type", "location"))

@@ -1,4 +1,4 @@
-"""The console: a door for browsers. Every rule is the service's."""
+"""The console: the entry point for browsers. It has no rules of its own."""
 
 from .routes import console_routes
 

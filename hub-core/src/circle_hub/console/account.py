@@ -39,7 +39,7 @@ def make_token(visit: Visit) -> Response:
     assert visit.session is not None
     caller = visit.caller
     try:
-        if visit.session.token_expires:  # Or it could make itself last for ever.
+        if visit.session.token_expires:  # Otherwise an expiring token could create a permanent one.
             raise MESSAGES.error("token_from_token")
         visit.hub.sessions.spend_form(caller.user, visit.sent("once"))
         made = visit.hub.people.create_token(

@@ -28,7 +28,7 @@ def for_browser(said: Text | str, language: Language) -> str:
 
 @cache
 def _replacements(language: Language) -> list[tuple[list[str], re.Pattern[str], str]]:
-    """The most exact comes first."""
+    """The replacements for a language, the most specific first."""
     found = []
     for key, instead in MESSAGES.entries.items():
         if key.startswith(_PREFIX):

@@ -41,7 +41,7 @@ def check(visit: Visit) -> Response:
         return form(visit, error)
     subject = reading.Subject(task, target, saved | typed, visit.sent("build"), visit.sent("after"))
     request = subject.request()
-    if subject.after and not subject.settings:  # It has those of the round before.
+    if subject.after and not subject.settings:  # It inherits the settings of the previous round.
         request = request.model_copy(update={"parameters": None})
     try:
         run = hub.starter.start(caller, request)

@@ -12,5 +12,5 @@ def text_pairs(text: str) -> dict[str, str]:
 
 
 def json_pairs(text: str) -> JsonObject:
-    """Read as `--set` reads them."""
+    """Parse `KEY=VALUE` lines as `--set` does."""
     return values_of(text_pairs(text))

@@ -1,4 +1,4 @@
-"""Working through a run's findings. The filter and the place travel in the address."""
+"""The pages for working through a run's findings. The filter and position are in the URL."""
 
 from dataclasses import asdict, dataclass, fields
 from urllib.parse import quote, urlencode
@@ -37,7 +37,7 @@ _ACTIONS = {
 
 @dataclass(frozen=True, slots=True)
 class FindingLinks:
-    """Of a run's findings, under one filter."""
+    """Builds links to a run's findings that keep the current filter."""
 
     run: str
     wanted: FindingFilter
@@ -111,7 +111,7 @@ def decide_many(visit: Visit) -> Response:
 
 
 def _decided(visit: Visit, keys: list[str]) -> tuple[FindingLinks, ListPosition]:
-    """With the place of the last of them, from which a person goes on."""
+    """Record the decision. Return the links, and the list position of the last finding."""
     if not keys or visit.sent("action") not in _ACTIONS:
         raise MESSAGES.error("findings_not_chosen")
     action, reason = _ACTIONS[visit.sent("action")], visit.sent("reason")

@@ -18,7 +18,7 @@ _FIRST_ITEMS = 5
 
 @dataclass(frozen=True, slots=True)
 class Subject:
-    """What the page is about. It travels in the address, so that Back and reload work."""
+    """What the page is about. It is kept in the URL, so that Back and reload work."""
 
     task: str
     target: str
@@ -112,7 +112,7 @@ def _subject(field: Callable[[str], str]) -> Subject:
 
 
 def _chosen(visit: Visit, choices: ReadingChoices, before: JsonObject) -> JsonObject:
-    """A list that is left on its first entry sets nothing."""
+    """The reading that the form chose. A drop-down left on its first entry sets nothing."""
     columns = {name: said for name in choices.fields if (said := visit.sent(f"column.{name}"))}
     chosen: JsonObject = {
         choices.rule: visit.sent("rule") or None,

@@ -1,4 +1,4 @@
-"""What every console request passes: its session, the form's CSRF value, and a strict policy."""
+"""What applies to every console request: the session, the CSRF check and security headers."""
 
 import logging
 import secrets
@@ -60,7 +60,8 @@ class Router:
             except HubError as error:
                 if error.reason:
                     log.warning("%s %s was refused: %s", method, path, error.reason)
-                is_absent = error.code == Code.SOURCE_UNAVAILABLE  # Its own fix is an agent's.
+                # This error's own fix is written for agents.
+                is_absent = error.code == Code.SOURCE_UNAVAILABLE
                 response = visit.page(
                     "problem", MESSAGES.error("page_unknown") if is_absent else error
                 )

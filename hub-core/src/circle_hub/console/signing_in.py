@@ -39,7 +39,7 @@ def by_token(visit: Visit) -> Response:
 
 
 def by_link(visit: Visit) -> Response:
-    if visit.request.method == "HEAD":  # Whatever only looks at a link must not spend it.
+    if visit.request.method == "HEAD":  # A link preview must not use up the link.
         return Response()
     wanted = _own_path(visit.asked("next"))
     try:

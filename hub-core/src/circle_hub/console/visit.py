@@ -66,7 +66,7 @@ class Visit:
         return MESSAGES.say(self.language, key, **values)
 
     def worded(self, said: Text | str) -> str:
-        """With no advice to run a shell command."""
+        """Reword a text for a browser, replacing any advice to run a shell command."""
         return for_browser(said, self.language)
 
     def varied(self, **changes: object) -> str:

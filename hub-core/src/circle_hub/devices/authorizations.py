@@ -1,4 +1,4 @@
-"""An admin's word that one user may send some classes of commands to one bed."""
+"""An admin's permission for one user to send some classes of commands to one bed."""
 
 from datetime import datetime
 
@@ -12,13 +12,13 @@ _SCHEMA = "execution@1"
 
 
 class Authorization(Shape):
-    """A record. The latest for a user and a bed replaces the earlier; with no class it revokes."""
+    """A record that replaces the user's earlier one for the bed. With no classes, it revokes."""
 
     user: str
     """The user's id."""
     bed: str
     origin: str
-    """It lapses when the bed is pointed at another address."""
+    """The bed's address. The authorization lapses if that changes."""
     classes: tuple[str, ...]
     until: str | None = None
     by: str

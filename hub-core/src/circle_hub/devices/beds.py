@@ -32,7 +32,7 @@ class Bed(Resource):
     build: str
     """What the device is expected to run."""
     classes: tuple[str, ...]
-    """Of the commands that may ever be sent to it."""
+    """The classes of commands that may ever be sent to it."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Wiring:
 
 
 def settings_of_executor(executor: Executor) -> tuple[Setting, ...]:
-    """The core's own; an executor's setting of the same name gives one its default."""
+    """The core's settings for an executor, which may override their defaults by name."""
     defaults = {"host": None, "port": None, **_DEFAULTS[executor.transport]}
     defaults |= {"identity": "", "timeout": "30", "separators": ""}
     own = {
@@ -112,14 +112,14 @@ class Beds:
         raise MESSAGES.error("executor_unknown", name=ascii(name[:80]), known=known)
 
     def origin(self, bed: Bed, variables: Mapping[str, str] | None = None) -> str | None:
-        """`None` while a setting is wrong."""
+        """The bed's address, or `None` if a setting is invalid."""
         try:
             return self.wiring(bed, variables).origin
         except RecoverableError:
             return None
 
     def wiring(self, bed: Bed, variables: Mapping[str, str] | None = None) -> Wiring:
-        """One error lists all that is wrong with the settings, and repeats no value."""
+        """Validate the settings. One error lists every problem, without echoing any value."""
         pack, executor = self.executor(bed.executor, bed.pack)
         declared = {each.name: each for each in settings_of_executor(executor)}
         variables = self._resources.variables() if variables is None else variables

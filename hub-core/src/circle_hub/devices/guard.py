@@ -1,4 +1,4 @@
-"""Whether one line may be sent to a bed. Nothing here reads or writes."""
+"""Deciding whether a line may be sent to a bed, with no I/O."""
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -19,7 +19,7 @@ def with_settings(
     known, moved = [each.id for each in classes], dict[str, str]()
     for key, value in settings.items():
         if key.lower().startswith(_SETTING):
-            # Its commands would leave their class, and fall to one that takes any word.
+            # Refuse an unknown class: its commands would fall through to a catch-all class.
             if (target := key.lower().removeprefix(_SETTING)) not in known:
                 raise MESSAGES.error("class_setting_unknown", key=key, known=", ".join(known))
             names = filter(None, map(str.split, _COMMAS.split(value.lower())))

@@ -44,7 +44,7 @@ class BedSetup:
 
     @property
     def device(self) -> tuple[str, str, str]:
-        """With any of these changed, the bed stands for another device."""
+        """The device's identity. If any part changes, the bed counts as another device."""
         return self.origin, self.identity, self.bed.build
 
 
@@ -102,7 +102,7 @@ class Lab:
         return digest
 
     def authorized(self, bed: str) -> list[str]:
-        """The names of the users whose authorization is neither revoked nor over."""
+        """The names of the users whose authorization is neither revoked nor expired."""
         found = (given for _, given in authorizations.latest(self.store, bed).values())
         standing = (each for each in found if each.stands(each.origin, self.store.clock()))
         return sorted(self.accounts.with_id(each.user).name for each in standing)
@@ -114,12 +114,12 @@ class Lab:
                 authorizations.record(self.store, connection, revoked, Provenance(user=by.id))
 
     def require_set_up(self, bed: Bed) -> None:
-        """Raises what is wrong with its product, settings or secret. The device is not asked."""
+        """Raise if the bed's product, settings or secret are wrong. The device is not contacted."""
         self.device(bed.product)
         self._password(bed, self.beds.wiring(bed).origin)
 
     def refusal(self, bed: Bed) -> Text | None:
-        """Why its login is not tried, while that is the same which the device refused."""
+        """Why no login is tried, if the device has already refused these credentials."""
         with self.store.read() as connection:
             refused = pointers.get(connection, _REFUSED + bed.name)
         if refused and self.beds.origin(bed) and refused == self._login(bed, self.beds.wiring(bed)):

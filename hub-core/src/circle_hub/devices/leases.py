@@ -15,14 +15,14 @@ _PREFIX = "lease/"
 class Lease(Shape):
     lineage: str | None = None
     run: str | None = None
-    """While it executes."""
+    """The run that is executing on the bed, if any."""
     user: str | None = None
     until: str = ""
     is_dirty: bool = False
     """Something may have been changed, and its cleanup has not finished."""
     is_cancelled: bool = False
     done: int = 0
-    """Attempts that are over."""
+    """The number of finished attempts."""
     block: Text | None = None
     problem: Text | None = None
     """Why the latest execution ended early, for admins."""
@@ -34,7 +34,7 @@ class Lease(Shape):
         return run is not None and self.run == run and self.is_held(now)
 
     def blocked_by(self, now: datetime) -> Text | None:
-        """An execution that ended with no word leaves the device in a state that nobody knows."""
+        """Why the bed is blocked. An abandoned execution leaves the device in an unknown state."""
         return self.block or (None if self.is_held(now) else self.left_behind)
 
     @property

@@ -11,7 +11,7 @@ LONGEST_REPLY = MIB
 
 
 class DeviceError(Exception):
-    """The connection is of no more use. `detail` may name hosts and keys, and is for admins."""
+    """The connection is unusable. `detail` may name hosts and keys, and is for admins only."""
 
     def __init__(self, reason: Reason, key: str, /, **values: object) -> None:
         super().__init__(reason.value)
@@ -23,15 +23,15 @@ class DeviceError(Exception):
 class DeviceOutput:
     output: Output
     is_masked: bool = False
-    """The bed's password stood in it."""
+    """Whether the bed's password appeared in it and was masked."""
 
 
 class Link(Protocol):
     prompt: str
-    """The latest; empty where a device has none."""
+    """The latest prompt, or empty if the device has none."""
 
     def encode(self, line: str) -> bytes:
-        """Apart from sending, so that a line which can't be encoded is known to be unsent."""
+        """Encode a line. This is separate from sending, so a failure means it was not sent."""
 
     def exchange(self, data: bytes) -> DeviceOutput: ...
 

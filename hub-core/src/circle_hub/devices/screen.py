@@ -1,4 +1,4 @@
-"""What a terminal would show of a device's output. Nothing here reads or writes."""
+"""Rendering a device's output as a terminal would show it, with no I/O."""
 
 import re
 from contextlib import suppress

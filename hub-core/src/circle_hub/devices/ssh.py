@@ -19,14 +19,14 @@ from .screen import COLUMNS, shown_lines
 
 _HOST_NAME = re.compile(r"\W*[\w.-]*")
 _QUIET_SECONDS = 1.0
-"""A line that looks like another prompt counts as one only if nothing follows for so long."""
+"""An unfamiliar prompt is accepted only after this much silence."""
 
-# It logs a traceback for each connection that a device drops.
+# Paramiko logs a traceback for each connection that a device drops.
 logging.getLogger("paramiko").setLevel(logging.CRITICAL)
 
 
 class _Pinned(paramiko.MissingHostKeyPolicy):
-    """Asked before the password is sent. No file of known hosts is read."""
+    """Checks the pinned host key before the password is sent. `known_hosts` is not read."""
 
     def __init__(self, pinned: str) -> None:
         self._pinned = fingerprints(pinned)
@@ -69,7 +69,7 @@ class SshLink:
 
     def exchange(self, data: bytes) -> DeviceOutput:
         try:
-            while self._channel.recv_ready():  # Such as a log message: it is no part of the reply.
+            while self._channel.recv_ready():  # Discard earlier output, such as a log message.
                 self._channel.recv(LONGEST_REPLY)
             self._channel.sendall(data)
             received = self._until_prompt()

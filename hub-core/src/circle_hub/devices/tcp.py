@@ -45,7 +45,7 @@ class TcpLink:
                 if not (chunk := self._socket.recv(LONGEST_REPLY)):
                     raise DeviceError(Reason.NO_REPLY, "bed_hung_up")
                 received += chunk
-                # Of the same length, since the protocol may count bytes.
+                # The mask has the same length, since the protocol may count bytes.
                 shown = received.replace(self._password, b"*" * len(self._password))
                 if not self._ends_in_part_of_the_password(shown) and (
                     output := self._decode(shown)
@@ -82,5 +82,5 @@ class TcpLink:
         return self._packs.call(self._wiring.pack, "hub_decode", Output, arguments)
 
     def _ends_in_part_of_the_password(self, data: bytes) -> bool:
-        """The pack is not shown a half that can't be masked yet."""
+        """Whether the data ends in a partial password, which can't be masked yet."""
         return any(data.endswith(self._password[:end]) for end in range(3, len(self._password)))

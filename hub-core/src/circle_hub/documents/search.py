@@ -17,7 +17,7 @@ from . import fulltext
 _MOST_TERMS = 64
 _TERMS_OF_A_ROW = 8_000
 _REREAD = 60
-"""So many of the best are read again, to put those that hold the very phrase first."""
+"""This many top hits are reread, to rank those with the exact phrase first."""
 _SHOWN = 1_600
 
 
@@ -65,7 +65,7 @@ class Search:
         return _ranked(hits, query)
 
     def index(self, documents: Sequence[DocumentHandle]) -> None:
-        """Index those that are not yet. A document is indexed once, whoever holds it."""
+        """Index the documents that are not indexed yet. All users share a document's index."""
         done = tables.indexed_documents.c.document
         with self._store.read() as connection:
             keys = [handle.key for handle in documents]

@@ -13,7 +13,7 @@ from ..references import Content, DocumentHandle
 
 _UNREAD_PAGES = re.compile(rb'"unread_pages":\[\d')
 _KEPT_OPEN = 48 * MIB
-"""Of documents as JSON; open, they take about five times that."""
+"""Cache size, counted as JSON. Open documents take about five times as much memory."""
 
 
 class Documents:
@@ -45,7 +45,7 @@ class Documents:
     def parse_extended(
         self, digest: str, name: str, pack: PackVersion, extensions: Sequence[PackVersion]
     ) -> DocumentHandle:
-        """By the first of the extensions whose format reads it, else as `parse` does."""
+        """Parse with the first extension whose format reads the file, or else as `parse` does."""
         for each in extensions:
             if parsed := self._packs.parse_as(each, name, self._store.objects.get(digest)):
                 return self.handle(digest, name, self.keep(parsed))
@@ -59,7 +59,7 @@ class Documents:
         return key
 
     def has_unread_pages(self, key: str) -> bool:
-        """Told from its JSON, since a folder of thousands of files is slow to open."""
+        """Search the stored JSON, since opening a folder of thousands of files is slow."""
         return _UNREAD_PAGES.search(self._store.objects.get(key)) is not None
 
     def handle(self, digest: str, name: str, key: str) -> DocumentHandle:

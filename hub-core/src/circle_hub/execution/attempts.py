@@ -8,7 +8,7 @@ from .journal import Sending
 
 
 def attempts_over(script: Script, times: int, sent: Sequence[Sending]) -> int:
-    """Counted from the records, as the performer counts while it runs."""
+    """Count the finished attempts from the records, as the performer does while running."""
     attempts: dict[tuple[str, int], dict[int | None, State]] = {}
     for each in sent:
         states = attempts.setdefault((each.intent.item, each.intent.attempt), {})
@@ -21,7 +21,7 @@ def attempts_over(script: Script, times: int, sent: Sequence[Sending]) -> int:
 
 
 def _is_over(routine: Routine, states: Mapping[int | None, State]) -> bool:
-    """Its steps all passed or one failed, and its cleanup passed."""
+    """Whether an attempt finished: all steps passed or one failed, and its cleanup passed."""
     steps, cleanup = list[State | None](), list[State | None]()
     for number, line in enumerate(routine.lines):
         (cleanup if line.phase is Phase.CLEANUP else steps).append(states.get(number))

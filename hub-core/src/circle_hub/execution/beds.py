@@ -30,7 +30,7 @@ class BedList:
         return [self.described(caller, bed) for bed in self.lab.beds.all()]
 
     def offered(self, caller: Caller) -> list[JsonObject]:
-        """The beds as an agent sees them: with no address, and with its own authorization alone."""
+        """The beds as an agent sees them: no addresses, and only the caller's authorization."""
         found: list[JsonObject] = []
         for bed in self.lab.beds.all():
             with suppress(RecoverableError):

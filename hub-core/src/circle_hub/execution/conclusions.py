@@ -63,7 +63,7 @@ class Conclusions:
         return leases.current(self.store, run.inputs.bed or "")
 
     def settled(self, run: Run) -> Run:
-        """The run, concluded first if it executes and its lease on the bed has ended."""
+        """Return the run, concluding it first if its lease on the bed ended while executing."""
         if not run.is_executing or self.lease_of(run).is_executing(run.id, self.store.clock()):
             return run
         if self.runs.again(run).is_executing:
@@ -71,7 +71,7 @@ class Conclusions:
         return self.runs.again(run)
 
     def conclude_abandoned(self, caller: Caller) -> None:
-        """The executions whose Hub died, and that nobody has looked at since."""
+        """Conclude the executions whose Hub died and that have not been viewed since."""
         executing = [name for name, task in self.packs.tasks().items() if task.repetition]
         for run in self.runs.find(caller.user, RunFilter(tasks=executing, unfinished=True)):
             self.settled(self.runs.open(run))
@@ -100,7 +100,8 @@ class Conclusions:
             made.append(self._keep(run, "footprint", title, footprint))
         try:
             decision = on_computed(run, self.pack_calls.check(run, None, execution))
-        except RecoverableError as error:  # Else it would stay open forever, its transcript unread.
+        # Otherwise the run would stay open forever, with no transcript.
+        except RecoverableError as error:
             decision = on_failure(run, error.problems)
         cancelled = (
             {"state": RunState.CANCELLED, "outcome": None} if end.reason is Reason.CANCELLED else {}

@@ -52,7 +52,7 @@ class Executions(Driver):
     background: Background
 
     def prepare(self, setup: Setup, asked: LockedBuild | None, earlier: RunInputs | None) -> Setup:
-        """The run gets the bed's build. Work done for another build moves only when asked to."""
+        """Use the bed's build. Work done for another build is moved only on request."""
         name = setup.parameters.get("bed") or (earlier and earlier.bed)
         if not isinstance(name, str):
             known = ", ".join(each.name for each in self.lab.beds.all()) or "-"
@@ -82,7 +82,7 @@ class Executions(Driver):
         return self.background.wait(run.id, wait if isinstance(wait, int | float) else 0)
 
     def progress(self, run: Run) -> tuple[int, int]:
-        """The attempts that are over, and all that are planned."""
+        """The number of finished attempts, and the number planned."""
         script, times = script_of(self.shapes, run), repetition_of(run).times
         total = len(script.routines) * times
         if run.is_executing:
@@ -168,7 +168,7 @@ class Executions(Driver):
             self.conclusions.conclude(run)
         except Exception:
             log.exception("The execution %s failed", run.id)
-            # The next look at the run concludes it. If this fails too, the lease expires.
+            # The run is concluded when it is next loaded. If this fails too, the lease expires.
             with suppress(HubError):
                 self.conclusions.give_up(run)
 

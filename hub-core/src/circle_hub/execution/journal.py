@@ -21,7 +21,7 @@ class Intent(Shape):
     item: str
     attempt: int
     number: int | None = None
-    """Its index in the routine. None for a probe, and for a change of mode."""
+    """The line's index in the routine. None for a probe or a change of mode."""
 
 
 class Effect(Shape):
@@ -47,7 +47,7 @@ class Sending:
     effect: Effect
     at: str
     ref: str
-    """Of its latest record."""
+    """The reference of its latest record."""
 
 
 def provenance_of(run: Run) -> Provenance:
@@ -78,7 +78,7 @@ def script_of(shapes: ShapeStore, run: RunSummary) -> Script:
 
 
 def repetition_of(run: RunSummary) -> Repetition:
-    """The requirement's, unless parameters say otherwise. With `times` alone, all must agree."""
+    """The task's repetition, unless parameters override it. With only `times`, all must agree."""
     declared = run.task.repetition or Repetition(times=1, agree=1)
     times, agree = run.inputs.parameters.get("times"), run.inputs.parameters.get("agree")
     return declared.model_copy(

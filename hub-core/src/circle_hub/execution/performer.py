@@ -23,7 +23,7 @@ class Performer:
         self._done = 0
 
     def perform(self) -> None:
-        """Records how it ended, unless the lease was lost."""
+        """Run the script, and record how it ended unless the lease was lost."""
         end = End()
         try:
             for routine in self._script.routines:
@@ -46,7 +46,7 @@ class Performer:
                 is_known = self._steps(routine)
             except LeaseLostError:
                 raise
-            except Exception:  # The Hub's own faults too: its storage may be back by now.
+            except Exception:  # Catch the Hub's own failures too: its storage may be back by now.
                 self._clean_up(routine)
                 raise
             self._clean_up(routine)

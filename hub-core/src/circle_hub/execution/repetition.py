@@ -1,4 +1,4 @@
-"""What several attempts say together: never the best of them. Nothing here reads or writes."""
+"""Combining several attempts into one result, which is never just the best. No I/O."""
 
 from collections.abc import Iterator, Mapping, Sequence
 

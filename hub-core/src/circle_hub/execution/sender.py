@@ -1,4 +1,4 @@
-"""One line on its way to a bed: the guard, the authorization, the intent, and then the effect."""
+"""Sending one line to a bed: check the guard and authorization, log, send, log the effect."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 
 
 class LeaseLostError(Exception):
-    """It ran out, or an admin freed the bed. Nothing more may be sent, not even a cleanup."""
+    """The lease expired, or an admin freed the bed. Nothing more may be sent, not even cleanup."""
 
 
 def station_of(lab: Lab, run: Run) -> BedSetup:
@@ -84,7 +84,7 @@ class Sender:
         self._link = self._mode_of = None
 
     def _cleared(self, text: str, is_probe: bool = False) -> list[CommandClass]:
-        """The bed is read again, so that what an admin changes holds from the next line on."""
+        """Check a line. The bed is reloaded, so that an admin's change applies at once."""
         try:
             station = station_of(self._lab, self._run)
             classes = station.guard.clear(text, is_probe=is_probe)
@@ -179,7 +179,7 @@ class Sender:
     def _judged(self, heard: DeviceOutput, expectation: JsonObject | None) -> State:
         if expectation is None:
             return State.NOT_APPLICABLE
-        if heard.is_masked:  # The mask may be all that makes it pass, or fail.
+        if heard.is_masked:  # Masking may have changed whether the line passes.
             return State.UNKNOWN
         try:
             holds = self._holds(expectation, heard.output)

@@ -1,6 +1,6 @@
-"""The two documents of an execution: all that was said, and what was shown to hold.
+"""The two documents of an execution: its full transcript, and the steps that passed.
 
-Both are Markdown with each exchange as code, where nothing that a device printed is markup.
+Both are Markdown with each exchange as code, so that a device's output is never read as markup.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,14 +17,14 @@ _LONGEST_OUTPUT = 20_000
 
 @dataclass(frozen=True, slots=True)
 class _Room:
-    """For one output. A document over the limits could not be read; the records have it all."""
+    """The size allowed for one output, so the document stays readable. Records keep all of it."""
 
     characters: int
     lines: int
 
     @classmethod
     def shared(cls, limits: Limits, outputs: int) -> Self:
-        """They get half of each limit together. A character takes up to four bytes."""
+        """Divide half of each limit among the outputs. A character takes up to four bytes."""
         shares = 2 * max(outputs, 1)
         return cls(min(limits.file // 4 // shares, _LONGEST_OUTPUT), limits.nodes // shares)
 

@@ -1,4 +1,4 @@
-"""What this package tells the layers above it."""
+"""The values that this package returns to the layers above it."""
 
 from circle_hub_contracts import Shape, Text
 
@@ -9,7 +9,7 @@ class LockedBuild(Shape):
     root: str
     """The full digest."""
     index: str | None = None
-    """An object, for a task that reads the product's index: its `Snapshot`."""
+    """The digest of the stored `Snapshot`, for a task that reads the product's index."""
     sources: tuple[str, ...] = ()
     """For a root that was made from the run's own sources: the digests of the documents.
     `product` is then the pack that read them, and `build` the name of a file."""
@@ -37,7 +37,7 @@ class BuildInfo(Shape):
     commands: int
     documents: int
     current: bool
-    """Its line points to it."""
+    """Whether it is its line's current build."""
 
 
 class Skipped(Shape):

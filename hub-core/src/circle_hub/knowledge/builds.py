@@ -22,10 +22,10 @@ class Build(Shape):
     """As it was first given."""
     line: str
     order: tuple[int, ...]
-    """Empty for an alias whose name is no build's. Such a one is never a line's current build."""
+    """The sort key. Empty for an alias with a free-form name, which is never a line's current."""
     tree: Tree | None = None
     alias_of: str | None = None
-    """Instead of a tree: the key of the build whose tree it has, now and later."""
+    """For an alias, the key of the build whose tree it follows. It has no tree of its own."""
 
 
 class BuildMovedError(Exception):
@@ -62,7 +62,7 @@ class Builds:
         return self.get(product, key) if isinstance(key, str) else None
 
     def owner(self, product: str, build: Build) -> Build:
-        """The build that holds this one's tree."""
+        """Follow aliases to the build that owns the tree."""
         seen = {build.key}
         while build.alias_of and build.alias_of not in seen:
             seen.add(build.alias_of)
@@ -93,7 +93,7 @@ class Builds:
         pointers.put(connection, _producer_pointer(product, build.key), _production(build, pack))
 
     def register(self, connection: Connection, tree: Tree, files: list[BuildOriginal]) -> None:
-        """Let references find a root and its files. What is known already stays as it is."""
+        """Make a root and its files resolvable by reference. Existing entries are kept."""
         name = f"knowledge/root/{tree.root[:SHORT_DIGEST]}"
         pointers.swap(connection, name, None, tree.model_dump())
         for file in files:
@@ -117,7 +117,10 @@ class Builds:
         *,
         even_back: bool = False,
     ) -> None:
-        """By itself a line moves only forward, and never from a catalog to a build with none."""
+        """Move a line.
+
+        Unless forced, it never goes back, nor from a catalog to a build with none.
+        """
         name = _line_pointer(product, build.line)
         key = pointers.get(connection, name)
         if key is not None and not even_back:

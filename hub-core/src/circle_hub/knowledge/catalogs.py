@@ -91,7 +91,7 @@ class Catalogs:
     def named(
         self, roots: Sequence[str], lines: Sequence[str], longest: int
     ) -> dict[str, str | None]:
-        """Where the roots' packs disagree, a command that one of the roots lacks counts first."""
+        """Each line's command. If the roots' packs disagree, prefer one that some root lacks."""
         naming, lines = self._naming(*roots), list(dict.fromkeys(lines))
         if not any(map(self._pack_answers.answers_for, roots)):
             return {line: naming.of(line) for line in lines}
@@ -118,7 +118,7 @@ class Catalogs:
     def _builds_having(
         self, root: str, lines: Sequence[str], lacking: dict[str, list[str]]
     ) -> dict[str, tuple[str, ...]]:
-        """By line. Of the builds that have commands which this root lacks, the newest are asked."""
+        """By line, the other builds that have it. Only the newest with extra commands are asked."""
         richer = {build for builds in lacking.values() for build in builds}
         builds = self._builds.all(self._trees.get(Root, root).product)
         having: dict[str, tuple[str, ...]] = {}
@@ -129,7 +129,7 @@ class Catalogs:
         return having
 
     def _naming(self, root: str, *more: str) -> Naming:
-        """Among the commands of these roots first, and then of any build."""
+        """Build a `Naming` that prefers these roots' commands to those of other builds."""
         catalog = self.of(root)
         if catalog is None:
             return Naming(set(), (), LineSyntax())

@@ -18,12 +18,12 @@ from .placements import StoredPlacement
 
 @dataclass(frozen=True, slots=True)
 class FiledEntry:
-    """An entry that is no command."""
+    """An entry that is not a command."""
 
     layer: str
     entry: Entry
     document: str | None
-    """The name by which the root knows the document that it stands in."""
+    """The root's name for the document that contains the entry."""
 
     @property
     def key(self) -> str:
@@ -93,7 +93,7 @@ class RootContent(Linking):
 
     @cached_property
     def _found(self) -> dict[str | None, list[FiledEntry]]:
-        """By command; under `None`, those in which code finds none."""
+        """The entries by command. Those in which code finds no command are under `None`."""
         found: dict[str | None, list[FiledEntry]] = {None: []}
         for filed in self.others.values():
             title, lines = filed.entry.title, self._lines(filed)

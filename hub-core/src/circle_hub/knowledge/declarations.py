@@ -17,7 +17,7 @@ class Declaration(Shape):
 
 
 def product_id(name: str) -> str | None:
-    """None if no product can be called so."""
+    """The id for a product's name, or None if the name is invalid."""
     return "-".join(name.casefold().split()) if _NAME.fullmatch(name.strip()) else None
 
 
@@ -26,7 +26,7 @@ class Declarations:
         self._store = store
 
     def all(self) -> dict[str, Declaration]:
-        """By id."""
+        """The declarations by product id."""
         with self._store.read() as connection:
             values = pointers.under(connection, _PREFIX)
         return {name: Declaration.model_validate(values[name]) for name in sorted(values)}

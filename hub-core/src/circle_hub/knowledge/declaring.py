@@ -24,7 +24,7 @@ class ProductDeclarer:
         return sorted(self.products.kinds())
 
     def listed(self) -> list[ProductInfo]:
-        """With those whose pack is no longer installed."""
+        """All products, including those whose pack is no longer installed."""
         declared = self.declarations.all()
         own = (each for each in self.products.all() if each.name not in declared)
         return [
@@ -54,7 +54,7 @@ class ProductDeclarer:
         return self._info(product, (new.name,), new.pack)
 
     def remove(self, name: str, by: Provenance) -> ProductInfo:
-        """Its builds and its index are kept: runs rest on them, and adding it again finds them."""
+        """Remove a product. Its builds and index are kept for old runs, or for adding it again."""
         product, old = product_id(name), self.declarations.get(name)
         if product is None or old is None:
             raise MESSAGES.error("product_is_a_pack", product=self.products.named(name).name)

@@ -12,7 +12,7 @@ _WORDS_LOOKED_AT = 32
 
 
 def commands_in(catalog: Catalog, title: str, lines: Sequence[str]) -> list[str]:
-    """Those that the heading names, or that code, bold text or a line begins with."""
+    """The commands that the heading names, or that begin a line, code span or bold text."""
     found = (_command(catalog, text, is_code) for text, is_code in _candidates(title, lines))
     return list(dict.fromkeys(name for name in found if name))
 

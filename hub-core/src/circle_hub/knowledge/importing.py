@@ -1,4 +1,4 @@
-"""Files into a build. Pointers move last, and together: a refused file changes none."""
+"""Importing files into a build. Pointers move last and together, so a refusal changes nothing."""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -32,7 +32,7 @@ class Incoming:
     name: str
     read: Callable[[], bytes]
     is_optional: bool = False
-    """It was found in a folder. If it is of no use it is skipped, and the rest goes on."""
+    """The file was found in a folder, so it is skipped if it can't be used."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Importer:
     products: Products
     limits: Limits
     _again: Recent[Prepared] = field(default_factory=lambda: Recent(_LAYERS_REMEMBERED))
-    """Layers that were produced again. Many builds share one manual."""
+    """A cache of regenerated layers, since many builds share one manual."""
 
     def current_tree(self, product: KnownProduct, build: Build) -> Tree:
         """The build's tree, produced again from its originals if another pack version made it.
@@ -126,7 +126,7 @@ class Importer:
                     product, named, arrived, ready, similar, outcome.skipped, by, moves_line
                 )
             except BuildMovedError:
-                continue  # Another import came first: add to what it left.
+                continue  # Another import came first, so retry on top of it.
 
     def prepare(self, product: KnownProduct, file: Incoming) -> Prepared:
         filing, original = self._take(product, file, _BuildFiles())
@@ -207,7 +207,7 @@ class Importer:
                     self.builds.note_producer(connection, product.name, after, product.pack.digest)
             return outcome
         new_files = [original for slots in arrived.values() for original in slots.values()]
-        # What the like build has too is registered and recorded already.
+        # Files that the similar build also has are already registered and recorded.
         unlike = [made for made in ready if made.files != similar.originals.get(made.layer)]
         new_files += [original for made in unlike for original in made.files.values()]
         shared = {made.layer for made in ready if made.branch == similar.branches.get(made.layer)}
@@ -263,7 +263,7 @@ class Importer:
             ) from None
 
     def _parsed_again(self, product: KnownProduct, file: BuildOriginal) -> BuildOriginal:
-        """Only a format that the pack reads itself can have changed with it."""
+        """Parse a file again if the pack parses its format, since only that can have changed."""
         if not (file.parsed and format_of(product.pack.manifest.formats, file.name)):
             return file
         key = self.documents.parse(file.digest, file.name, product.pack, file.parsed).key

@@ -10,7 +10,7 @@ from ..wording import MESSAGES
 
 class KeptLayer(Shape):
     digest: str
-    """An object: the `IndexLayer`."""
+    """The digest of the stored `IndexLayer`."""
     summary: JsonObject = Field(default_factory=dict)
 
 
@@ -20,7 +20,7 @@ class Indexed(Shape):
     owner: str | None = None
     """The user who brought the file. None for a business system's document."""
     digest: str | None = None
-    """Of its bytes, if they could be had."""
+    """The digest of its bytes, if they could be read."""
     title: str = ""
     layers: dict[str, KeptLayer] = Field(default_factory=dict)
     """By kind."""
@@ -43,7 +43,7 @@ class Indexed(Shape):
 
 
 class Snapshot(Shape):
-    """An object: what one user could read of an index when a run began."""
+    """A stored object: the part of an index that one user could read when a run began."""
 
     documents: tuple[Indexed, ...] = ()
 
@@ -65,7 +65,7 @@ class Index:
             return pointers.get(connection, self._prefix + digest_of(place)) is not None
 
     def put(self, place: str, document: Indexed | None, by: Provenance) -> None:
-        """It replaces what was there; `None` only removes that."""
+        """Replace the document at a place, or remove it with `None`."""
         name = self._prefix + digest_of(place)
         value = document and document.model_dump(mode="json", exclude_defaults=True)
         kept = document and self._store.objects.put(document.model_dump_json().encode())

@@ -1,4 +1,4 @@
-"""The one door to the trees. Whoever calls it has checked the caller's rights."""
+"""The public interface to the knowledge trees. The caller must check access rights first."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -89,7 +89,7 @@ class Knowledge:
                     self._importer.current_tree(known, build)
 
     def lock(self, product: str | None, build: str | None) -> LockedBuild:
-        """`build` may be an alias or a line. What is left out must have only one choice."""
+        """Lock a build, alias or line. An omitted argument must have only one possible value."""
         known = self._products.named(product) if product else self._product_of(build)
         if not build:
             lines = sorted(self._builds.lines(known.name))
@@ -114,7 +114,7 @@ class Knowledge:
         return catalog.may_run(line) if catalog else []
 
     def is_same_build(self, product: str, one: str, other: str) -> bool:
-        """By any of their names and aliases."""
+        """Whether two names or aliases refer to the same build."""
         known = self._products.named(product)
         found = [self._products.find(known, name) for name in (one, other)]
         keys = [self._builds.owner(known.name, build).key for build in found if build]
@@ -169,7 +169,7 @@ class Knowledge:
         ]
 
     def current_builds(self, product: str) -> dict[str, str]:
-        """By line."""
+        """The current build of each line."""
         lines = self._lines(self._products.named(product))
         return {str(each["line"]): str(each["current"]) for each in lines}
 
@@ -187,7 +187,7 @@ class Knowledge:
     def found(
         self, lock: LockedBuild, steps: Sequence[StepText]
     ) -> list[tuple[FoundCommand, CommandAnswer]]:
-        """A line past the limit is left out: it must not fail the reading of a whole file."""
+        """The commands in the steps. Overlong lines are skipped, so they can't fail the file."""
         found = self._catalogs.find(lock.root, steps)
         found = [each for each in found if len(each.line) <= self._limits.command]
         lines = list(dict.fromkeys(each.line for each in found))
@@ -238,7 +238,7 @@ class Knowledge:
         author: Author,
         by: Provenance,
     ) -> None:
-        """File an entry under a command, as its author's judgment. The quotation must hold."""
+        """File an entry under a command, as its author's judgment. The quotation must match."""
         self._limits.hold("quotation", len(quote))
         self._reader.place(connection, root, key, command, quote, author, by)
 
@@ -286,7 +286,7 @@ class Knowledge:
         return self._builds.owner(known.name, found).name if found and found.alias_of else None
 
     def template(self, product: str) -> CaseTemplate:
-        """Empty where the product's pack has none, or is no longer installed."""
+        """The product's case template. Empty if its pack has none or is no longer installed."""
         for known in self._products.all():
             if known.name == product and (words := known.pack.manifest.tables.get(COVERAGE_CHECK)):
                 return CaseTemplate.model_validate(

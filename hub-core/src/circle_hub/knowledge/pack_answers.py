@@ -41,7 +41,7 @@ class PackAnswers:
     def resolve(
         self, root: str, lines: Sequence[str], commands: Container[str]
     ) -> list[CommandAnswer | None]:
-        """None for each line that the catalog's signatures are to decide."""
+        """The pack's answer for each line, or None where the signatures should decide."""
         if not self.answers_for(root):
             return [None] * len(lines)
         if (pack := self._pack(root, "hub_resolve")) is None:

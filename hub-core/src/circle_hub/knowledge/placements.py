@@ -10,7 +10,7 @@ from ..records import Kind, Provenance, Store, digest_of, pointers
 class StoredPlacement(Shape):
     layer: str
     key: str
-    """They name the entry in every root that has it."""
+    """`layer` and `key` identify the entry in every root that has it."""
     command: str
     quote: str
     author: Author

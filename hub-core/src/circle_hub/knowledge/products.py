@@ -1,4 +1,4 @@
-"""From the names that people give to products and builds."""
+"""Looking up products and builds by the names that people give them."""
 
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -30,7 +30,7 @@ class KnownProduct:
 
     @property
     def setting_keys(self) -> tuple[str, ...]:
-        """As patterns. The Hub itself reads those that move commands into a class."""
+        """Patterns for the product's setting keys. The Hub itself reads the `class.*` ones."""
         own, device = self.described.settings, self.described.device
         if own is None:
             own = ("*",) if any("settings" in each for each in self.pack.hooks.values()) else ()
@@ -102,7 +102,7 @@ class Products:
         return named.model_copy(update={"order": kept or (*first, last + 1)})
 
     def read_name(self, product: KnownProduct, name: str) -> Build | None:
-        """A build of that name, with nothing in it; `None` if no build could be called so."""
+        """An empty build with this name, or `None` if it is not a valid build name."""
         read = self._read(product, name)
         if read is None:
             return None

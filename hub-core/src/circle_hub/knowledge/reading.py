@@ -55,7 +55,7 @@ class Reader:
         return [handle for _, handle in self.documents(root)]
 
     def documents(self, root: str) -> list[tuple[str, DocumentHandle]]:
-        """Each with the producer that it was filed for."""
+        """The root's documents, each with the producer that it was filed for."""
         return [
             (layer.partition("/")[0], self.handle(file))
             for layer, slots in self._originals(root).items()
@@ -116,7 +116,7 @@ class Reader:
         }
 
     def _originals(self, root: str) -> dict[str, dict[str, BuildOriginal]]:
-        """Only where it has documents: an uploaded catalog's root is no build's."""
+        """The root's files. Empty if it has no documents, as for an uploaded catalog."""
         if not any(each.document for each in self._trees.get(Root, root).branches.values()):
             return {}
         tree = self._builds.tree(root)

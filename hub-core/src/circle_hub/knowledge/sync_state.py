@@ -13,7 +13,7 @@ from ..wording import MESSAGES
 
 _BEAT_SECONDS = 10
 _SILENCE = timedelta(seconds=60)
-"""After which a sync is taken for dead."""
+"""A sync with no heartbeat for this long is considered dead."""
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ class UnfinishedSync(Shape):
 
 @contextmanager
 def under_way(store: Store, product: str, by: Provenance) -> Iterator[None]:
-    """Lets every process see that the block runs, and what stopped it."""
+    """Publish to all processes that a sync is running, and why it stopped if it fails."""
     name, started, ended = _pointer(product), store.now(), threading.Event()
 
     def keep(problem: Text | None = None) -> None:

@@ -29,7 +29,7 @@ class SyncedFiles:
         return kept.digest if kept and kept.version == file.version else None
 
     def digest(self, file: PlannedFile) -> str:
-        """Of a document, which is read again unless its version shows that it is unchanged."""
+        """A document's digest. It is fetched again unless its version shows it is unchanged."""
         if file.version and (kept := self.kept(file)):
             return kept
         digest = sha256(self._fetch(file))
@@ -44,7 +44,7 @@ class SyncedFiles:
         return Incoming(file.name, read)
 
     def keep(self) -> None:
-        """Called after an import, which stores a catalog as its difference from a like one."""
+        """Store the fetched files. Call it after the import, which stores catalogs as deltas."""
         while self._fetched:
             file, fetched = self._fetched.popitem()
             kept = _Kept(version=file.version, digest=self.connectors.keep(fetched, self.by))

@@ -27,7 +27,7 @@ from .synced_files import SyncedFiles
 from .trees import Root
 
 Progress = Callable[[Sequence[Any]], Iterable[Any]]
-"""Goes through the values, and may show how far it is."""
+"""Iterates over the values, optionally showing progress."""
 
 _MOST_ROUNDS = 32
 

@@ -26,7 +26,7 @@ class Layer(Shape):
     syntax: LineSyntax | None = None
     complete: bool = True
     definition: str | None = None
-    """An object: what the pack's `hub_resolve` is given."""
+    """The digest of the stored object that the pack's `hub_resolve` is given."""
 
 
 class Branch(Shape):
@@ -34,18 +34,18 @@ class Branch(Shape):
 
     layer: str
     commands: int | None = None
-    """How many it has, if it is a catalog."""
+    """The number of commands, if the layer is a catalog."""
     document: str | None = None
     """The digest of the document whose lines its entries name."""
 
 
 class Root(Shape):
-    """It names no catalog file, so bytes of one that mean nothing don't change the root."""
+    """A build's layers. It names no catalog file, so cosmetic edits to one keep the same root."""
 
     product: str
     branches: dict[str, Branch]
     pack: str | None = None
-    """Where it has another name than the product."""
+    """The pack's name, if it differs from the product's."""
 
     @cached_property
     def catalog(self) -> Branch | None:
@@ -75,7 +75,7 @@ class Trees:
 
     def put(self, value: Shape, base: str | None = None) -> str:
         data = value.model_dump_json(exclude_defaults=True).encode()
-        # Reading a difference means reading its bases too, which only a large node repays.
+        # Reading a delta means reading its bases too, which is worthwhile only for a large node.
         return self._objects.put(data, packed=True, base=base if len(data) > _LARGE else None)
 
     def get(self, shape: type[S], digest: str) -> S:
@@ -128,7 +128,7 @@ class Trees:
         return merged
 
     def entries_apart(self, one: str, other: str) -> tuple[Bucket, Bucket]:
-        """Of each of two layers, the entries that the other lacks or has otherwise."""
+        """For each of two layers, the entries that are missing or different in the other."""
         first, second = (set(self.get(Layer, each).buckets) for each in (one, other))
         ours, theirs = (
             set(b"\n".join(map(self._objects.get, digests)).split(b"\n"))

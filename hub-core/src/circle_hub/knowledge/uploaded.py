@@ -1,4 +1,4 @@
-"""Catalogs that are made from a run's own sources. They are no build, and only their user's."""
+"""Catalogs made from a run's own sources. They are not builds, and are private to the user."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -24,14 +24,14 @@ class UploadedCatalogs:
     products: Products
     importer: Importer
     _made: Recent[LockedBuild | None] = field(default_factory=lambda: Recent(_REMEMBERED))
-    """The files of a folder are checked one by one, against the same sources."""
+    """Cached, since the files of a folder are checked one by one against the same sources."""
 
     def suffixes(self) -> tuple[str, ...]:
-        """Of the files that some pack may take."""
+        """The suffixes of files that some pack may read as a catalog."""
         return tuple(suffix for each in self._kinds() for suffix in each.described.source_suffixes)
 
     def lock(self, user: str, files: Sequence[tuple[str, str]]) -> LockedBuild | None:
-        """Of files, each a name and a digest. None if none of them is a catalog by itself."""
+        """Make a catalog from (name, digest) pairs. None if no file is a catalog by itself."""
         for kind in self._kinds():
             own = [
                 each for each in files if each[0].lower().endswith(kind.described.source_suffixes)

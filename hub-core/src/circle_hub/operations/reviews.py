@@ -31,7 +31,7 @@ from ..runs import (
 from ..wording import MESSAGES
 
 _SESSION = "runner"
-"""It starts runs, and never reads or submits."""
+"""The runner's session name. It starts runs, and never reads or submits."""
 _GIVEN_UP = (RunState.CANCELLED, RunState.FAILED)
 
 
@@ -98,7 +98,7 @@ class Reviews:
         return self.file_checks.at_path(caller, request, asked.path) if asked.path else request
 
     def _same_round(self, planned: Run, after: str | None) -> dict[str | None, RunSummary]:
-        """By block, the latest drafts, as far back as they have the planned one's inputs."""
+        """By block, the latest drafts that have the same inputs as the planned run."""
         viewer, inputs = planned.viewer, planned.inputs
         own = RunFilter(lineage=inputs.lineage, tasks=[inputs.task], owner=viewer.id)
         since = self.runs.get(viewer, after, None).id if after else ""

@@ -1,4 +1,4 @@
-"""Whether a Hub takes a version. `pack check`, `install`, `upgrade` and `sync` all ask here."""
+"""Whether a Hub accepts a pack version. Used by `pack check`, `install`, `upgrade` and `sync`."""
 
 from circle_hub_contracts import HubError, Text
 
@@ -16,7 +16,7 @@ _THE_HUBS_OWN = ("knowledge", "referral")
 def admit(
     registry: PackRegistry, pack: PackVersion, content: str, pack_entry: PackEntry | None
 ) -> None:
-    """Raises unless it does. `content` is the digest of all that the pack's wheel holds."""
+    """Raise unless the version is accepted. `content` is the digest of its wheel's files."""
     known = registry.versions_of(pack.name)
     holders = [each.distribution for each in (pack_entry.versions.values() if pack_entry else ())]
     holders += [each.distribution for each in known]

@@ -1,4 +1,4 @@
-"""A version that judges otherwise than the one before must say so."""
+"""A pack version that changes its criteria must declare the change."""
 
 import json
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ from .versions import PackVersion
 
 
 def criteria_digest(manifest: Manifest) -> str:
-    """Of its requirements, rules, tables and parameters' defaults, and of no wording."""
+    """A digest of a pack's requirements, rules, tables and defaults, ignoring their wording."""
     tasks = {}
     for task in manifest.tasks:
         fields: Any = task.parameters_schema.get("properties", {})

@@ -1,4 +1,4 @@
-"""What each pack said of itself, kept on disk so that a start needs no worker."""
+"""A disk cache of each pack's description, so that starting the Hub needs no worker."""
 
 import contextlib
 import hashlib
@@ -54,7 +54,7 @@ class DescriptionCache:
         else:
             entry = _Entry(description=outcome)
         for folder in (self._folder, self._shared) if entry.description else (self._folder,):
-            # Without the cache the next start is slower, and nothing worse.
+            # The cache is optional: without it the next start is only slower.
             with contextlib.suppress(OSError):
                 folder.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 folder.mkdir(parents=True, exist_ok=True)

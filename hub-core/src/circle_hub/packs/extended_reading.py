@@ -70,7 +70,7 @@ class ExtendedReading:
             raise HubError(*named, *error.problems) from None
 
     def with_rules(self, read: Projected) -> Projected:
-        """The extensions' facts follow the pack's, whose ids therefore stay the same."""
+        """Add the extensions' facts after the pack's, so that the pack's keep their ids."""
         target, items, facts = self.run.target, read.projection.items, []
         assert target is not None
         for extension in self._working("hub_apply_rules"):
@@ -174,7 +174,7 @@ class ExtendedReading:
 
     def _read_by(self, extension: PackVersion, parsed: Parsed) -> Projected | None:
         if items := self._items_by(extension, parsed, self.run):
-            with self._asking(extension):  # Items that the pack can't take are the reader's fault.
+            with self._asking(extension):  # If the pack rejects the items, blame the extension.
                 read = self.packs.project(self.pack, self.run, parsed, items, self.answer)
                 return _changed(read, rule=extension.name)
         return None
@@ -188,7 +188,7 @@ class ExtendedReading:
 
     @contextmanager
     def _asking(self, extension: PackVersion, *, may_refuse: bool = False) -> Iterator[None]:
-        """`may_refuse`: to say that the file is damaged is no failure of the extension."""
+        """Record an extension's failure. With `may_refuse`, a damaged file is not its failure."""
         try:
             yield
         except RecoverableError as error:

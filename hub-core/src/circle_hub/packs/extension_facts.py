@@ -1,4 +1,4 @@
-"""What an extension may say of a target. It speaks only under its own codes and requirement."""
+"""Validating an extension's facts, which may use only its own codes and requirement."""
 
 from collections.abc import Sequence
 
@@ -33,7 +33,7 @@ def extended_task(task: Task, extensions: Sequence[Extension]) -> Task:
 def own_facts(
     extension: PackVersion, facts: Sequence[Fact], target: Source, items: Items
 ) -> list[Fact]:
-    """The facts as a run keeps them. Raises `PACK_FAILED` if any is not the extension's to give."""
+    """The facts as a run stores them. Raises `PACK_FAILED` if the extension may not report one."""
     name, requirement = extension.name, requirement_id(extension.name)
     rules = {r.code: r for r in extension.manifest.rules if r.code.startswith(f"{name}.")}
     kept = []

@@ -97,7 +97,7 @@ class Fetcher:
             self._unpack([self._from_lock(each) for each in locked])
 
     def exactly(self, wheel: Wheel) -> metadata.Distribution:
-        """A pack of these bytes and no others. Nothing is built."""
+        """Unpack exactly this wheel as the pack. Nothing is built."""
         self._unpack([self._pinned(wheel)])
         return next(iter(self._present().values()))
 
@@ -117,7 +117,7 @@ class Fetcher:
         return tuple(dict.fromkeys(map(str, lacking)))
 
     def _by_name(self, wanted: Requirement, index: str | None) -> WheelFile:
-        """A pack's own name will do for its distribution's."""
+        """Find a wheel by its distribution's name, or by the pack's short name."""
         names = [_name(wanted)]
         names = names if names[0].startswith(HUB) else [PACK_PREFIX + names[0], *names]
         if not (index or self._find_links):
@@ -176,7 +176,7 @@ class Fetcher:
         return WheelFile.at(path, wheel.source)
 
     def _located(self, wheel: Wheel) -> WheelFile:
-        """A file of that name; with folders to look in, from nowhere else."""
+        """Find the wheel's file. If folders were given, look only there."""
         is_a_wheel = wheel.source.partition("#")[0].endswith(".whl")
         if self._find_links:
             places = [each / sub for each in self._find_links for sub in (wheel.sha256, ".")]
@@ -257,7 +257,7 @@ def _best_wheel(wheels: Iterable[dict[str, Any]]) -> dict[str, Any] | None:
 
 
 def _by_name(requirements: Iterable[Requirement]) -> Iterable[Requirement]:
-    """One for each name, which asks for all that the several did."""
+    """Merge the requirements that have the same name, combining their version limits."""
     merged: dict[str, Requirement] = {}
     for each in requirements:
         merged.setdefault(_name(each), each).specifier &= each.specifier
@@ -269,7 +269,7 @@ def _is_beside(wanted: Requirement) -> bool:
 
 
 def content_digest(distribution: metadata.Distribution) -> str:
-    """Of the files that the wheel brought, by the hashes in its RECORD."""
+    """A digest of the wheel's files, computed from the hashes in its RECORD."""
     files = (
         each
         for each in distribution.files or ()
@@ -294,7 +294,7 @@ def shared_with_workers() -> frozenset[str]:
 
 
 def own_wheels() -> frozenset[str]:
-    """None is on a public index, where the same name could be a stranger's."""
+    """The Hub's own wheels. On a public index, these names could belong to a stranger."""
     named = {_name(Requirement(text)) for text in metadata.requires(HUB) or ()}
     return frozenset({HUB, *(name for name in named if name.startswith(HUB))})
 

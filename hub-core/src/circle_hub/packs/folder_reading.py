@@ -24,10 +24,10 @@ _FORM = b"batch@1"
 _USUAL_BATCH = 100
 _LARGEST_BATCH = 4 * MIB
 _BATCHES_TO_A_WORKER = 6
-"""Fewer are read sooner than another worker starts."""
+"""Fewer batches than this are read in less time than another worker takes to start."""
 
 FILES_READ: ContextVar[Callable[[int, int], None] | None] = ContextVar("files_read", default=None)
-"""Whoever shows progress sets this. It is told how many files are done, and of how many."""
+"""An optional progress callback, called with the number of files done and the total."""
 
 
 class Summary(Shape):
@@ -42,9 +42,9 @@ class Batch:
 
     summary: Summary
     members_json: bytes
-    """An array."""
+    """A JSON array."""
     documents_json: bytes
-    """An object, by the files' names."""
+    """A JSON object, keyed by file name."""
 
     @classmethod
     def of(
@@ -67,7 +67,7 @@ class Batch:
 
 @dataclass(frozen=True)
 class BatchMemo:
-    """Batches that were read before, by a digest of their files and of all that read them."""
+    """A cache of batches, keyed by a digest of their files and of the code that read them."""
 
     store: Store
 
@@ -97,7 +97,7 @@ class FolderReading:
     limits: Limits
     read_batch: "Callable[[Sequence[Packed]], Batch]"
     readers: bytes
-    """Names everything that decides how a file is read."""
+    """Identifies everything that affects how a file is read."""
     memo: BatchMemo | None
     is_sound: Callable[[], bool]
     """Whether no reader has failed, so that the batches may be kept."""
@@ -145,7 +145,7 @@ class FolderReading:
 
 
 def _batches(files: "Sequence[Packed]") -> "Iterator[Sequence[Packed]]":
-    """A file's name decides whether a batch ends with it, so a new file changes only its own."""
+    """Split files into batches at boundaries set by their names, so a new file changes only one."""
     start, size = 0, 0
     for end, each in enumerate(files, 1):
         size += len(each.data)
@@ -165,5 +165,5 @@ def _document_json(batches: Sequence[Batch]) -> bytes:
 
 
 def _joined(containers: Iterable[bytes]) -> bytes:
-    """The entries of JSON arrays, or of objects. To parse thousands of them would take seconds."""
+    """Join the entries of JSON arrays or objects as bytes. Parsing them would take seconds."""
     return b",".join(filter(None, (each[1:-1].strip() for each in containers)))

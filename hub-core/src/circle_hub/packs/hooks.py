@@ -87,11 +87,11 @@ class Packs:
         return list(self._registry.listing().active.values())
 
     def tasks(self) -> dict[str, Task]:
-        """Those of the active packs, by their full names."""
+        """The tasks of the active packs, by full name."""
         return {f"{p.name}.{task.name}": task for p in self.active() for task in p.manifest.tasks}
 
     def suffixes(self) -> set[str]:
-        """Those that the active packs' own formats have."""
+        """The file suffixes of the active packs' own formats."""
         return {
             s for pack in self.active() for each in pack.manifest.formats for s in each.suffixes
         }
@@ -100,7 +100,7 @@ class Packs:
         return list(self._registry.listing().broken)
 
     def extensions_of(self, name: str) -> list[Extension]:
-        """In the order in which they are asked: by name."""
+        """A pack's extensions, sorted by name, which is the order in which they are called."""
         listing = self._registry.listing()
         found: dict[str, Extension] = {
             each.name: each

@@ -41,9 +41,9 @@ class Installed(Shape):
     folder: str
     digest: str
     archive: str
-    """An object: the folder, with the pack's own dependencies."""
+    """The digest of the stored folder, which includes the pack's own dependencies."""
     description: str
-    """An object."""
+    """The digest of the stored description."""
     entry_point: str
     modules: dict[str, str]
     requires: tuple[str, ...]
@@ -55,7 +55,7 @@ class PackEntry(Shape):
 
     versions: dict[str, Installed] = Field(default_factory=dict)
     active: str | None = None
-    """None leaves the name to the version that is installed beside the Hub, if there is one."""
+    """The active version. If None, the one in the Hub's own environment is used, if any."""
     owner: str | None = None
     index: str | None = None
     """The one index that its name is looked up on."""
@@ -69,7 +69,7 @@ class InstalledPacks:
         self._retries = 0
 
     def generation(self) -> str:
-        """It changes with the shelves; and soon after a failure, whose cause may have passed."""
+        """A cache key that changes with the installed packs, and soon after a failure."""
         if (failed_at := self._failed_at) and time.monotonic() - failed_at > _RETRY_SECONDS:
             self._failed_at, self._retries = None, self._retries + 1
         with self.store.read() as connection:
@@ -97,7 +97,7 @@ class InstalledPacks:
         return None
 
     def wheel_for(self, wanted: Requirement) -> Wheel | None:
-        """Of a team's pack: the active version's if it will do, else that of another."""
+        """A team pack's wheel that meets the requirement, preferring the active version's."""
         fitting = [
             (each.version == pack_entry.active, each.wheels[0])
             for pack_entry in self.all().values()

@@ -36,7 +36,7 @@ class InstallRequest:
     pinned: Sequence[Wheel] = ()
     """In place of `source`: exactly these wheels, the pack's first."""
     on_trial: bool = False
-    """It will not be installed, so it may be a new version of somebody's personal pack."""
+    """It is only being checked, so it may be a new version of another user's personal pack."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +49,7 @@ class Staged:
     said: Description
     wheels: Sequence[WheelFile]
     pack_entry: PackEntry | None
-    """As it was when the version was admitted."""
+    """The pack's entry when the version was admitted."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,7 +113,7 @@ class Installer:
             yield Staged(wanted, installed, pack, said, fetcher.wheels, pack_entry)
 
     def newer_on_index(self, distribution: str, version: str, index: str) -> str | None:
-        """The latest version, if it is above this one. Only a pre-release leads to another."""
+        """The latest version, if newer. Pre-releases count only if `version` is one."""
         with on_index(index, self.logins, machine_mirror()) as finder:
             found = [ordered(str(each.version)) for each in finder.find_all_packages(distribution)]
         if not found:
@@ -164,7 +164,7 @@ class Installer:
         return PackChange(new.name, before, after, new, new.version)
 
     def activation(self, name: str, version: str | None, pack_entry: PackEntry) -> PackChange:
-        """With no version, the name goes to the pack beside the Hub."""
+        """Activate a version. With none, the pack in the Hub's own environment becomes active."""
         after = pack_entry.model_copy(update={"active": version})
         return PackChange(name, pack_entry, after, "pack.activate", version)
 
@@ -194,7 +194,7 @@ class Installer:
                     installed_packs.discard(installed)
 
     def activate(self, name: str, version: str) -> None:
-        """Any version that was admitted once, whichever is active now."""
+        """Activate any version that was admitted before."""
         known, pack_entry = (
             self.registry.versions_of(name),
             self.registry.installed_packs.all().get(name),
@@ -277,7 +277,7 @@ def _fetched(wanted: InstallRequest, fetcher: Fetcher) -> tuple[Files, str, str,
     else:
         fetcher.dependencies()
     requires = fetcher.left_to_the_hub()
-    # A version's digest has its folder's name, and so tells other dependencies apart.
+    # The folder's name is part of a version's digest, so it must reflect the dependencies.
     others = sorted(each.wheel.sha256 for each in fetcher.wheels[1:])
     whole = sha256(" ".join([content, *others]).encode()) if others else content
     folder = fetcher.folder.rename(fetcher.folder.with_name(f"{name}-{whole[:16]}"))

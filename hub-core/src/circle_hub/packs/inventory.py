@@ -50,7 +50,7 @@ class Listing:
 
 
 class Inventory:
-    """Follows installs and edits, with no restart."""
+    """Finds the packs in the Hub's environment, and notices installs and edits with no restart."""
 
     def __init__(self, settings: Settings, pools: Pools, sdk_digest: str) -> None:
         self._settings = settings
@@ -123,7 +123,7 @@ class Inventory:
         return outcome
 
     def describe(self, digest: str, files: Files) -> Description | Text:
-        """What a pack says of itself in a worker, or why it can't."""
+        """Load a pack in a worker, and return its description or why it failed."""
         pool = self._pools.of(digest, files)
         try:
             with pool.worker():
@@ -169,7 +169,7 @@ def _judge(outcomes: list[tuple[_Seen, Description | Text]]) -> Listing:
 
 
 def _right_to_a_name(outcome: tuple[_Seen, Description | Text]) -> tuple[bool, str]:
-    """The distribution that is named after the pack comes first."""
+    """A sort key for packs that claim one name: the distribution named after the pack wins."""
     seen, said = outcome
     name = said.manifest.name if isinstance(said, Description) else ""
     return seen.candidate.distribution != f"circle-hub-pack-{name}", seen.candidate.distribution

@@ -33,7 +33,7 @@ class Pool:
 
     @contextmanager
     def worker(self) -> Iterator[Worker]:
-        """A worker for this thread alone. It is used again only if it ends in good order."""
+        """A worker for this thread alone. It is reused only if the call ends cleanly."""
         with PACK_CALL.observed(self._files.entry_point or "parsers"), self._turns:
             if ahead := self._ahead:
                 ahead.join()
@@ -58,13 +58,14 @@ class Pool:
                 self._give_back(self._start(), reusable=True)
 
         if not self._idle:
-            _ = self._plan  # Made here: beside a busy main thread it would take many times as long.
+            # Computed now: in the background, a busy main thread would slow it greatly.
+            _ = self._plan
             self._ahead = threading.Thread(target=start, name="pack-ahead", daemon=True)
             self._ahead.start()
 
     @contextmanager
     def stepping_aside(self) -> Iterator[None]:
-        """Give up the turn while answering a worker: the answer may need a worker too."""
+        """Release the slot while answering a worker's query, which may need a worker too."""
         self._turns.release()
         try:
             yield

@@ -20,7 +20,7 @@ PACKS_SEEN = "pack-seen/"
 
 
 class PackRegistry:
-    """One small read tells whether any process has changed it."""
+    """The merged list of packs. One small read shows whether any process has changed it."""
 
     def __init__(self, inventory: Inventory, installed_packs: InstalledPacks, pools: Pools) -> None:
         self.inventory = inventory
@@ -43,7 +43,7 @@ class PackRegistry:
             return self._known[2]
 
     def versions_of(self, name: str) -> list[PackVersion]:
-        """Those that work, the active one first."""
+        """A pack's working versions, the active one first."""
         listing = self.listing(recheck=True)
         return [each for each in (*listing.active.values(), *listing.inactive) if each.name == name]
 

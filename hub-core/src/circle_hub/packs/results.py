@@ -35,7 +35,7 @@ def decoded(returns: type[T], data: bytes) -> T:
 
 
 def passed_on(problems: Sequence[Problem], manifest: Manifest | None) -> Exception:
-    """A pack may not speak with the Hub's voice: of `UNAUTHORIZED`, say, or of `RUN_CLOSED`."""
+    """Pass on a pack's errors, unless they use the Hub's own codes, such as `UNAUTHORIZED`."""
     declared = manifest.codes if manifest else {}
     for problem in problems:
         is_own = problem.code in declared and problem.code not in tuple(Code)

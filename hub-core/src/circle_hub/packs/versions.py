@@ -15,7 +15,7 @@ class PackVersion:
     name: str
     version: str
     digest: str
-    """Of its files."""
+    """The digest of its files."""
     manifest: Manifest = field(compare=False, repr=False)
     hooks: Mapping[str, tuple[str, ...]] = field(compare=False, repr=False)
     """Each hook that it implements, with the arguments that it names."""
@@ -30,7 +30,8 @@ class PackVersion:
 
     def is_unchanged(self) -> bool:
         if self.files.folder:
-            return True  # Nobody edits an installed version, and each new worker checks its digest.
+            # Installed versions are never edited, and each new worker checks the digest.
+            return True
         try:
             return self.files.stamp() == self.stamp
         except OSError:
@@ -43,9 +44,9 @@ class BrokenPack:
     version: str
     problem: Text
     extends: tuple[str, ...] = ()
-    """As it last declared, if it is the version in force."""
+    """The packs that it last declared it extends, if it is the active version."""
     owner: str | None = None
 
 
 Extension = PackVersion | BrokenPack
-"""A broken one still applies, so that runs say what is missing."""
+"""A broken extension still applies, so that runs report it as missing."""

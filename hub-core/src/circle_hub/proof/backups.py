@@ -73,7 +73,7 @@ class Written:
 
 
 def back_up(store: Store, path: Path, *, even_damaged: bool = False) -> Written:
-    """The file is verified as a restore would verify it, and takes its place only then."""
+    """Write a backup. It is verified as a restore would verify it, then moved into place."""
     is_the_hubs = path.resolve().is_relative_to(store.settings.data) and path.is_file()
     if is_the_hubs and not zipfile.is_zipfile(path):
         raise MESSAGES.error("backup_over_data", path=path)
@@ -162,7 +162,7 @@ class _Archived:
 
 
 def _batches(keys: list[str]) -> Iterator[list[str]]:
-    """A bucket is far away, so several objects travel at once; but all of them are in memory."""
+    """Batch the keys: parallel transfers hide a bucket's latency, and batches limit memory."""
     return (keys[at : at + _IN_FLIGHT] for at in range(0, len(keys), _IN_FLIGHT))
 
 
@@ -222,7 +222,7 @@ def _read(archive: zipfile.ZipFile, manifest: Any, database: Database, data: Pat
                     connection.execute(table.insert(), some)
         if not database.is_sqlite:
             connection.execute(text("SELECT setval('records_seq_seq', max(seq)) FROM records"))
-        for name in (SHARED_KEYS, SIGNING_KEY):  # The keys did not come along.
+        for name in (SHARED_KEYS, SIGNING_KEY):  # Keys are not part of a backup.
             pointers.put(connection, name, None)
         read_or_make_key(data)
         with disk_errors():
@@ -242,7 +242,7 @@ def _as_text(value: bytes) -> str:
 
 
 def _kinds_of(column: Column[Any]) -> tuple[type, ...]:
-    """As JSON has them. SQLite would store any value in any column."""
+    """The JSON types that a column allows. SQLite itself would store any value in any column."""
     own = column.type.python_type
     kind = {bytes: str, bool: int}.get(own, own)
     return (kind, type(None)) if column.nullable else (kind,)

@@ -90,7 +90,7 @@ def _add(store: Store, run: Run, files: dict[str, bytes], places: dict[str, obje
 
 
 def _check_index(run: Run, turns: Sequence[Row[Any]]) -> None:
-    """The signed state and outcome were found through the index, which no seal covers."""
+    """Check the state and outcome against the records, since the index is not sealed."""
     recorded = Record.from_row(turns[-1]).body["state"] if turns else RunState.OPEN
     was_continued = recorded == RunState.OPEN and run.state is RunState.HANDED_OFF
     is_latest = run.row is not None and run.row.latest == (turns[-1].digest if turns else None)
@@ -117,7 +117,7 @@ def check_bundle(path: Path, keys: Sequence[Ed25519PublicKey]) -> CheckedBundle:
             len(files), 0, tuple(MESSAGES.problem("bundle_changed", name=name) for name in changed)
         )
 
-    # 3. Every quotation of every claim stands verbatim at its place.
+    # 3. Every quotation of every claim appears verbatim at its place.
     contents = (json.loads(data) for name, data in files.items() if name.startswith("records/"))
     quotations = [
         q for each in contents if each["kind"] == Kind.CLAIM for q in _quotations(each["body"])
@@ -149,7 +149,8 @@ def _unpacked(path: Path) -> dict[str, bytes]:
             if sum(each.file_size for each in members) > _LARGEST:
                 raise ValueError(f"> {_LARGEST} bytes")
             files = {each.filename: archive.read(each) for each in members}
-            if len(files) < len(members):  # Another reader might take the other of the two.
+            # Duplicate names: another zip reader might pick the other file.
+            if len(files) < len(members):
                 raise ValueError("two members have one name")
             return files
     except (OSError, ValueError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:

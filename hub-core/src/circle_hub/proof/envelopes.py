@@ -54,7 +54,7 @@ def _encoded(payload: bytes) -> bytes:
 
 
 def _key_id(key: Ed25519PublicKey) -> str:
-    """As securesystemslib computes it, which matches signatures to keys by it."""
+    """The key id as securesystemslib computes it, to match signatures to keys."""
     public = {"public": key.public_bytes_raw().hex()}
     return digest_of({"keytype": "ed25519", "scheme": "ed25519", "keyval": public})
 

@@ -70,7 +70,7 @@ def _by_key(table: Table, connection: Connection) -> dict[str, tuple[Any, ...]]:
 
 
 def _meaning(column: str, value: Any) -> Any:
-    """An outcome is JSON, and its record has the keys in another order."""
+    """Normalize a value for comparison. An outcome is JSON, whose key order may differ."""
     if column == "outcome":
         with suppress(ValueError, TypeError):
             return [json.loads(value)]
@@ -78,7 +78,7 @@ def _meaning(column: str, value: Any) -> Any:
 
 
 def _read_faults(snapshot: Connection, scratch: Connection) -> Iterator[Problem]:
-    """This table has no key, and the same row may be there twice."""
+    """Compare the `reads` table by counting rows, since it has no key and allows duplicates."""
     found, implied = (
         Counter(map(tuple, each.execute(select(tables.reads)))) for each in (snapshot, scratch)
     )

@@ -39,7 +39,7 @@ class Trusted:
 
 
 def signing_key(store: Store) -> Ed25519PrivateKey:
-    """Made on first use. After that only an admin's word replaces it."""
+    """The signing key, made on first use. It is replaced only if an admin confirms its loss."""
     data = store.settings.data
     if store.bucket:  # Its keys were compared with the other machines' when the Hub opened.
         return read_or_make_key(data)

@@ -41,7 +41,7 @@ OF_RECORDS: Mapping[str, Fields] = {
     "sync@1": {"report": {}},
     "seal@1": {"stretch": {}},
 }
-"""By schema."""
+"""The fields of records, by schema."""
 
 OF_POINTERS: Mapping[str, Fields] = {
     "parsed/": {"": {}},
@@ -53,7 +53,7 @@ OF_POINTERS: Mapping[str, Fields] = {
     "pack/": {"versions.*.archive": {}, "versions.*.description": {}},
     "objects-mark": {"": {}},
 }
-"""By the beginning of their names."""
+"""The fields of pointers, by the prefix of their names."""
 
 
 def named_in(value: Any, fields: Fields) -> Iterator[tuple[str, Fields]]:

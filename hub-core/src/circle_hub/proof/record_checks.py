@@ -1,4 +1,4 @@
-"""Reading every object that is named, each once and several at a time: a bucket is far away."""
+"""Checking that every referenced object is intact. Each is read once, several in parallel."""
 
 import json
 from collections.abc import Iterable
@@ -16,12 +16,12 @@ class RecordChecks:
     def __init__(self, objects: Objects) -> None:
         self._objects = objects
         self.sound: dict[str, bool] = {}
-        """Each digest that has been read."""
+        """By digest, whether each object that has been read is intact."""
         self._further: dict[tuple[str, int], list[tuple[str, Fields]]] = {}
         self._lost: dict[tuple[str, int], tuple[str, ...]] = {}
 
     def read(self, named: Iterable[tuple[str, Fields]]) -> None:
-        """These objects, and all that they name."""
+        """Read these objects, and all the objects that they refer to."""
         waiting = {(digest, id(fields)): (digest, fields) for digest, fields in named}
         with ThreadPoolExecutor(_READERS) as threads:
             while some := [waiting.pop(key) for key in list(islice(waiting, _AT_A_TIME))]:
@@ -34,7 +34,7 @@ class RecordChecks:
         return {digest for digest, is_sound in self.sound.items() if not is_sound}
 
     def lost(self, digest: str, fields: Fields) -> tuple[str, ...]:
-        """Of an object that was read and all that it names, those that are missing or changed."""
+        """The missing or changed objects among this one and all that it refers to."""
         key = (digest, id(fields))
         if not self.sound[digest]:
             return (digest,)

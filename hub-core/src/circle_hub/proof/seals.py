@@ -28,7 +28,7 @@ records = tables.records
 
 
 class SealedRange(Shape):
-    """An object: the records since the seal before, so that a missing one can be named."""
+    """A stored object: the records since the previous seal, so that a missing one can be named."""
 
     before: str | None
     records: tuple[tuple[int, str, str], ...]
@@ -79,7 +79,7 @@ def outside(store: Store) -> list[Seal]:
 
 
 def latest_seal(store: Store) -> Seal | None:
-    """Its signature is checked: a new seal that went on from a forged one would make it good."""
+    """The latest seal. Its signature is checked, or the next seal would legitimize a forgery."""
     inside = [Seal.model_validate(each.body) for each in store.find(Kind.ACTION, SEALS, last=1)]
     latest = max((*outside(store), *inside), key=lambda each: each.count, default=None)
     if latest and not latest.is_genuine(trusted(store)):
@@ -88,7 +88,7 @@ def latest_seal(store: Store) -> Seal | None:
 
 
 def seal(store: Store) -> Seal:
-    """It goes on from the furthest seal, so it never covers up records that were removed."""
+    """Seal the records. It extends the furthest seal, so it can't hide removed records."""
     with disk_errors(), _one_at_a_time(store):
         made = _sealed(store, latest_seal(store))
         copy = made.model_dump_json().encode()
@@ -100,7 +100,7 @@ def seal(store: Store) -> Seal:
 
 @contextmanager
 def _one_at_a_time(store: Store) -> Iterator[None]:
-    """Or a slower process would put an older seal in the place of the latest."""
+    """Lock sealing, so that a slower process can't replace the latest seal with an older one."""
     if store.database.is_sqlite:
         with FileLock(store.settings.data / "seal.lock"):
             yield
@@ -113,7 +113,7 @@ def _one_at_a_time(store: Store) -> Iterator[None]:
 def _sealed(store: Store, before: Seal | None) -> Seal:
     with store.write() as connection:
         if not store.database.is_sqlite:
-            # Numbers are drawn before commits, so wait until no lower one is still under way.
+            # Sequence numbers are assigned before commit, so wait for the writes under way.
             connection.execute(text("LOCK TABLE records IN SHARE MODE"))
         last = connection.scalar(select(func.max(records.c.seq))) or 0
     new = records.c.seq.between(before.last + 1 if before else 0, last)

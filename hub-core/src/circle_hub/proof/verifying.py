@@ -34,12 +34,13 @@ class Verified:
 
 
 def verify(store: Store) -> Verified:
-    latest = outside(store)  # First: whatever it covers was committed before the records are read.
+    # Read first, so that all it covers is committed before the records are read.
+    latest = outside(store)
     by = trusted(store)
-    # At one moment: or a record that commits late is passed over, and a seal that covers it isn't.
+    # Use one snapshot, or a late commit could show a seal without a record that it covers.
     with store.database.snapshot() as connection:
         found = verify_snapshot(connection, store.objects, latest, by)
-        # From damaged records nothing follows, and `rebuild` would be the wrong advice.
+        # Indexes can't be checked against damaged records, and `rebuild` would be wrong advice.
         if found.problems:
             return found
         faults = tuple(dict.fromkeys(index_faults(connection)))
@@ -49,7 +50,7 @@ def verify(store: Store) -> Verified:
 def verify_snapshot(
     connection: Connection, stored: Objects, latest: Sequence[Seal], by: Trusted
 ) -> Verified:
-    """The records, objects and seals: all that can't be made again."""
+    """Verify the records, objects and seals: everything that can't be rebuilt."""
     faults: list[tuple[int, Problem]] = []
     present: dict[int, tuple[str, str]] = {}
     objects = RecordChecks(stored)
@@ -116,7 +117,7 @@ def check_seals(store: Store) -> None:
 
 
 def _lost_by_pointers(connection: Connection, objects: RecordChecks) -> Iterator[Problem]:
-    """Those that no record was found to lack."""
+    """Damaged objects that pointers refer to, and that were not already reported for a record."""
     told = objects.unsound()
     named = [
         (prefix + name, each)

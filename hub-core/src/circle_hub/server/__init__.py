@@ -1,4 +1,4 @@
-"""The MCP doors. Importing this takes seconds, so only commands that serve do."""
+"""The HTTP and stdio servers. Importing this takes seconds, so only serving commands do it."""
 
 from .http import listen, serve_http, served_on_loopback
 from .stdio import serve_stdio

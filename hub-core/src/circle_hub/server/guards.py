@@ -113,7 +113,7 @@ def _host_name(host: str) -> str:
 
 
 class Rates:
-    """A bucket for each token, which holds one second's calls. Each process has its own."""
+    """A token bucket for each bearer token, holding one second's calls. Kept per process."""
 
     def __init__(self, per_second: float, clock: Callable[[], float] = time.monotonic) -> None:
         self._per_second = per_second
@@ -121,7 +121,7 @@ class Rates:
         self._buckets: dict[str, tuple[float, float]] = {}
 
     def wait(self, token: str) -> int:
-        """Take one call; or, if there is none left, the seconds until there is."""
+        """Use up one call and return 0, or return the seconds until a call is allowed."""
         if not self._per_second:
             return 0
         now, full = self._clock(), max(self._per_second, 1)

@@ -151,14 +151,14 @@ def serve_http(hub: Hub, listener: socket.socket, on_ready: Callable[[], None]) 
     bound = hub.settings.model_copy(update={"port": listener.getsockname()[1]})
     hub.addresses.note_serving(bound.base_url)
     server = _server(hub)
-    gc.freeze()  # What the imports made stays anyway, and every full collection would walk it.
+    gc.freeze()  # Imported objects live forever, so spare the collector from scanning them.
     on_ready()
     server.run([listener])
 
 
 @contextmanager
 def served_on_loopback(hub: Hub) -> Iterator[str]:
-    """For the length of one command. It runs no job, and is not noted as the Hub's address."""
+    """Serve for one command. It runs no jobs, and is not recorded as the Hub's address."""
     listener, server = listen(hub.settings.model_copy(update=_ON_LOOPBACK)), _server(hub)
     thread = threading.Thread(target=server.run, args=([listener],))
     thread.start()

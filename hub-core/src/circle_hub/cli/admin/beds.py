@@ -79,7 +79,7 @@ def try_bed(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Log in, and ask the device what it is. Exit 1 unless it is the bed's."""
+    """Log in and check the device's identity. Exit 1 if it is not the bed's device."""
     with opened(context, as_json) as shell:
         tried: Any = shell.hub.bed_admin.try_bed(shell.caller, name, pin)
         if problem := tried["problem"]:
@@ -91,7 +91,7 @@ def try_bed(
 
 @app.command()
 def free(context: typer.Context, name: str, as_json: AsJson = False) -> None:
-    """Lift a block, once the device is in order. It also ends a lease, with no cleanup."""
+    """Unblock a bed once the device is in order. This also ends a lease, with no cleanup."""
     with opened(context, as_json) as shell:
         shell.done(shell.hub.bed_admin.free_bed(shell.caller, name), "bed_freed")
 
@@ -115,7 +115,7 @@ def authorize(
     revoke: Annotated[bool, typer.Option("--revoke", help="End the authorization.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Let a user execute some classes of commands on a bed. It replaces their earlier one."""
+    """Let a user run some classes of commands on a bed, replacing any earlier authorization."""
     with opened(context, as_json) as shell:
         if revoke == bool(classes):
             raise MESSAGES.error("allow_or_revoke")

@@ -67,7 +67,7 @@ def connect(
 
 
 def _environment(settings: Settings, answer_bytes: int | None) -> tuple[dict[str, str], list[str]]:
-    """The variables that make a Hub this one: those with plain values, and the secret ones."""
+    """The environment variables that select this Hub: plain values, and the names of secrets."""
 
     def is_needed(name: str) -> bool:
         field = name.upper().removeprefix(PREFIX).lower()

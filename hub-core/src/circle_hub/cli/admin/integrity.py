@@ -58,9 +58,9 @@ def backup(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write the database and every object to one file, also while the Hub is writing. No key.
+    """Write the database and every object to one file, even while the Hub is running.
 
-    Exit 1, with no file written, if a record or an object is damaged.
+    Keys are not included. Exit 1, with no file written, if a record or an object is damaged.
     """
     with opened(context, as_json) as shell:
         with shell.working():
@@ -83,7 +83,7 @@ def restore(context: typer.Context, file: Path, as_json: AsJson = False) -> None
 
 
 def rebuild(context: typer.Context, as_json: AsJson = False) -> None:
-    """Make the indexes of runs, sources and search again from the records. Writers wait for it."""
+    """Rebuild the indexes of runs, sources and search from the records. Writers wait for it."""
     with opened(context, as_json) as shell:
         with shell.working():
             made = shell.hub.integrity.rebuild(shell.caller)

@@ -56,7 +56,7 @@ def index(
     user: AsUser = None,
     as_json: AsJson = False,
 ) -> None:
-    """File documents for the tasks that look across them. Exit 1 if any can't be read."""
+    """Index documents for the tasks that look across them. Exit 1 if any can't be read."""
 
     with opened(context, as_json, user) as shell:
         hub, caller = shell.hub, shell.caller
@@ -80,7 +80,7 @@ def sync(
     last: Annotated[bool, typer.Option("--last", help="Only show the latest report.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Fetch every released build that is lacking. Exit 1 if any failed."""
+    """Fetch every released build that the Hub does not have yet. Exit 1 if any failed."""
 
     with opened(context, as_json) as shell:
         progress = partial(shell.progress, key="syncing")
@@ -201,7 +201,7 @@ def search(
 def alias(
     context: typer.Context, name: str, build: str, product: Product, as_json: AsJson = False
 ) -> None:
-    """Make NAME lock the same root as BUILD."""
+    """Make NAME an alias of BUILD."""
     with opened(context, as_json) as shell:
         made = shell.hub.knowledge_admin.alias(shell.caller, product, name, build)
         shell.done(made, "knowledge_aliased")

@@ -200,7 +200,7 @@ def configure(
     user: AsUser = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show or save a team's defaults for a pack. KEY=null takes one back."""
+    """Show or save a team's defaults for a pack. KEY=null removes one."""
     with opened(context, as_json, user) as shell:
         saved = shell.hub.pack_admin.configure_typed(shell.caller, name, texts_of(changes or ()))
         shell.json(saved if as_json else saved["settings"])
@@ -222,7 +222,7 @@ def new(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write a pack that builds, installs and passes its tests as it stands."""
+    """Write a new pack that builds, installs and passes its tests without changes."""
     with opened(context, as_json) as shell:
         written = shell.hub.pack_admin.write_new(name, kind.lower(), folder or Path(name))
         shell.done({"name": name, "kind": kind.lower(), "path": str(written)}, "pack_written")

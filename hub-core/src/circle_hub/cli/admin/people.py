@@ -82,7 +82,7 @@ def topics(
     user: AsUser = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show or set what referrals may say of a user. Nobody is found who has not opted in."""
+    """Show or set the topics by which referrals find a user. Users must opt in to be found."""
     with opened(context, as_json, user) as shell:
         named = [*(topic or ()), *(more or ())]
         declared = shell.hub.topics.declare_topics(shell.caller, name, named, contact, clear)

@@ -141,7 +141,7 @@ def set_secret(
 ) -> None:
     """Enter a new version of a secret, from standard input."""
     with opened(context, as_json) as shell:
-        if more and not consumers:  # It may be the value, so it is not repeated.
+        if more and not consumers:  # `more` may be the secret itself, so it is not echoed.
             raise MESSAGES.error("secret_as_argument")
         if sys.stdin.isatty():
             prompt = MESSAGES.say(shell.language, "secret_prompt", name=name)

@@ -18,7 +18,7 @@ def add(
     reason: Annotated[str, typer.Option(help="Why it is acceptable.")],
     as_json: AsJson = False,
 ) -> None:
-    """Rule a value acceptable for a task's requirement. The ledger only grows."""
+    """Approve a value for a task's requirement. A ruling can't be removed."""
     with opened(context, as_json) as shell:
         added = shell.hub.rulings.add(shell.caller, task, requirement, value, reason)
         shell.done(added, "ruling_added")
@@ -31,7 +31,7 @@ def list_rulings(
     user: AsUser = None,
     as_json: AsJson = False,
 ) -> None:
-    """List who ruled what, when and why."""
+    """List the approved values, with who approved each, when and why."""
     with opened(context, as_json, user) as shell:
         found = shell.hub.rulings.listed(shell.caller, task)
         shell.listing("rulings", found, "task", "requirement", "value", "by", "at", "reason")

@@ -84,7 +84,7 @@ def run(
                 project.build,
             )
             for drafter in drafters:
-                # At a path of its own, no draft is the next round of another.
+                # Each copy gets its own path, so that no draft counts as the next round of another.
                 target = Path(folder, str(len(orders)), f"cases{copy.suffix}")
                 target.parent.mkdir()
                 target.write_bytes(copy.data)
@@ -114,7 +114,7 @@ def recall_cells(recall: Any) -> list[str]:
 
 
 def _scores(shell: Shell, drafters: list[str], reviews: list[tuple["Key", Any]]) -> list[Any]:
-    """A draft that its agent failed scores nothing; one that a limit stopped is left out."""
+    """Score the drafts. A failed agent scores zero; a draft stopped by a limit is left out."""
     attempts: list[list[tuple[Key, list[str]]]] = [[] for _ in drafters]
     tokens, spent = [0] * len(drafters), 0
     for number, (key, review) in enumerate(reviews):

@@ -1,4 +1,4 @@
-"""What code found in a target: for a person, and for a build server."""
+"""Showing what code found in a target, to a person or to a build server."""
 
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -17,7 +17,7 @@ _LISTED = 20
 
 
 def show_faults(shell: Shell, result: CheckedTarget) -> None:
-    """The faults by their rule, the gravest first. Leads, and what is dismissed, come apart."""
+    """Print the faults by rule, the most severe first, then the leads and dismissed ones."""
     body = result.body
     facts = {fact["id"]: fact for fact in body["facts"]}
     parts: dict[str, dict[str, list[tuple[str, str]]]] = {"": {}, "leads": {}, "dismissed": {}}
@@ -45,7 +45,7 @@ def show_faults(shell: Shell, result: CheckedTarget) -> None:
 
 
 def _show_entries(shell: Shell, entries: Sequence[tuple[str, str]]) -> None:
-    """Neighbours that have the same fix share it."""
+    """Print the entries. A fix that consecutive entries share is printed once."""
     listed = entries[:_LISTED]
     for (line, fix), (_, next_fix) in zip_longest(listed, listed[1:], fillvalue=("", "")):
         shell.write(f"    {' '.join(line.split())}")
@@ -56,7 +56,7 @@ def _show_entries(shell: Shell, entries: Sequence[tuple[str, str]]) -> None:
 
 
 def export_faults(shell: Shell, checked: Sequence[CheckedPath], kind: str, strict: bool) -> None:
-    """One document for all the targets. One that can't be read is told on standard error."""
+    """Print one document for all targets. Unreadable ones are reported on standard error."""
     paths = {}
     for each in checked:
         if each.run is None:

@@ -40,7 +40,7 @@ def gate(
     user: AsUser = None,
     as_json: AsJson = False,
 ) -> None:
-    """Exit 0 only if the cases are independently verified, and no grave finding is open.
+    """Exit 0 only if the cases are independently verified, and no severe finding is open.
 
     With --task and --expect: only if exactly these bytes have a result with that outcome. Either
     way the review must cover all that the team's default reading finds, or the one that --set

@@ -169,7 +169,7 @@ def waive(
 
 
 def _save(shell: Shell, run: str, output: Path, data: bytes) -> None:
-    """Never over what the Hub has reviewed."""
+    """Write the output file, but never overwrite what the Hub has reviewed."""
     try:
         if output.is_file() and output.stat().st_size:
             with output.open("rb") as file:

@@ -1,4 +1,4 @@
-"""The admin's pages. A section shows what the service lists, and hands its forms to the service."""
+"""The admin's pages. Each section shows lists from `admin`, and passes its forms to `admin`."""
 
 import json
 from functools import partial

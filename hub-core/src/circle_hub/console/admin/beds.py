@@ -78,7 +78,7 @@ def _address(visit: Visit, name: str) -> State:
 
 
 def _use(visit: Visit, name: str) -> State:
-    """Free must not end an execution that began after the page was drawn."""
+    """The bed's state for the form, so that "Free" can't end an execution that began later."""
     bed: Any = visit.hub.bed_list.described(visit.caller, visit.hub.lab.bed(name))
     return {"run": bed["lease"] and bed["lease"]["run"], "status": bed["status"]}
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ..visit import Visit
 
 State = Mapping[str, object]
-"""What a form was drawn from. An editable value stands under the name of its field."""
+"""The state that a form was rendered from. Editable values are keyed by field name."""
 
 _SETTING = "setting."
 _CREDENTIALS = (f"{_SETTING}password", f"{_SETTING}token")
@@ -36,7 +36,7 @@ def seen_by(visit: Visit) -> State | None:
 
 @dataclass(frozen=True, slots=True)
 class FormValues:
-    """A form's values: what holds now, with the admin's own changes if it was refused."""
+    """A form's current values, with the admin's edits kept if the form was refused."""
 
     refused: Visit | None = None
 

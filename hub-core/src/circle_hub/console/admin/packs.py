@@ -33,7 +33,7 @@ def _shown(visit: Visit) -> dict[str, object]:
 
 
 def _install(visit: Visit) -> object:
-    """Only a wheel: any other source would run its build code unconfined, at a browser's word."""
+    """Install a wheel. Other sources would let a browser run build code outside the sandbox."""
     name, data = next(iter(visit.files("wheel")), ("", b""))
     name = "".join(filter(str.isprintable, PureWindowsPath(name).name))
     if not name.lower().endswith(".whl"):

@@ -12,6 +12,6 @@ def enter_secret(visit: Visit) -> object:
 
 
 def secret_state(visit: Visit, name: str) -> State:
-    """A password must go only to the addresses that its form showed."""
+    """The form's state, so that a password goes only to the addresses that the form showed."""
     use = visit.hub.secret_admin.use_of(visit.caller, name)
     return {"to": use.goes_to, "offered": use.offered}

@@ -12,8 +12,8 @@ class AdminPage:
     shown: Callable[[Visit], Mapping[str, object]]
     """The values of its template."""
     actions: Mapping[str, Callable[[Visit], object]] = field(default_factory=dict)
-    """One that has more to say than "Saved." returns a `Notice`."""
+    """The form handlers. One that has more to say than "Saved." returns a `Notice`."""
     answering: tuple[str, ...] = ()
-    """The actions whose result is shown at once and kept nowhere, as a new token must be."""
+    """The actions whose result, such as a new token, is shown once and never stored."""
     states: Mapping[str, Callable[[Visit, str], State]] = field(default_factory=dict)
-    """By action, what its form rests on, given the thing's name. If that changed, it is refused."""
+    """By action, gets the state that its form depends on. The form is refused if that changed."""

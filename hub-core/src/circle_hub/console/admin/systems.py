@@ -1,4 +1,4 @@
-"""Resources and their health, variables, and secrets, whose values only ever go in."""
+"""Resources and their health, variables, and secrets, whose values are never shown."""
 
 from functools import partial
 from typing import Any

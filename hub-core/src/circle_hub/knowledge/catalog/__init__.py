@@ -1,4 +1,4 @@
-"""What a build's commands say of a line. Pure: nothing here reads the store."""
+"""Checking a command line against a build's commands. Nothing here reads the store."""
 
 from .catalog import Catalog, entry_ref
 from .changes import changes_between

@@ -1,4 +1,7 @@
-"""The three answers. A false `invalid` sends a correct agent to repair, so doubt is `unknown`."""
+"""Answering `valid`, `invalid` or `unknown` for a command line.
+
+In doubt the answer is `unknown`: a false `invalid` would make an agent change a correct result.
+"""
 
 import re
 from collections.abc import Callable, Collection
@@ -78,7 +81,7 @@ class Catalog:
         return self._missing(text, line, walked, elsewhere)
 
     def fitting(self, text: str) -> CommandAnswer:
-        """As `resolve`; but of a valid line's command, only the signatures that it fits."""
+        """Like `resolve`, but for a valid line returns only the signatures that it matches."""
         answer = self.resolve(text)
         if answer.status is not CommandStatus.VALID or len(answer.signatures) < 2:
             return answer
@@ -116,7 +119,7 @@ class Catalog:
         return Definition(ref=entry_ref(self._root_ref, name), usages=self._load(name).usages)
 
     def locate(self, text: str) -> tuple[Line, list[PathNode]]:
-        """The line's words, without a prompt or backticks, and where they lead."""
+        """The line's words, without a prompt or backticks, and their path in the command tree."""
         line = self._splitter.split(text := text.strip("\r\n"))
         if walked := self.paths.walk(line.words):
             return line, walked

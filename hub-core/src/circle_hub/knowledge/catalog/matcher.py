@@ -106,7 +106,7 @@ class Matcher:
         return LineMatch(CommandStatus.INVALID, reason, state.expected, len(words))
 
     def _step(self, state: _State, word: str) -> _State:
-        """Words that the state can't tell apart share one step."""
+        """Advance by one word. Words that the state treats alike share one cached step."""
         folded = word if self._syntax.case_counts else word.lower()
         is_short = self._syntax.abbreviations and _begins(folded, state)
         reading = (

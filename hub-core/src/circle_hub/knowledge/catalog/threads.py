@@ -24,7 +24,7 @@ from circle_hub_contracts import (
 from .values import Test, test_for
 
 MOST_THREADS = 5_000
-"""Groups in free order can be exponential in the grammar's size. Past this, nobody can tell."""
+"""Free-order groups can need exponentially many threads. Past this, the answer is unknown."""
 
 
 class TooManyThreadsError(Exception):
@@ -41,16 +41,16 @@ class Node:
     excluded_by: tuple[int, ...] = ()
     """For each child of a free-order group: the bits of the children that rule it out."""
     required: tuple[int, ...] = ()
-    """For a free-order group: sets of bits, of each of which one must be used."""
+    """For a free-order group: bit masks, each of which needs at least one of its bits used."""
 
 
 Frame = tuple[Node, int | None]
-"""A part that is not begun; or a repeat with the turns left; or a group with the bits used."""
+"""A part not yet begun, a repeat with its remaining count, or a group with its used bits."""
 
 
 class Thread(NamedTuple):
     frames: tuple[Frame, ...]
-    """The next one last."""
+    """A stack: the last frame is matched next."""
     latest_count: int | None = None
     doubt: CommandReason | None = None
 
@@ -60,7 +60,7 @@ def start(parts: Iterable[Part], syntax: LineSyntax) -> Thread:
 
 
 def settle(threads: Iterable[Thread]) -> list[Thread]:
-    """The threads that wait for a word or have ended, reached without taking one."""
+    """Expand threads, consuming no word, until each waits for a word or has ended."""
     waiting = list(threads)[::-1]
     seen: set[Thread] = set()
     settled = []
@@ -80,7 +80,7 @@ def settle(threads: Iterable[Thread]) -> list[Thread]:
 
 
 def _ways(thread: Thread) -> Iterator[tuple[Frame, ...]]:
-    """What may stand for the thread's next frame."""
+    """The possible expansions of the thread's next frame."""
     node, progress = thread.frames[-1]
     children = tuple((child, None) for child in node.children)
     match node.part:
@@ -106,7 +106,7 @@ def _ways(thread: Thread) -> Iterator[tuple[Frame, ...]]:
 
 
 def _relevant(group: Node) -> int:
-    """Bits that nothing looks at aren't kept, so that more threads merge."""
+    """The bits that a group's rules use. Dropping the others lets more threads merge."""
     bits = 0
     for each in (*group.excluded_by, *group.required):
         bits |= each

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from circle_hub_contracts import CommandReason, LineSyntax, Value, ValueType
 
 Test = Callable[[str], CommandReason | None]
-"""`None` where the word fits; else why it doesn't, or why nobody can tell."""
+"""Returns `None` if the word fits, or else why it does not or can't be checked."""
 
 DOUBTS = (CommandReason.TYPE_NOT_UNDERSTOOD, CommandReason.ABBREVIATION)
 

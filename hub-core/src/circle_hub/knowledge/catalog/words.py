@@ -22,7 +22,7 @@ class Line(NamedTuple):
     literal: int
     """How many words come before the first one that may be a placeholder."""
     is_schematic: bool = False
-    """A word surely is one, or the line can't be split: it is not a line that anyone would run."""
+    """The line has a definite placeholder or can't be split, so it is not meant to be run."""
 
 
 class Splitter:

@@ -67,7 +67,7 @@ def not_fetched(cause: object) -> HubError:
 def best_match(
     finder: "PackageFinder", name: str, wanted: SpecifierSet
 ) -> tuple["Link | None", list[str]]:
-    """With every version that is there. As with pip, a pre-release is the last resort."""
+    """The best link, and all versions found. As with pip, a pre-release is the last resort."""
     match = finder.find_best_match(f"{name}{wanted}", allow_prereleases=True)
     versions = [*dict.fromkeys(str(each.version) for each in match.candidates)]
     fitting = set(wanted.filter(versions))
@@ -139,7 +139,7 @@ def _finder(
                 only_binary=[":all:"],
             )
             if not (indexes or links):
-                finder.sources.clear()  # It would turn to the public index.
+                finder.sources.clear()  # Otherwise it falls back to the public index.
             yield finder
     except (
         HTTPError,

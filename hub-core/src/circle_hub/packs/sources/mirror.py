@@ -30,7 +30,7 @@ class Mirror:
         return () if self.no_index else (*self.extra_indexes, self.index or _PUBLIC_INDEX)
 
     def environment(self) -> dict[str, str]:
-        """For uv. As arguments, the passwords would show in the list of processes."""
+        """Environment variables for uv. As arguments, passwords would show in the process list."""
         wanted = {
             "UV_DEFAULT_INDEX": self.index,
             "UV_INDEX": " ".join(self.extra_indexes),

@@ -74,7 +74,7 @@ def name_as_built(path: Path) -> str:
         built = "-".join([about[1], *parts]) + ".whl"
         name, version, _, built_for = parse_wheel_filename(built)
     except (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error):
-        return path.name  # Unpacking it names the fault.
+        return path.name  # Unpacking it will report the error.
     with suppress(InvalidWheelFilename):
         said = parse_wheel_filename(path.name)
         if (said[0], said[1], said[3]) == (name, version, built_for):

@@ -70,7 +70,7 @@ class PackDeployments:
 
     def freeze(self, caller: Caller, wheels: Path | None = None) -> Deployment:
         require_admin(caller)
-        listing, pack_entries = self.packs.registry.listing(recheck=True), self._team_shelves()
+        listing, pack_entries = self.packs.registry.listing(recheck=True), self._team_entries()
         for each in listing.broken:
             is_in_force = (
                 each.name not in pack_entries or pack_entries[each.name].active == each.version
@@ -93,7 +93,7 @@ class PackDeployments:
     ) -> list[JsonObject]:
         """Apply the deployment and return the differences. A dry run fetches nothing."""
         require_admin(caller)
-        pack_entries, installer = self._team_shelves(), self.installer_for(caller)
+        pack_entries, installer = self._team_entries(), self.installer_for(caller)
         steps = list(self._steps(wanted, pack_entries))
         shown = [step.shown() for step in steps]
         if dry_run or all(step.action is SyncAction.LEAVE for step in steps):
@@ -184,7 +184,7 @@ class PackDeployments:
         except OSError as error:
             raise MESSAGES.error("wheels_not_written", path=folder, cause=error.strerror) from None
 
-    def _team_shelves(self) -> dict[str, PackEntry]:
+    def _team_entries(self) -> dict[str, PackEntry]:
         return {
             name: s for name, s in self.packs.registry.installed_packs.all().items() if not s.owner
         }

@@ -9,12 +9,12 @@ from .visit import Visit
 
 def overview(visit: Visit) -> Response:
     hub, caller = visit.hub, visit.caller
-    ledger: dict[str, list[JsonObject]] = {}
+    rulings_by_pack: dict[str, list[JsonObject]] = {}
     for ruling in hub.rulings.listed(caller):
-        ledger.setdefault(str(ruling["task"]).partition(".")[0], []).append(ruling)
+        rulings_by_pack.setdefault(str(ruling["task"]).partition(".")[0], []).append(ruling)
     return visit.page(
         "packs",
         packs=hub.pack_admin.packs_for(caller),
         versions=hub.pack_admin.list_packs(caller),
-        ledger=ledger,
+        rulings_by_pack=rulings_by_pack,
     )

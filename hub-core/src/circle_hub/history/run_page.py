@@ -150,8 +150,10 @@ class RunPages:
         ]
 
     def _rounds(self, run: Run) -> list[Attempted]:
-        turns = self.runs.revisions(run, _SHOWN)
-        return [Attempted(revision, time, self._faults(run, revision)) for revision, time in turns]
+        revisions = self.runs.revisions(run, _SHOWN)
+        return [
+            Attempted(revision, time, self._faults(run, revision)) for revision, time in revisions
+        ]
 
     def _faults(self, run: Run, revision: RunRevision) -> tuple[Problem, ...]:
         if not revision.accepted:

@@ -60,7 +60,7 @@ class Fetcher:
         self.folder = staging / "site"
         self.wheels: list[WheelFile] = []
         self._staging = staging
-        self._shelved = installed_packs
+        self._installed_packs = installed_packs
         self._logins = logins
         self._find_links = find_links
         self._may_build = may_build
@@ -121,7 +121,7 @@ class Fetcher:
         names = [_name(wanted)]
         names = names if names[0].startswith(HUB) else [PACK_PREFIX + names[0], *names]
         if not (index or self._find_links):
-            index = self._shelved.index_of(names)
+            index = self._installed_packs.index_of(names)
             if index is None:
                 raise MESSAGES.error("pack_not_on_index", name=wanted.name)
         place = (
@@ -148,7 +148,7 @@ class Fetcher:
             with in_folders(self._find_links, self._mirror) as finder:
                 if best := best_match(finder, wanted.name, wanted.specifier)[0]:
                     return self._download(finder, best)
-        kept = None if _is_beside(wanted) else self._shelved.wheel_for(wanted)
+        kept = None if _is_beside(wanted) else self._installed_packs.wheel_for(wanted)
         return self._pinned(kept) if kept else None
 
     def _from_lock(self, package: dict[str, Any]) -> WheelFile:
@@ -166,7 +166,7 @@ class Fetcher:
             return self._download(finder, link, source)
 
     def _pinned(self, wheel: Wheel) -> WheelFile:
-        if (data := self._shelved.store.objects.find(wheel.sha256)) is None:
+        if (data := self._installed_packs.store.objects.find(wheel.sha256)) is None:
             data = self._located(wheel).path.read_bytes()
         if (digest := sha256(data)) != wheel.sha256:
             values = {"file": wheel.file, "wanted": wheel.sha256, "found": digest}

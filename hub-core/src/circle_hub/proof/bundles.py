@@ -89,11 +89,13 @@ def _add(store: Store, run: Run, files: dict[str, bytes], places: dict[str, obje
     files |= {f"sources/{digest}": store.objects.get(digest) for digest in sorted(originals)}
 
 
-def _check_index(run: Run, turns: Sequence[Row[Any]]) -> None:
+def _check_index(run: Run, revisions: Sequence[Row[Any]]) -> None:
     """Check the state and outcome against the records, since the index is not sealed."""
-    recorded = Record.from_row(turns[-1]).body["state"] if turns else RunState.OPEN
+    recorded = Record.from_row(revisions[-1]).body["state"] if revisions else RunState.OPEN
     was_continued = recorded == RunState.OPEN and run.state is RunState.HANDED_OFF
-    is_latest = run.row is not None and run.row.latest == (turns[-1].digest if turns else None)
+    is_latest = run.row is not None and run.row.latest == (
+        revisions[-1].digest if revisions else None
+    )
     if not is_latest or not (run.state == recorded or was_continued):
         raise MESSAGES.error("run_not_as_recorded", run=run.id)
 

@@ -60,9 +60,11 @@ def _add_run(connection: Connection, record: Record) -> None:
 def _add_share(connection: Connection, record: Record) -> None:
     for run in _about(connection, Kind.RUN, record.body["run"]):
         inputs = RunInputs.model_validate(run.body)
-        turns = _about(connection, Kind.VALIDATION_RESULT, inputs.run)
+        revisions = _about(connection, Kind.VALIDATION_RESULT, inputs.run)
         made = [
-            each for revision in turns for each in RunRevision.model_validate(revision.body).made
+            each
+            for revision in revisions
+            for each in RunRevision.model_validate(revision.body).made
         ]
         if record.schema == rows.SHARE:
             rows.add_share(connection, record, inputs, made)

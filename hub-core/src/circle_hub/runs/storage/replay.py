@@ -61,8 +61,8 @@ def completed_among(
 
     found = []
     for inputs in (each for each in on_target.values() if each.task == task):
-        turns = store.find(Kind.VALIDATION_RESULT, inputs.run)
-        last = next((each for each in turns if each.body["state"] == RunState.COMPLETED), None)
+        revisions = store.find(Kind.VALIDATION_RESULT, inputs.run)
+        last = next((each for each in revisions if each.body["state"] == RunState.COMPLETED), None)
         if last is None:
             continue
         handed = inputs.handed_over and AcceptedResult.model_validate(
@@ -72,6 +72,6 @@ def completed_among(
         outcome = RunRevision.model_validate(last.body).outcome or {}
         verdict = Verdict(inputs.run, draft.run if draft else inputs.run, outcome, last.seq)
         if (is_readable := may_read(inputs)) or (draft and may_read(draft)):
-            records = store.find(Kind.RUN, inputs.run)[0].digest, turns[-1].digest
+            records = store.find(Kind.RUN, inputs.run)[0].digest, revisions[-1].digest
             found.append(Recorded(inputs, draft, verdict, is_readable, records))
     return found

@@ -10,7 +10,10 @@ if TYPE_CHECKING:
 else:
 
     class cached_property(functools.cached_property):  # noqa: N801, TID251
-        """Python 3.11's has one lock for all instances, so a slow one holds up the others."""
+        """A `cached_property` with one lock per instance.
+
+        Python 3.11 shares one lock among all instances, so a slow one blocks the others.
+        """
 
         def __init__(self, compute: Callable[[Any], Any]) -> None:
             super().__init__(compute)

@@ -1,4 +1,4 @@
-"""What a parser makes of bytes. Everything after the parser sees only these shapes."""
+"""The parsed form of a file. Everything after the parser sees only these shapes."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
@@ -15,26 +15,26 @@ from .text import Text
 
 class Prose(Shape):
     text: str
-    """Lines end in a line feed and in nothing else. No NUL."""
+    """The whole text. Its only line ending is the line feed, and it contains no NUL."""
     sections: Outline
     """The headings, with their `lines` and `last_lines`. Empty where the text has none."""
     pages: list[int] = Field(default_factory=list)
-    """For a text with pages: the line, from 1, on which each begins. Each has at least one."""
+    """The first line of each page, counted from 1. Every page has at least one line."""
     unread_pages: list[int] = Field(default_factory=list)
     """The pages, from 1, whose content is missing from the text, such as scans."""
     running_lines: list[int] = Field(default_factory=list)
-    """The lines of running heads, feet and page numbers, which a quotation may pass over."""
+    """The lines that hold page headers, footers and page numbers. A quotation may skip them."""
 
     @cached_property
     def lines(self) -> list[str]:
         return self.text.removesuffix("\n").split("\n")
 
     def page_of(self, line: int) -> int:
-        """From 1; 0 where the text has no pages."""
+        """The page that a line is on, counted from 1, or 0 if the text has no pages."""
         return bisect_right(self.pages, line)
 
     def selector(self, first: int, last: int) -> str:
-        """Of some lines, after their pages where the text has any."""
+        """The selector for a range of lines. It includes their pages if the text has pages."""
         if not self.pages:
             return lines_selector(first, last)
         pages = dict.fromkeys((self.page_of(first), self.page_of(last)))
@@ -44,9 +44,9 @@ class Prose(Shape):
 class Sheet(Shape):
     name: str
     rows: list[list[str]]
-    """From the first row and column, empty ones too, so that numbers are the user's."""
+    """All rows and columns, even leading empty ones, so that numbers match the user's file."""
     merges: list[tuple[int, int, int, int]] = Field(default_factory=list)
-    """First row, first column, last row and last column, from 0."""
+    """Each merged range as its first row, first column, last row and last column, from 0."""
     lines: list[int] = Field(default_factory=list)
     """For a sheet that is a text file: the line, from 1, on which each row begins."""
 
@@ -78,9 +78,9 @@ class Table(Shape):
 class Document(Shape):
     """An outline, a text, a table or an archive. Markdown is both a text and an outline.
 
-    A *position* orders the places of a document: a line number (from 1) where there is `prose`,
-    else a node's index, or a row's index counted over all sheets. An archive's positions are
-    those of its members, one after another, counted from 0.
+    A *position* is a number that locates a place in a document: a line number (from 1) where there
+    is `prose`, else a node's index, or a row's index counted over all sheets. An archive's
+    positions are those of its members, one after another, counted from 0.
     """
 
     media_type: str
@@ -94,7 +94,7 @@ class Document(Shape):
 
     @cached_property
     def extent(self) -> tuple[int, int]:
-        """Its first and last position."""
+        """The document's first and last position."""
         if self.prose:
             return 1, self.prose.text.removesuffix("\n").count("\n") + 1
         if self.table:
@@ -105,7 +105,7 @@ class Document(Shape):
         return 0, len(self.outline or ()) - 1
 
     def line_at(self, position: int) -> int | None:
-        """The line of its file on which a position stands, or a workbook's row, from 1."""
+        """The line of the file, or the row of the workbook, at a position. Both count from 1."""
         if self.prose:
             return position
         if self.table:
@@ -116,7 +116,7 @@ class Document(Shape):
 
     @cached_property
     def offsets(self) -> dict[str, int]:
-        """For each member, what turns a position in it into one in the archive."""
+        """For each member, the number to add to its positions to get positions in the archive."""
         offsets = offsets_of(member.extent for member in self.members.values())
         return dict(zip(self.members, offsets, strict=True))
 
@@ -130,21 +130,21 @@ def offsets_of(extents: Iterable[tuple[int, int]]) -> Iterator[int]:
 
 
 class Member(Shape):
-    """One file of a folder that is a target, as `hub_read_member` read it."""
+    """One file of a target folder, as `hub_read_member` read it."""
 
     name: str
-    """Its path in the folder, with `/`."""
+    """The file's path within the folder, separated by `/`."""
     reading: str | None = None
-    """What the hook gave. None where the file holds no items, or no parser reads its suffix."""
+    """What `hub_read_member` returned. None if the file has no items or no parser reads it."""
     problem: Problem | None = None
-    """Why it could not be parsed or read."""
+    """Why the file could not be parsed or read."""
     extent: tuple[int, int] = (0, -1)
-    """Its own first and last position."""
+    """The file's first and last position, counted within the file."""
 
 
 class Format(Shape):
-    """What a parser declares."""
+    """A file format that a parser can read."""
 
     media_type: str
     suffixes: tuple[str, ...]
-    """In lower case, with the dot."""
+    """The file suffixes, in lower case and with the dot."""

@@ -1,4 +1,4 @@
-"""A finding, as it is kept from round to round: what code found, or what a model claimed."""
+"""Findings, which the Hub tracks from round to round: what code found or a model claimed."""
 
 from typing import Literal
 
@@ -16,7 +16,7 @@ class FindingStatus(Term):
 
 
 class FindingChange(Term):
-    """Since the round before."""
+    """How a finding has changed since the previous round."""
 
     NEW = "new", "新增", "new"
     UNCHANGED = "unchanged", "未变", "unchanged"
@@ -47,13 +47,13 @@ class FindingEvent(Shape):
     run: str
     at: str
     user: str | None = None
-    """Who decided or commented."""
+    """The user who made the decision or the comment."""
     model: str | None = None
     text: str = ""
 
 
 class CaseName(Shape):
-    """What a finding's item was last called."""
+    """The last known id, title and file of a finding's item."""
 
     autoid: str | None = None
     title: str | None = None
@@ -66,7 +66,7 @@ class CaseName(Shape):
 
 class TrackedFinding(Shape):
     key: str
-    """Assigned once, when it is first raised."""
+    """Identifies the finding across rounds. It is assigned when the finding is first raised."""
     code: str
     severity: Severity
     by: Literal["code", "model"]
@@ -78,7 +78,7 @@ class TrackedFinding(Shape):
     text: Text
     history: tuple[FindingEvent, ...] = ()
     fact: str | None = None
-    """The id of the fact that shows it in this round."""
+    """The id of the fact that reports this finding in the current round."""
     claim: Claim | None = None
     """The model's own words and quotations."""
     word: Claim | None = None
@@ -86,15 +86,15 @@ class TrackedFinding(Shape):
     verdict: Literal["verified", "partially_correct", "refuted", "new"] | None = None
     """None until a verifier has judged it; `new` for one that a verifier raised."""
     is_confirmed: bool = False
-    """By a person."""
+    """Whether a person has confirmed the finding."""
     is_suspected: bool = False
-    """Code found it, and is not sure of it."""
+    """Whether code raised the finding as a lead rather than as a fault."""
     needs_recheck: bool = False
-    """What it is about has changed, and no drafter has looked at it again."""
+    """Whether the finding's subject has changed and no drafter has rechecked it yet."""
     fix: Claim | None = None
-    """The drafter's recheck, if that says that it is fixed."""
+    """The drafter's recheck, if it says that the finding is fixed."""
     digest: str | None = None
-    """Of its item, when it was last found there."""
+    """The item's digest when the finding was last seen in it."""
 
     @property
     def is_open(self) -> bool:
@@ -102,7 +102,11 @@ class TrackedFinding(Shape):
 
     @property
     def is_lead(self) -> bool:
-        """Until a person confirms it, or a model does and no verifier refutes that."""
+        """Whether the finding is still only suspected.
+
+        A lead becomes a fault when a person confirms it, or when a model confirms it and no
+        verifier refutes that.
+        """
         is_claimed = self.claim is not None and self.verdict != "refuted"
         return self.is_suspected and not (self.is_confirmed or is_claimed)
 
@@ -115,7 +119,7 @@ class TrackedFinding(Shape):
 
 
 class FindingRules(Shape):
-    """Where a task's result has findings, so that the Hub can keep them from round to round."""
+    """Names the result fields that hold findings, so that the Hub can track them across rounds."""
 
     raised_in: str
     """A field whose claims have a `location`, `severity`, `description` and perhaps a `code`."""
@@ -124,8 +128,10 @@ class FindingRules(Shape):
     `partially_correct` (with an optional `severity`) or `refuted`."""
     rechecked_in: str | None = None
     """A field whose claims have `finding` (a key), `reason` and a `value` of `fixed` or `open`.
-    Only a task that has one takes over the findings of models from earlier rounds."""
+
+    Only a task with this field inherits the findings that models raised in earlier rounds.
+    """
     gap_codes: tuple[str, ...] = ()
-    """Codes for what is missing. Such a finding is about the items around its location."""
+    """The codes that report something missing. Such a finding concerns the items near its place."""
     restating_codes: tuple[str, ...] = ()
-    """With one of these codes, a finding that `rests_on` a fault of its item is that fault."""
+    """A finding with one of these codes is merged with the fault of its item that it `rests_on`."""

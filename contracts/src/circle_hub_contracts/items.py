@@ -1,4 +1,4 @@
-"""The units of a target, and what a pack's projection says of them."""
+"""The items of a target, and the projection in which a pack returns them."""
 
 import json
 from bisect import bisect_right
@@ -24,15 +24,15 @@ class Item:
     """Its place in the target, such as `node=c7`."""
     first: int
     last: int
-    """The positions that it covers (see `Document`). Items don't overlap."""
+    """`first` and `last` are the positions that it covers (see `Document`). Items don't overlap."""
     digest: str
-    """Of its content alone. An item whose digest is unchanged is not judged again."""
+    """A digest of the item's content only. An item with an unchanged digest is not judged again."""
     fields: dict[str, Any]
     """What `get_nodes` serves beside `id` and `ref`, as JSON values. Leave empty ones out."""
 
 
 class Items(Shape):
-    """Items in document order, as flat arrays: a target may have 100,000."""
+    """Items in document order, stored as flat arrays because a target may have 100,000."""
 
     ids: list[str] = Field(default_factory=list)
     selectors: list[str] = Field(default_factory=list)
@@ -40,7 +40,7 @@ class Items(Shape):
     lasts: list[int] = Field(default_factory=list)
     digests: list[str] = Field(default_factory=list)
     fields: list[str] = Field(default_factory=list)
-    """Each item's fields as a JSON object's text."""
+    """Each item's fields, encoded as a JSON object."""
 
     @classmethod
     def of(cls, items: Iterable[Item]) -> Self:
@@ -95,34 +95,34 @@ class Block(Shape):
     title: str
     first: int
     last: int
-    """The positions that it covers."""
+    """`first` and `last` are the positions that the block covers."""
 
 
 class Fact(Shape):
     """A result that code computed."""
 
     id: str = ""
-    """The core numbers the facts that have none."""
+    """Leave it empty, and the Hub numbers the fact."""
     code: str
     requirement: str | None = None
     state: State
-    """`violated` only for a fault."""
+    """Use `violated` only for a fault."""
     severity: Severity | None = None
     """How much a fault matters. None means minor."""
     reason: str | None = None
-    """Why it is unknown."""
+    """Why the state is unknown, if it is."""
     item: str | None = None
     ref: str | None = None
-    """By default its item's, else the target's."""
+    """The place that the fact is about. It defaults to the fact's item, or else to the target."""
     cross_item: bool = False
-    """Listed in a receipt's `cross_item`."""
+    """Whether the fact is listed in a receipt's `cross_item`."""
     message: Text
     fix: Text | None = None
     data: JsonObject = Field(default_factory=dict)
 
     @property
     def is_lead(self) -> bool:
-        """A fault that code suspects, and that a person or a model must confirm or drop."""
+        """Whether code only suspects the fault, so that a person or a model must decide."""
         return self.state is State.UNKNOWN and self.reason == Reason.LEAD
 
     @property
@@ -131,7 +131,7 @@ class Fact(Shape):
 
 
 class Remark(Shape):
-    """A place that a projection did not take at face value."""
+    """A place that a projection ignored, inferred something about, or found outside all items."""
 
     ref: str
     text: str
@@ -140,7 +140,7 @@ class Remark(Shape):
 class Projection(Shape):
     items: Items
     rule: str = ""
-    """How the document was read."""
+    """The name of the rule by which the document was read."""
     columns: dict[str, str | None] = Field(default_factory=dict)
     """Each header of a table, with the field that it became; None where it is left out."""
     ignored: tuple[Remark, ...] = ()
@@ -149,10 +149,10 @@ class Projection(Shape):
     skipped: tuple[str, ...] = ()
     """The files of a folder that hold no items."""
     unreadable: tuple[str, ...] = ()
-    """The files of a folder that may hold items, and could not be read. Each has a fact."""
+    """The folder's files that may hold items but could not be read. A fact reports each one."""
     blocks: tuple[Block, ...] = ()
     facts: tuple[Fact, ...] = ()
-    """What code finds in the subject, in the same pass."""
+    """The faults and other facts that code found while it read the target."""
     linked_ids: tuple[str, ...] = ()
     """Ids of defects or requirements that the document names."""
     commands: tuple[str, ...] = ()

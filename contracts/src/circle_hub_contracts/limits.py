@@ -1,4 +1,4 @@
-"""The stated limits. Each is the setting `CIRCLE_HUB_LIMIT_<NAME>`."""
+"""Limits on size and time. Each is set by `CIRCLE_HUB_LIMIT_<NAME>`."""
 
 from pydantic import PositiveFloat, PositiveInt
 
@@ -35,6 +35,6 @@ class Limits(Shape):
         )
 
     def hold(self, name: str, amount: int, at: str | None = None) -> None:
-        """Raise when `amount` is over the limit of that name."""
+        """Raise `LIMIT_EXCEEDED` if `amount` is over the named limit."""
         if amount > getattr(self, name):
             raise self.exceeded(name, at)

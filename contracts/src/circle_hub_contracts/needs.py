@@ -1,4 +1,7 @@
-"""How a hook asks for more. The core answers with the caller's rights, and calls it again."""
+"""How a hook asks for data.
+
+The Hub looks it up with the caller's rights and calls the hook again.
+"""
 
 from pydantic import Field, JsonValue
 

@@ -32,10 +32,10 @@ class DescribeHub(Operation):
 class HubDescription(Shape):
     limits: Limits
     suffixes: list[str]
-    """Of the files that packs read, beside the built-in formats."""
+    """The file suffixes that packs can read, in addition to the built-in formats."""
     check_task: str | None
     requirements_group: str | None = None
-    """Of that task."""
+    """The evidence group to which `check_task` binds `--requirements`."""
 
 
 class ListRuns(Operation):
@@ -61,7 +61,7 @@ class WrittenReport(File):
 
 
 class IsInput(Operation):
-    """Whether a file is one that the Hub has read: by its bytes or, if edited since, its name."""
+    """Asks whether the Hub has read a file, matching it by its bytes or, if edited, by its name."""
 
     run: str
     names: list[str]
@@ -76,9 +76,9 @@ class CheckTarget(Operation):
     task: str
     target: File
     shown_as: str
-    """Its path as the user gave it, for the findings' locations."""
+    """The target's path as the user typed it, which is shown in the findings' locations."""
     path: str = Field(max_length=64)
-    """A digest of where the target was found, by which the next check finds this one."""
+    """A digest of the target's location. The next check uses it to find this one."""
     sources: list[File] | None = None
     requirements: list[File] | None = None
     product: str | None = None
@@ -89,21 +89,21 @@ class CheckTarget(Operation):
 
 
 class CheckedTarget(NamedTuple):
-    """No model, since validating the items of a large target would take longer than checking it."""
+    """A check's answer. It skips pydantic, which is slower than the check on a large target."""
 
     body: Any
     """What `check --json` prints."""
     predecessor: str | None = None
     summary: str = ""
     inherited: str = ""
-    """The flags that it took from the check before."""
+    """The flags that this check inherited from the previous one."""
     has_a_fault: bool = False
     has_a_lead: bool = False
 
 
 class ExportChecks(Operation):
     paths: dict[str, str] = Field(min_length=1)
-    """By run, its target's path within the repository."""
+    """For each run, its target's path within the repository."""
     format: Literal["sarif", "junit"]
     strict: bool = False
 
@@ -128,7 +128,7 @@ class GateOnCases(Operation):
 
 class GateOnResult(Operation):
     name: str | None
-    """None for standard input."""
+    """The file's name, or None for standard input."""
     data: bytes
     task: str
     expected: JsonObject
@@ -136,7 +136,7 @@ class GateOnResult(Operation):
 
 
 class GateOnRun(Operation):
-    """The gate on the cases of a run, read as that run read them."""
+    """Runs `circle-hub gate` on the cases of a run, as that run read them."""
 
     run: str
     fail_on: Severity
@@ -148,11 +148,11 @@ class GivenSource(Operation):
 
 
 class StartRound(Operation):
-    """The drafts of a review's next round. If nothing has changed, those of the last one."""
+    """Starts the drafts of a review's next round, or returns the last ones if nothing changed."""
 
     target: str
     path: str | None = Field(default=None, max_length=64)
-    """A digest of where the target was found, by which the next round finds this one."""
+    """A digest of the target's location. The next round uses it to find this one."""
     after: str | None = None
     sources: list[GivenSource] | None = None
     requirements: list[str] | None = None
@@ -165,7 +165,7 @@ class Draft(Shape):
     run: str
     block: str | None
     verification: str | None
-    """A completed one, else the latest that can be continued."""
+    """A completed verification run, or else the latest one that can be continued."""
 
 
 class StartedRound(Shape):
@@ -174,7 +174,7 @@ class StartedRound(Shape):
     drafts: list[Draft]
     item_count: int
     remarks: list[str]
-    """What the user should know of it, such as why cases are read again."""
+    """Notes for the user about the round, such as why cases are read again."""
 
 
 class WatchRun(Operation):
@@ -186,13 +186,13 @@ class RunStatus(Shape):
     result: str | None
     outcome: JsonObject | None
     read: int
-    """Its items that were served, or need not be."""
+    """How many items have been served to the agent, or don't need to be."""
     activity: int
-    """Grows with each page that is served, and each submission."""
+    """A counter that grows with each page served and each submission."""
     models: list[str]
-    """Of those who wrote its result."""
+    """The models that wrote the run's result."""
     cause: str | None
-    """Why its last submission did not complete it."""
+    """Why the last submission did not complete the run."""
 
 
 class IssueAgentToken(Operation):
@@ -220,7 +220,7 @@ class ReviewOrder(Shape):
     fail_on: Severity = Severity.MAJOR
     output: str | None = None
     reports: str
-    """The folder for a report that has no `output`."""
+    """The folder in which the report is written if `output` is not set."""
     jobs: int = 4
     max_minutes: float | None = None
     max_tokens: int | None = None

@@ -1,4 +1,4 @@
-"""A tree of nodes as flat arrays: nested models would take ten times the memory."""
+"""A tree of nodes, stored as flat arrays. Nested models would take ten times the memory."""
 
 from collections import Counter
 from typing import Literal, Self
@@ -10,32 +10,33 @@ from .references import selector
 from .shape import Shape
 
 FLOATING = "floating"
-"""An attribute: the node stands apart from the tree, as a legend or a side note does."""
+"""A node attribute: the node is detached from the tree, like a legend or a side note."""
 SUMMARY = "summary_of"
-"""An attribute of a floating node: the siblings that it sums up, as `first-last`, from 0."""
+"""An attribute of a floating node: the siblings that it summarises, as `first-last`, from 0."""
 IMAGE = "image"
-"""An attribute: the node holds an image, which is not kept."""
+"""A node attribute: the node holds an image, which is not kept."""
 MARKERS = "markers"
-"""An attribute: the node's markers other than its priority, separated by spaces."""
+"""A node attribute: the node's markers other than its priority, separated by spaces."""
 LABELLED = "labelled"
-"""An attribute: the node's tags were XMind labels."""
+"""A node attribute: the node's tags were XMind labels."""
 PARAGRAPH = "paragraph"
-"""An attribute: the node is running text or code of a Markdown file, no heading or list item."""
+"""A node attribute: the node is a Markdown paragraph or code block, not a heading or list item."""
 
 
 class Outline(Shape):
     """Nodes in document order, so that a node's descendants follow it without a gap.
 
-    A node is its index. What few nodes have is kept in maps by that index.
+    A node is identified by its index. Rare properties, such as notes, are kept in dictionaries
+    keyed by that index.
     """
 
     parents: list[int]
-    """-1 for the root of a sheet."""
+    """The index of each node's parent, or -1 for the root of a sheet."""
     texts: list[str]
     ids: list[str]
-    """Empty where the file gives none."""
+    """Each node's id, or an empty string if the file gives it none."""
     id_selector: Literal["node", "ptr", "entry"] = "node"
-    """`ptr` where the ids are JSON Pointers; `entry` where they are keys below a root."""
+    """The selector for ids: `ptr` for JSON Pointers, `entry` for the keys of a build's entries."""
     notes: dict[int, str] = Field(default_factory=dict)
     comments: dict[int, list[str]] = Field(default_factory=dict)
     tags: dict[int, list[str]] = Field(default_factory=dict)
@@ -80,7 +81,7 @@ class Outline(Shape):
 
     @cached_property
     def by_id(self) -> dict[str, int]:
-        """The nodes whose id is unique."""
+        """Maps each unique id to its node. Duplicate ids are left out."""
         nodes = {node_id: node for node, node_id in enumerate(self.ids) if node_id}
         if len(nodes) + self.ids.count("") < len(self.ids):
             for node_id, count in Counter(self.ids).items():
@@ -109,14 +110,14 @@ class Outline(Shape):
         return children
 
     def ancestors(self, node: int) -> list[int]:
-        """Outermost first."""
+        """A node's ancestors, outermost first."""
         found = []
         while (node := self.parents[node]) >= 0:
             found.append(node)
         return found[::-1]
 
     def path(self, node: int) -> str:
-        """The node's position, such as `0.2.1`: from 0, and the sheet first."""
+        """The node's path, such as `0.2.1`: the sheet's index, then each child's index, from 0."""
         places = self._places_among_siblings
         return ".".join(str(places[each]) for each in (*self.ancestors(node), node))
 

@@ -19,10 +19,10 @@ class Problem(Shape):
 
 
 class HubError(Exception):
-    """The one error type. The edge turns its problems into text in the caller's language."""
+    """The Hub's only error type. Each entry point shows its problems in the caller's language."""
 
     def __new__(cls, *problems: Problem, reason: str | None = None) -> "HubError":
-        # As `OSError` does, it becomes the subclass that its code stands for.
+        # Like `OSError`, the constructor picks a subclass from the error's code.
         is_outage = any(each.code == Code.STORAGE_FAILED for each in problems)
         return super().__new__(RecoverableError if cls is HubError and not is_outage else cls)
 
@@ -30,7 +30,7 @@ class HubError(Exception):
         super().__init__("; ".join(f"{each.code}: {each.message.en}" for each in problems))
         self.problems = problems
         self.reason = reason
-        """The true cause, for the admin's log, where the caller may not learn it."""
+        """The real cause, for the admin's log, when the caller must not be told it."""
 
     @property
     def code(self) -> str:
@@ -43,9 +43,10 @@ class HubError(Exception):
 
 
 class RecoverableError(HubError):
-    """Every `HubError` but a failure of the Hub's own storage.
+    """Every `HubError` except a failure of the Hub's own storage.
 
-    Catch this to make a result of an error, such as a gap or a refusal: an outage must be none.
+    Catch this to turn an error into a result, such as a gap or a refusal. A storage outage must
+    never be recorded as a result.
     """
 
 

@@ -1,4 +1,4 @@
-"""References: bytes that can never change, and a place in them."""
+"""References, which name immutable bytes and a place in them."""
 
 import re
 from dataclasses import dataclass
@@ -53,7 +53,7 @@ class Reference:
 
 
 def short_ref(scheme: Scheme, digest: str) -> str:
-    """The form that agents are given: they pay for every character."""
+    """The short form of a reference. Agents are given this one, to save tokens."""
     return f"{scheme}:{digest[:SHORT_DIGEST]}"
 
 

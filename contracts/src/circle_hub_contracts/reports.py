@@ -1,4 +1,4 @@
-"""What a pack lays a report out from, and what it gives back."""
+"""The data from which a pack renders a report, and the report that it returns."""
 
 from pydantic import Field, JsonValue
 
@@ -11,7 +11,7 @@ from .vocabulary import Partition, RunState, Severity
 
 
 class Standing(Shape):
-    """A run as it is now."""
+    """The current state of a run, as `hub_render` receives it."""
 
     run: str
     state: RunState
@@ -22,13 +22,13 @@ class Standing(Shape):
     gaps: tuple[Gap, ...] = ()
     facts: tuple[Fact, ...] = ()
     findings: tuple[TrackedFinding, ...] = ()
-    """The one list that every report and count is drawn from, the gravest first."""
+    """All findings, the most severe first. Every report and count is based on this list."""
     earlier: Result | None = None
     """The result that was handed over to this run."""
     own: Result | None = None
     """This run's latest accepted submission."""
     later: Result | None = None
-    """The latest completed run that took this run's result."""
+    """The result of the latest completed run that had this run's result as its target."""
     overall: JsonObject | None = None
     """For a block: the worst outcome of all blocks, once each has one."""
     sandboxed: bool = True
@@ -37,7 +37,7 @@ class Standing(Shape):
 class Section(Shape):
     title: str
     text: str
-    """Markdown, without the title. Users' text in it is escaped."""
+    """Markdown, without the title. Escape any text that comes from users."""
 
 
 class ReportTable(Shape):
@@ -49,7 +49,7 @@ class ReportTable(Shape):
 
 
 class Annotation(Shape):
-    """A mark on a place of the target. Texts are plain."""
+    """An annotation on a place in the target. Its texts are plain text, not Markdown."""
 
     ref: str
     label: str
@@ -61,7 +61,7 @@ class Annotation(Shape):
     finding: str | None = None
     """The key of the finding that it shows."""
     file: str = ""
-    """Where the target describes other files, as a diff does: the path of the one meant."""
+    """The path of the file that is meant, if the target describes other files, as a diff does."""
     line: int | None = None
     """The line of that file, from 1."""
 
@@ -72,4 +72,4 @@ class Report(Shape):
     tables: tuple[ReportTable, ...] = ()
     annotations: tuple[Annotation, ...] = ()
     outline: Outline | None = None
-    """A map that the run made. The map formats then give it, and no copy of the target."""
+    """A mind map that the run made. Map formats then export it instead of a copy of the target."""

@@ -33,7 +33,7 @@ class Gap(Shape):
 
 class RunContext(Shape):
     task: str
-    """Without the pack's prefix."""
+    """The task's name, without the pack's prefix."""
     parameters: JsonObject = Field(default_factory=dict)
     """Checked against the task's schema, with its defaults filled in."""
     target: Source | None = None
@@ -44,39 +44,39 @@ class RunContext(Shape):
 
 
 class Author(Shape):
-    """The user is proven by a token. Session and model are declared, unless they were `chosen`."""
+    """Who submitted a result. A token proves the user; session and model are only declared."""
 
     user: str | None = None
     session: str | None = None
     model: str | None = None
     chosen: bool = Field(default=False, exclude_if=lambda value: not value)
-    """Whoever started the agent chose its model, and the agent could declare no other."""
+    """Whether the model was fixed when the agent was started, so that it can't declare another."""
 
 
 class Citation(Shape):
-    """A quotation of a claim, after the core has checked it."""
+    """A quotation of a claim, after the Hub has checked it."""
 
     at: str
     """A JSON Pointer into the claim's value."""
     kind: Literal["location", "evidence"]
     ref: str
-    """Narrowed to the node, row or lines that hold the quotation."""
+    """The reference, narrowed to the node, row or lines that contain the quotation."""
     quote: str
     holds: bool = True
-    """False only while the gate is refusing the submission anyway."""
+    """Whether the quotation passed the Hub's checks. If not, the submission is refused anyway."""
     absent: bool = False
-    """It shows that `quote` stands nowhere in the source, in any letter case."""
+    """Whether this cites an absence: `quote` occurs nowhere in the source, in any letter case."""
     in_target: bool = False
     item: str | None = None
     source: Source | None = None
     before: str = ""
     exact: str = ""
     after: str = ""
-    """The source's own text around the quotation and of it, for reports to mark."""
+    """`before`, `exact` and `after` are the source's text before, of and after the quotation."""
 
     @property
     def pages(self) -> str:
-        """Such as `3` or `3-4`; empty where the source has no pages."""
+        """The quotation's pages, such as `3` or `3-4`. Empty if the source has no pages."""
         return dict(Reference.parse(self.ref).selectors).get("page", "") if self.holds else ""
 
 
@@ -89,7 +89,7 @@ class CommandAnswer(Shape):
     command: str | None = None
     """The path of the command that the line names, where the catalog has it."""
     argument: str | None = None
-    """The argument at fault."""
+    """The argument that makes the line invalid."""
     signatures: tuple[str, ...] = ()
     nearest: tuple[str, ...] = ()
     builds: tuple[str, ...] = ()
@@ -106,28 +106,31 @@ class CommandAnswer(Shape):
 
     @property
     def alternatives(self) -> str:
-        """For the fix of a wrong line: the command's signatures, or else the nearest commands."""
+        """Hints for an invalid line: the command's signatures, or else the nearest commands."""
         return "; ".join(self.signatures or self.nearest)[:900] or "-"
 
 
 class StepText(Shape):
-    """What someone is to do, and what they should then see."""
+    """One step of a test case: the action, and its expected result."""
 
     text: str
     expected: str = ""
     data: str = ""
-    """Test data that is kept apart, and is surely for this step."""
+    """Test data from a separate field, if it certainly belongs to this step."""
 
 
 class FoundCommand(Shape):
-    """What is clearly one of the product's commands in a step."""
+    """One of the product's commands, found in a step."""
 
     step: int = Field(ge=0)
     """The step's index."""
     line: str
-    """As it would be claimed."""
+    """The command line, written as a claim would cite it."""
     expects_refusal: bool | None = None
-    """None where the product's own terms, such as a status, don't tell."""
+    """Whether the step expects the product to refuse the command.
+
+    None if nothing specific to the product, such as a status code, says so.
+    """
 
 
 class CommandCheck(Shape):
@@ -137,12 +140,15 @@ class CommandCheck(Shape):
     state: State
     answer: CommandAnswer
     in_item: bool = False
-    """The command stands in the text of the claim's item."""
+    """Whether the command appears in the text of the claim's item."""
 
     def stands_in(self, text: str, before: str = "", after: str = "") -> bool:
-        """As whole words, in any letter case and spacing. `before` and `after` surround `text`."""
+        """Whether the command appears in `text` as whole words, ignoring letter case and spacing.
+
+        `before` and `after` are the text around `text`.
+        """
         words = self.answer.text.replace("`", " ").split()
-        # A line that lacks an argument must end here: any valid line begins with such a one.
+        # A line that lacks an argument must end here, or it would match the start of a valid line.
         lacks = self.answer.reason is CommandReason.MISSING_ARGUMENT
         end = r"(?![ \t]*[\w<\[{\"'-])" if lacks else ""
         pattern = r"(?<![\w-])" + r"\s+".join(map(re.escape, words)) + rf"(?![.:/-]?\w){end}"
@@ -168,7 +174,7 @@ class Claim(Shape):
     commands: tuple[CommandCheck, ...] = ()
     rests_on: tuple[str, ...] = ()
     carried: bool = False
-    """Reused from an earlier run of the lineage."""
+    """Whether the claim was reused from an earlier run of the lineage."""
     finding: str | None = None
     """The key of the finding that a carried claim states."""
 
@@ -177,8 +183,11 @@ class Claim(Shape):
         return next((each for each in self.citations if each.kind == "location"), None)
 
     def is_unrelated(self, check: CommandCheck) -> bool:
-        """Any made-up line is absent and invalid, so that confirms nothing about the claim unless
-        the line stands in its item or in one of its quotations."""
+        """Whether a passed check is no evidence for this claim.
+
+        Any invented line is absent and invalid. So such a check counts only if the line appears in
+        the claim's item or in one of its quotations.
+        """
         if check.in_item or check.claim in (Assertion.EXISTS, Assertion.VALID):
             return False
         return check.state is State.SATISFIED and not any(
@@ -190,18 +199,21 @@ class Claim(Shape):
 
 class Submission(Shape):
     result: JsonObject
-    """It fits the task's schema."""
+    """The submitted result, already validated against the task's schema."""
     author: Author
     claims: tuple[Claim, ...]
     """The carried claims, then the result's own."""
     handed_over: tuple[Claim, ...] = ()
     """The claims of the result that is the run's target."""
     settled: tuple[str, ...] = ()
-    """Claim ids and keys of findings that a verifier may judge, but need not."""
+    """The claim ids and finding keys for which a verifier's disposition is optional."""
 
 
 class Violation(Shape):
-    """A fault of an accepted submission."""
+    """A requirement that a submission breaks.
+
+    Unlike a refusal, it lets the submission be accepted.
+    """
 
     requirement: str
     item: str | None = None
@@ -210,15 +222,18 @@ class Violation(Shape):
 
 class Checked(Shape):
     refusals: tuple[Problem, ...] = ()
-    """With any of these the submission is not accepted."""
+    """If there are any, the Hub refuses the submission."""
     violations: tuple[Violation, ...] = ()
     facts: tuple[Fact, ...] = ()
     values: JsonObject = Field(default_factory=dict)
-    """What `cross_item` shows for a requirement, where that is not its one claim's `value`."""
+    """By requirement, what `cross_item` shows in place of the `value` of its single claim."""
     authors: tuple[Author, ...] = ()
     """More authors of this result, such as advisers."""
     filled: int | None = Field(default=None, ge=1)
-    """Where items are places for what a result brings: how many it fills. No other is counted."""
+    """For a task whose items are empty slots: how many the result fills.
+
+    The rest are not counted.
+    """
     outcome: JsonObject = Field(default_factory=dict)
 
 
@@ -227,10 +242,10 @@ class Result(Shape):
 
     run: str
     task: str
-    """With the pack's prefix."""
+    """The task's name, with the pack's prefix."""
     state: RunState
     value: JsonObject
     claims: tuple[Claim, ...]
     authors: tuple[Author, ...]
     outcome: JsonObject | None = None
-    """Only a completed run has one."""
+    """The outcome, or None until the run is completed."""

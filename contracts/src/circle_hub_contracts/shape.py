@@ -1,4 +1,4 @@
-"""The base of every value that crosses a boundary."""
+"""The base class of every value that the Hub, its packs and its clients exchange."""
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
@@ -8,7 +8,10 @@ JsonObject = dict[str, JsonValue]
 
 
 class Shape(BaseModel):
-    """A frozen value. Unknown fields are ignored, so an older reader opens a newer writer's."""
+    """An immutable value.
+
+    Unknown fields are ignored, so older code can read what newer code wrote.
+    """
 
     # Validators are built on first use: a worker or a command pays only for the shapes it needs.
     model_config = ConfigDict(frozen=True, defer_build=True, ignored_types=(cached_property,))

@@ -1,4 +1,4 @@
-"""Text for people, which always travels in both languages."""
+"""Text for people, in both Chinese and English."""
 
 from enum import StrEnum
 from typing import Self
@@ -21,12 +21,12 @@ class Text(Shape):
         return cls(zh=text, en=text)
 
     def to(self, language: Language) -> str:
-        """A text that has only one language is given in that one."""
+        """The text in this language, or in the other one if this one is empty."""
         return (self.zh or self.en) if language is Language.ZH else (self.en or self.zh)
 
 
 class Term(StrEnum):
-    """A closed set whose members are declared as `NAME = value, Chinese label, English label`."""
+    """An enumeration whose members are declared as `NAME = value, Chinese label, English label`."""
 
     _labels: tuple[str, str]
 

@@ -37,7 +37,7 @@ class Messages:
         return {page.name: page.read_text(encoding="utf-8") for page in pages}
 
     def _entry(self, key: str) -> Mapping[str, str]:
-        """Parses only a page that may have it: the whole catalog would slow down each command."""
+        """Parses only the files that may contain the key. Parsing all would slow every command."""
         if key not in self._parsed:
             for text in self._pages.values():
                 if f"[{key}]" in text or f"{key} = {{" in text:

@@ -1,4 +1,4 @@
-"""The closed sets that the engine and every pack share."""
+"""The enumerations that the Hub and every pack share."""
 
 from .text import Term
 
@@ -79,7 +79,7 @@ class TargetKind(Term):
 
 
 class Severity(Term):
-    """How an annotation is coloured. A pack maps its own severities to these."""
+    """How serious a finding is. A pack maps its own severities to these."""
 
     CRITICAL = "critical", "严重", "critical"
     MAJOR = "major", "主要", "major"

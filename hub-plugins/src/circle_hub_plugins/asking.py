@@ -1,4 +1,4 @@
-"""Asking the core, and reading its answer as a shape."""
+"""Helpers with which a hook sends a query to the Hub and reads the answer."""
 
 from typing import TypeVar
 
@@ -11,7 +11,10 @@ T = TypeVar("T")
 
 
 def asking(kind: QueryKind, /, key: str | None = None, **arguments: object) -> Needs:
-    """One query. Its answer comes under `key`, by default its kind."""
+    """A `Needs` with one query.
+
+    The answer arrives under `key`, which defaults to the query's kind.
+    """
     query = Query(kind=kind, arguments=to_jsonable_python(arguments))
     return Needs(queries={key or kind.value: query})
 

@@ -1,4 +1,4 @@
-"""`coverage@1`: which of a table's categories some items speak of. It only informs."""
+"""`coverage@1`: which categories of a table the items cover. It is informational only."""
 
 import re
 import unicodedata
@@ -17,8 +17,10 @@ class Coverage(Shape):
 
 
 class Categories:
-    """Letter case, width and spacing don't count. A Latin word must stand whole, and where two
-    words begin at one place the longer counts."""
+    """Finds categories by their keywords, ignoring letter case, character width and spacing.
+
+    A Latin keyword must match a whole word. If two keywords start at one place, the longer wins.
+    """
 
     def __init__(self, table: Mapping[str, Sequence[str]]) -> None:
         self._names = list(table)
@@ -36,7 +38,10 @@ class Categories:
         return {name for word in found for name in self._by_word["".join(word.split())]}
 
     def coverage(self, items: Iterable[tuple[str, Iterable[str]]]) -> Coverage:
-        """`items` are ids, each with its categories. Their order changes nothing."""
+        """The coverage by `items`, which are ids with their categories.
+
+        Their order doesn't matter.
+        """
         ids: dict[str, list[str]] = {name: [] for name in self._names}
         for item, names in items:
             for name in names:
@@ -52,7 +57,8 @@ def _folded(text: str) -> str:
 
 
 def _pattern(parts: list[str]) -> str:
-    # The look back follows the first letter: branches that begin with a literal are tried quickly.
+    # The lookbehind comes after the first letter, because branches that start with a literal are
+    # faster.
     first, rest = (
         re.escape(parts[0][0]),
         r"[^\S\n]*".join(map(re.escape, [parts[0][1:], *parts[1:]])),

@@ -1,4 +1,4 @@
-"""What the packs that serve declared products share: freely named builds, and manuals."""
+"""Build names and manuals, for the packs that serve products added with `product add`."""
 
 import re
 from pathlib import PurePosixPath
@@ -22,20 +22,20 @@ _MOST_NUMBERS = 6
 
 
 def free_build_name(name: str) -> BuildName | None:
-    """Any name, on the one line `latest`. Versions and dates are ordered by their numbers."""
+    """Accepts any name, on the single line `latest`. Versions and dates sort by their numbers."""
     if not name:
         return None
     order: tuple[int, ...] = ()
     if version := _VERSION.fullmatch(name.lower()):
         numbers = [int(each) for each in re.findall(r"\d+", version["numbers"])]
         numbers += [0] * (_MOST_NUMBERS - len(numbers))
-        # The Hub counts up the last number for a build with no order that follows this one.
+        # The Hub increments the final 0 to place a later build whose name gives no order.
         order = (1, *numbers, _STAGES.index(version["stage"]), int(version["count"] or 0), 0)
     return BuildName(key=name, line=LINE, order=order)
 
 
 def manual_filing(name: str) -> Filing | None:
-    """For a text or a table that people read."""
+    """The `Filing` for a manual, or None if the suffix is not that of a text or a table."""
     is_manual = name.lower().endswith(_MANUALS + _TABLES)
     return Filing(producer=MANUAL, part=name, is_document=True) if is_manual else None
 

@@ -1,4 +1,4 @@
-"""What a claim about the product stands on. Hints and the subject itself ground nothing."""
+"""The evidence for a claim about the product. Hints and the subject itself are not enough."""
 
 from circle_hub_contracts import Claim, Role, State, Term, Violation
 
@@ -14,7 +14,7 @@ class Grounding(Term):
 
 
 def grounding_of(claim: Claim) -> Grounding:
-    """The firmest ground that the claim has."""
+    """The strongest kind of evidence that the claim has."""
     roles = {
         Role.SUBJECT if each.in_target else each.source.role
         for each in claim.citations
@@ -30,7 +30,7 @@ def grounding_of(claim: Claim) -> Grounding:
 
 
 def ungrounded(claim: Claim) -> Violation | None:
-    """The violation of a claim about the product that has no expected source and no command."""
+    """A violation if a claim about the product cites neither an expected source nor a command."""
     if grounding_of(claim) not in (Grounding.HINTS, Grounding.NONE):
         return None
     problem = MESSAGES.problem("hint_only_evidence", claim.at, claim=claim.id)

@@ -43,7 +43,10 @@ class Hooks:
 
 
 def _named_arguments(caller: pluggy.HookCaller) -> tuple[str, ...]:
-    """Not every pluggy passes an argument that has a default, so those are made required."""
+    """The arguments that the implementations take.
+
+    Some versions of pluggy don't pass an argument that has a default, so those are made required.
+    """
     assert caller.spec is not None
     known, named = caller.spec.argnames, []
     implementation: Any
@@ -83,7 +86,7 @@ def _merged(hook: str, values: list[Any]) -> Any:
 
 
 def _one_value(hook: str, values: list[Any]) -> Any:
-    """The value on which all agree. Dictionaries need only agree where their keys meet."""
+    """The value on which all implementations agree. Dictionaries must agree only on shared keys."""
     given = [each for each in values if each is not None]
     if given and all(isinstance(each, dict) for each in given):
         keys = dict.fromkeys(key for each in given for key in each)

@@ -74,8 +74,8 @@ def hub_parse(data: bytes, media_type: str, name: str, limits: Limits) -> Docume
 def hub_read_items(run: RunContext, document: Document) -> Items | None:
     """Find the items in a layout that this pack knows; give `None` for any other document.
 
-    A task's extensions are asked first, then its own pack. An extension gives each item the
-    fields that the extended pack's items have.
+    The Hub asks a task's extensions first, then the task's own pack. An extension gives each item
+    the fields that the extended pack's items have.
     """
 
 
@@ -83,11 +83,11 @@ def hub_read_items(run: RunContext, document: Document) -> Items | None:
 def hub_read_member(
     run: RunContext, name: str, document: Document, items: Items | None
 ) -> str | None:
-    """Read one file of a folder into any text that `hub_project` understands; `None` skips it.
+    """Read one file of a folder, and return any text that `hub_project` understands.
 
-    The Hub keeps the text, and does not ask again about an unchanged file. So `run` has the
-    parameters and no target. `items` is what an extension's reader found. Raise a `HubError` for
-    a file that should hold items and can't be read. Without this hook, a folder is one `Document`.
+    Return `None` to skip the file. The Hub caches the text for an unchanged file, so `run` has the
+    parameters but no target. `items` is what an extension's reader found. Raise a `HubError` for a
+    file that should hold items but can't be read. Without this hook, a folder is one `Document`.
     Markdown may come with no outline: `parsers.markdown_text.with_outline` adds it.
     """
 
@@ -111,17 +111,17 @@ def hub_project(
 ) -> Projection | Needs | None:
     """Turn the target into items and blocks, and say what code finds in them.
 
-    `items` is what `hub_read_items` found. Only a pack that names it takes extensions' readers.
-    `members` are a folder's files, for a pack with `hub_read_member`; `document` is then empty.
-    Raise a `HubError` with the code `PROJECTION_FAILED` when it holds no item.
+    `items` is what `hub_read_items` found. Extensions' readers apply only if the hook takes this
+    argument. `members` are a folder's files, for a pack with `hub_read_member`; `document` is then
+    empty. Raise a `HubError` with the code `PROJECTION_FAILED` if the target has no items.
     """
 
 
 @hookspec
 def hub_force_role(run: RunContext, source: Source, document: Document) -> Role | None:
-    """Give a source another role than its group or the caller did; `None` leaves it.
+    """Override the role that a source got from its group or the caller; `None` keeps it.
 
-    It is asked only about sources that would be `expected`.
+    The Hub calls this only for sources that would be `expected`.
     """
 
 
@@ -135,18 +135,17 @@ def hub_check(
     execution: Execution | None,
     answers: Answers,
 ) -> Checked | Needs | None:
-    """Apply the pack's own rules to a submission, and sum it up as the outcome.
+    """Apply the pack's own rules to a submission, and compute the outcome.
 
-    The core has checked the schema, references, quotations and commands. A task that needs no
-    model is checked once, at its start, with no submission. `lineage` has the results of the
-    lineage's completed runs, oldest first. A task that executes is checked at its end, with the
-    `execution`.
+    The Hub has checked the schema, references, quotations and commands. A task that needs no model
+    is checked once, at its start, with no submission. `lineage` has the results of the lineage's
+    completed runs, oldest first. A task that executes is checked at its end, with the `execution`.
     """
 
 
 @hookspec
 def hub_script(run: RunContext, items: Items, handed_over: Result | None) -> Script | None:
-    """Say which lines a task with a dynamic requirement sends, for each of its items."""
+    """Return the lines to send to the bed for each item, for a requirement with a `repetition`."""
 
 
 @hookspec
@@ -165,13 +164,17 @@ def hub_render(
 def hub_suggest_builds(source: Source, answers: Answers) -> tuple[KnownBuild, ...] | Needs | None:
     """Say which builds an external document may be about, oldest first.
 
-    Every team's workflow pack is asked when an agent starts a run on one with no build.
+    The Hub asks every team's workflow pack when an agent starts a run on such a document without
+    naming a build.
     """
 
 
 @hookspec
 def hub_plant(document: Document, seed: int, parameters: JsonObject) -> Planted | None:
-    """Make a copy with known faults, for `circle-hub eval`. One seed always gives the same."""
+    """Make a copy with known faults, for `circle-hub eval`.
+
+    The same seed must give the same copy.
+    """
 
 
 @hookspec
@@ -202,7 +205,8 @@ def hub_resolve(
     """Answer a batch of claimed lines, for a catalog that was produced with a `definition`.
 
     Give one answer for each line; `None` leaves the line to the catalog's signatures. An answer's
-    `command` is the key of an entry, to which the Hub adds the `ref`. Doubt is `unknown`.
+    `command` is the key of an entry, to which the Hub adds the `ref`. When in doubt, answer
+    `unknown`.
     """
 
 
@@ -210,7 +214,7 @@ def hub_resolve(
 def hub_find_commands(
     definition: bytes, steps: tuple[StepText, ...]
 ) -> tuple[FoundCommand, ...] | None:
-    """Find what is clearly the product's command in a batch of steps. Guess nothing.
+    """Find the product's commands in a batch of steps. Return only those that are certain.
 
     With this hook, workflows check steps against a catalog with a `definition` by default.
     """
@@ -220,9 +224,9 @@ def hub_find_commands(
 def hub_index(
     source: Source, document: Document, parameters: JsonObject, template: CaseTemplate
 ) -> IndexLayer | None:
-    """Make the entries that `knowledge index` files of a document, for the pack's tasks to query.
+    """Make a document's entries for `knowledge index`, which the pack's tasks can query later.
 
-    Raise a `HubError` for a document that holds none: it is then listed with that cause.
+    Raise a `HubError` for a document that has none. The Hub then lists it with that cause.
     """
 
 
@@ -232,8 +236,8 @@ def hub_connect(
 ) -> Step | None:
     """Give the next requests for an external id, or the document once the replies suffice.
 
-    `wanted` is the id without the resource's name, and `settings` holds no secret. Raise what
-    `circle_hub_plugins.replies` makes for an unknown id or a reply of an unexpected shape.
+    `wanted` is the id without the resource's name, and `settings` holds no secret. Raise the errors
+    from `circle_hub_plugins.replies` for an unknown id or a reply of an unexpected shape.
     """
 
 
@@ -253,7 +257,7 @@ def hub_plan_sync(
 ) -> SyncPlan | None:
     """Ask for more listings, or say which builds there are and which files each is made of.
 
-    `resources` has each resource's name with its pack's.
+    `resources` maps each resource's name to the name of its pack.
     """
 
 
@@ -264,12 +268,12 @@ def hub_identify(outputs: tuple[str, ...]) -> Identity | None:
 
 @hookspec
 def hub_encode(executor: str, line: str) -> Frame | None:
-    """Turn a line that the core has allowed into the bytes of that one command, for TCP."""
+    """Encode one command line, which the Hub has already allowed, as the bytes to send over TCP."""
 
 
 @hookspec
 def hub_decode(executor: str, data: bytes) -> Output | None:
-    """Read all that has come over TCP since a line was sent; give `None` while more must come.
+    """Decode the bytes received over TCP since a line was sent; give `None` if more must come.
 
-    Raise a `HubError` with the code `PARSE_FAILED` for anything but one reply.
+    Raise a `HubError` with the code `PARSE_FAILED` unless they are exactly one reply.
     """

@@ -1,4 +1,4 @@
-"""Users' text in a Markdown report, where it must stay text."""
+"""Escaping users' text for a Markdown report."""
 
 import re
 

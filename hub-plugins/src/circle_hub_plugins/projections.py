@@ -9,7 +9,7 @@ from .wording import MESSAGES
 
 
 def text_items(run: RunContext, document: Document) -> Projection:
-    """An item, with the field `text`, for each line of a text, leaf of an outline or row."""
+    """Make one item, with the field `text`, from each line of a text, leaf of an outline or row."""
     prefix = run.target.document_id if run.target else ""
     items = Items.of(
         Item(

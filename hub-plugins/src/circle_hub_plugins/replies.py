@@ -15,7 +15,10 @@ T = TypeVar("T")
 
 
 def read_json(reply: Reply, shape: type[T]) -> T:
-    """The error names the field at fault and never its value, which may be a user's text."""
+    """Validate a JSON reply.
+
+    An error names the bad field but not its value, which may be private.
+    """
     try:
         return TypeAdapter(shape).validate_json(reply.body)
     except ValidationError as error:

@@ -1,6 +1,6 @@
-"""The types with which an author marks a result model, so that the core finds what to check.
+"""The types with which an author marks a result model, so that the Hub finds what to check.
 
-The marks travel in the model's JSON Schema: the core never sees the model itself.
+The marks are part of the model's JSON Schema. The Hub never sees the model itself.
 """
 
 from typing import Annotated, Any
@@ -96,7 +96,7 @@ class ExecutionParameters(BedParameters):
 
 
 def judges(requirement: str, **field: Any) -> Any:
-    """Mark a top-level field of a result: it, or each element of it, is one claim.
+    """Mark a top-level field of a result as a claim. In a list, each element is one claim.
 
     Other keywords go to pydantic's `Field`.
     """

@@ -16,7 +16,7 @@ _START = re.compile(r'start="(\d{1,3})"')
 
 
 def without_html(text: str) -> str:
-    """A field as its tool shows it. Text that only mentions a tag, as a test may, is left alone."""
+    """Strip the HTML from a field. Text that only mentions a tag, as a test may, is left alone."""
     if "<" not in text:
         return text
     bare = text.strip()
@@ -26,7 +26,7 @@ def without_html(text: str) -> str:
 
 
 def _from_html(html: str) -> str:
-    """A line for each block. The items of an ordered list get their numbers."""
+    """Convert HTML to one line per block. The items of an ordered list get their numbers."""
     lists: list[int | None] = []
 
     def replace(tag: re.Match[str]) -> str:

@@ -8,7 +8,7 @@ _LONGEST_KEY = 120
 
 
 def section_entries(document: Document, title: str, kind: str = "behaviour") -> tuple[Entry, ...]:
-    """`title` stands for the text before the first heading, or for a document with no lines."""
+    """One entry per section. `title` names text before any heading, or a document with no text."""
     if document.prose is None:
         return (Entry(kind=kind, key=_key(title), title=title),)
     lines, sections = document.prose.lines, document.prose.sections

@@ -14,14 +14,17 @@ _SHOWN = 200
 
 
 class FieldRule(Shape, extra="forbid"):
-    """All but `required` speak only of values that are there, and of each one in a list."""
+    """The rules for one field.
+
+    All but `required` skip missing values, and check each list element.
+    """
 
     required: bool = False
     one_of: tuple[str, ...] = ()
     pattern: re.Pattern[str] | None = None
     """The whole value must match."""
     unique: bool = False
-    """No earlier item has the value."""
+    """Whether the value must differ from that of every earlier item."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +44,7 @@ class Structure:
         self._rules = {field: FieldRule.model_validate(rule) for field, rule in table.items()}
 
     def flaws(self, items: Iterable[tuple[str, Mapping[str, Any]]]) -> Iterator[Flaw]:
-        """`items` are ids, each with its fields: those of a target, or the claims of a result."""
+        """The flaws in `items`, which are ids with their fields, from a target or from claims."""
         holders: dict[tuple[str, str], str] = {}
         for item, fields in items:
             for field, rule in self._rules.items():

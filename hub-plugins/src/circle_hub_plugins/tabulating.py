@@ -17,9 +17,10 @@ def tabulated(
     tables: Mapping[str, tuple[Text, Sequence[str]]],
     language: Language,
 ) -> Report:
-    """`tables` has, by fact code, `title|column|column…` and the field of `data` in each column.
+    """Build a report with one table for each fact code in `tables`.
 
-    The fields `ref` and `message` are the fact's own. Facts across items open the report.
+    Each code maps to `title|column|column…` and to the field of `data` for each column. The fields
+    `ref` and `message` come from the fact itself. Cross-item facts open the report.
     """
     made = []
     for code, (heads, fields) in tables.items():
@@ -42,7 +43,7 @@ def _cell(value: JsonValue) -> JsonValue:
 
 
 def markdown_table(table: ReportTable) -> str:
-    """Its first rows, with a line that says how many more the spreadsheet has."""
+    """The table's first rows as Markdown, with a line that says how many more there are."""
     head, *rows = (
         "| " + " | ".join("" if cell is None else escaped(cell) for cell in row) + " |"
         for row in (table.columns, *table.rows[:_ROWS_IN_TEXT])

@@ -33,7 +33,7 @@ def _members(reply: Reply, folder: str) -> Iterator[Listed]:
     if root.tag != f"{_DAV}multistatus":
         raise unexpected(reply, f"<{root.tag}> ≠ <multistatus>")
     found = [(_path(each), each) for each in root.iterfind(f"{_DAV}response")]
-    # Behind a proxy the server's own paths differ from the URL's. The shortest is the folder.
+    # Behind a proxy the server's paths differ from the URL's. The shortest is the folder itself.
     own = min((path for path, _ in found), key=len, default="")
     for path, response in found:
         if path != own:

@@ -1,4 +1,4 @@
-"""What the command line starts, with its orders as JSON, and the Hub in the environment."""
+"""The runner's entry point. It gets its orders as JSON, and finds the Hub in the environment."""
 
 import json
 import os
@@ -24,7 +24,7 @@ def main() -> int:
     url, token = os.environ["CIRCLE_HUB_URL"], os.environ["CIRCLE_HUB_TOKEN"]
     hub = Hub(RemoteHub.at(url, token, orders[0].language))
     budget, code = Budget(orders[0].max_minutes, orders[0].max_tokens), 0
-    # Each agent is ended by the thread that watches it, so that none is left behind.
+    # On a signal, each watching thread stops its own agent, so that none is left running.
     for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(each, lambda *_: budget.stop(MESSAGES.error("interrupted")))
     for order in orders:
@@ -38,10 +38,11 @@ def main() -> int:
 def _carry_out(review: Review, orders: list[ReviewOrder]) -> int:
     errors, language = [], review.order.language
     try:
-        for order in orders[1:]:  # A mistyped agent is named before any other is paid.
+        # Report a mistyped agent name before any agent runs and costs money.
+        for order in orders[1:]:
             choose(order.drafter, order.verifier, ProjectFile())
         code = review.run()
-    except Exception as failure:  # A crash must not exit 1, which stands for findings.
+    except Exception as failure:  # A crash must not exit 1, which means that there are findings.
         error = (
             failure
             if isinstance(failure, HubError)

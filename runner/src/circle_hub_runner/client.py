@@ -1,4 +1,4 @@
-"""The Hub, as the runner's user: its MCP tools, and the operations that no agent has."""
+"""The runner's client for the Hub: the MCP tools, and the operations that agents can't use."""
 
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -36,7 +36,7 @@ class Hub:
         return RunStatus.model_validate(self.ask(WatchRun(run=run)))
 
     def call(self, tool: str, /, **arguments: object) -> Any:
-        """The calls are few and may be hours apart, so each has its own connection."""
+        """Call a tool on a new connection, since calls are few and may be hours apart."""
         with (
             self._reaching(),
             start_blocking_portal() as portal,
@@ -46,7 +46,7 @@ class Hub:
         return _without_errors(answer.structured_content)
 
     def upload(self, name: str, data: bytes) -> str:
-        # The Hub may know itself by another address than the one that reaches it from here.
+        # The Hub's configured address may differ from the one that reaches it from here.
         path = urlsplit(self.call("upload_file", name=name)["upload_url"]).path
         url = self.remote.url + path[path.rindex("/", 0, path.rindex("/")) :]
         with self._reaching():

@@ -18,7 +18,7 @@ _FORMATS |= {name: name for name in ("md", "html", "xlsx", "km", "xmind", "sarif
 
 
 def local_path(name: str) -> Path | None:
-    """None for the id of something in a business system, which the Hub fetches itself."""
+    """The local path, or None for a business system's id, which the Hub fetches itself."""
     path = Path(name).expanduser()
     return None if _EXTERNAL_ID.fullmatch(name) and not path.exists() else path
 
@@ -46,7 +46,7 @@ class Uploader:
 
 
 def format_for(output: Path, inputs: Sequence[str]) -> str:
-    """Decided before any agent is paid."""
+    """Choose and check the report's format, before any agent runs and costs money."""
     kind = _FORMATS.get(output.suffix.lower().removeprefix("."))
     if kind is None:
         raise MESSAGES.error("output_format_unknown", path=output)

@@ -48,7 +48,7 @@ class AgentProcess:
         return self._process.returncode
 
     def end(self) -> None:
-        """It and all that it started, also what left its process group."""
+        """Stop the process and all its descendants, even those that left its process group."""
         started = []
         if self._process.poll() is None:
             with suppress(psutil.Error):
@@ -76,7 +76,7 @@ class AgentProcess:
 
 @contextmanager
 def running(agent: Agent, prompt: str, variables: Mapping[str, str]) -> Iterator[AgentProcess]:
-    """The user's own token and the Hub's other settings do not reach it."""
+    """Run an agent. Its environment has neither the user's token nor the Hub's other settings."""
     environment = {k: v for k, v in os.environ.items() if not k.startswith("CIRCLE_HUB_")}
     for name in ("NO_PROXY", "no_proxy"):
         listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")

@@ -30,7 +30,7 @@ class Block:
     draft: str
     verification: str | None
     outcome: JsonObject | None = None
-    """Of its completed verification."""
+    """The outcome of the block's completed verification."""
 
     @property
     def last_run(self) -> str:
@@ -48,7 +48,7 @@ class Review:
     """Fields of the summary that are known by now."""
 
     def run(self) -> int:
-        """The exit code."""
+        """Run the review, and return the exit code."""
         order, path = self.order, local_path(self.order.target)
         file = project_file_for(path or Path())
         project = file.with_flags(order.product, order.build, None, order.parameters)
@@ -105,7 +105,7 @@ class Review:
         }
 
     def _have_agents_work(self, agents: Pair, started: ask.StartedRound) -> None:
-        """A block that fails stops no other."""
+        """Run the agents on every block. A block that fails does not stop the others."""
         parts = [name for name, agent in agents._asdict().items() if agent]
         said = "agents" if agents.verifier else "drafting" if self.order.draft_only else "one_agent"
         self.terminal.note(said, **agents._asdict(), count=started.item_count)

@@ -29,7 +29,7 @@ class Terminal:
         self._statuses: dict[str, dict[str | None, RunStatus]] = {}
 
     def write(self, text: str, *, aside: bool = False) -> None:
-        """A case's or an agent's text must not drive the terminal."""
+        """Print text without control characters, which could take over the terminal."""
         stream = sys.stderr if aside or self._as_json else sys.stdout
         print(_CONTROL.sub("\ufffd", text), file=stream, flush=True)
 
@@ -46,7 +46,7 @@ class Terminal:
 
     @contextmanager
     def bars(self, totals: dict[str, int]) -> Iterator[None]:
-        """One for each part, counted in cases."""
+        """Show a progress bar for the draft and one for the verification, counted in cases."""
         for part, total in totals.items():
             title = MESSAGES.say(self.language, f"bar_{part}")
             self._bars[part], self._statuses[part] = self._progress.add_task(title, total=total), {}

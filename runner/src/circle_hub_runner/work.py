@@ -21,7 +21,7 @@ _TRIES_WITHOUT_PROGRESS = 3
 _MOST_SESSIONS = 30
 _LOOK_SECONDS = 1
 _SECONDS_FOR_LAST_WORDS = 30
-"""An agent reports its tokens after its run is completed."""
+"""An agent reports its token usage only after its run is completed, so wait this long for it."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,10 @@ class Work:
     stall_minutes: float
 
     def finish(self, part: Part, run: str, on_run: Callable[[str], None]) -> RunStatus:
-        """Each new session gets a run that continues the last, which `on_run` is told."""
+        """Restart the agent until the run completes.
+
+        Each restart is a new run, passed to `on_run`.
+        """
         status, saved, tries, cause = self.hub.status(run), -1, 0, Text.plain("")
         for _ in range(_MOST_SESSIONS):
             if status.state not in (RunState.OPEN, RunState.HANDED_OFF):
@@ -78,7 +81,7 @@ class Work:
                 self.budget.processes.append(process)
                 has_stalled = self._watch(part, run, process)
         finally:
-            with suppress(HubError):  # It expires by itself.
+            with suppress(HubError):  # If revoking fails, the token still expires by itself.
                 self.hub.ask(EndAgentToken(token=token))
         if has_stalled:
             return MESSAGES.text("stalled", minutes=f"{self.stall_minutes:g}")
@@ -86,7 +89,10 @@ class Work:
         return MESSAGES.text("ended", code=process.exit_code, said=said or "-")
 
     def _watch(self, part: Part, run: str, process: AgentProcess) -> bool:
-        """Until it ends. True if it stalled: an agent that only prints makes no progress."""
+        """Wait for the agent to end, and return whether it stalled.
+
+        Output alone is not progress.
+        """
         activity, last_active, closed_at = None, time.monotonic(), None
         while not process.has_ended(_LOOK_SECONDS):
             status, now = self.hub.status(run), time.monotonic()

@@ -1,14 +1,14 @@
-"""Who has ruled a judgment acceptable, and how a pack's criteria changed."""
+"""Approvals of judgment values, and the declared changes to a pack's criteria."""
 
 from ..shape import Shape
 from ..text import Term, Text
 
 
 class Ruling(Shape):
-    """A judgment's shape (task, requirement and value) is acceptable."""
+    """Approves one value that a task's judgments may have for a requirement."""
 
     task: str
-    """In a manifest, without the pack's prefix."""
+    """The task's name. In a manifest, write it without the pack's prefix."""
     requirement: str
     value: str
     by: str

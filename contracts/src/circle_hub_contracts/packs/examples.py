@@ -17,10 +17,13 @@ class ExampleStep(Shape):
     """One run. Each step after the first has the result of the one before as its target."""
 
     task: str
-    """Without the pack's prefix; another pack's task has its full name."""
+    """The task's name: without the prefix for this pack's tasks, in full for another pack's."""
     result: JsonObject | None = None
-    """None for a task with no model. In a `ref`, a file's name stands for its reference, and in
-    an item's id for its document's."""
+    """The result to submit, or None for a task with no model.
+
+    Write a file's name in a `ref` in place of its reference, and in an item's id in place of its
+    document's id.
+    """
     parameters: JsonObject = Field(default_factory=dict)
     reads: bool = True
     """Whether the items are read before the result is submitted."""
@@ -31,26 +34,26 @@ class ExampleStep(Shape):
 class Example(Shape):
     requirement: str
     fails_with: str | None = None
-    """The code of the last step's error, violation or reason for unknown. None: it passes."""
+    """The expected code of the last step's error, violation or unknown state. None means a pass."""
     target: ExampleFile | None = None
     sources: tuple[ExampleFile, ...] = ()
     catalog: tuple[CommandAnswer, ...] = ()
-    """What a build would say of each command line that the example holds."""
+    """The catalog's simulated answer for each command line in the example."""
     device: dict[str, tuple[Output, ...]] = Field(default_factory=dict)
-    """For the bed `example`: each line that it allows, with its outputs in turn."""
+    """Simulates the bed `example`: each line that it allows, with its successive outputs."""
     steps: tuple[ExampleStep, ...] = Field(min_length=1)
 
 
 class ExampleCall(Shape):
-    """Any hook with its arguments, by name. Two calls must give one result."""
+    """A call of any hook. `pack check` makes it twice, and both results must be equal."""
 
     hook: str
     arguments: JsonObject = Field(default_factory=dict)
-    """As JSON; bytes as their UTF-8 text."""
+    """The arguments by name, as JSON. Give bytes as their UTF-8 text."""
 
 
 class Examples(Shape):
     runs: tuple[Example, ...] = ()
     calls: tuple[ExampleCall, ...] = ()
     files: tuple[ExampleFile, ...] = ()
-    """For an extension: files in which the extended pack finds items with its format or reader."""
+    """For an extension: sample files from which its format or reader must produce items."""

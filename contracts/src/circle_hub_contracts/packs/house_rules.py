@@ -1,4 +1,4 @@
-"""A team's own rules, which need no code. They travel in a run's parameter `rules`."""
+"""A team's own rules, which need no code. They are passed in the run parameter `rules`."""
 
 from typing import Annotated, Any
 
@@ -9,7 +9,7 @@ from ..vocabulary import Severity
 
 RULES_PARAMETER = "rules"
 OTHER_FIELD = "other."
-"""What stands before the name of a column that the pack has no field for."""
+"""The prefix for the name of a column that the pack has no field for."""
 CHECKS = ("required", "pattern", "forbid", "one_of", "unique", "max_length", "max_count")
 
 _Text = Annotated[str, StringConstraints(pattern=r"\S", max_length=1_000)]
@@ -45,9 +45,9 @@ class HouseRule(Shape):
     field: _Text | None = None
     required: bool = False
     pattern: _Text | None = None
-    """Each value must hold a match."""
+    """A regular expression that must match somewhere in each value."""
     forbid: _Text | tuple[_Text, ...] | None = None
-    """A pattern, or a list of words."""
+    """What no value may contain: a regular expression, or a list of words."""
     one_of: _Texts | None = None
     unique: bool = False
     max_length: int | None = Field(default=None, ge=1, strict=True)
@@ -55,7 +55,7 @@ class HouseRule(Shape):
 
     @property
     def name(self) -> str:
-        """Its id without a pack's prefix."""
+        """The rule's id without a pack's prefix."""
         return self.id.rpartition(".")[2]
 
     @property

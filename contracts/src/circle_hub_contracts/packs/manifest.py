@@ -1,4 +1,4 @@
-"""What a pack says of itself. The core reads only this data, and never the pack's code."""
+"""A pack's description of itself. The Hub reads only this data, and never imports the pack."""
 
 from typing import Literal
 
@@ -26,18 +26,24 @@ class Requirement(Shape):
     tier: Tier
     scope: Scope = Scope.ITEM
     check: str | None = None
-    """A check that the core runs: `catalog@1` resolves every command that a claim cites."""
+    """A check that the Hub runs: `catalog@1` looks up every command that a claim cites."""
     when_silent: Literal[State.SATISFIED, State.NOT_APPLICABLE] = State.SATISFIED
-    """The state of a fact requirement where no fact speaks of it."""
+    """The state that a requirement of the kind `fact` gets when no fact mentions it."""
     judge_not_author: bool = False
     needs_reading: bool = True
-    """A judgment counts only for items that were served. False for an author's own statement."""
+    """Whether a judgment counts only for items that were served to the agent.
+
+    Set it to False for an author's statement about their own work.
+    """
     ruled_field: str | None = None
-    """The field of a claim whose value needs a ruling; with none, the state is unknown."""
+    """The claim field whose value must be approved by a `Ruling`.
+
+    Until then the state is unknown.
+    """
     informs: bool = False
-    """It only informs, and is never violated. Conformance then asks for no bad example."""
+    """Whether it is informational and never violated. `pack check` then needs no bad example."""
     repetition: Repetition | None = None
-    """With one, it belongs to the dynamic layer: its task sends `hub_script`'s lines to a bed."""
+    """If set, the Hub tests it by sending `hub_script`'s lines to a bed."""
 
 
 class Group(Shape):
@@ -48,48 +54,62 @@ class Group(Shape):
     role: Role
     """The target is listed under the group whose role is `subject`."""
     from_knowledge: bool = False
-    """The locked build's catalog and manuals count as sources of this group."""
+    """Whether the locked build's catalog and manuals count as sources of this group."""
     producer: str | None = None
-    """The locked build's documents that were filed for this producer belong here instead."""
+    """The build's documents that were filed under this producer go to this group instead."""
     bears_on_items: bool = True
-    """False where its sources change no item's judgment, so that other ones prevent no reuse."""
+    """Set it to False if these sources affect no item's judgment.
+
+    Earlier judgments are then reused even when the sources change.
+    """
     linked: bool = False
-    """The defects and requirements that the target names are read, and bound here."""
+    """Whether the Hub fetches the target's linked defects and requirements into this group."""
     observed: bool = False
-    """What executions have shown of the target's commands is bound here. Whatever a caller
-    binds here is a hint, and leaves the gap open."""
+    """Whether the Hub binds here what earlier executions showed about the target's commands.
+
+    A source that a caller binds here is only a hint, and the group is still reported as a gap.
+    """
     lists_requirements: bool = False
-    """`--requirements` binds its files here. They are the `sources` that `hub_project` sees, and
-    it may ask for their documents. To have none is no gap."""
+    """Whether the files of `--requirements` are bound to this group.
+
+    `hub_project` sees them as `sources`, and may ask for their documents. The group is not reported
+    as a gap when it is empty.
+    """
 
 
 class Task(Shape):
     name: str
-    """Without the pack's prefix."""
+    """The task's name, without the pack's prefix."""
     title: Text
     summary: Text
     procedure: str = ""
-    """What a model is to do, in English. It is also an MCP prompt."""
+    """The instructions for the model, in English. They are also offered as an MCP prompt."""
     needs_model: bool = True
     target: TargetKind = TargetKind.DOCUMENT
     takes: tuple[str, ...] = ()
     """For a `result` target: the full names of the tasks whose results it takes."""
     next_task: str | None = None
-    """The full name of the task that a completed result waits for."""
+    """The full name of the task that should be run next on a completed result."""
     reuses_clean_items: bool = False
-    """On a `result` target too, unchanged items against which nothing was raised are reused."""
+    """For a `result` target: whether unchanged items with no finding keep their judgment."""
     other_user: bool = False
-    """`judge_not_author` also demands another user."""
+    """Whether `judge_not_author` also requires a different user."""
     reads_index: bool = False
-    """A run locks what its owner may read of the product's index. It needs no build for that."""
+    """Whether a run locks the part of the product's index that its owner may read.
+
+    The run needs no build for that.
+    """
     is_overview: bool = False
-    """The console's Quality page draws its latest run's tables, and its outcomes over time."""
+    """Whether the console's Quality page shows the task's latest tables and past outcomes."""
     takes_item_id: bool = False
-    """An item's id as the target stands for its document."""
+    """Whether an item's id may be given as the target, meaning the document that holds the item."""
     after_new_build: str | None = None
-    """A parameter. When a sync moves a line, the task is run with the former build in it."""
+    """A parameter's name. If set, the Hub runs the task when a sync gives a line a new build.
+
+    The parameter is set to the line's previous build.
+    """
     on_bed: bool = False
-    """Its parameter `bed` names a bed, and the run locks the build that the bed has."""
+    """Whether the task's parameter `bed` names a bed. The run then locks that bed's build."""
     rounds: int = Field(default=3, ge=1)
     requirements: tuple[Requirement, ...] = ()
     groups: tuple[Group, ...] = ()
@@ -97,11 +117,17 @@ class Task(Shape):
     result_schema: JsonObject = Field(default_factory=dict)
     example: JsonObject = Field(default_factory=dict)
     worst_first: dict[str, tuple[str, ...]] = Field(default_factory=dict)
-    """Fields of the outcome with their values, worst first. A block's outcome gains `overall`."""
+    """Outcome fields with their values, worst first.
+
+    The Hub uses this order to add `overall`, the worst of all blocks, to a block's outcome.
+    """
     findings: FindingRules | None = None
     judges_target: bool = False
-    """Its outcome is about the target itself, not about the result that it takes. A bad one then
-    stands for those bytes at the gate, whatever another lineage says of them."""
+    """Whether the outcome grades the target itself, rather than the result that the task takes.
+
+    If so, a bad outcome fails `circle-hub gate` for those bytes, even if another lineage passed
+    them.
+    """
 
     @property
     def requirements_group(self) -> str | None:
@@ -109,12 +135,12 @@ class Task(Shape):
 
     @property
     def repetition(self) -> Repetition | None:
-        """A task that has one executes. It needs no model, and is `on_bed`."""
+        """Set for a task that executes on a device. Such a task needs no model, and is `on_bed`."""
         return next((each.repetition for each in self.requirements if each.repetition), None)
 
 
 class Refutation(Shape):
-    """How a task's claims say that a handed-over claim is wrong, so that it can be counted."""
+    """Tells the Hub which claims refute a handed-over claim, so that it can count them."""
 
     task: str
     about: str
@@ -124,27 +150,30 @@ class Refutation(Shape):
 
 
 class Product(Shape):
-    """The product's id is the pack's name, unless it is `by_declaration`."""
+    """A product that a pack describes. Its id is the pack's name, unless it is `by_declaration`."""
 
     names: tuple[str, ...] = Field(min_length=1)
-    """What people call it. Any of them, in any letter case, names it."""
+    """The names by which users can refer to the product, in any letter case."""
     builds: Text
-    """How its builds are named, for whoever gives another name."""
+    """Explains how builds are named. It is shown when a user gives a name that doesn't fit."""
     files: Text
-    """Which files it takes, for whoever imports another."""
+    """Explains which files can be imported. It is shown when a user imports another kind."""
     device: Device | None = None
-    """Without one, none of its commands can be executed."""
+    """How to run the product's commands on a device. Without it, none can be executed."""
     by_declaration: bool = False
-    """The pack is no product itself: it serves each that an admin adds with `product add`."""
+    """Whether the pack serves the products added with `product add`, and has none of its own."""
     source_suffixes: tuple[str, ...] = ()
-    """A run that names no build offers the pack its sources with these suffixes, as a catalog."""
+    """If a run names no build, its sources with these suffixes may serve as its catalog."""
     settings: tuple[str, ...] | None = None
-    """The keys of the settings that its hooks read, where `*` is any text. Others are refused.
-    With `None`, any key is taken, provided that a hook asks for `settings`."""
+    """The setting keys that the pack's hooks read, where `*` matches any text.
+
+    The Hub refuses other keys. With `None` it accepts any key, provided that a hook takes
+    `settings`.
+    """
 
 
 class PackTemplate(Shape):
-    """An extension that `pack new` writes. `$name` in either file stands for its name."""
+    """A template from which `pack new` writes an extension. `$name` is replaced by the new name."""
 
     source: str
     tests: str
@@ -170,32 +199,35 @@ class Manifest(Shape):
     title: Text
     tasks: tuple[Task, ...] = ()
     extends: tuple[str, ...] = ()
-    """The workflow packs to whose tasks it adds its rules, formats and readers."""
+    """The workflow packs to whose tasks this pack adds its rules, formats and readers."""
     rules: tuple[Rule, ...] = ()
-    """What its `hub_apply_rules` may find. Their codes and severities are part of its criteria."""
+    """The rules that `hub_apply_rules` applies. Their codes and severities count as criteria."""
     rule_fields: tuple[str, ...] = ()
-    """The items' fields that a `HouseRule` may check. With any, the pack's tasks apply the
-    parameter `rules`, and the Hub checks it and holds results to it at the gate."""
+    """The item fields that a `HouseRule` may check.
+
+    If there are any, the pack's tasks must apply the parameter `rules`. The Hub validates that
+    parameter, and `circle-hub gate` refuses a result that was made under weaker rules.
+    """
     templates: dict[str, PackTemplate] = Field(default_factory=dict)
-    """Extensions of this pack, by the `--kind` of `pack new` that writes them."""
+    """Templates for extensions of this pack, keyed by the `--kind` of `pack new`."""
     check_task: str | None = None
     """The task, without the prefix, that `circle-hub check` uses."""
     reading: ReadingChoices | None = None
     codes: dict[str, Text] = Field(default_factory=dict)
-    """Each `<pack>.<code>` that it may give, with its label."""
+    """Each `<pack>.<code>` that the pack may report, with its label."""
     labels: dict[str, Text] = Field(default_factory=dict)
-    """Labels for the values of its closed sets."""
+    """Labels for the values of the pack's enumerations."""
     rulings: tuple[Ruling, ...] = ()
     refutations: tuple[Refutation, ...] = ()
     tables: JsonObject = Field(default_factory=dict)
-    """The word lists and other tables that its checks go by. They are part of its criteria."""
+    """The word lists and other tables that the pack's checks use. They count as criteria."""
     criterion_changes: tuple[CriterionChange, ...] = ()
-    """A version with other requirements, tables or defaults must have an entry."""
+    """A version that changes requirements, tables or defaults must add an entry here."""
     formats: tuple[Format, ...] = ()
-    """What its `hub_parse` reads."""
+    """The file formats that the pack's `hub_parse` reads."""
     product: Product | None = None
-    """Every pack of the kind `product` has one."""
+    """Required for a pack of the kind `product`."""
     system: System | None = None
-    """Every pack of the kind `system` that reads a server or a directory has one."""
+    """Required for a pack of the kind `system` that reads a server or a directory."""
     executors: tuple[Executor, ...] = ()
-    """A pack of the kind `system` may offer these instead."""
+    """Ways to talk to devices. A pack of the kind `system` may offer these instead of `system`."""

@@ -6,19 +6,22 @@ from ..shape import Shape
 class PlantedFault(Shape):
     kind: str
     about: str = ""
-    """For a person who reads the key."""
+    """A description of the fault, for a person who reads the answer key."""
     spans: tuple[tuple[int, int], ...]
-    """First and last positions in the copy. A finding that begins in one has found the fault."""
+    """Ranges of positions in the copy. A finding that starts in one of them has found the fault."""
     absent_command: str | None = None
-    """A line that was planted as one whose command the build lacks. The core checks that."""
+    """A planted line whose command should not exist in the build.
+
+    The Hub checks that it doesn't.
+    """
 
 
 class Planted(Shape):
     suffix: str
-    """Of the copy's file, with the dot."""
+    """The suffix of the copy's file, with the dot."""
     text: str
     positions: int
-    """How many the copy has."""
+    """The number of positions in the copy (see `Document`)."""
     faults: tuple[PlantedFault, ...]
     skipped: tuple[str, ...] = ()
-    """The kinds for which the document has no place."""
+    """The kinds of fault that could not be planted anywhere in this document."""

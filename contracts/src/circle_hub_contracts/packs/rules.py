@@ -15,19 +15,19 @@ class RuleExample(Shape):
     bad: str
     good: str
     beside: dict[str, str] = Field(default_factory=dict)
-    """Other files, by name. With any, the example is a folder."""
+    """Other files, by name. If there are any, the example is checked as a folder."""
     requirements: dict[str, str] = Field(default_factory=dict)
-    """Files by name, which both versions are given as `--requirements`."""
+    """Files, by name, that are passed as `--requirements` with both versions."""
 
 
 class Rule(Shape):
     code: str
-    """`<pack>.<code>`, which its facts have."""
+    """The code of the rule's facts, in the form `<pack>.<code>`."""
     title: Text
     severity: Severity = Severity.MINOR
     gives_leads: bool = False
-    """It is never sure: all its facts are leads."""
+    """Whether the rule can only suspect a fault, so that all its facts are leads."""
     on_by_default: bool = True
     explanation: Text
     examples: tuple[RuleExample, ...] = ()
-    """`pack check` plays them, and wants at least one."""
+    """`pack check` runs these examples, and requires at least one."""

@@ -1,4 +1,4 @@
-"""What packs say of devices. The core holds the connection, and decides what may be sent."""
+"""How packs describe devices. The Hub owns the connection, and decides what may be sent."""
 
 from typing import Literal
 
@@ -10,10 +10,10 @@ from .systems import Setting
 
 
 class DeviceMode(Shape):
-    """A state of a command line that some commands need. The core enters and leaves it."""
+    """A command-line mode that some commands need. The Hub enters and leaves it."""
 
     prompt: str
-    """Found in the prompt while the mode lasts, in the syntax of Rust's `regex`."""
+    """A pattern that matches the prompt while in this mode, in the syntax of Rust's `regex`."""
     enter: str
     leave: str
 
@@ -22,9 +22,12 @@ class CommandClass(Shape):
     id: str = Field(pattern=r"^[a-z][a-z0-9_-]*$")
     title: Text
     commands: tuple[str, ...]
-    """Words that a command's name begins with; `*` is any word. The longest that fits decides."""
+    """The leading words of the class's commands.
+
+    `*` matches any word, and the longest match wins.
+    """
     changes: bool = True
-    """False where its commands only read, so that nothing is left to clean up."""
+    """Set it to False if the commands only read, so that they need no cleanup."""
     mode: DeviceMode | None = None
 
 
@@ -33,13 +36,13 @@ class Device(Shape):
 
     classes: tuple[CommandClass, ...] = Field(min_length=1)
     probes: tuple[str, ...] = Field(min_length=1)
-    """The lines from whose replies `hub_identify` tells the device and its build."""
+    """The commands to send so that `hub_identify` can identify the device and its build."""
 
 
 class Identity(Shape):
     build: str | None = None
     names: tuple[str, ...] = ()
-    """What tells this device from others, the surest first. A bed expects one of them."""
+    """Names that identify this device, the most reliable first. A bed expects one of them."""
 
 
 class Executor(Shape):
@@ -49,19 +52,25 @@ class Executor(Shape):
     title: Text
     transport: Literal["ssh", "tcp"]
     guide: str = ""
-    """For a model, in English: what replies look like."""
+    """Tells a model, in English, what the device's replies look like."""
     settings: tuple[Setting, ...] = ()
-    """With defaults for those that the core reads: `port`, `username`, `separators`, and over
-    SSH the patterns `prompt`, `pager` and `error`."""
+    """The executor's settings, including defaults for those that the Hub reads.
+
+    The Hub reads `port`, `username` and `separators`, and over SSH also the patterns `prompt`,
+    `pager` and `error`.
+    """
     login: str = ""
-    """Over TCP: what to send first, where a bed has a password. The core fills in `{username}`,
-    `{password}` and their lengths in bytes, `{username_length}` and `{password_length}`."""
+    """For TCP: the text to send first if the bed has a password.
+
+    The Hub fills in `{username}`, `{password}` and their lengths in bytes, `{username_length}` and
+    `{password_length}`.
+    """
     reconnects: bool = False
-    """Each attempt gets a connection of its own."""
+    """Whether the Hub opens a new connection for each attempt."""
 
 
 class Frame(Shape):
-    """One line, as it goes over a TCP connection."""
+    """The bytes that are sent over TCP for one command line."""
 
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 

@@ -1,4 +1,4 @@
-"""The dynamic layer: the lines that a pack wants sent, and what became of them."""
+"""Execution on a device: the lines that a pack wants sent, and their results."""
 
 from typing import Self
 
@@ -14,7 +14,7 @@ from .devices import Output
 class Repetition(Shape):
     times: int = Field(ge=1)
     agree: int = Field(ge=1)
-    """So many attempts must give a result, and none may give the other."""
+    """How many attempts must give the same result. No attempt may give the opposite one."""
 
     @model_validator(mode="after")
     def _can_be_met(self) -> Self:
@@ -33,11 +33,17 @@ class ScriptLine(Shape):
     phase: Phase
     text: str
     expectation: JsonObject = Field(default_factory=dict)
-    """The pack's own. `hub_expect` gets it back with the device's output."""
+    """Any data that the pack chooses.
+
+    The Hub passes it to `hub_expect` with the device's output.
+    """
 
 
 class Routine(Shape):
-    """An item's lines. They are sent up to the first that does not pass; the cleanup always is."""
+    """An item's lines.
+
+    The Hub stops at the first that doesn't pass, but always sends the cleanup.
+    """
 
     item: str
     title: str
@@ -49,22 +55,22 @@ class Script(Shape):
 
 
 class Trial(Shape):
-    """One sending of one line."""
+    """The result of sending one line once."""
 
     attempt: int
     state: State
     reason: Reason | None = None
     output: Output | None = None
     ref: str = ""
-    """Its place in the transcript."""
+    """A reference to this trial's place in the transcript."""
 
 
 class LineResult(Shape):
-    """What the attempts say together."""
+    """The combined result of all attempts at one line."""
 
     item: str
     number: int
-    """Its index among the routine's lines."""
+    """The line's index among the routine's lines."""
     line: ScriptLine
     state: State
     reason: Reason | None = None
@@ -75,6 +81,6 @@ class Execution(Shape):
     bed: str
     repetition: Repetition
     halted: Reason | None = None
-    """Why it ended before its last line."""
+    """Why the execution stopped before its last line, if it did."""
     is_bed_blocked: bool = False
     lines: tuple[LineResult, ...] = ()

@@ -1,4 +1,4 @@
-"""The one grammar of commands, which product packs fill. `str()` of a part is its notation."""
+"""The grammar in which product packs describe commands. `str()` of a part gives its notation."""
 
 from typing import Annotated, Self
 
@@ -29,20 +29,20 @@ class Keyword(Shape):
 
 
 class Value(Shape):
-    """One word of the user's choice."""
+    """An argument: one word that the user chooses."""
 
     name: str
     type: ValueType = ValueType.TEXT
     lowest: int | None = None
     highest: int | None = None
     longest: int | None = None
-    """In characters."""
+    """The maximum length, in characters."""
     choices: tuple[str, ...] = ()
-    """With any, the word is one of them."""
+    """If not empty, the word must be one of these."""
     pattern: str | None = None
-    """What the whole word matches, in the syntax of Rust's `regex`, which takes linear time."""
+    """A pattern that the whole word must match, in the syntax of Rust's linear-time `regex`."""
     is_count: bool = False
-    """The counted repeats after it occur this many times."""
+    """Whether this value says how often each later `Repeat` with `counted` occurs."""
     default: str | None = None
 
     @model_validator(mode="after")
@@ -95,7 +95,7 @@ class Maybe(Shape):
 
 
 class Repeat(Shape):
-    """Once or more; if `counted`, as often as the latest value with `is_count` said."""
+    """A part that occurs once or more. If `counted`, the latest `is_count` value says how often."""
 
     repeated: "Part"
     counted: bool = False
@@ -106,10 +106,10 @@ class Repeat(Shape):
 
 
 class AnyOrder(Shape):
-    """Each member once, in any order. One in `Maybe` may be left out.
+    """A group whose members each occur once, in any order. A `Maybe` member may be left out.
 
-    A member that is a `Repeat` may come again anywhere in the group. Of a member that is a
-    `OneOf` only one option may be used, and again only if that option is a `Repeat`.
+    A `Repeat` member may occur again anywhere in the group. Only one option of a `OneOf` member may
+    be used, and it may occur again only if it is a `Repeat`.
     """
 
     members: "tuple[Part, ...]"
@@ -128,9 +128,12 @@ class Signature(Shape):
     shown: str | None = None
     """The arguments as the product's documents write them, where `parts` is more lenient."""
     tolerated: bool = False
-    """A quirk of the product: a line that fits it is valid, but no fault is explained by it."""
+    """Marks a quirk that the product accepts.
+
+    A line that matches this signature is valid, but the signature is never shown in an error.
+    """
     subject: str | None = None
-    """The one field or option that it describes. A diff pairs old and new by it."""
+    """The field or option that this signature describes. A diff matches old and new by it."""
 
     def __str__(self) -> str:
         return " ".join(map(str, self.parts)) if self.shown is None else self.shown
@@ -139,11 +142,11 @@ class Signature(Shape):
 class Command(Shape):
     path: tuple[Word, ...] = Field(min_length=1, max_length=32)
     signatures: tuple[Signature, ...] = ()
-    """None for a command that only leads to longer ones."""
+    """Empty for a command that is only a prefix of longer commands."""
     fewest_arguments: int = 0
-    """Where the product counts a line's words before it reads them."""
+    """The minimum number of arguments, for a product that counts them before it parses them."""
     complete: bool = True
-    """False where the product takes more than the signatures say: no line is then invalid."""
+    """Set it to False if the product accepts more than the signatures. No line is then invalid."""
 
     @property
     def name(self) -> str:
@@ -160,12 +163,12 @@ class LineSyntax(Shape):
 
     separators: str = Field(default=" \t", min_length=1)
     quotes: str = '"'
-    """Each of these characters opens and closes a stretch in which separators don't count."""
+    """The quote characters. Separators between a pair of them do not split words."""
     escape: str = Field(default="", max_length=1)
-    """Inside quotes, it takes the next character's meaning away."""
+    """The character that escapes the next one inside quotes."""
     case_counts: bool = True
-    """For a command's path, keywords and choices."""
+    """Whether a command's path, keywords and choices are case-sensitive."""
     abbreviations: bool = False
-    """The product may take the start of a word for the word."""
+    """Whether the product may accept a prefix of a word in place of the whole word."""
     prompt_endings: str = ""
-    """A line may be copied with its prompt, which ends in one of these characters."""
+    """The characters that end a prompt, so that a line that was copied with its prompt is read."""

@@ -1,4 +1,4 @@
-"""A product's second tree: what packs file of the documents that a team has indexed."""
+"""A product's index: the entries that packs make from the documents that a team has indexed."""
 
 from typing import Self
 
@@ -14,15 +14,18 @@ class IndexLayer(Shape):
 
     kind: Key
     summary: JsonObject = Field(default_factory=dict)
-    """What the pack wants to know of the whole document without reading it again."""
+    """Data about the whole document that the pack wants later, without reading it again."""
     keys: list[str] = Field(default_factory=list)
     selectors: list[str] = Field(default_factory=list)
     titles: list[str] = Field(default_factory=list)
     digests: list[str] = Field(default_factory=list)
-    """Equal for entries that the pack holds to be the same."""
+    """Each entry's digest. Entries that the pack regards as duplicates have the same one."""
     lines: list[str] = Field(default_factory=list)
-    """Each entry's texts that may be commands, one a line. Those marked as code begin with a
-    backtick. The entry is filed under the commands that they name."""
+    """For each entry, the texts that may be commands, one per line.
+
+    Texts that were marked as code begin with a backtick. The Hub files the entry under the commands
+    that these texts name.
+    """
 
     @model_validator(mode="after")
     def _is_even(self) -> Self:
@@ -41,7 +44,7 @@ class IndexedDocument(Shape):
     title: str = ""
     summary: JsonObject = Field(default_factory=dict)
     problem: Text | None = None
-    """Why it has no entries."""
+    """Why the document has no entries, if it has none."""
 
 
 class IndexedEntry(Shape):
@@ -58,7 +61,7 @@ class Filed(Shape):
     entries: tuple[IndexedEntry, ...] = ()
     total: int = 0
     unplaced: int = 0
-    """The entries that name no command of any build."""
+    """The number of entries that name no command of any build."""
     unreadable: tuple[IndexedDocument, ...] = ()
 
 
@@ -68,7 +71,10 @@ class Definition(Shape):
 
 
 class Redefinition(Shape):
-    """An added command has no `old`, and a removed one no `new`."""
+    """How a command changed between builds.
+
+    An added one has no `old`, and a removed one no `new`.
+    """
 
     old: Definition | None = None
     new: Definition | None = None
@@ -88,10 +94,13 @@ class KnownBuild(Shape):
 
 
 class Linked(Shape):
-    """A document of a business system that another names by its id, as it is now."""
+    """The current content of a business system's document, which another document names by id."""
 
     id: str | None = None
-    """Its external id, if it was found."""
+    """The document's external id, if it was found."""
     text: str = ""
     is_absent: bool = False
-    """Every system said that it has none. With neither this nor `id`, nothing is known."""
+    """Whether every system answered that the document does not exist.
+
+    If this is False and `id` is None, it is unknown whether the document exists.
+    """

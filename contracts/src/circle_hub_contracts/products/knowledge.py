@@ -1,4 +1,4 @@
-"""What a product pack makes of a build's name and of its files."""
+"""What a product pack returns for a build's name and for its files."""
 
 from typing import Annotated, Self
 
@@ -11,26 +11,30 @@ from .grammar import Command, LineSyntax
 
 Key = Annotated[str, StringConstraints(pattern=r"^[^\x00-\x1f]+$")]
 PackSettings = dict[str, str]
-"""What an admin has added to a pack's tables."""
+"""The settings with which an admin extends a pack's tables."""
 
 
 class BuildName(Shape):
     key: Key
-    """The same for every spelling of one build."""
+    """The normalised name, which is the same for every spelling of one build."""
     line: Key
     order: tuple[Annotated[int, Field(ge=0, lt=2**53)], ...]
-    """Greater for a newer build. Empty where the name doesn't tell: the build then comes after
-    those that were imported before it."""
+    """A sort key that is greater for a newer build.
+
+    Leave it empty if the name gives no order. The build then comes after those imported before it.
+    """
     twin: Key | None = None
-    """The key of the same numbers under the product's other name. It may be another build, so
-    it is only mentioned when this one is unknown."""
+    """The key of the same version number under the product's other name.
+
+    That may be a different build, so the Hub only suggests it when this one is unknown.
+    """
 
 
 class CaseTemplate(Shape):
-    """The categories of cases that a product's team asks for: its pack's table `coverage@1`."""
+    """The categories of cases that a product's team expects, from its pack's table `coverage@1`."""
 
     words: dict[str, list[str]] = Field(default_factory=dict)
-    """Each category with the words that show it. Empty where the product has no template."""
+    """Each category with its keywords. Empty if the product has no template."""
     labels: dict[str, Text] = Field(default_factory=dict)
 
     def label(self, category: str) -> Text:
@@ -42,13 +46,16 @@ class Filing(Shape):
 
     producer: Key
     part: str = ""
-    """A producer's files with one `part` are produced together, and make one layer."""
+    """A producer's files with the same `part` go to `hub_produce` together, and make one layer."""
     slot: str = ""
     """A later file for the same slot of a layer replaces the earlier."""
     is_document: bool = False
-    """It is read as it is: runs get it as a source, and the producer gets its `document`."""
+    """Whether the Hub parses the file. Runs get it as a source, and the producer its `document`."""
     stands_alone: bool = False
-    """As a run's source it is the run's catalog, with the other sources of its layer."""
+    """Whether the file can serve as a run's catalog when it is given as a source.
+
+    The run's other sources that belong to the same layer are read with it.
+    """
 
 
 class BuildFile(Shape):
@@ -58,18 +65,18 @@ class BuildFile(Shape):
     slot: str = ""
     data: bytes = b""
     document: Document | None = None
-    """Instead of `data`, for a file that is filed as a document."""
+    """Set instead of `data` if the file's `Filing` has `is_document`."""
 
 
 class Entry(Shape):
     kind: Key
     """Such as `definition` or `behaviour`."""
     key: Key
-    """Unique in its layer. A command's is its name."""
+    """Unique within the layer. For a command, it must be the command's name."""
     title: str = ""
     text: str = ""
     lines: tuple[int, int] | None = None
-    """The first and last of its own lines in its layer's document, from 1."""
+    """The entry's first and last line in the layer's document, counted from 1."""
     command: Command | None = None
 
     @classmethod
@@ -84,18 +91,20 @@ class Entry(Shape):
 
 
 class Produced(Shape):
-    """One layer of a root."""
+    """One layer of a build's knowledge, as `hub_produce` returns it."""
 
     entries: tuple[Entry, ...]
     syntax: LineSyntax | None = None
-    """The layer that has one is the build's catalog."""
+    """If set, this layer is the build's catalog."""
     complete: bool = True
-    """False for a catalog that may lack commands: none is then called missing."""
+    """Set it to False if the catalog may lack commands. No command is then reported as missing."""
     repairs: tuple[Text, ...] = ()
-    """What was wrong with the files, and read all the same."""
+    """The defects in the files that the producer worked around."""
     definition: str | None = None
-    """For a catalog whose pack answers claims itself: what `hub_resolve` needs for that. Runs keep
-    it, so later versions of the pack must still read it."""
+    """The data that `hub_resolve` needs, if the pack checks command lines itself.
+
+    Runs keep this text, so later versions of the pack must still be able to read it.
+    """
 
     @model_validator(mode="after")
     def _has_unique_keys(self) -> Self:

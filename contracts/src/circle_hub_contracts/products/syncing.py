@@ -1,4 +1,4 @@
-"""How a product pack plans the sync of its knowledge. The core does the reading."""
+"""How a product pack plans the sync of its knowledge. The Hub does the reading."""
 
 from pydantic import Field
 
@@ -15,7 +15,7 @@ class SyncStatus(Term):
 
 
 Listings = dict[str, tuple[Listed, ...]]
-"""By external id. One that could not be read is empty, and the core reports it."""
+"""Listings by external id. A listing that could not be read is empty, and the Hub reports it."""
 
 
 class PlannedFile(Shape):
@@ -23,11 +23,11 @@ class PlannedFile(Shape):
     """An external id."""
     name: str
     version: str = ""
-    """It is read again when this changes."""
+    """The Hub reads the file again when this value changes."""
 
 
 class PlannedBuild(Shape):
-    """It has a `catalog`, is an alias, or has a reason to be skipped."""
+    """A build to sync. Set one of `catalog`, `alias_of` and `skipped`."""
 
     name: str
     catalog: PlannedFile | None = None
@@ -40,9 +40,9 @@ class PlannedBuild(Shape):
 
 class SyncPlan(Shape):
     to_list: tuple[str, ...] = ()
-    """External ids whose listings the pack needs first. The rest is then ignored."""
+    """External ids whose listings the pack needs first. If set, the rest of the plan is ignored."""
     builds: tuple[PlannedBuild, ...] = ()
-    """A build comes before its aliases."""
+    """List each build before its aliases."""
     shelves: dict[str, tuple[PlannedFile, ...]] = Field(default_factory=dict)
     """Documents that several builds share, under a name of the pack's choice."""
     gaps: tuple[Text, ...] = ()

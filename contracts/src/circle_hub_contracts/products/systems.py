@@ -1,4 +1,4 @@
-"""How a system pack describes its requests and reads the replies. The core sends them."""
+"""How a system pack describes its requests and reads the replies. The Hub sends them."""
 
 from typing import Literal
 
@@ -11,23 +11,23 @@ Method = Literal["GET", "POST", "PROPFIND"]
 
 
 class Setting(Shape):
-    """One of a pack's own. The core adds those of the address and the login."""
+    """A setting that the pack defines. The Hub adds the settings for the address and the login."""
 
     name: str
     title: Text
     default: str | None = None
-    """`None` where the admin must give a value."""
+    """The default value, or `None` if the admin must give one."""
     choices: tuple[str, ...] = ()
 
 
 class Route(Shape):
-    """A request that only reads."""
+    """A kind of request that the pack may send. It must be read-only."""
 
     method: Method
     path: str = Field(pattern="^/")
-    """Below the resource's URL. `{name}` stands for one segment, `{name*}` for one or more."""
+    """A path below the resource's URL. `{name}` matches one segment, and `{name*}` one or more."""
     query: tuple[str, ...] = ()
-    """The names that its query may have."""
+    """The names of the query parameters that are allowed."""
 
 
 class Transform(Term):
@@ -48,21 +48,21 @@ class Login(Shape):
     sends the secret that the setting `token` names, and reads anonymously without one."""
     method: Method = "POST"
     path: str = "/"
-    """For `basic`: a read that shows whether the password is right."""
+    """For `basic`: a path that the Hub reads to test the password."""
     username_field: str = "username"
     password_field: str = "password"
     transform_setting: str | None = None
     transforms: dict[str, Transform] = Field(default_factory=dict)
-    """By the value of `transform_setting`."""
+    """The transform to apply for each value of the setting that `transform_setting` names."""
     token_at: tuple[str, ...] = ("token",)
     expiry_at: tuple[str, ...] = ()
-    """The keys that lead to the token, and to its end in epoch seconds."""
+    """`token_at` and `expiry_at` are key paths in the reply. The expiry is in epoch seconds."""
     prefix: str = ""
-    """What stands before the token in `Authorization`."""
+    """The text before the token in the `Authorization` header."""
 
 
 class Envelope(Shape):
-    """For a system that answers HTTP 200 even when it refuses."""
+    """Where a reply's status is, for a system that answers HTTP 200 even when it refuses."""
 
     code: str = "code"
     message: str = "msg"
@@ -71,17 +71,20 @@ class Envelope(Shape):
 
 class System(Shape):
     is_local: bool = False
-    """It is a directory (the setting `path`), where `PROPFIND` gives a JSON list of `Listed`."""
+    """Whether the system is a local directory, which the setting `path` names.
+
+    A `PROPFIND` request then returns a JSON list of `Listed`.
+    """
     settings: tuple[Setting, ...] = ()
     root_setting: str | None = None
-    """A setting whose value is added to the URL: nothing above it can be read."""
+    """A setting whose value is appended to the URL. Nothing above that path can be read."""
     routes: tuple[Route, ...] = ()
     login: Login | None = None
     envelope: Envelope | None = None
     probe: str
     """The id that `resource test` reads."""
     linked_kinds: tuple[str, ...] = ()
-    """An id that a document names is looked for as `<kind>:<id>`, in this order."""
+    """The Hub looks up a linked id as `<kind>:<id>`, trying these kinds in order."""
     index: str | None = None
     """The id that lists every document with its title."""
 
@@ -92,7 +95,7 @@ class Read(Shape):
     method: Method = "GET"
     path: str = "/"
     values: dict[str, str] = Field(default_factory=dict)
-    """For the placeholders of `path`. The core escapes them."""
+    """The values for the placeholders in `path`. The Hub escapes them."""
     link: str | None = None
     """Instead of `path`: an address as a page gives it, absolute or below the resource's URL."""
     query: dict[str, str] = Field(default_factory=dict)
@@ -103,7 +106,7 @@ class Reply(Shape):
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
     url: str
-    """After redirects."""
+    """The final URL, after redirects."""
     body: bytes
     next_page: str = ""
     """The address that the header `Link` gives as `next`."""
@@ -111,16 +114,19 @@ class Reply(Shape):
 
 class Listed(Shape):
     id: str = ""
-    """What it is read by, without the resource's name. A folder's ends in a slash."""
+    """The id by which it is read, without the resource's name. A folder's id ends in a slash."""
     title: str = ""
     text: str = ""
-    """What stands before a link on a page, or the path to a document."""
+    """The text before the link on a page, or the path to the document."""
     version: str = ""
     """Changes when the document does. Empty where the system can't tell."""
 
 
 class Step(Shape):
-    """More requests, or the document: made of `text`, or the reply to `download` as it is."""
+    """What `hub_connect` returns: more requests, or the document.
+
+    The document is either `text`, or the unchanged reply to `download`.
+    """
 
     reads: dict[str, Read] = Field(default_factory=dict)
     """The next call's `replies` has each reply under the same key."""
@@ -129,13 +135,16 @@ class Step(Shape):
     text: str = ""
     download: Read | None = None
     listed: tuple[Listed, ...] = ()
-    """For a document that lists others."""
+    """The entries, if the document is a list of other documents."""
 
 
 class BatchStep(Shape):
-    """More requests, or the documents of many ids at once."""
+    """What `hub_connect_many` returns: more requests, or the documents of many ids at once."""
 
     reads: dict[str, Read] = Field(default_factory=dict)
     """The next call's `replies` has each reply under the same key."""
     texts: dict[str, str] = Field(default_factory=dict)
-    """By id, the `text` that `hub_connect` gives. The system has no id that is left out."""
+    """For each id, the `text` that `hub_connect` would give.
+
+    An omitted id counts as not existing.
+    """

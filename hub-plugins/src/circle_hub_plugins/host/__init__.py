@@ -1,4 +1,4 @@
-"""Finding packs and starting their workers: the side that the Hub and the test kit share."""
+"""Finding packs and starting their workers. The Hub and the test kit both use this package."""
 
 from .distributions import SDK, Candidate, candidates, sdk_files, unmet_requirement
 from .files import Files, Stamp

@@ -41,7 +41,7 @@ class Candidate:
 def candidates(folder: Path | None = None) -> list[Candidate]:
     """The packs of this environment, or of one site folder.
 
-    One by one: a distribution with damaged metadata must not hide the others.
+    Each distribution is read separately, so that one with damaged metadata can't hide the others.
     """
     found: list[Candidate] = []
     seen: set[str] = set()
@@ -88,7 +88,7 @@ def site_folders() -> list[Path]:
 
 
 def unmet_requirement(files: Files) -> Text | None:
-    """A dependency, the SDK above all, that is installed in a version that the pack can't use."""
+    """Describes a dependency, such as the SDK, whose installed version the pack can't use."""
     for wanted, installed in _installed(files.requires):
         if not wanted.specifier.contains(installed.version, prereleases=True):
             key = "pack_sdk_unmet" if installed.name == SDK else "pack_dependency_unmet"
@@ -116,7 +116,7 @@ def modules_outside_site_folders(requires: Iterable[str]) -> dict[str, Path]:
 
 
 def _requirements(distribution: metadata.Distribution) -> list[str]:
-    """Without those of extras. `requires` would parse its whole description as an email."""
+    """The requirements, without extras. `requires` is slow: it parses the whole description."""
     head = (distribution.read_text("METADATA") or "").partition("\n\n")[0]
     named = _REQUIRES.findall(head) if head else distribution.requires or ()
     return [each for each in named if not _OF_AN_EXTRA.search(each)]
@@ -142,7 +142,8 @@ def _modules_of(distribution: metadata.Distribution, named: Iterable[str]) -> di
     tops = [home / top for top in sorted({re.split("[/,]", line)[0] for line in record})]
     for path_file in [top for top in tops if top.suffix == ".pth" and top.is_file()]:
         for folder in map(Path, path_file.read_text(encoding="utf-8").splitlines()):
-            # In any other layout the folder is the checkout, which holds more than the source.
+            # Only a `src` folder is taken. Any other is a whole checkout, with more than source in
+            # it.
             if folder.name == "src" and folder.is_dir():
                 tops += folder.iterdir()
     modules = {name: top.resolve() for top in tops if (name := _module_name(top, home))}

@@ -1,4 +1,4 @@
-"""Where some code lies, and whether it has changed."""
+"""Where a pack's code is on disk, and whether it has changed."""
 
 import hashlib
 import os
@@ -11,7 +11,7 @@ Stamp = tuple[tuple[str, int, int], ...]
 
 @dataclass(frozen=True)
 class Files:
-    """Where some code lies."""
+    """The location of a pack's or the SDK's code on disk."""
 
     modules: Mapping[str, Path]
     """Its top-level modules, each with its file or folder."""
@@ -22,12 +22,12 @@ class Files:
     """For an installed version: its own site folder, with its own dependencies."""
 
     def stamp(self) -> Stamp:
-        """Changes when a file does, and reads none."""
+        """A value that changes whenever a file changes. Computing it reads no file's content."""
         stats = ((path, _stat(path)) for _, path in self._each())
         return tuple((path, stat.st_size, stat.st_ctime_ns) for path, stat in stats if stat)
 
     def digest(self) -> str:
-        """The same for the same files, wherever they lie."""
+        """A digest of the files that does not depend on where they are installed."""
         total = hashlib.sha256(f"{self.entry_point}\n".encode())
         total.update(self.folder.name.encode() if self.folder else b"")
         for name, path in self._each():

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 class WorkerError(Exception):
-    """The worker is of no more use."""
+    """The worker has failed, and can't be used again."""
 
     def __init__(self, key: str, /, **values: object) -> None:
         self.cause: Text = MESSAGES.text(key, **values)
@@ -34,10 +34,10 @@ class WorkerError(Exception):
 
 class Worker:
     def __init__(self, plan: Plan, starter: Executor) -> None:
-        """Start it, and wait until it is confined.
+        """Start the worker, and wait until it is confined.
 
-        Linux ends a worker when the *thread* that started it ends, so `starter` must be one
-        that lasts.
+        Linux kills a worker when the *thread* that started it ends, so `starter` must be
+        long-lived.
         """
         self._limits = plan.limits
         self._error_output = b""
@@ -56,7 +56,8 @@ class Worker:
         for pipe in self._pipes:
             os.set_blocking(pipe.fileno(), False)
         for pipe in self._pipes[:2]:
-            with contextlib.suppress(AttributeError, OSError):  # Only faster, and only on Linux.
+            # This is only an optimisation, and only Linux has it.
+            with contextlib.suppress(AttributeError, OSError):
                 fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, MIB)
         self._await_confinement(plan)
 
@@ -174,7 +175,7 @@ def _start(plan: Plan, replies: int) -> "subprocess.Popen[bytes]":
 
 
 def _write_some(descriptor: int, unsent: deque[memoryview]) -> bool:
-    """Whether more is left to write."""
+    """Write as much as the pipe takes, and return whether more is left."""
     try:
         written = os.write(descriptor, unsent[0])
     except BlockingIOError:

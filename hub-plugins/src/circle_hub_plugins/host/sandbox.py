@@ -1,4 +1,4 @@
-"""What a worker may read, and the command that starts it so."""
+"""What a worker may read, and the command that starts it with those limits."""
 
 import json
 import sys
@@ -40,13 +40,13 @@ class Settings(Protocol):
 
 
 def readable_by_all() -> list[Path]:
-    """Python and the system's libraries."""
+    """The paths that every worker may read: Python and the system's libraries."""
     python = (Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix, "lib"), *site_folders())
     return [path.resolve() for path in (*python, *map(Path, _SYSTEM_LIBRARIES)) if path.exists()]
 
 
 def refuse_exposed_data(settings: Settings, readable: Iterable[Path]) -> None:
-    """A rule of the sandbox allows a whole folder; it can't leave the data directory out."""
+    """Refuse a data directory inside a readable folder: the sandbox can't exclude a subfolder."""
     for path in readable:
         if settings.sandboxed and settings.data.is_relative_to(path):
             raise MESSAGES.error("data_readable_by_packs", data=settings.data, folder=path)

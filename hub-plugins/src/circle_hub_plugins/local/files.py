@@ -11,7 +11,7 @@ from .folders import pack_folder
 
 
 def read_local(path: Path, limits: Limits, at: str | None = None) -> bytes:
-    """A file of this machine. One that is over the limit is not read to its end."""
+    """Read a local file. Reading stops as soon as the file is over the size limit."""
     try:
         with path.expanduser().open("rb") as file:
             data = file.read(limits.file + 1)
@@ -37,5 +37,5 @@ def read_file_or_folder(
 
 
 def printable(name: str) -> str:
-    """A file's name may hold bytes that are no text."""
+    """Make a file name printable. It may contain bytes that are not valid text."""
     return name.encode(errors="replace").decode()

@@ -1,4 +1,4 @@
-"""A folder, or several files, as one upload: a zip whose bytes depend on nothing but theirs."""
+"""Packs a folder or several files into one zip. The same files always give the same bytes."""
 
 import os
 import re
@@ -32,7 +32,7 @@ class Upload(NamedTuple):
 
 
 class _Ignores(NamedTuple):
-    """One `.gitignore`. A name in the packed folder, less `below` and after `above`, is its own."""
+    """One `.gitignore`. To match a name against it, strip `below` and prepend `above`."""
 
     spec: "GitIgnoreSpec"
     below: str = ""
@@ -40,10 +40,10 @@ class _Ignores(NamedTuple):
 
 
 def pack_folder(folder: Path, limits: Limits, suffixes: Collection[str] = ()) -> Upload:
-    """Without hidden files and what `.gitignore` names. No link is followed.
+    """Zip a folder without its hidden files and those that `.gitignore` names.
 
-    A link, and a binary file that no parser reads, are there by name alone. `suffixes` are those
-    that packs read, beside the built-in ones.
+    Links are not followed. A link, or a binary file that no parser reads, is stored by name only.
+    `suffixes` are those that packs read, beside the built-in ones.
     """
     folder, own = folder.expanduser().resolve(), tuple(suffixes)
     entries = ((name, _content(entry, own, limits)) for name, entry in _walk(folder, limits))
@@ -51,7 +51,7 @@ def pack_folder(folder: Path, limits: Limits, suffixes: Collection[str] = ()) ->
 
 
 def pack_files(files: Iterable[tuple[str, bytes]], limits: Limits) -> Upload:
-    """Files with their paths, as a browser sends them. A folder that holds them all is the name."""
+    """Zip files with their paths, as a browser sends them. Their common folder names the upload."""
     listed = [([p for p in name.replace("\\", "/").split("/") if p], data) for name, data in files]
     tops = {parts[0] if len(parts) > 1 else "" for parts, _ in listed}
     top = tops.pop() if len(tops) == 1 else ""
@@ -100,7 +100,7 @@ def _zipped(entries: Iterable[tuple[str, bytes | OSError]], limits: Limits) -> b
         place = _PLACE.pack(len(comment), 0, 0, _READABLE_FILE, size)
         directory.append(b"PK\1\2\x14\3" + shared + place + path + comment)
         size += len(files[-2]) + len(data)
-    # A zip's reader goes by the directory's size, so the count may stop at its greatest value.
+    # Zip readers rely on the directory's size, so the count can be capped at its maximum.
     listing, count = b"".join(directory), min(len(directory), 0xFFFF)
     return b"".join(
         (*files, listing, b"PK\5\6", _END.pack(0, 0, count, count, len(listing), size, 0))
@@ -129,7 +129,7 @@ def _walk(folder: Path, limits: Limits) -> Iterator[tuple[str, os.DirEntry[str]]
         try:
             entries = sorted(os.scandir(folder / prefix), key=lambda each: each.name)
         except OSError as error:
-            # Nobody can tell which files it holds, so the rest must not pass for the whole.
+            # Skipping an unreadable folder would make a partial upload look complete.
             path = _printable(str(folder / prefix))
             raise MESSAGES.error("folder_unreadable", path=path, cause=error.strerror) from None
         if any(each.name == ".gitignore" for each in entries):
@@ -146,7 +146,7 @@ def _walk(folder: Path, limits: Limits) -> Iterator[tuple[str, os.DirEntry[str]]
 
 
 def _is_ignored(name: str, ignores: list[_Ignores]) -> bool:
-    """The nearest file that says anything of a name decides."""
+    """Whether the name is ignored. The nearest `.gitignore` with a matching pattern decides."""
     for spec, below, above in reversed(ignores):
         if (said := spec.check_file(above + name.removeprefix(below)).include) is not None:
             return said
@@ -154,7 +154,7 @@ def _is_ignored(name: str, ignores: list[_Ignores]) -> bool:
 
 
 def _ignores_above(folder: Path) -> list[_Ignores]:
-    """Those of the repository around it. One that ignores the folder itself was overruled."""
+    """The `.gitignore` files above the folder, except any that ignores the folder itself."""
     found: list[_Ignores] = []
     for each in (folder, *folder.parents):
         if each != folder:
@@ -181,7 +181,7 @@ def _spec(text: str) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
     def is_valid(line: str) -> bool:
-        """Git passes over a pattern that it can't read."""
+        """Git skips a pattern that it can't parse."""
         try:
             GitIgnoreSpec.from_lines([line])
         except ValueError:
@@ -192,5 +192,5 @@ def _spec(text: str) -> "GitIgnoreSpec":
 
 
 def _printable(name: str) -> str:
-    """A file's name may hold bytes that are no text; they are percent-encoded."""
+    """Percent-encode the bytes of a file name that are not valid text."""
     return _NO_TEXT.sub(lambda found: f"%{ord(found[0]) & 0xFF:02X}", name)

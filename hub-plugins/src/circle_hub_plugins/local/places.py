@@ -1,4 +1,4 @@
-"""Knowing a target again by where it is."""
+"""Recognising a target by its location."""
 
 import os
 import re
@@ -9,9 +9,10 @@ from pathlib import Path
 
 
 def path_digest(path: Path) -> str:
-    """Stands for a target's place from round to round.
+    """A digest that identifies a target's location from round to round.
 
-    In a Git repository that is its remote and its path there, so every clone and CI job agrees.
+    In a Git repository it covers the remote and the path within the repository, so every clone and
+    CI job gets the same digest.
     """
     place = path.expanduser().resolve()
     where = f"{socket.gethostname()}:{place}"
@@ -22,7 +23,7 @@ def path_digest(path: Path) -> str:
 
 
 def _origin(top: Path) -> str | None:
-    """Its host and path, which are the same over SSH and HTTPS, and hold no password."""
+    """The remote's host and path, which are the same over SSH and HTTPS and hold no password."""
     try:
         command = ["git", "config", "--file", str(top / ".git" / "config"), "remote.origin.url"]
         url = subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()

@@ -34,7 +34,7 @@ class Project(Shape):
     sources: list[str] = Field(default_factory=list)
     """Files and folders, relative to the file's own folder."""
     requirements: Annotated[list[str], BeforeValidator(_listed)] = Field(default_factory=list)
-    """Likewise. One may stand alone."""
+    """Paths like those of `sources`. A single path needs no list."""
     parameters: JsonObject = Field(default_factory=dict)
     rules: list[JsonObject] = Field(default_factory=list)
     """`with_flags` puts them among the parameters, where the Hub checks them."""
@@ -44,7 +44,7 @@ class Project(Shape):
 
 @dataclass(frozen=True)
 class ProjectFile:
-    """With no `path`, it stands for the lack of a file, and says nothing."""
+    """A loaded `circle-hub.toml`. If there is no such file, `path` is None and nothing is set."""
 
     path: Path | None = None
     project: Project = field(default_factory=Project)
@@ -59,7 +59,7 @@ class ProjectFile:
 
     @property
     def names_sources(self) -> bool:
-        """Even none, with `sources = []`. Otherwise a round has those of the round before."""
+        """Whether `sources` is set, even to `[]`. If not, a round inherits the previous sources."""
         return "sources" in self.project.model_fields_set
 
     @property
@@ -74,9 +74,9 @@ class ProjectFile:
         parameters: JsonObject | None = None,
         requirements: list[Path] | None = None,
     ) -> Project:
-        """What holds for one command. Its files can be opened as they stand."""
+        """The file's settings, overridden by a command's flags. The paths are ready to open."""
         own = self.project
-        # The file's build is one of the file's product.
+        # The file's build applies only to the file's product.
         is_another_product = bool(product and own.product and product != own.product)
         rules: JsonObject = {RULES_PARAMETER: [*own.rules]} if own.rules else {}
         return own.model_copy(
@@ -94,23 +94,24 @@ class ProjectFile:
         lines = self.text.split("\n")
         wanted = _depth_in(tomllib.loads(self.text), keys)
 
-        # The library keeps no lines, so this looks for the shortest start of the file with the key.
+        # tomllib reports no line numbers, so find the shortest prefix of the file that has the key.
         def has_it(count: int) -> bool:
             for end in range(count, len(lines) + 1):
-                with suppress(tomllib.TOMLDecodeError):  # It ends inside a value of many lines.
+                # The prefix may end inside a multi-line value.
+                with suppress(tomllib.TOMLDecodeError):
                     return _depth_in(tomllib.loads("\n".join(lines[:end])), keys) == wanted
             return True
 
         return max(1, bisect_left(range(len(lines)), True, key=has_it))
 
     def place(self, *keys: str | int) -> str:
-        """As `path:line`."""
+        """Where a key is set, as `path:line`."""
         return f"{self.path}:{self.line_of(*keys)}"
 
     def placed(self, error: HubError, flags: JsonObject | None = None) -> HubError:
-        """Only a task knows its parameters, so the Hub's error gets its line here.
+        """Add this file's line to an error about a parameter, which only the Hub can validate.
 
-        `flags` are the parameters that the command line gave instead.
+        `flags` are the parameters that came from the command line instead.
         """
         return HubError(
             *(self._placed(each, flags or {}) for each in error.problems), reason=error.reason
@@ -118,7 +119,7 @@ class ProjectFile:
 
     @contextmanager
     def placing(self, flags: JsonObject | None = None) -> Iterator[None]:
-        """Any error that is raised inside is `placed`."""
+        """Apply `placed` to any `HubError` that is raised in the block."""
         try:
             yield
         except HubError as error:
@@ -136,9 +137,10 @@ class ProjectFile:
 
 
 def project_file_for(target: Path) -> ProjectFile:
-    """The nearest one, in the target's own folder or above it."""
+    """The nearest `circle-hub.toml`, in the target's own folder or above it."""
     start = target.expanduser().absolute()
-    with suppress(OSError, RuntimeError, ValueError):  # Reading the target will give the cause.
+    # The error is reported later, when the target is read.
+    with suppress(OSError, RuntimeError, ValueError):
         start = start.parent.resolve() / start.name if start.is_file() else start.resolve()
     for folder in (start, *start.parents):
         with suppress(OSError, ValueError):
@@ -194,7 +196,7 @@ def _problem(file: ProjectFile, error: Any) -> Problem:
 
 
 def _depth_in(values: Any, keys: KeyPath) -> int:
-    """How many of the keys lead somewhere."""
+    """How many keys of this path exist in the nested values."""
     for depth, key in enumerate(keys):
         try:
             values = values[key]

@@ -1,4 +1,4 @@
-"""A Hub on a server, asked with a user's token."""
+"""The client for a Hub on a server. It authenticates with a user's token."""
 
 import json
 import time
@@ -41,7 +41,10 @@ class RemoteHub:
         return urlsplit(self.url).hostname in LOOPBACK
 
     def ask(self, operation: Operation) -> Any:
-        """The answer's JSON. The Hub's refusal is raised as the error that it was there."""
+        """Send an operation and return its JSON answer.
+
+        A refusal is raised as the same `HubError`.
+        """
         for tries_left in reversed(range(_TRIES_WHEN_BUSY)):
             status, body = self._post(operation)
             if status != HTTPStatus.TOO_MANY_REQUESTS or not tries_left:

@@ -26,7 +26,7 @@ def hub_parse(data: bytes, media_type: str, name: str, limits: Limits) -> Docume
 
 
 def text_in(data: bytes, name: str) -> str:
-    """A text file in any encoding that the parsers read, with line feeds; else `PARSE_FAILED`."""
+    """Decode a text file as the parsers do, normalising line ends, or raise `PARSE_FAILED`."""
     from .decoding import text_of, with_line_feeds
 
     return with_line_feeds(text_of(Original(data, name, media_type_of(name), Limits())))
@@ -35,7 +35,7 @@ def text_in(data: bytes, name: str) -> str:
 def members_of(
     data: bytes, name: str, suffixes: tuple[str, ...], limits: Limits
 ) -> dict[str, bytes]:
-    """The files with these suffixes in a zip, as which a folder is uploaded too."""
+    """The files with these suffixes in a zip. An uploaded folder is a zip too."""
     from .packages import Package
 
     package = Package(Original(data, name, ZIP, limits))

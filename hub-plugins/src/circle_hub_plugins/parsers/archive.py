@@ -1,4 +1,4 @@
-"""A zip, whose members are documents. Nothing is written out."""
+"""Zip archives, whose members are documents. Nothing is extracted to disk."""
 
 from contextlib import suppress
 from typing import NamedTuple
@@ -49,7 +49,7 @@ def read(original: Original) -> Document:
 
 
 def unpacked(original: Original) -> list[Packed]:
-    """The files, each folder's together, whatever their order in the zip."""
+    """The zip's files, grouped by folder, whatever their order in the zip."""
     original.limits.hold("file", len(original.data))
     if not original.data:
         raise original.failed("parse_empty")
@@ -74,7 +74,7 @@ def unpacked(original: Original) -> list[Packed]:
 
 
 def is_litter(name: str) -> bool:
-    """What programs leave beside a user's files. `~$` marks an Office file that is open."""
+    """Whether this is a file that programs leave behind, such as Office's `~$` lock files."""
     parts = name.split("/")
     return parts[-1].startswith(("~$", "._", ".~lock.")) or not _LITTER.isdisjoint(parts)
 
@@ -92,7 +92,7 @@ def _unpacked_size(member: Original) -> int:
     except HubError as error:
         if error.code == Code.LIMIT_EXCEEDED:
             raise
-        return 0  # Its parser will name the damage.
+        return 0  # The member's own parser will report the damage.
 
 
 def _order(name: str) -> tuple[list[str], str]:

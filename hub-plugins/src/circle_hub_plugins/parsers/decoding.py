@@ -25,7 +25,7 @@ def text_of(original: Original) -> str:
 def _guessed(original: Original) -> str:
     from charset_normalizer import from_bytes
 
-    # No threshold and no ranking by looks: UTF-8 full of symbols would be read as GB18030.
+    # Turn off the library's heuristics, which would read UTF-8 full of symbols as GB18030.
     matches = from_bytes(
         original.data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False
     )

@@ -41,7 +41,7 @@ def read(original: Original) -> Document:
     tree, headings = GrowingOutline(original.limits), []
 
     def take(kind: str, part: Mapping[str, Any], parent: int) -> int:
-        """Returns the part's last line."""
+        """Add a part to the outline, and return its last line."""
         line, tags = part["location"]["line"], part.get("tags", ())
         more, last = _argument(part, lines)
         name = part.get("name", part.get("text", ""))

@@ -41,7 +41,7 @@ SUFFIXES = " ".join(_BY_SUFFIX)
 
 
 def media_type_of(name: str) -> str:
-    """The media type that a file's suffix stands for; plain text where it stands for none."""
+    """The media type for a file's suffix. An unknown suffix means plain text."""
     _, dot, suffix = name.strip().lower().rpartition(".")
     return _BY_SUFFIX.get(dot + suffix, PLAIN_TEXT)
 

@@ -1,4 +1,4 @@
-"""An outline while it is being read."""
+"""Builds an outline node by node."""
 
 from typing import Literal
 
@@ -9,7 +9,7 @@ from .original import Original
 
 
 class GrowingOutline:
-    """Takes nodes in document order, and holds the limits as they come."""
+    """Takes nodes in document order, and enforces the limits as they are added."""
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits

@@ -13,7 +13,10 @@ _ESCAPE = re.compile(
 
 
 def load_json(text: str, original: Original) -> Any:
-    """Numbers stay text, as they were spelt. NULs go, and lone surrogates become U+FFFD."""
+    """Parse JSON, keeping numbers as written.
+
+    NULs are removed, and lone surrogates become U+FFFD.
+    """
     original.check_piece_count(text.count("{") + text.count("["))
     original.check_piece_count(text.count(","), 40)
     if _SUSPECT_ESCAPE.search(text):

@@ -37,15 +37,15 @@ def read(original: Original) -> Document:
 def _blocks(text: str, limits: Limits) -> list[Token]:
     if front_matter := FRONT_MATTER.match(text):
         text = "\n" * front_matter[0].count("\n") + text[front_matter.end() :]
-    # Writers mean such a line to stand alone, where CommonMark joins it to the list item above.
-    # A comment at its start makes it a block, and moves no line.
+    # CommonMark joins such a line to the list item above, but writers mean it as a separate one. A
+    # comment at its start makes it a block without changing any line number.
     text = _FIELD_LINE.sub(rf"\g<0>{_OWN_BLOCK}", text)
     return _parser(limits.depth).parse(text)
 
 
 @cache
 def _parser(depth: int) -> MarkdownIt:
-    # The library drops what is nested deeper than this, so the depth limit must be met first.
+    # The library silently drops deeper content, so our own depth limit must trigger first.
     parser = MarkdownIt("commonmark", {"maxNesting": 2 * depth + 8})
     return parser.disable(["inline", "text_join"])
 
@@ -128,7 +128,7 @@ class _Reader:
             self._tree.mark(self._add(self._owner(), text, first, end), PARAGRAPH)
 
     def _continues_item(self, text: str, end: int) -> bool:
-        """A list item's text is all that stands in it before its first nested list."""
+        """A list item's text is all that comes in it before its first nested list."""
         texts = self._tree.texts
         if not self._items or self._items[-1] != len(texts) - 1:
             return False

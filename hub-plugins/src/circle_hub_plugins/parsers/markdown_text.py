@@ -27,7 +27,7 @@ _NEEDS_THE_PARSER = re.compile(
 
 
 def read_text_only(original: Original) -> Document:
-    """The same as the parser gives, but it may lack the outline."""
+    """The same document as the Markdown parser gives, except that the outline may be missing."""
     text = with_line_feeds(text_of(original))
     front = FRONT_MATTER.match(text)
     start = front.end() if front else 0
@@ -43,7 +43,7 @@ def read_text_only(original: Original) -> Document:
 
 
 def with_outline(document: Document) -> Document:
-    """For `hub_read_member`, whose Markdown may come without one."""
+    """Add the outline to a Markdown document, which `hub_read_member` may receive without one."""
     if document.media_type != MARKDOWN or document.outline is not None or not document.prose:
         return document
     return parse(Original(document.prose.text.encode(), "", MARKDOWN, Limits()))

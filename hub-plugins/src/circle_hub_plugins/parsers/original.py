@@ -22,6 +22,6 @@ class Original:
         return MESSAGES.error(key, None, name=self.name, **values)
 
     def check_piece_count(self, count: int, to_a_node: int = PIECES_TO_A_NODE) -> None:
-        """Lines, tags or brackets, counted before a library fills the memory with them."""
+        """Limit the number of lines, tags or brackets before a library loads them all."""
         if count > _HARMLESS:
             self.limits.hold("nodes", count // to_a_node)

@@ -73,7 +73,10 @@ class Package:
         return self.part_of_kind("", "officeDocument", usual) or usual
 
     def _stored(self, entry: ZipInfo) -> bytes | None:
-        """A quick way for a folder's thousands of files. In any doubt the library reads it."""
+        """A fast path for uncompressed entries.
+
+        It returns None if `zipfile` should read the entry.
+        """
         whole, head = self._original.data, entry.header_offset
         start = head + _HEADER_SIZE + int.from_bytes(whole[head + 26 : head + 28], "little")
         data = whole[start : start + entry.file_size]

@@ -11,7 +11,7 @@ from .original import Original
 
 class Heading(NamedTuple):
     line: int
-    """From 1."""
+    """The heading's line, counted from 1."""
     level: int
     text: str
 
@@ -41,7 +41,7 @@ def text_document(
 
 
 class GrowingText:
-    """A formatted document while it is being read. A block or a table's row is a line."""
+    """Builds the text of a formatted document. Each block or table row becomes one line."""
 
     def __init__(self) -> None:
         self._lines: list[str] = []

@@ -1,4 +1,4 @@
-"""Fonts that draw their own characters at the codes of ordinary ones."""
+"""Symbol fonts, which show special characters at the codes of ordinary ones."""
 
 SYMBOL_FONTS = ("Wingdings 2", "Wingdings 3", "Wingdings", "Webdings", "Symbol")
 _PRIVATE_AREA = 0xF000

@@ -22,13 +22,13 @@ def read(original: Original) -> Document:
     original.check_piece_count(text.count("\n"))
     reader = _Reader(original.limits, text)
     try:
-        # Events, not objects: no tag is constructed, and the limits hold as the nodes come.
+        # Reading events constructs no tagged objects, and lets us enforce the limits node by node.
         for event in yaml.parse(text.translate(_ONLY_YAML_BREAKS_AT), _LOADER):
             reader.take(event)
     except yaml.YAMLError as error:
         if "nesting depth" in str(error):
             raise original.limits.exceeded("depth") from None
-        if "{{" in text:  # A template of YAML can still be quoted.
+        if "{{" in text:  # A YAML template doesn't parse, but can still be quoted as text.
             return text_document(original, text, ())
         mark = getattr(error, "problem_mark", None)
         raise original.failed(
@@ -116,7 +116,7 @@ class _Reader:
         return tree.add(holder.node, text, place)
 
     def _copy(self, nodes: range, line: int) -> None:
-        """An alias stands for all that its anchor holds, on the alias's own line."""
+        """Expand an alias into a copy of its anchor's nodes, placed on the alias's own line."""
         tree = self._tree
         sizes = sum(len(tree.texts[node]) + len(tree.ids[node]) for node in nodes)
         self._count_copies(len(nodes) + sizes // _CHARACTERS_TO_A_NODE)

@@ -29,7 +29,7 @@ class ExtensionTemplate:
 
 
 def write_pack(name: str, kind: PackKind | ExtensionTemplate, folder: Path) -> Path:
-    """Into a folder that is new or empty; into one that has files, as its subfolder `name`."""
+    """Write a new pack into `folder`, or into its subfolder `name` if `folder` is not empty."""
     if not _NAME.fullmatch(name):
         raise MESSAGES.error("pack_name_wrong", name=name)
     if _has_files(folder) and folder.name != name:

@@ -1,4 +1,4 @@
-"""The SDK that is running, as wheels: it is on no index, and a new pack's tests need it."""
+"""Builds wheels of the running SDK. It is on no package index, and a new pack's tests need it."""
 
 import base64
 import hashlib

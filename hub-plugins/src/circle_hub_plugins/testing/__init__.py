@@ -30,7 +30,7 @@ def pack() -> Iterator[Callable[[str], SandboxedPack]]:
 
 @pytest.fixture
 def hub(tmp_path: Path) -> ShellHub:
-    """A Hub in a scratch directory, to play whole runs on."""
+    """A Hub in a temporary directory, for tests of whole runs."""
     if find_spec("circle_hub") is None:
         pytest.skip("circle-hub is not installed")
     return ShellHub(tmp_path / "hub")

@@ -37,7 +37,10 @@ class _Settings:
 
 
 class SandboxedPack:
-    """A hook's `HubError` is raised again. A crash is a `WorkerError`, its traceback logged."""
+    """Calls a pack's hooks in the sandbox, and re-raises their `HubError`s.
+
+    A crash raises `WorkerError`, and its traceback is logged.
+    """
 
     def __init__(self, name: str, sandboxed: bool = True) -> None:
         files = next((each.files for each in candidates() if each.name == name), None)

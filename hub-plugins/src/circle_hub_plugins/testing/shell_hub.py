@@ -15,7 +15,10 @@ class ShellHub:
     data: Path
 
     def call(self, tool: str, /, session: str = "test", **arguments: object) -> Any:
-        """One tool's answer, errors and all."""
+        """Call one tool and return its answer.
+
+        Errors are part of the answer, and are not raised.
+        """
         ours = {
             k: v
             for k, v in os.environ.items()

@@ -1,4 +1,4 @@
-"""The process in which pack code runs, and what the Hub needs to start it and speak to it."""
+"""The process in which pack code runs, and what the Hub needs to start it and talk to it."""
 
 from pathlib import Path
 

@@ -32,7 +32,7 @@ class NamedModules:
 
 
 def main(plan_json: str, reply_descriptor: str) -> None:
-    gc.disable()  # Imports leave no garbage. It is collected between calls.
+    gc.disable()  # Imports create little garbage. The worker collects it between calls.
     plan = json.loads(plan_json)
     sys.path.extend(plan["site_folders"])
     sys.meta_path.insert(0, NamedModules(plan["modules"]))

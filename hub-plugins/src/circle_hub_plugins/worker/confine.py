@@ -1,4 +1,4 @@
-"""What a worker gives up before it imports a pack. None of it can be taken back."""
+"""The restrictions that a worker puts on itself before it imports a pack. They can't be undone."""
 
 import contextlib
 import ctypes
@@ -36,7 +36,7 @@ _HARMLESS_CALLS = {
 
 
 def confine(plan: Plan) -> None:
-    """Raises when the sandbox is asked for and can't be had."""
+    """Confine this process. Raises if the plan requires a sandbox and none is available."""
     _die_with_the_hub()
     _limit(resource.RLIMIT_CORE, 0)
     _limit(resource.RLIMIT_AS, plan.limits.pack_memory)
@@ -48,7 +48,8 @@ def confine(plan: Plan) -> None:
 
         _allow_only_reading(map(Path, plan.readable))
         _allow_only_harmless_calls()
-    elif sys.platform != "darwin":  # There the Hub starts the worker under sandbox-exec.
+    # On macOS, the Hub starts the worker under sandbox-exec instead.
+    elif sys.platform != "darwin":
         raise OSError(f"there is no sandbox for {sys.platform}")
 
 
@@ -66,7 +67,7 @@ def _watch_parent(parent: int) -> None:
 
 
 def _limit(which: int, amount: int) -> None:
-    # Refused where a stricter limit is in force already, and by macOS for memory.
+    # This fails if a stricter limit is already set, and for memory on macOS.
     with contextlib.suppress(ValueError):
         resource.setrlimit(which, (amount, amount))
 

@@ -1,4 +1,4 @@
-"""Arguments and results as bytes, by the hookspecs' annotations: a new hook needs no code here."""
+"""Encodes hook arguments and results by their annotations, so a new hook needs no code here."""
 
 from functools import cache
 from typing import Any, get_args, get_origin, get_type_hints
@@ -34,7 +34,7 @@ def decode_argument(hook: str, name: str, data: bytes) -> object:
 
 
 def encode_result(hook: str, value: object) -> bytes:
-    """Shapes ignore unknown fields, so only the value's class can show that it is the wrong one."""
+    """Encode a hook's result. Its class is checked, because shapes ignore unknown fields."""
     for allowed in get_args(HOOKS[hook]["return"]):
         if isinstance(value, get_origin(allowed) or allowed):
             return adapter(allowed).dump_json(value, warnings="error")

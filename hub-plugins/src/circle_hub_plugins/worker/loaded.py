@@ -34,7 +34,7 @@ def format_of(formats: Iterable[Format], name: str) -> Format | None:
 
 
 class Loaded:
-    """Before `load` it has the built-in parsers and no pack."""
+    """The hooks in a worker. Until `load` is called, these are only the built-in parsers."""
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
@@ -58,19 +58,23 @@ class Loaded:
         run = RunContext.model_validate_json(run_json)
         assert run.target is not None
         document = self._document(run.target.name, data)
-        # Dumped first: what the Hub stores is what the parser made, whatever the pack does to it.
+        # Serialise it first, so that the Hub stores the parser's output even if the pack changes
+        # it.
         document_json = encode_result("hub_parse", document)
         return [document_json, (yield from self._projection(run, document, None))]
 
     def project(self, run_json: bytes, document_json: bytes, items_json: bytes) -> Conversation:
-        """For a document, or items, that an extension made."""
+        """Project a document, or items, that an extension made."""
         run = RunContext.model_validate_json(run_json)
         document = Document.model_validate_json(document_json)
         items = Items.model_validate_json(items_json) if items_json else None
         return [(yield from self._projection(run, document, items))]
 
     def members(self, run_json: bytes, sizes_json: bytes, data: bytes) -> list[bytes]:
-        """Some files of a folder, end to end. Gives their documents by name, and their readings."""
+        """Parse and read a folder's files, concatenated in `data`.
+
+        Returns documents and readings.
+        """
         run = RunContext.model_validate_json(run_json)
         documents, members, start = [], [], 0
         for name, size in from_json(sizes_json).items():

@@ -1,4 +1,4 @@
-"""A worker's life: confine itself, then answer one request at a time until the Hub hangs up."""
+"""A worker's main loop: confine itself, then answer requests until the Hub closes the pipe."""
 
 import gc
 import os
@@ -22,7 +22,7 @@ _LONGEST_TRACEBACK = 20_000
 
 def serve(plan_json: str, reply_descriptor: int) -> None:
     plan = Plan.model_validate_json(plan_json)
-    # The requests move aside, so that a pack that reads standard input finds it empty.
+    # Move the requests to another descriptor, so that a pack finds standard input empty.
     requests = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     with os.fdopen(reply_descriptor, "wb") as replies:
@@ -64,7 +64,8 @@ class _Responder:
         except HubError as error:
             return frame(Reply(problems=error.problems) if error.problems else _raised(error))
         except MemoryError:
-            pass  # Answered below, once the frames that hold the memory are gone.
+            # The reply is sent below, after the stack frames that hold the memory are released.
+            pass
         except BaseException as error:
             return frame(_raised(error))
         return frame(Reply(failure="memory"))

@@ -1,7 +1,7 @@
 """What the Hub and a worker say to each other.
 
-A message is a list of byte strings: a JSON envelope, then the values that it speaks of. Values
-travel apart, so that neither side has to parse or escape a large one twice.
+A message is a list of byte strings: a JSON envelope, then the values that it names. Values are sent
+separately, so that neither side has to parse or escape a large one twice.
 """
 
 import struct
@@ -36,7 +36,7 @@ class Request(Shape):
 
 
 class Reply(Shape):
-    """With nothing set, the request is done, and its results follow."""
+    """A worker's reply. If no field is set, the request succeeded and its results follow."""
 
     needs: Needs | None = None
     problems: tuple[Problem, ...] = ()
@@ -67,7 +67,7 @@ class Frames:
         self._buffer = bytearray()
         self._sizes: list[int] = []
         self.announced = 0
-        """The size of the whole message, once its start has told it."""
+        """The size of the whole message, once its header has been read."""
 
     def feed(self, chunk: bytes) -> list[bytes] | None:
         """The message's parts, once all have come. `ValueError` for bytes that are no message."""

@@ -25,7 +25,7 @@ class Agent:
     argument: str | None = None
 
     def __str__(self) -> str:
-        """A command's arguments may hold a secret."""
+        """The agent's name, without a command's arguments, which may contain a secret."""
         shown = shlex.split(self.argument or "")[0] if self.is_a_command else self.argument
         return ":".join(filter(None, (self.kind.name, shown)))
 
@@ -35,7 +35,7 @@ class Agent:
 
     @property
     def model(self) -> str | None:
-        """Without its provider, since one model may be reached in several ways."""
+        """The model's name without its provider, since several providers may serve one model."""
         if self.is_a_command or not self.argument:
             return None
         name = self.argument.partition(":")[2] if self.kind is API else self.argument
@@ -53,7 +53,7 @@ class Pair(NamedTuple):
 
 
 def choose(drafter: str | None, verifier: str | None, file: ProjectFile) -> Pair:
-    """A flag wins over the file. A part that neither fills goes to an installed program."""
+    """Choose the drafter and verifier: by flag, else by the file, else from installed programs."""
     given = {"drafter": drafter, "verifier": verifier}
     chosen: dict[str, Agent | None] = {}
     for part, flag in given.items():

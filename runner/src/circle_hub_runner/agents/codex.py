@@ -41,7 +41,10 @@ def _launch(setting: Setting) -> Launch:
 
 
 def _users_servers(setting: Setting, flags: list[str]) -> list[str]:
-    """Codex has no flag for one server alone, and ignoring its file would lose the provider."""
+    """The user's own MCP servers, which must be disabled one by one.
+
+    Codex has no flag to allow only one server, and ignoring its config would lose the provider.
+    """
     listed = subprocess.run(
         ["codex", "mcp", "list", "--json", *flags],
         cwd=setting.workplace,

@@ -1,4 +1,4 @@
-"""Any program, and a model's API through the one that comes with the runner."""
+"""Agents that are any command line, or a model's API called through the runner's own program."""
 
 import shlex
 import sys

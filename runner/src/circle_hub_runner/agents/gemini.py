@@ -21,7 +21,7 @@ priority = 999
 
 
 def _launch(setting: Setting) -> Launch:
-    # It hides variables that look like secrets from its own settings, so the file holds the token.
+    # Gemini CLI hides secret-looking variables from its settings, so the token goes in the file.
     headers = {"Authorization": f"Bearer {setting.environment[TOKEN_VARIABLE]}"}
     settings = {
         "mcpServers": {SERVER: {"httpUrl": setting.mcp_url, "headers": headers}},

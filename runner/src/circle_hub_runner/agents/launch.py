@@ -9,7 +9,7 @@ SERVER = "circle-review"
 """Not the name that `connect` prints, so that it merges with no server of the user's own."""
 TOKEN_VARIABLE = "CIRCLE_HUB_TOKEN"
 WHOLE = "*"
-"""The name of a count of tokens that covers all the earlier ones."""
+"""The name of a token count that is a total, and so replaces all earlier counts."""
 
 
 class Usage(NamedTuple):
@@ -29,15 +29,15 @@ class Setting:
     """What follows the kind: a model, or a command line."""
     mcp_url: str
     folder: Path
-    """A private one, for its configuration."""
+    """A private folder for the agent's configuration."""
     workplace: Path
-    """An empty one, to run in."""
+    """An empty folder in which the agent runs."""
     environment: Mapping[str, str]
 
 
 @dataclass(frozen=True)
 class Launch:
-    """The prompt goes to its standard input."""
+    """How to start an agent's process. The prompt is written to its standard input."""
 
     command: Sequence[str]
     environment: Mapping[str, str] = field(default_factory=dict)
@@ -50,7 +50,10 @@ class Kind:
     """What must be installed."""
     launch: Callable[[Setting], Launch]
     usage_in: Callable[[Any], tuple[str | None, Usage]]
-    """From one JSON line of its output. A later count with the same name replaces an earlier."""
+    """Reads a named token count from one JSON line of output.
+
+    It replaces any earlier of that name.
+    """
 
 
 def model_flag(setting: Setting) -> list[str]:

@@ -48,9 +48,9 @@ class _Level:
 class _List:
     levels: dict[int, _Level]
     counts: dict[int, int]
-    """Shared by the lists of one definition: they continue each other."""
+    """The counters. Lists with the same definition share them, and so continue each other."""
     restarts: dict[int, int]
-    """The numbers at which it starts again, until it has."""
+    """By level, the number at which the list restarts. An entry is removed once it is used."""
 
 
 class Numbering:
@@ -59,7 +59,7 @@ class Numbering:
         self._lists = {} if root is None else _lists(root)
 
     def next_label(self, paragraph: Element) -> str:
-        """With its indent and a space, or empty. Paragraphs must come in the document's order."""
+        """The paragraph's number or bullet with its indent, if any. Call it in document order."""
         if not self._lists:
             return ""
         found = self._lists.get(value_of(self._property(paragraph, "numId")))

@@ -99,13 +99,13 @@ class _Reader:
                 yield block, self._counted(label + text if text.strip() else "")
 
     def _counted(self, text: str) -> str:
-        """List numbers and empty columns make text that the file does not hold."""
+        """Count text towards the limit: list numbers and empty columns can outgrow the file."""
         self._characters += len(text)
         self._original.limits.hold("unpacked", self._characters)
         return text
 
     def _take_table(self, table: Element) -> None:
-        """As Markdown writes one, so that whatever reads those tables reads this one too."""
+        """Add a table in Markdown syntax, so that the readers of Markdown tables can read it."""
         cells = list(_within(table, "tc"))
         if len(cells) == 1 or all(map(_is_frame, cells)):
             for cell in cells:
@@ -121,7 +121,7 @@ class _Reader:
         self.lines += [""] if rows else []
 
     def _rows(self, table: Element) -> list[list[str]]:
-        """A merged cell's text stands in its first row and column, and the others are empty."""
+        """A merged cell's text is in its first row and column, and the others are empty."""
         rows = []
         for row in _within(table, "tr"):
             if row.find("{*}trPr/{*}del") is not None:
@@ -137,7 +137,7 @@ class _Reader:
         return rows
 
     def _text_of(self, container: Element) -> str:
-        """Of a cell, a note or a text box."""
+        """The text of a cell, a note or a text box."""
         lines: list[str] = []
         for block, text in self._blocks(container):
             if local_name(block) == "tbl":
@@ -155,7 +155,7 @@ class _Reader:
         return f"[^{self._note_numbers[key]}]"
 
     def _take_notes(self) -> None:
-        """Straight after the block that cites them, so that they lie in its section."""
+        """Add the notes right after the block that cites them, so that they are in its section."""
         for key in self._notes_due:
             text = self._text_of(self._notes[key])
             self.lines += f"[^{self._note_numbers[key]}]: {text}".split("\n")
@@ -163,7 +163,7 @@ class _Reader:
 
 
 def _is_frame(cell: Element) -> bool:
-    """Whether the cell only places another table on the page."""
+    """Whether the cell is only a layout wrapper around another table."""
     return cell.find("{*}tbl") is not None
 
 

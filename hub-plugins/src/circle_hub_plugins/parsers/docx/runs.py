@@ -47,7 +47,7 @@ class TextRuns:
         return _TOUCHING.sub(" ", text).replace(APART, "") if APART in text else text
 
     def is_end_removed(self, paragraph: Element) -> bool:
-        """Whether its mark is deleted or hidden, which joins it to the next paragraph."""
+        """Whether the paragraph mark is deleted or hidden, which joins it to the next paragraph."""
         marks = paragraph.iterfind("{*}pPr/{*}rPr/*")
         return any(
             local_name(each) in ("del", "moveFrom", "vanish") and value_of(each) not in _OFF
@@ -61,7 +61,7 @@ class TextRuns:
         return self._by_style[style_id]
 
     def _pieces(self, element: Element, looks: _Looks) -> Iterator[tuple[str, str]]:
-        """Each piece of text, after its vertical alignment."""
+        """Pairs of a vertical alignment and a piece of text."""
         for child in element:
             name = local_name(child)
             if name == "r":
@@ -99,7 +99,10 @@ def _script(looks: _Looks) -> str:
 
 
 def _in_script(text: str, script: str) -> str:
-    """Text is also moved off the base line just to align it, so only an exponent counts then."""
+    """Mark super- and subscripts.
+
+    Text that is merely shifted is marked only if it is an exponent.
+    """
     if script in _MOVED and _EXPONENT.fullmatch(text.strip()):
         return _MOVED[script](text)
     return _SCRIPTS[script](text) if script in _SCRIPTS else text

@@ -41,7 +41,7 @@ class Styles:
         return self.find(style_of(paragraph), path) if own is None else own
 
     def heading_level(self, paragraph: Element) -> int | None:
-        """From 1."""
+        """The paragraph's heading level, counted from 1, or None if it is not a heading."""
         level = number_of(paragraph.find("{*}pPr/{*}outlineLvl"))
         if level is None:
             style_id = style_of(paragraph)

@@ -83,7 +83,7 @@ def _read_zen(content: Original, tree: GrowingOutline) -> None:
                 scalar_text(each.get("topicId")): scalar_text(each.get("range"))
                 for each in topic.get("summaries") or ()
             }
-            # Floating topics, summaries and callouts all stand beside the tree.
+            # Floating topics, summaries and callouts are all detached from the tree.
             for kind, topics in children.items():
                 if kind != _ATTACHED:
                     for child in topics or ():

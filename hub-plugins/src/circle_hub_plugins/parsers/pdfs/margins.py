@@ -1,4 +1,4 @@
-"""Running heads, feet and page numbers, which interrupt a sentence at a page break."""
+"""Page headers, footers and page numbers, which interrupt a sentence at a page break."""
 
 import re
 from collections import defaultdict
@@ -11,14 +11,15 @@ _MARGIN = 0.15
 _MOST_LINES = 3
 _SAME_LEVEL = 0.003
 _NEAR = 2
-"""Left and right pages may differ, so a line comes again within this many pages."""
+"""Left and right pages may differ, so look for a repeated line within this many pages."""
 _NUMBER = re.compile(r"[0-9]{1,6}|^[ivxlc]+\b|\b[ivxlc]+$")
 
 
 def running_lines(pages: list[PdfPage]) -> set[tuple[int, int]]:
-    """The page's index and the line's, of lines in a margin that nearby pages have too.
+    """The (page, line) indexes of the margin lines that nearby pages repeat.
 
-    They stand at the same level and say the same, but for a number that grows with the page.
+    A repeat is at the same height and has the same text, except for a number that grows with the
+    page.
     """
     alike: dict[tuple[str, int], list[tuple[int, int]]] = defaultdict(list)
     for number, page in enumerate(pages):

@@ -32,14 +32,14 @@ _MOST_OBJECTS = 2_000
 class PdfLine:
     text: str
     level: float
-    """Of its base, from 0 at the foot of the page to 1 at its head."""
+    """The height of its baseline, from 0 at the bottom of the page to 1 at the top."""
 
 
 @dataclass(frozen=True, slots=True)
 class PdfPage:
     lines: list[PdfLine]
     is_unread: bool
-    """It shows something, such as a scan, for which it has no usable text."""
+    """Whether the page shows something, such as a scan, but has no usable text for it."""
 
 
 def read_page(page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> PdfPage:
@@ -119,7 +119,7 @@ def _is_picture(page: pdfium.PdfPage, objects: list[pdfium.PdfObject], *, has_te
 
 
 def _area(image: pdfium.PdfObject) -> float:
-    """On the page: an image fills the unit square, which it and the forms around it scale."""
+    """The image's area on the page: the unit square, scaled by its matrix and its parent forms."""
     area, each = 1.0, image
     while each is not None:
         matrix = each.get_matrix()

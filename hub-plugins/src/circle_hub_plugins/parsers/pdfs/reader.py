@@ -62,7 +62,7 @@ def _pages(file: pdfium.PdfDocument, original: Original) -> Iterator[PdfPage]:
 
 
 def _has_text(pages: list[PdfPage], running: set[tuple[int, int]]) -> bool:
-    """Slides may have a picture behind every page, but more words than a scanner stamps."""
+    """Whether the PDF has real text, which is more than the few words that a scanner stamps."""
     if any(page.lines and not page.is_unread for page in pages):
         return True
     own = (
@@ -75,7 +75,7 @@ def _has_text(pages: list[PdfPage], running: set[tuple[int, int]]) -> bool:
 
 
 def _lines_of(page: PdfPage, number: int) -> list[str]:
-    """At least one, so that every page has a place."""
+    """The page's lines. There is always at least one, so that every page can be referred to."""
     lines = [line.text for line in page.lines]
     if page.is_unread:
         notice = MESSAGES.text("pdf_page_unread", page=number)
@@ -99,7 +99,7 @@ def _bookmarks(file: pdfium.PdfDocument) -> Iterator[tuple[int, int, str]]:
 def _headings(
     bookmarks: list[tuple[int, int, str]], texts: list[list[str]], starts: list[int]
 ) -> Iterator[Heading]:
-    """Each at the line of its page that shows its title, or else at the first that is free."""
+    """Place each bookmark at the line of its page that shows its title, or the first free one."""
     taken = 0
     for page, level, title in sorted(bookmarks, key=lambda each: each[0]):
         first, wanted = max(taken + 1 - starts[page], 0), _letters(title)
@@ -112,7 +112,10 @@ def _headings(
 
 
 def _rank(line: str, title: str) -> tuple[int, int]:
-    """Lower is likelier. A printed heading may follow `Chapter`, or run on to a second line."""
+    """Rank a line as the heading for a title; lower is better.
+
+    A heading may have a prefix or wrap.
+    """
     if line.endswith(title):
         return 0, len(line)
     return (1, -len(line)) if line and title.startswith(line) else (2, 0)

@@ -13,7 +13,11 @@ _STEP = 16_384
 
 
 def check_unpacked_size(original: Original) -> None:
-    """Images are never unpacked. Encrypted streams meet only the worker's limit of memory."""
+    """Enforce the limit on unpacked size.
+
+    Images are skipped, since they are never unpacked. Only the worker's memory limit protects
+    against encrypted streams.
+    """
     data, size, at = original.data, 0, 0
     while found := _DEFLATED.search(data, at):
         before = data[max(at, found.start() - _LONGEST_DICTIONARY) : found.start()]

@@ -26,7 +26,7 @@ class Strikes:
         return bool(self._rules)
 
     def among(self, characters: range, base: float, height: float) -> set[int]:
-        """Those under a rule that begins and ends with them. A longer one belongs to a drawing."""
+        """The struck-out characters. A line that extends past them is part of a drawing instead."""
         first = bisect_left(self._rules, (base + 0.15 * height,))
         last = bisect_right(self._rules, (base + 0.5 * height,))
         if first >= last:

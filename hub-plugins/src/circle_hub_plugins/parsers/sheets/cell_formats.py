@@ -26,10 +26,10 @@ _BUILT_IN = {
     **dict(enumerate(("mm:ss", "[h]:mm:ss", "mm:ss.0", "##0.0E+0"), 45)),
     **dict(enumerate(("#,##0;(#,##0);-", "$#,##0;($#,##0);$ -"), 41)),
     **dict(enumerate(("#,##0.00;(#,##0.00);-", "$#,##0.00;($#,##0.00);$ -"), 43)),
-    # These two follow the settings of the reader's computer, so the file does not say.
+    # These two depend on the locale of the user's computer, which the file does not record.
     14: "yyyy-mm-dd",
     22: "yyyy-mm-dd hh:mm",
-    # East Asian editions only; as the Chinese one shows them.
+    # Only East Asian editions have these. We show them as the Chinese edition does.
     **dict.fromkeys((27, 36, 50, 52, 57), _YEAR_MONTH),
     **dict.fromkeys((28, 29, 51, 53, 54, 58), _MONTH_DAY),
     **dict(enumerate(("m-d-yy", f'yyyy"年"{_MONTH_DAY}', 'h"时"mm"分"', 'h"时"mm"分"ss"秒"'), 30)),
@@ -48,7 +48,7 @@ _PLACE = re.compile(rb"([A-Z]{1,3})(\d{1,9})")
 
 @lru_cache(maxsize=256)
 def column_number(letters: bytes) -> int:
-    """From 1."""
+    """The number of the column with these letters, counted from 1."""
     return sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
 
 
@@ -94,7 +94,7 @@ def _codes_by_style(package: Package, part: str | None) -> dict[bytes, str]:
 def _cells(
     markup: bytes, wanted: re.Pattern[bytes]
 ) -> Iterator[tuple[int, int, dict[bytes, bytes], bytes]]:
-    """Row, column, attributes and value. A search skips the other cells, which are most."""
+    """The row, column, attributes and value of the wanted cells. A search skips all the others."""
     counted: dict[int, tuple[int, int]] | None = None
     searched_to = 0
     for found in wanted.finditer(markup):
@@ -110,7 +110,7 @@ def _cells(
 
 
 def _counted_places(markup: bytes) -> dict[int, tuple[int, int]]:
-    """By offset. A row or cell that does not state its place follows the one before it."""
+    """Each cell's place, by its offset. A row or cell with no stated place follows the last one."""
     places, row, column = {}, 0, 0
     for tag in _ROW_OR_CELL.finditer(markup):
         stated = dict(_ATTRIBUTE.findall(tag[2])).get(b"r", b"")
@@ -124,7 +124,7 @@ def _counted_places(markup: bytes) -> dict[int, tuple[int, int]]:
 
 
 def show_xls(original: Original, sheets: dict[str, Rows]) -> None:
-    """As `show_xlsx`."""
+    """Like `show_xlsx`, for xls files."""
     import xlrd  # type: ignore[import-untyped]
 
     try:
@@ -151,5 +151,5 @@ def show_xls(original: Original, sheets: dict[str, Rows]) -> None:
                         row[column] = shown_text(row[column], codes[cell.xf_index])
     except MemoryError:
         raise
-    except Exception as error:  # xlrd meets damage with errors of any type.
+    except Exception as error:  # xlrd raises errors of any type on a damaged file.
         raise original.failed("parse_damaged", cause=repr(error)[:200]) from None

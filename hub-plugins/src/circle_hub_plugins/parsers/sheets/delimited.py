@@ -30,7 +30,7 @@ def read(original: Original) -> Document:
         separator = max(_SEPARATORS, key=lambda each: _fit(sample, each))
     original.check_piece_count(text.count(separator), 40)
     rows: list[list[str]] = []
-    # A closing line that is a row of its own shows that no quotation mark was left open.
+    # A final line is added. If it is read as a row of its own, no quotation mark was left open.
     reader = csv.reader(
         StringIO(text.removesuffix("\n") + "\n\0"), delimiter=separator, skipinitialspace=True
     )
@@ -50,13 +50,13 @@ def read(original: Original) -> Document:
 
 
 def _fit(sample: str, separator: str) -> int:
-    """Higher the more of the top rows this separator cuts alike, and the wider they are.
+    """Score a separator by how many top rows it splits into equally many cells, and how many.
 
     `csv.Sniffer` fails on a title above the header, and on cells of several lines.
     """
     reader = csv.reader(StringIO(sample), delimiter=separator, skipinitialspace=True, strict=True)
     cuts: Counter[int] = Counter()
-    # The wrong separator stumbles over the first quoted cell, and its count ends there.
+    # A wrong separator fails at the first quoted cell, which ends its count.
     with suppress(csv.Error):
         for row in islice(filter(None, reader), _SAMPLE_ROWS):
             cuts[len(row) - 1] += 1

@@ -50,9 +50,10 @@ def general(value: float) -> str:
 
 @lru_cache(maxsize=4096)
 def shown_number(value: float, code: str, from_1904: bool = False) -> str:
-    """Without the padding that only aligns a column."""
+    """The number as the spreadsheet shows it, without the padding that only aligns a column."""
     if code and not code.strip("0") and len(code) <= LONGEST_FORMAT and _is_count(value):
-        return general(value).zfill(len(code))  # A column of ids: the usual one with no repeats.
+        # A fast path for zero-padded ids, whose values never repeat.
+        return general(value).zfill(len(code))
     sections = [each for each in _sections(code)[:3] if "@" not in each.tokens]
     if not sections or not isfinite(value):
         return general(value)
@@ -92,7 +93,7 @@ def _sections(code: str) -> list[_Section]:
 
 
 def _section_for(value: float, sections: list[_Section]) -> tuple[_Section, bool]:
-    """The section, and whether a minus is put before it. One for negatives writes its own."""
+    """The section for a value, and whether to add a minus. A negative section writes its own."""
     if any(each.condition for each in sections):
         section = next((each for each in sections if each.takes(value)), _sections("General")[0])
         sign, bound = section.condition or ("", 0)
@@ -155,7 +156,7 @@ def _decimal(value: Decimal, tokens: list[str]) -> str:
             kept.append(token)
         elif next((each for each in tokens[at:] if each != ","), "") in _PLACES:
             grouped = True
-        else:  # A comma after the last digit stands for a thousand.
+        else:  # A comma after the last digit divides the value by a thousand.
             value = value.scaleb(-3)
     before, after = _around_point(kept)
     whole, _, decimals = f"{_rounded(value, _count_places(after)):f}".partition(".")

@@ -32,7 +32,7 @@ def read(original: Original) -> Document:
 
 
 class _Reader:
-    """A row or cell may say that it repeats a million times, so limits are held before copying."""
+    """A row or cell may repeat a million times, so the limits are checked before it is copied."""
 
     def __init__(self, original: Original) -> None:
         self._original = original

@@ -1,4 +1,4 @@
-"""What a sheet counts for against the limit of nodes."""
+"""How a sheet's size is counted towards the node limit."""
 
 from ..original import Original
 

@@ -41,7 +41,8 @@ def read(original: Original) -> Document:
     except PasswordError:
         raise original.failed("parse_encrypted") from None
     except BaseException as error:
-        # The library's own panic on a damaged file is no `Exception`, and can't be imported.
+        # On a damaged file the library may panic. That is not an `Exception`, and can't be
+        # imported.
         if not isinstance(error, CalamineError | OSError) and "Panic" not in type(error).__name__:
             raise
         raise original.failed("parse_damaged", cause=str(error)[:200]) from None
@@ -56,7 +57,7 @@ def read(original: Original) -> Document:
 
 
 def _check_sheet_sizes(original: Original, package: Package) -> None:
-    """Before the library fills a sheet's whole rectangle, which one far cell can make huge."""
+    """Check sizes before the library allocates a sheet: one distant cell can make it huge."""
     for name, entry in package.entries.items():
         markup = package.unpack(entry) if name.startswith("xl/worksheets/") else b""
         original.check_piece_count(markup.count(b"</row>"), 2)

@@ -1,4 +1,4 @@
-"""What the scripted agents say of the sample map. The Hub's answers are real."""
+"""What the scripted agents say about the sample map. The Hub's answers are real."""
 
 import json
 import os
@@ -22,7 +22,7 @@ _MISQUOTED_RANGE = "取值范围为 1 到 6000 秒"
 @dataclass(frozen=True)
 class Script:
     say: Callable[..., None]
-    """Tells the audience, by a message's key and values."""
+    """Prints a message for the viewer, given its key and values."""
     text: Callable[[str], str]
     """An agent's own words, by their key."""
 
@@ -113,7 +113,7 @@ class Script:
 
 @dataclass(frozen=True)
 class _Citer:
-    """Asks the Hub where a text stands, as an agent would."""
+    """Asks the Hub where a text is, as an agent would."""
 
     agent: Agent
     run: str
@@ -125,13 +125,13 @@ class _Citer:
 
 
 def _expect(holds: bool, answer: Any) -> None:
-    """The demo tells only what really happened."""
+    """Stop if the Hub's answer is unexpected, so that the demo reports only real events."""
     if not holds:
         raise HubFailedError(str(answer["errors"] or answer))
 
 
 def main(language: str, story: str, part: str) -> None:
-    """The runner starts this as a `command:` agent. The demo tells what it adds to `story`."""
+    """The runner starts this as a `command:` agent. The demo prints what it writes to `story`."""
 
     def say(key: str, /, **values: object) -> None:
         with Path(story).open("a") as file:

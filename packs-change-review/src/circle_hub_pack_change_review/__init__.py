@@ -1,4 +1,4 @@
-"""The workflow pack that gates a code change."""
+"""The workflow pack that reviews a code change."""
 
 from circle_hub_contracts import (
     Checked,

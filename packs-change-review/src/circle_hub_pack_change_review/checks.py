@@ -18,7 +18,7 @@ def check_proposal(submission: Submission, lineage: Sequence[Result]) -> Checked
     outcome: JsonObject = {"attempt": len(earlier) + 1}
     return Checked(
         refusals=(*_tests_without_logs(submission), *_unanswered(proposal, lineage)),
-        # Whoever wrote or advised on an earlier attempt had a hand in this one.
+        # The authors and advisers of earlier attempts count as authors of this one.
         authors=(*advisers, *(author for result in earlier for author in result.authors)),
         values={"proposal": proposal.summary},
         outcome=outcome | ({"verdict": Verdict.BLOCKED.value} if _is_blocked(lineage) else {}),
@@ -41,7 +41,7 @@ def check_review(submission: Submission, lineage: Sequence[Result]) -> Checked:
 
 
 def _is_blocked(lineage: Sequence[Result], *more: Verdict) -> bool:
-    """A reviewer said so, or two attempts were sent back. Two reviews of one attempt are one."""
+    """Whether a reviewer blocked it, or two different attempts were sent back."""
     given = (Review.model_validate(r.value).verdict if r.task == REVIEW else None for r in lineage)
     attempt, failed = 0, set()
     for verdict in (*given, *more):

@@ -34,7 +34,7 @@ _QUOTED_LAST = re.compile(r' ("(?:[^"\\]|\\.)*")$')
 class Hunk:
     first: int
     last: int
-    """Line numbers, from 1. The first is the `@@` line."""
+    """`first` and `last` are line numbers, from 1. The first is the `@@` line."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,7 @@ class ChangedFile:
     """Git's own lines on a rename, a deletion, a mode or a binary file."""
     hunks: tuple[Hunk, ...]
     head: range
-    """The numbers of the lines that `name` and `change` stand for."""
+    """The numbers of the header lines that `name` and `change` come from."""
 
 
 def read_diff(data: bytes, media_type: str, limits: Limits) -> Document:
@@ -82,7 +82,7 @@ def unexplained(lines: Sequence[str], files: Sequence[ChangedFile]) -> list[int]
 
 
 def _files_in(lines: Sequence[str], start: int, stop: int) -> Iterator[ChangedFile]:
-    """Git's headers are read here, and everything else by unidiff, so no hunk is passed over."""
+    """Parse git's headers here and the rest with unidiff, so that no hunk is skipped."""
     offset, head = start, []
     if lines[start].startswith(_GIT):
         offset = _past(_HEADER, lines, start + 1, stop)
@@ -122,7 +122,7 @@ def _past(pattern: re.Pattern[str], lines: Sequence[str], start: int, stop: int)
 
 
 def _stretches(lines: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """From each git header to the next, without the commit messages of a mailbox."""
+    """The ranges from each git header to the next, without a mailbox's commit messages."""
     start: int | None = 0
     for at, line in enumerate(lines):
         if start is None:
@@ -148,7 +148,7 @@ def _patched(lines: Sequence[str], offset: int) -> list[tuple[str, tuple[Hunk, .
         hunks = []
         for hunk in filter(None, file):
             first = offset + (hunk[0].diff_line_no or 0) - 1
-            # Blank lines after a hunk are given to it, with no line type.
+            # unidiff adds blank lines after a hunk to that hunk, with no line type.
             hunks.append(Hunk(first, first + sum(bool(line.line_type) for line in hunk)))
         if hunks:
             found.append((file.path.strip(), tuple(hunks)))
@@ -160,7 +160,7 @@ def _name(head: Sequence[str]) -> str:
         if line.startswith(("rename to ", "copy to ")):
             return _unquoted(line.split(" ", 2)[2])
     both = head[0].removeprefix(_GIT)
-    # Without a rename both names are the same, so a space in them is no doubt.
+    # Without a rename both names are equal, so split in the middle even if they contain spaces.
     old, new = both[: len(both) // 2], both[len(both) // 2 + 1 :]
     quoted = _QUOTED_LAST.search(both)
     name = _unquoted(quoted[1] if quoted else new)

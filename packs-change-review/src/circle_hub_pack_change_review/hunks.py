@@ -23,7 +23,7 @@ class _Change:
     header: str
     text: Sequence[str]
     content: Sequence[str]
-    """What its digest is made of. It has no line number: a hunk that only moved is unchanged."""
+    """What the digest covers. Line numbers are left out, so a hunk that only moved is unchanged."""
 
 
 def project(document_id: str, document: Document) -> Projection:

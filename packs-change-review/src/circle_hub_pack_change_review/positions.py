@@ -16,7 +16,7 @@ class Position:
 
 
 def position_of(claim: Claim, items: Items) -> Position:
-    """In the file after the change. A removed line gives the line that follows it there."""
+    """A claim's position in the changed file. A removed line maps to the line that follows it."""
     if claim.item not in items.index or claim.location is None:
         return Position()
     item = items[items.index[claim.item]]

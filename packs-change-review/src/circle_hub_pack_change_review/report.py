@@ -30,7 +30,7 @@ def render(run: RunContext, items: Items, standing: Standing, language: Language
         (standing.earlier, standing.own) if is_review else (standing.own, standing.later)
     )
     if review and review.state is not RunState.COMPLETED:
-        review = None  # It may not be independent.
+        review = None  # An incomplete review may not be independent.
     findings = [
         (claim, Finding.model_validate(claim.value)) for claim in _claims(review, "findings")
     ]

@@ -73,7 +73,7 @@ def read_command_tree(file: BuildFile, settings: PackSettings) -> Produced:
 
 
 def _parse(file: BuildFile) -> tuple[Element, list[Text]]:
-    # No ranking by looks: UTF-8 that is full of symbols would be read as GB18030.
+    # Turn off the library's heuristics, which would read UTF-8 full of symbols as GB18030.
     matches = from_bytes(
         file.data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False
     )

@@ -1,4 +1,4 @@
-"""The classes of an appliance's commands, and how it says what it is. All of it is assumed."""
+"""The appliance's command classes, and how to identify it. All of this is assumed."""
 
 import re
 
@@ -13,7 +13,7 @@ _SYSTEM = (
     *("config", "write", "copy", "enable", "disable", "exit", "quit"),
     *("ssh", "telnet", "ping", "ping6", "traceroute", "nslookup"),
 )
-"""The device's life, its accounts and saved state, its session, and what reaches another host."""
+"""Commands on the device's power, accounts, saved state or session, or that reach another host."""
 
 
 def device() -> Device:

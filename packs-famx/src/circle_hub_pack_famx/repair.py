@@ -1,7 +1,7 @@
-"""Making a tree well-formed whose help strings hold stray quotes and attributes.
+"""Repairs the XML of a command tree whose help strings contain stray quotes and attributes.
 
-libxml2's own recovery drops the rest of such a tag, and often whole commands. Here each damaged
-tag is written anew. No tag is ever added, so a tree that was cut off stays ill-formed.
+libxml2's own recovery drops the rest of such a tag, and often whole commands. Here each damaged tag
+is written anew. No tag is ever added, so a tree that was cut off stays ill-formed.
 """
 
 import html

@@ -31,7 +31,7 @@ class Arg:
     length: str = ""
     optional: str = "NO"
     example: str = ""
-    """A value that it takes."""
+    """A valid value for the argument."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def invent(seed: int, count: int = FULL_SIZE) -> list[Sample]:
 
 
 def evolve(samples: Sequence[Sample], seed: int, share: float = 0.01) -> list[Sample]:
-    """The next build: of that share of the commands, a third each is removed, added, changed."""
+    """The next build: `share` of the commands differ, a third each removed, added, changed."""
     chance = random.Random(seed)
     by_path = {each.path: each for each in samples}
     third = max(1, round(len(samples) * share / 3))
@@ -85,7 +85,7 @@ def evolve(samples: Sequence[Sample], seed: int, share: float = 0.01) -> list[Sa
 
 
 def command_tree(samples: Sequence[Sample], stray_every: int = 0) -> bytes:
-    """With `stray_every`, one help string in so many has stray quotes, or attributes too."""
+    """The tree as XML. One help string in `stray_every` gets stray quotes or attributes."""
     lines = ['<?xml version="1.0" encoding="UTF-8"?>', "<commands>", '<scope type="global">']
     damaged = {each.path for each in samples[::stray_every]} if stray_every else set()
     _write_menu(lines, samples, 0, damaged)

@@ -36,7 +36,7 @@ class Store:
                     self.folders.append(whole)
 
     def manuals(self) -> list[tuple[str, Numbers, PlannedFile]]:
-        """Each with its kind, and the numbers with which its builds begin."""
+        """Each manual, with its kind and the leading version numbers of its builds."""
         found = []
         for path, file in self._files:
             kind, _, rest = path.partition("/")
@@ -47,7 +47,10 @@ class Store:
         return found
 
     def designs(self, lines: Collection[Numbers]) -> list[tuple[set[tuple[int, int]], PlannedFile]]:
-        """Each with the lines that its path names. One that names none is for every line."""
+        """Each design document, with the lines that its path names.
+
+        With none, it is for all lines.
+        """
         return [
             ({(int(a), int(b)) for a, b in _LINE.findall(path)}.intersection(lines), file)
             for path, file in self._files

@@ -21,7 +21,7 @@ _ANY_LISTING = re.compile(r"(?:rel_)?fam[xy].*\.html?")
 class SiteBuild:
     name: str
     text: str = ""
-    """All that stands between its name and the next build's."""
+    """All the text between this build's name and the next one's."""
     tree: str | None = None
     """The external id of its own command tree."""
 
@@ -36,7 +36,7 @@ class SiteBuild:
 
 
 def pages(site: str, branches: Sequence[str], listings: Listings) -> list[str]:
-    """The index, and the hub pages and listings that are known to hang from it."""
+    """The index, and the hub pages and listings that are known to be linked from it."""
     found = [f"{site}:index"]
     for page in found:
         if _file_name(page).startswith("rel_"):

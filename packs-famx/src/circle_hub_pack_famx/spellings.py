@@ -15,7 +15,7 @@ TYPES: dict[str, tuple[ValueType, int | None]] = {
     "DOTTEDIP": (ValueType.IPV4_ADDRESS, None),
     "IPMASK": (ValueType.NETMASK, None),
 }
-"""Each with its greatest value."""
+"""Each type's spelling, with its `ValueType` and its maximum value."""
 OPTIONAL = {"YES": True, "NO": False}
 
 _RANGE = re.compile(r"([0-9]{1,20})\s*-\s*([0-9]{1,20})")
@@ -26,7 +26,7 @@ _LENGTH = re.compile(r"[0-9]{0,9}")
 class Argument(NamedTuple):
     part: Part
     is_presence_known: bool
-    """Whether the tree says, in a way that is understood, if it may be left out."""
+    """Whether the tree says, in a spelling that we know, if the argument is optional."""
 
 
 def read_argument(attributes: Mapping[str, str], settings: PackSettings) -> Argument:

@@ -23,7 +23,7 @@ def plan(resources: Mapping[str, str], settings: PackSettings, listings: Listing
     stores = [Store(name, design, listings) for name, pack in used.items() if pack in _STORES]
     branches = _values(settings.get("sync.branches", "").lower())
     site_pages = [(site, page) for site in sites for page in pages(site, branches, listings)]
-    # Folders first: the site's long listings then travel to this hook only once.
+    # List the folders first, so that the site's long listings are sent to this hook only once.
     for wanted in (
         [f for store in stores for f in store.folders],
         [page for _, page in site_pages],
@@ -106,7 +106,7 @@ class _Planner:
 
 
 def _completeness(build: SiteBuild) -> tuple[bool, bool]:
-    """A build may be listed on two pages."""
+    """A sort key for choosing the fuller entry when a build is listed on two pages."""
     return build.is_released, build.tree is not None
 
 

@@ -30,7 +30,7 @@ _STREAM_ID = r"[\s\d+*-]+"
 
 
 class Literal:
-    """The documentation, word for word."""
+    """Builds the grammar exactly as the documentation gives it."""
 
     def series(self, arguments: Sequence[Argument]) -> list[Part]:
         return [self.part(argument) for argument in arguments]
@@ -61,7 +61,7 @@ class Literal:
 
 
 class Lenient(Literal):
-    """What the server takes."""
+    """Builds the grammar that the server really accepts."""
 
     def __init__(self, differences: Differences) -> None:
         self._differences = differences
@@ -130,7 +130,7 @@ class Lenient(Literal):
                 *head, last = argument.arguments
                 yield from (argument.model_copy(update={"arguments": tuple(head)}), last)
             elif "multiple" in argument.flags and (is_counted or argument.token == "WEIGHTS"):
-                # A count of none leaves it out, so it needn't be optional as well.
+                # A count of zero already omits it, so it needn't be optional as well.
                 kept = argument.flags if argument.token else ("multiple",)
                 yield argument.model_copy(update={"flags": (*kept, "counted")})
             else:
@@ -160,7 +160,7 @@ def joined(parts: Sequence[Part]) -> Part:
 
 
 def _is_option(argument: Argument) -> bool:
-    """It begins with a token, and neither has a fixed place nor takes all words that are left."""
+    """Whether it starts with a token, has no fixed place, and doesn't take all remaining words."""
     takes_the_rest = argument.token in ("FIELDS", "STREAMS", "KEYS")
     is_bare_choice = not argument.token and all(
         each.type == "pure-token" for each in argument.arguments

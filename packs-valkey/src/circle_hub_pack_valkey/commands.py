@@ -66,7 +66,7 @@ def _documented(name: str, doc: Doc, arity: int | None, differences: Differences
 
 
 def _by_arity(name: str, arity: int, is_container: bool) -> Command:
-    """Of a command with no documentation only the number of words is known."""
+    """A command with no documentation, of which only the number of words is known."""
     if is_container:
         return Command(path=_path(name), signatures=(Signature(),) if arity == -1 else ())
     parts: list[Part] = [_UNDESCRIBED] * (abs(arity) - len(_path(name)))
@@ -82,7 +82,7 @@ def _has_known_flags(arguments: Sequence[Argument]) -> bool:
 
 
 def _is_plain(arguments: Sequence[Argument]) -> bool:
-    """With no option, little can differ from what is documented."""
+    """Whether it has no options, so that the server can differ little from the documentation."""
     return all(not each.token and _is_plain(each.arguments) for each in arguments)
 
 

@@ -1,6 +1,6 @@
-"""The classes of a server's commands, and how a server says what it is.
+"""The server's command classes, and how to identify a server.
 
-A command that no table names is `admin`, so one that a later version adds is not sent unasked.
+A command in no table is `admin`, so one that a later version adds needs that authorization.
 """
 
 import re
@@ -30,8 +30,8 @@ _WRITE = """
     xsetid xtrim zadd zdiffstore zincrby zinterstore zmpop zpopmax zpopmin zrangestore zrem
     zremrangebylex zremrangebyrank zremrangebyscore zunionstore
 """
-# Apart from `write`, because they change what a later line does: inside MULTI, a cleanup is only
-# queued.
+# These are separate from `write` because they change what later lines do: inside MULTI, a cleanup
+# is only queued.
 _SESSION = "discard exec multi select unwatch watch"
 _TABLES = {"read": _READ, "write": _WRITE, "session": _SESSION, "admin": "*"}
 

@@ -1,7 +1,7 @@
-"""Where the server takes other lines than its documentation says, as the real server showed.
+"""Where a real server was found to accept other lines than its documentation says.
 
-Two differences hold for all commands, and are in `arguments.py`: options come in any order and
-more than once, and `numkeys` and its like count what follows them.
+Two differences hold for all commands, and are in `arguments.py`: options come in any order and more
+than once, and `numkeys` and its like count what follows them.
 """
 
 from collections.abc import Container
@@ -12,10 +12,10 @@ from .dumps import Argument
 
 @dataclass(frozen=True)
 class Differences:
-    """Arguments are named as in the dump."""
+    """How one command differs from its documentation. Arguments are named as in the dump."""
 
     any_word: tuple[str, ...] = ()
-    """Typed arguments, or tokens, that the server does not hold to their type or spelling."""
+    """Typed arguments or tokens whose type or spelling the server does not enforce."""
     numbers: tuple[str, ...] = ()
     """Documented as integers, though fractions work."""
     together: tuple[str, ...] = ()
@@ -23,14 +23,14 @@ class Differences:
     loose: tuple[str, ...] = ()
     """Blocks whose last part is an option by itself."""
     movable: tuple[str, ...] = ()
-    """Arguments that are documented as the last, and may stand among the options."""
+    """Arguments that are documented as the last, and may come among the options."""
     optional: tuple[str, ...] = ()
     several: tuple[str, ...] = ()
     """Arguments after which the server ignores more words."""
     apart: tuple[str, ...] = ()
     """Options that rule each other out."""
     overridden: str | None = None
-    """A choice of options whose value is checked only where the option stands last."""
+    """A choice of options whose value is checked only where the option comes last."""
     unsure: tuple[str, ...] = ()
     """Values that are checked or not, depending on the data."""
     positive: tuple[str, ...] = ()

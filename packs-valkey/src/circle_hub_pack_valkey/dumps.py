@@ -55,7 +55,7 @@ class Doc(_Map):
 
 
 def slot_of(data: bytes) -> str | None:
-    """By its start alone, so that a dump that was cut off is still refused as such."""
+    """Recognise a dump by its start alone, so that a truncated one is reported as truncated."""
     text = data[:200].decode("ascii", errors="ignore").replace("\0", "")
     if _STARTS_AS_ARITIES.match(text):
         return "arity"
@@ -75,7 +75,7 @@ def read_docs(file: BuildFile) -> dict[str, Doc]:
 
 
 def read_arities(file: BuildFile) -> dict[str, int]:
-    """A negative arity is the least number of words; a positive one the only number."""
+    """Each command's arity: the exact number of words if positive, the minimum if negative."""
     try:
         rows = _loaded(file)
         rows += [sub for row in rows if len(row) > 9 for sub in row[9]]
@@ -93,7 +93,8 @@ def read_arities(file: BuildFile) -> dict[str, int]:
 def _loaded(file: BuildFile) -> Any:
     try:
         value = json.loads(file.data)
-        json.dumps(value, ensure_ascii=False).encode()  # No server prints half a character.
+        # This rejects lone surrogates, which no server prints.
+        json.dumps(value, ensure_ascii=False).encode()
         return value
     except UnicodeDecodeError as error:
         raise MESSAGES.error(

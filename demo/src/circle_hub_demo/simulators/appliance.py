@@ -17,7 +17,7 @@ _MORE = b" --More-- "
 class Appliance:
     """Any line in configuration mode is a setting, `no` removes it, and `show` lists them.
 
-    As a careless device would, it begins a new command at `;`, `|` and `&`, even inside quotes.
+    Like a careless device, it begins a new command at `;`, `|` and `&`, even inside quotes.
     """
 
     def __init__(
@@ -136,6 +136,6 @@ class _Terminal:
                     return
                 self._channel.sendall(b"\r" + b" " * len(_MORE) + b"\r")
             data = "".join(f"{line}\r\n" for line in lines[start : start + _PAGE]).encode()
-            # In two packets, which may part in the middle of a character.
+            # Send two packets, which may split in the middle of a character.
             self._channel.sendall(data[: len(data) // 2])
             self._channel.sendall(data[len(data) // 2 :])

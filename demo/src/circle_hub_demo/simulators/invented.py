@@ -42,7 +42,7 @@ def invented_tree(seed: int, projects: int, first_id: int) -> list[dict[str, Any
 
 
 def invented_site(builds: int = 200, released: int = 20) -> list[Listing]:
-    """87 listings, with so many builds on each FAMX mainline, and so many of them released.
+    """87 listings, with `builds` builds on each FAMX mainline, of which `released` are released.
 
     On each line the first released build's tree is a dead link, and the second's is cut off.
     """

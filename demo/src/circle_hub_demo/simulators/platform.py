@@ -23,7 +23,7 @@ class Platform(Simulator):
         super().__init__()
         self.username, self.password, self.digest_as_hex = username, password, digest_as_hex
         self.tokens: set[str] = set()
-        """Clear it, and every token has expired."""
+        """The valid tokens. Clear the set to make them all expire."""
         self.expired_code = 1002
         self.token_seconds = 30 * 86400
         self.roots = [{"id": n, "label": f"其他产品 {n}"} for n in range(1, 22)]
@@ -42,7 +42,7 @@ class Platform(Simulator):
         ).decode()
 
     def add_document(self, number: int, text: str) -> None:
-        """It joins the first module of the product's second root."""
+        """Add a document to the first module of the product's second root."""
         self.documents[number] = text
         module = self.trees[23][0]["children"][0]["children"][0]["children"][0]
         title = json.loads(text)["root"]["data"]["text"]

@@ -15,7 +15,7 @@ from urllib.parse import unquote
 class Logged:
     method: str
     target: str
-    """As it was on the wire."""
+    """The request target, exactly as it was sent."""
     headers: Mapping[str, str]
     body: bytes
 
@@ -42,7 +42,7 @@ class Simulator:
     def __init__(self) -> None:
         self.log: list[Logged] = []
         self.overrides: dict[str, Callable[[Logged], Response | None]] = {}
-        """By path. One that gives `None` leaves the request to the simulator."""
+        """Handlers by path. One that returns `None` leaves the request to the simulator."""
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.simulator = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"

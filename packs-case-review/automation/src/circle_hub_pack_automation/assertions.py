@@ -1,4 +1,4 @@
-"""Whether a reply is the expected one, and whether an assertion could ever say that it is not."""
+"""Whether a reply meets an assertion, and whether the assertion could ever fail."""
 
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
@@ -7,7 +7,7 @@ from circle_hub_contracts import Output, Shape
 from .workbook import Check, Kind
 
 _ANY_OUTPUTS = ("x", "Q", "7", "中", "-", "(nil)", "no such thing", "a 1\nb 2")
-"""Unlike one another. A pattern that is found in them all says only that there was an output."""
+"""Very different outputs. A pattern that matches them all asserts nothing."""
 
 
 class Expectation(Shape):
@@ -27,7 +27,7 @@ def flaw_of(check: Check, case_text: str) -> str | None:
     match check.kind:
         case Kind.CONTAINS | Kind.ABSENT if not check.value.strip():
             return "assertion_blank"
-        # Any output lacks a text that was made up.
+        # An invented text is absent from any output, so the assertion could never fail.
         case Kind.ABSENT if check.value.strip().casefold() not in case_text.casefold():
             return "assertion_absent_unrelated"
         case Kind.MATCHES:

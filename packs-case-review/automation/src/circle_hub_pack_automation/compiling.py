@@ -115,7 +115,7 @@ def _command_faults(compiled: Compiled, said: Said) -> Iterator[Violation]:
 
 
 def _assertion_faults(compiled: Compiled) -> Iterator[Violation]:
-    """Each assertion answers for one expected result, so one that is written twice needs two."""
+    """Each assertion covers one expected result, so a result that is written twice needs two."""
     if compiled.case.manual:
         return
     quotes = []

@@ -1,4 +1,4 @@
-"""From a workbook to the lines that are sent, and from what became of them to facts."""
+"""Turns a workbook into the lines to send, and their results into facts."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -35,7 +35,7 @@ class Verdict(Term):
 
 
 def script_of(items: Items, workbook: Workbook) -> Script:
-    """In the order of the document, whatever the workbook's."""
+    """The script, with cases in the document's order rather than the workbook's."""
     cases = {case.item: case for case in workbook.cases if case.steps}
     return Script(
         routines=tuple(
@@ -108,7 +108,7 @@ def _verdict(results: Sequence[LineResult]) -> Verdict:
 
 
 def _counts(result: LineResult) -> bool:
-    """A cleanup that fails blocks the bed, and says nothing of its case."""
+    """Whether a line counts towards its case's result. A failed cleanup only blocks the bed."""
     return result.line.phase is not Phase.CLEANUP
 
 

@@ -42,7 +42,7 @@ _WISH = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Behaviour:
-    """Each is the texts of that kind, with single spaces."""
+    """The defect's texts of each kind, with white space collapsed."""
 
     actual: str
     expected: str
@@ -52,13 +52,13 @@ class Behaviour:
         parts: dict[str, list[str]] = {kind: [] for kind in _LABELS}
         for kind, text in _labelled(defect):
             parts[kind].append(text)
-        # The title of a defect that says elsewhere what it expects is its symptom.
+        # If a defect states the expected behaviour elsewhere, its title describes the symptom.
         actual = [*parts["actual"], *([defect.title] if "".join(parts["expected"]).strip() else [])]
         clauses = [each for text in actual for each in _CLAUSE.split(text) if _WISH.search(each)]
         return cls(_spaced(" ".join(actual)), _spaced(" ".join([*parts["expected"], *clauses])))
 
     def is_actual(self, quote: str) -> bool:
-        """Also where it runs from or into what went wrong, over a label."""
+        """Whether the quotation describes what went wrong, even if it only overlaps that text."""
         pieces = [_spaced(text).strip(" .。") for _, text in _pieces(quote, "other")]
         return any(each and each in self.actual and each not in self.expected for each in pieces)
 
@@ -68,7 +68,10 @@ def _spaced(text: str) -> str:
 
 
 def _labelled(defect: Document) -> Iterator[tuple[str, str]]:
-    """A label holds to the end of its paragraph; alone on its line, up to the next or a heading."""
+    """The labelled texts. A label covers the rest of its paragraph.
+
+    A label that is alone on its line covers everything up to the next label or heading.
+    """
     kind, depth, ends_with_paragraph = "other", 0, False
     for level, line in _lines(defect):
         if (level and not 0 < depth < level) or (ends_with_paragraph and not line.strip()):
@@ -88,7 +91,7 @@ def _pieces(text: str, kind: str) -> Iterator[tuple[str, str]]:
 
 
 def _lines(document: Document) -> Iterator[tuple[int, str]]:
-    """Each with its level as a heading, or 0."""
+    """Each line with its heading level, or 0 if it is not a heading."""
     if document.prose:
         sections, levels = document.prose.sections, dict[int, int]()
         for line, parent in zip(sections.lines, sections.parents, strict=False):

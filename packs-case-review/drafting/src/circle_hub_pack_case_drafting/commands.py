@@ -45,7 +45,7 @@ class _Passage:
 
 
 def checked_lines(cases: Sequence[DraftCase], answers: Answers) -> list[list[CheckedLine]] | Needs:
-    """For each case. Where the product's pack can't find its commands, all in backticks count."""
+    """Each case's checked lines. If the pack can't find commands, all code in backticks counts."""
     passages = [each for number, case in enumerate(cases) for each in _passages(number, case)]
     if QueryKind.FINDABLE not in answers:
         return asking(QueryKind.FINDABLE)
@@ -92,5 +92,5 @@ def _passages(number: int, case: DraftCase) -> list[_Passage]:
 
 
 def _is_foreign(answer: CommandAnswer) -> bool:
-    """No build of the product has such a command."""
+    """Whether no build of the product has this command."""
     return answer.reason in _NOT_IN_THE_CATALOG and not (answer.command or answer.builds)

@@ -53,7 +53,7 @@ _PROCEDURE = """Draft regression cases for the defect that is the run's target.
    indexed document already has is sent to repair too.
 """
 _PAST_ANY_DOCUMENT = 2**40
-"""The items are places for cases that are yet to be written, and cover nothing of the target."""
+"""The items are slots for cases yet to be written, so they lie past the end of the target."""
 
 
 @hookimpl

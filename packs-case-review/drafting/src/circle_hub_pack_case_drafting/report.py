@@ -44,7 +44,7 @@ def _steps(case: DraftCase, label: str) -> str:
 
 
 def _outline(name: str, cases: list[DraftCase]) -> Outline:
-    """The root keeps the defect's title, and so its id."""
+    """The cases as a map. Its root has the defect's title, which includes the defect's id."""
     parents, texts, tags = [-1], [name], {}
 
     def add(parent: int, text: str, tag: str) -> int:

@@ -11,7 +11,7 @@ _DEPTH = 5
 
 @dataclass(frozen=True, slots=True)
 class Whereabouts:
-    """What a path does not say is `None`."""
+    """What a path says about a document's place. Parts that it doesn't give are `None`."""
 
     root: str | None = None
     line: str | None = None

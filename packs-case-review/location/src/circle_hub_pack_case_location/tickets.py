@@ -10,12 +10,12 @@ _STATUS = re.compile(r"^- status: (.+)", re.MULTILINE | re.IGNORECASE)
 
 class Ticket(Shape):
     id: str
-    """Its external id, or as it was named where it was not found."""
+    """The ticket's external id or, if it was not found, the id as it was written."""
     kind: str | None = None
     title: str | None = None
     status: str | None = None
     exists: bool | None = None
-    """`None` where no system could say."""
+    """Whether the ticket exists, or `None` if no system could say."""
 
 
 def ticket_of(named: str, linked: Linked) -> Ticket:

@@ -1,4 +1,4 @@
-"""The review's items inside its own worker, where they keep the cases that they were made of."""
+"""The review's items inside its own worker, where each keeps the case that it was made from."""
 
 from pydantic import PrivateAttr
 
@@ -15,7 +15,7 @@ _SAME_FIELDS |= {"description", "postcondition", "requirements", "other"}
 
 
 class CaseItems(Items):
-    """The review's own rules read these cases, and so decode nothing."""
+    """Items that keep their `Case` objects, so that the review's own rules needn't decode JSON."""
 
     _reading: Reading = PrivateAttr()
     _target: Target = PrivateAttr()
@@ -36,7 +36,7 @@ class CaseItems(Items):
 
     @cached_property
     def namesakes(self) -> list[list[Case]]:
-        """Groups of cases with like titles. Only those are worth comparing in full."""
+        """Groups of cases with similar titles. Only those are worth comparing in full."""
         cases = self.reading.cases
         paths = {path: tuple(map(plain, path)) for path in {case.branch.path for case in cases}}
         alike: dict[tuple[tuple[str, ...], str], list[Case]] = {}
@@ -47,7 +47,7 @@ class CaseItems(Items):
 
 
 def reading_from(items: Items, document: Document) -> Reading:
-    """The cases that an extension's reader found. Their paths have no root, as a table's."""
+    """The cases that an extension's reader found. As in a table, their paths have no root."""
     start, end = document.extent
     cases = []
     for view in cases_of(items):

@@ -44,7 +44,7 @@ def _ungrounded_findings(submission: Submission) -> Iterator[Violation]:
 
 
 def _unpaired(verification: Verification, submission: Submission) -> Iterator[Problem]:
-    """Each finding of the draft, and each fix that it claims, has exactly one disposition."""
+    """Report each finding or claimed fix of the draft that lacks exactly one disposition."""
     settled = set(submission.settled)
     drafted = dict.fromkeys(
         each.id
@@ -68,7 +68,7 @@ def _unpaired(verification: Verification, submission: Submission) -> Iterator[Pr
 def _unearned_pass(verification: Verification, submission: Submission) -> Iterator[Problem]:
     if verification.verdict is not Verdict.PASS:
         return
-    # To refute a finding of an earlier round says nothing against this draft.
+    # Refuting a finding from an earlier round does not count against this draft.
     own = (each for each in verification.dispositions if each.finding not in submission.settled)
     refuted = sum(each.value is DispositionValue.REFUTED for each in own)
     if refuted or verification.new_findings:
@@ -79,6 +79,6 @@ def _unearned_pass(verification: Verification, submission: Submission) -> Iterat
             new=len(verification.new_findings),
         )
     probes = (claim for claim in submission.claims if claim.field == "checks" and not claim.carried)
-    # A quotation that does not hold has its own error, and may lie in the target once mended.
+    # A failed quotation has its own error, and may turn out to be in the target once corrected.
     if not any(each.in_target or not each.holds for claim in probes for each in claim.citations):
         yield MESSAGES.problem("pass_without_check", "/result/checks")

@@ -38,7 +38,7 @@ def candidates(case: Case) -> dict[str, bool]:
 
 
 def command_lines(case: Case) -> list[str]:
-    """The candidates as the core takes them: those in backticks begin with one."""
+    """The candidates as the Hub takes them: a leading backtick marks those that are code."""
     return [f"`{text}" if quoted else text for text, quoted in candidates(case).items()]
 
 

@@ -30,14 +30,14 @@ class CaseView(Shape):
     file: str = ""
     """Its file's path, where the target is a folder. A reader leaves it empty."""
     autoid: str = ""
-    """The id that its author gave it."""
+    """The id that the case's author gave it."""
     priority: str = ""
     tags: tuple[str, ...] = ()
     precondition: str = ""
     data: str = ""
     steps: tuple[StepView, ...] = ()
     expected: tuple[str, ...] = ()
-    """The results that belong to no one step."""
+    """The expected results that belong to the whole case rather than to one step."""
     description: str = ""
     postcondition: str = ""
     requirements: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""Facts that stand on a case."""
+"""Building facts about a case."""
 
 from dataclasses import dataclass
 
@@ -50,10 +50,10 @@ class Target:
         """A fault of a case that is like an earlier one, which the message names."""
         place = {"earlier": self.item(earlier), "earlier_ref": self.ref(earlier.selector)}
         fact = self.fault(message, case, twin=name_of(earlier), **place, **data)
-        # Without the name, a dismissal still holds after the cases are renumbered.
+        # The other case's name is left out of `data`, so that a dismissal survives renumbering.
         return fact.model_copy(update={"data": place | data})
 
 
 def lead(fact: Fact) -> Fact:
-    """The same fault, where code can't be sure of it."""
+    """Turn a fault into a lead, for when code can't be sure of it."""
     return fact.model_copy(update={"state": State.UNKNOWN, "reason": Reason.LEAD.value})

@@ -1,4 +1,4 @@
-"""The requirement `coverage`: what the template asks for, and no case speaks of."""
+"""The requirement `coverage`: what the template asks for, and no case covers."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
@@ -14,7 +14,7 @@ from .wording import MESSAGES
 
 
 def categories_of(cases: Sequence[Case], table: Categories) -> list[set[str]]:
-    """By the words in each case's tags, path and title."""
+    """Each case's categories, found by the keywords in its tags, path and title."""
 
     @cache
     def shared(texts: tuple[str, ...]) -> set[str]:

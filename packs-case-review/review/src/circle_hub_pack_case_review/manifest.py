@@ -96,7 +96,7 @@ def manifest() -> Manifest:
 
 
 def _rulings() -> Iterator[Ruling]:
-    """The closed lists are the team's own method, so each of their values is ruled."""
+    """Approve every value of the closed lists, since they come from the team's own method."""
     lists = (
         ("draft", "findings", FindingCode),
         ("draft", "level", Level),
@@ -228,7 +228,7 @@ def _groups() -> tuple[Group, ...]:
             linked=group is EvidenceGroup.DEFECT,
             observed=group is EvidenceGroup.FOOTPRINT,
             lists_requirements=group is EvidenceGroup.REQUIREMENTS,
-            # An execution between two reviews must not have every case judged again.
+            # An execution between two reviews must not cause every case to be judged again.
             bears_on_items=group is not EvidenceGroup.FOOTPRINT,
         )
         for group, role in _ROLES.items()

@@ -1,4 +1,4 @@
-"""Known faults in a copy of the cases. Each case takes at most one."""
+"""Planting known faults in a copy of the cases. Each case gets at most one."""
 
 import random
 import re
@@ -49,7 +49,7 @@ class _Fault:
     kind: str
     cases: tuple[Case, ...] = ()
     path: tuple[str, ...] | None = None
-    """The branch from which something is gone."""
+    """For a fault of omission, the branch from which cases were removed."""
     absent_command: str | None = None
 
 
@@ -108,7 +108,7 @@ class _Plot:
 
     def wrong_module(self) -> _Fault | None:
         last = {case.branch.path: case for case in self.cases}
-        # Its own branch must stay, for a fault that was planted there.
+        # Don't empty the case's branch: another fault may have been planted there.
         case = self.take(lambda c: len(last) > 1 and last[c.branch.path] is not c and results_of(c))
         if case is None:
             return None

@@ -50,7 +50,7 @@ _LINKED_ID = re.compile(
 def read_items(
     source: Source, document: Document, parameters: ReviewParameters, found: Items | None = None
 ) -> CaseItems:
-    """`found` are the cases of an extension's reader, which then take the place of our readers'."""
+    """Read the target's cases as items. If an extension `found` cases, our readers are skipped."""
     reading = read_cases(document, parameters) if found is None else reading_from(found, document)
     return items_from(source, reading)
 
@@ -150,7 +150,7 @@ def _items(cases: list[Case], target: Target) -> Items:
         content = _content(case)
         encoded = to_json(content)
         digests.append(sha256(encoded).hexdigest()[:_DIGEST_LENGTH])
-        # An id or a file's name is no content: such a change is not judged again.
+        # The id and file name are added after the digest, so changing them causes no new review.
         if case.autoid:
             content["autoid"] = case.autoid
         if case.file:
@@ -196,7 +196,7 @@ def _content(case: Case) -> dict[str, object]:
 
 def linked_ids(given: list[str], title: str) -> tuple[str, ...]:
     """The given ids of defects and requirements, and those in a document's title."""
-    # Defects and requirements are numbered apart, so a title that says which one is heeded.
+    # Defects and requirements are numbered separately, so keep the kind if the title gives it.
     found = (
         ("story:" if match[0].lower().startswith(_A_REQUIREMENT) else "")
         + "".join(match.groups(""))

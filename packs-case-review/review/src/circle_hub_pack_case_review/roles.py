@@ -16,7 +16,8 @@ _MOST_PROSE = 0.25
 
 def is_case_list(document: Document, parameters: CaseParameters) -> bool:
     if document.members:
-        # Bound as one source, it can have only one role, and cases must never ground a claim.
+        # An archive is one source with one role, and cases must never count as evidence for a
+        # claim.
         return any(is_case_list(each, parameters) for each in document.members.values())
     is_markdown = document.media_type == "text/markdown"
     if is_markdown and document.outline and _is_written_case_list(document.outline, parameters):
@@ -36,7 +37,7 @@ def is_case_list(document: Document, parameters: CaseParameters) -> bool:
 
 
 def _fills_the_text(reading: Reading, prose: Prose) -> bool:
-    """A specification may end in a few cases. Those of a list have ids or rows, and fill it."""
+    """Whether cases make up at least half of the text. A specification may end in a few."""
     if reading.rule not in (CaseRule.TABLE, CaseRule.SECTIONS):
         return False
     listed = (c for c in reading.cases if reading.rule is CaseRule.TABLE or c.autoid or c.priority)
@@ -45,7 +46,7 @@ def _fills_the_text(reading: Reading, prose: Prose) -> bool:
 
 
 def _is_written_case_list(outline: Outline, parameters: CaseParameters) -> bool:
-    """A manual has steps and expected results too, but amid prose, and calls nothing a case."""
+    """Whether an outline lists cases. A manual has steps too, but in prose and not called cases."""
     tree = Tree(outline)
     labelled = Labelled(tree, Labels(parameters.prefixes))
     if not labelled.cases:

@@ -24,7 +24,7 @@ _NO_TROUBLE = re.compile(
     r"|n't (?:fail|be rejected)"
     r"|(?:不|无|没有|未)(?:会|应|出现|任何|提示|被)*(?:报错|错误|异常|失败|拒绝)"
 )
-# A word too many only hides a fault; a word too few blames a case that is right.
+# This list is generous: an extra word only hides a fault, but a missing one blames a good case.
 _REFUSAL = re.compile(
     r"\b(?:errors?|fail\w*|refus\w+|reject\w*|den(?:y|ies|ied)|declined|invalid|illegal|negative"
     r"|unrecogni[sz]ed|unknown|unsupported|unauthori[sz]ed|forbidden|malformed|bad|wrong|incorrect"
@@ -46,13 +46,13 @@ _IN_A_MESSAGE = 5
 
 @dataclass(frozen=True, slots=True)
 class Stretch:
-    """Steps of a case up to one that has a result."""
+    """Consecutive steps of a case, ending with one that has a result."""
 
     case: Case
     said: StepText
 
     def expects_refusal(self, found: FoundCommand) -> bool:
-        """The product's own terms decide, then the results, then anything that the case says."""
+        """Whether a refusal is expected, going by the pack, then the results, then the case."""
         if found.expects_refusal is not None:
             return found.expects_refusal
         case, results = self.case, self.said.expected.lower()
@@ -106,7 +106,7 @@ def step_facts(
 
 
 def _only_names_it(answer: CommandAnswer) -> bool:
-    """As in "Use `set timeout` to allow a minute"."""
+    """Whether the step only mentions the command, as in "Use `set timeout` to allow a minute"."""
     is_bare = bool(answer.command) and answer.text.lower().endswith(str(answer.command).lower())
     return is_bare and answer.reason is CommandReason.MISSING_ARGUMENT
 

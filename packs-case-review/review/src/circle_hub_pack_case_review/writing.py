@@ -21,7 +21,7 @@ class Written:
 
 
 def written(title: str, cases: Sequence[Case]) -> Written:
-    """Nodes are numbered anew, so that no id tells what was changed."""
+    """Write the cases as a map. Nodes are renumbered, so that no id reveals what was changed."""
     made = Written()
 
     def data(text: str, *tags: str) -> JsonObject:

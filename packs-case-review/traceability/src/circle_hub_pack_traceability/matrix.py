@@ -18,13 +18,13 @@ def ids_in(document: IndexedDocument) -> tuple[str, ...]:
 
 
 def requirements_in(document: IndexedDocument) -> dict[str, int]:
-    """With the number of its cases that name each."""
+    """The document's requirements, each with the number of its cases that name it."""
     found = document.summary.get("requirements")
     return {k: v for k, v in found.items() if isinstance(v, int)} if isinstance(found, dict) else {}
 
 
 def ids_to_ask(given: Iterable[str], documents: Sequence[IndexedDocument]) -> dict[str, str]:
-    """Each id, with how a system is asked for it. A case's bare number is no defect's."""
+    """Each id, with the form in which to look it up. A case's bare number is never a defect."""
     asked = {
         each: each for each in sorted({*given, *(i for d in documents for i in ids_in(d))} - {""})
     }
@@ -39,7 +39,7 @@ def ids_to_ask(given: Iterable[str], documents: Sequence[IndexedDocument]) -> di
 def matrix(
     documents: Sequence[IndexedDocument], tickets: Mapping[str, Ticket], closed: Collection[str]
 ) -> tuple[list[Fact], JsonObject]:
-    """`tickets` are by the ids as they were named; several may name one."""
+    """Build the matrix. `tickets` is keyed by ids as written, so several may mean one ticket."""
     by_key = {requirement_key(name): ticket for name, ticket in tickets.items()}
     required = [
         {by_key[requirement_key(name)].id: count for name, count in requirements_in(d).items()}

@@ -46,7 +46,10 @@ def _requirements(cases: list[Case]) -> Counter[str]:
 
 
 def layer_of(cases: list[Case], template: CaseTemplate) -> IndexLayer:
-    """Its entries are the weak cases, and those with one weakness are the same to this pack."""
+    """The index layer.
+
+    Its entries are the weak cases, and the same weakness has the same digest.
+    """
     weak = [(case, code.value) for case in cases if (code := weakness(case))]
     codes = [code for _, code in weak]
     found = categories_of(cases, Categories(template.words))

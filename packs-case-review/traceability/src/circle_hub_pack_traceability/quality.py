@@ -25,7 +25,7 @@ Group = tuple[str | None, str | None]
 
 
 def group_of(document: IndexedDocument, paths: Mapping[str, str]) -> Group:
-    """By its system's folders; a file by the folders below the one that was indexed."""
+    """Group a document by its system's folders, or a file by its path below the indexed folder."""
     if document.id in paths:
         where = whereabouts(paths[document.id])
         return where.line, where.module

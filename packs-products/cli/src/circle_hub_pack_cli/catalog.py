@@ -102,7 +102,7 @@ def _text_of(name: str, data: bytes) -> str:
 
 
 def _merged(earlier: Program | None, later: Program) -> Program:
-    """A help text and a man page of one program."""
+    """Merge a help text and a man page of the same program."""
     if earlier is None:
         return later
     return Program(
@@ -145,7 +145,7 @@ def _of_program(program: Program, text: str) -> Entry:
 
 
 def _of_subcommands(programs: dict[str, Program], taken: set[str]) -> Iterator[Entry]:
-    """Those that a help lists, and that have no help of their own here."""
+    """Entries for the subcommands that a help text lists, but that have no help of their own."""
     for program in programs.values():
         for word in program.subcommands:
             if f"{program.name} {word}" not in taken:

@@ -45,12 +45,12 @@ _HEAD = 40
 
 
 def without_terminal_marks(text: str) -> str:
-    """Bold and underlined text, and the hyphens that `man` sets."""
+    """Remove the terminal's bold and underline codes, and the hyphens that `man` inserts."""
     return _TERMINAL_MARKS.sub("", text).replace("\u2010", "-").replace("\u2212", "-")
 
 
 def program_in(text: str) -> Program | None:
-    """None for a text that is no help."""
+    """The program that a help text describes, or None if the text is not help."""
     heading = _USAGE.search(text)
     is_man_page = bool(heading and heading[0].strip() == "SYNOPSIS")
     if heading is None or (not is_man_page and text.count("\n", 0, heading.start()) > _HEAD):
@@ -82,7 +82,7 @@ def program_in(text: str) -> Program | None:
 
 
 def _usages(text: str, is_man_page: bool) -> list[str]:
-    """Each form, as one line. A wrapped one goes on in lines that don't name the program."""
+    """Each usage form as one line. Lines that don't name the program continue the previous form."""
     usages: list[str] = []
     for line in text.split("\n"):
         words = re.sub(r"^\s*(?:or|或)[:：]", "", line).split()
@@ -101,7 +101,7 @@ def _usages(text: str, is_man_page: bool) -> list[str]:
 
 
 def _name(usages: list[str], man_page: str) -> str:
-    """The program's, with the words of a subcommand that all forms begin with."""
+    """The program's name, plus any subcommand words that all forms begin with."""
     first, *rest = usages[0].split()
     if re.fullmatch(r"python[\d.]*", first) and rest[:1] == ["-m"] and rest[1:]:
         first, *rest = rest[1:]
@@ -121,7 +121,7 @@ def program_name(word: str) -> str:
 
 
 def _subcommands(text: str, usages: list[str]) -> tuple[tuple[str, ...], bool]:
-    """Those that the help lists, and whether every line of the lists could be read."""
+    """The subcommands that the help lists, and whether every line of the lists could be read."""
     choices = _CHOICE_OF_COMMANDS.findall(" ".join(usages))
     found = [name for each in choices for name in each.split(",")]
     is_listing, is_whole, indent = False, True, None

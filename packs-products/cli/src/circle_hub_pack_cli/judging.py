@@ -1,4 +1,4 @@
-"""The three answers for a program's line. Where its help may be incomplete, they are unknown."""
+"""Judges a program's line as valid or invalid, or unknown if its help may be incomplete."""
 
 import re
 from collections.abc import Iterator
@@ -49,7 +49,7 @@ class Judge:
         return any(program_name(words[0]) in self._roots for words in simple_commands(line))
 
     def answer(self, line: str) -> CommandAnswer | None:
-        """None for a line that the synopses are to decide. Of a pipeline, the worst part counts."""
+        """Judge a line; in a pipeline the worst part counts. None leaves it to the synopses."""
         commands = list(simple_commands(line)) if self._programs else []
         answers = [
             _Reading(self._programs, self._options, program_name(words[0])).answer(line, words[1:])
@@ -75,7 +75,7 @@ class _Reading:
     programs: dict[str, Program]
     options: dict[str, dict[str, list[Option]]]
     name: str
-    """Of the program, and of the subcommands so far."""
+    """The name of the program, and of the subcommands read so far."""
     used: list[Option] = field(default_factory=list)
     left: list[str] = field(default_factory=list)
     """The words that are not read yet, last first."""
@@ -212,7 +212,10 @@ class _Reading:
                     yield from self._of_value(f"-{letter}", options, None)
 
     def _has_words_after_one_dash(self) -> bool:
-        """As in `-verbose`. Such a program does not join letters."""
+        """Whether it has options like `-verbose`.
+
+        Such a program does not combine `-a -b` as `-ab`.
+        """
         names = self.options.get(self.name, {})
         words = sum(len(name) > 2 and name[1] != "-" for name in names)
         return words > sum(name.startswith("--") for name in names)
@@ -265,7 +268,7 @@ class _Reading:
 
 
 def _stem(name: str) -> str:
-    """Many programs also take the opposite of an option, or other letter case or dashes."""
+    """An option's base name, since many programs also accept its negation or other spellings."""
     return re.sub(r"^-+(no-|expand-)?", "", name.lower()).replace("_", "-")
 
 

@@ -32,13 +32,13 @@ def defined_in(text: str) -> Iterator[Option]:
     starts = [at for at, line in enumerate(lines) if _SPELLING.match(line.lstrip())]
     for at, end in zip(starts, [*starts[1:], len(lines)], strict=False):
         below = "\n".join(lines[at:end]).partition("\n\n")[0]
-        # A line of prose may begin with an option too. It goes on from the line before.
+        # A line of prose may begin with an option too, but it continues the previous line.
         if not (at and _goes_on(lines[at - 1], lines[at])):
             yield _option(lines[at].strip(), " ".join(below.split()))
 
 
 def in_usage(usage: str) -> Iterator[Option]:
-    """Such as `[-abc] [-f file]`, for programs whose help says no more."""
+    """The options in a usage line such as `[-abc] [-f file]`, for help that says no more."""
     for found in _IN_A_USAGE.finditer(usage):
         name = found["name"]
         takes: Takes = "perhaps" if found["value"] else "nothing"

@@ -1,4 +1,4 @@
-"""What is known of programs. Runs keep it: only add fields."""
+"""What is known of programs. Runs store these shapes, so fields may only be added."""
 
 from typing import Literal
 
@@ -37,7 +37,7 @@ class Program(Shape):
     lists_all_options: bool = True
     lists_all_subcommands: bool = False
     needs_a_command: bool = False
-    """Its usage asks for one, whether or not the help lists any."""
+    """Whether the usage requires a subcommand, even if the help lists none."""
     runs_another: bool = False
     """Words after its first operand may be another program's."""
 

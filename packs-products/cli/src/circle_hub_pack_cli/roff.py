@@ -30,7 +30,7 @@ def is_roff(text: str) -> bool:
 
 
 def rendered(source: str) -> str:
-    """As `man` would lay it out, but with no line broken."""
+    """Render the page as `man` would, but without wrapping lines."""
     lines, is_tag, name = [""], False, ""
     for line in re.sub(r'\\".*', "", source).replace("\\\n", "").split("\n"):
         macro, _, rest = (

@@ -1,4 +1,4 @@
-"""The product's commands in a case's step. Only code counts: what stands in backticks."""
+"""The product's commands in a case's step. Only code counts: text in backticks."""
 
 import re
 from collections.abc import Iterator

@@ -43,7 +43,7 @@ class Synopsis:
 
 
 def lines_of(text: str) -> list[tuple[int, str]]:
-    """With their numbers; without comments, bullets and backticks."""
+    """The numbered lines, without comments, bullets and backticks."""
     lines = (_COMMENT.sub("", each).strip() for each in text.translate(_FULL_WIDTH).split("\n"))
     bare = (re.sub(r"^[-*•]\s+", "", each).replace("`", "") for each in lines)
     return [(number, line) for number, line in enumerate(bare, 1) if line.strip("-=")]
@@ -102,7 +102,7 @@ def _named(
 @dataclass(frozen=True)
 class _Parser:
     tokens: list[str]
-    """Those that are left, last first."""
+    """The remaining tokens, in reverse order."""
     capitals_are_values: bool
 
     def options(self, depth: int) -> Part:
@@ -161,7 +161,7 @@ class _Parser:
             return Repeat(repeated=Value(name=name))
         if name == token and name not in _WORD_FOR_A_VALUE:
             if self.capitals_are_values and name.isupper():
-                # `IFNAME` stands for a value, but `NX` may be meant as it is.
+                # `IFNAME` is a placeholder, but `NX` may be a literal keyword.
                 return OneOf(
                     options=(Keyword(word=name), Value(name=name, type=ValueType.NOT_UNDERSTOOD))
                 )
@@ -185,7 +185,7 @@ def _repeated(part: Part) -> Part:
 
 
 def _joined(parts: list[Part]) -> Part:
-    """Optional flags that stand side by side, as in `[-a] [-b]`, may come in any order."""
+    """Group adjacent optional flags, as in `[-a] [-b]`, so that they may come in any order."""
     joined: list[Part] = []
     for part in parts:
         before = joined[-1] if joined else None

@@ -1,4 +1,4 @@
-"""An API in one form, whichever version described it. Runs keep it: only add fields."""
+"""An API in one form for all OpenAPI versions. Runs store it, so fields may only be added."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ Schema = dict[str, Any]
 
 POOL = "#/$defs/"
 UNREAD = "x-unread"
-"""A keyword in the place of what could not be read, such as a remote `$ref`."""
+"""A keyword that replaces whatever could not be read, such as a remote `$ref`."""
 METHODS = ("GET", "PUT", "POST", "DELETE", "PATCH", "HEAD", "OPTIONS", "TRACE")
 
 
@@ -32,7 +32,7 @@ class Body(Shape):
 
 class Operation(Shape):
     name: str
-    """Its entry's key."""
+    """The key of the operation's catalog entry."""
     method: str
     path: str
     bases: tuple[str, ...] = ()
@@ -55,7 +55,7 @@ class Api(Shape):
 
 
 def flattened(schema: Schema, pool: dict[str, Schema]) -> Schema:
-    """With the keywords of its `$ref` and `allOf` as its own. For describing, not validating."""
+    """Inline the keywords of `$ref` and `allOf`. Use the result for describing, not validating."""
     merged: Schema = {}
     properties: Schema = {}
     required: list[str] = []

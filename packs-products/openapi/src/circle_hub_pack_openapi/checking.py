@@ -49,7 +49,7 @@ class Checks:
         return faults
 
     def absent(self, request: Request, operation: Operation) -> list[str]:
-        """What is required and not written. Testers leave headers and cookies unsaid."""
+        """The required parts that the request omits. Testers rarely write headers and cookies."""
         given = {_bare(name) for name, _ in request.query} | {name for name, _ in request.query}
         absent = [
             f"query {each.name}"
@@ -151,7 +151,7 @@ def is_same_status(one: str, other: str) -> bool:
 
 
 def _stands_for_a_value(text: str, name: str) -> bool:
-    """Such as `id`, `PET_ID` or `不存在的ID` where a number belongs."""
+    """Whether the text is a placeholder for a number, like `id`, `PET_ID` or `不存在的ID`."""
     letters = re.sub(r"[^a-z]", "", text.lower())
     is_its_name = letters == re.sub(r"[^a-z]", "", name.lower()) or text.lower() in ("x", "n", "id")
     return (

@@ -1,4 +1,4 @@
-"""What speaks against a request, or leaves it in doubt."""
+"""The faults that make a request invalid, or leave it in doubt."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -19,7 +19,7 @@ _LONGEST_VALUE = 420
 class Fault:
     reason: CommandReason
     subject: str
-    """As its signature has it, such as `query limit` or `body.tags[].name`."""
+    """What is at fault, as its signature names it, such as `query limit` or `body.tags[].name`."""
     message: Text
 
     @classmethod
@@ -36,7 +36,7 @@ class Fault:
 
     @property
     def argument(self) -> str | None:
-        """The name that its author knows."""
+        """The argument's name as the request's author would know it."""
         if self.subject.startswith("->"):
             return "status"
         is_field = self.subject.startswith("body")

@@ -1,4 +1,4 @@
-"""The three answers for a request. They are about the document, which is not its server."""
+"""Judges a request as valid, invalid or unknown by the document. The server may differ."""
 
 import re
 from collections.abc import Iterator
@@ -123,7 +123,7 @@ class Judge:
     def _shown(
         self, request: Request, operation: Operation, fault: Fault | None
     ) -> tuple[str, ...]:
-        """The lines about what is refuted; else about what the request uses."""
+        """The lines to show: those about the fault, or else about what the request uses."""
         if operation.name not in self._usages:
             lines = self._signatures.of_request(operation)
             self._usages[operation.name] = {e.subject or "": f"{operation.name} {e}" for e in lines}

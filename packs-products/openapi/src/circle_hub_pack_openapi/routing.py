@@ -40,7 +40,7 @@ class Template:
 
 
 def _between(literals: list[str], text: str) -> list[str] | None:
-    """The texts between the literals, none of them empty. Earlier ones are the longer."""
+    """The non-empty texts between the literals. Earlier ones match as much as they can."""
     first, *inner, last = literals
     if not (text.startswith(first) and text.endswith(last)):
         return None
@@ -86,7 +86,7 @@ class Router:
         return [*sorted(found, key=lambda each: len(each[1])), (None, segments)]
 
     def routes(self, segments: list[str], *, guessing: bool = False) -> list[Route]:
-        """Of any method. Fixed words come before parameters."""
+        """The matching routes of any method. Fixed words rank before parameters."""
         return [
             Route(operation, template, values)
             for base, rest in self.readings(segments)
@@ -96,9 +96,10 @@ class Router:
         ]
 
     def with_open_end(self, segments: list[str]) -> Iterator[Route]:
-        """Those whose last parameter is free text, and may hold the remaining segments.
+        """The routes whose last parameter is free text, and may hold the remaining segments.
 
-        Where longer paths go on after a parameter, it is one segment unless its name says more.
+        If longer paths continue after a parameter, it is one segment unless its name says
+        otherwise.
         """
         for length in range(min(len(segments) - 1, 40), 0, -1):
             for route in self.routes(segments[:length]):

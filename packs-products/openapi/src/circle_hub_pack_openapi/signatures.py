@@ -61,7 +61,7 @@ class Signatures:
                 yield from self._fields(f"-> {status} body", schema, _RESPONSE_DEPTH)
 
     def _fields(self, subject: str, schema: Schema, depth: int) -> list[Signature]:
-        """Level by level, and only whole levels: a new field then pushes no other out."""
+        """List only whole levels of fields, so that a new field displaces no other."""
         lines: list[Signature] = []
         level = [(subject, schema)]
         for _ in range(depth):
@@ -91,7 +91,7 @@ class Signatures:
 
     def _flat(self, schema: Schema) -> tuple[Schema, str]:
         if id(schema) not in self._known:
-            # The schema is kept too, so that no other gets its id.
+            # Keep the schema alive too, so that no other object reuses its `id()`.
             flat = flattened(schema, self._pool)
             self._known[id(schema)] = schema, flat, self._summary(flat, 2)
         return self._known[id(schema)][1:]

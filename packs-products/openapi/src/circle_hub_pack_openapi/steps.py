@@ -15,7 +15,7 @@ def requests_in(judge: Judge, number: int, step: StepText) -> Iterator[FoundComm
     if len(requests) == 1 and step.data.lstrip().startswith(("{", "[")):
         requests = [_with_data(judge, requests[0], step.data)]
     for at, request in enumerate(requests):
-        # A status is only a request's own where they pair off.
+        # Assign the expected statuses to the requests only if there is one for each.
         statuses = request.statuses or (expected[at] if len(expected) == len(requests) else ())
         said = statuses or [status for each in expected for status in each]
         refusals = [status[0] in "45" for status in said]

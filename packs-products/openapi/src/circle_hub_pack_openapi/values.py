@@ -33,7 +33,7 @@ _LOOSE_TRUTHS = ("true", "false", "1", "0", "yes", "no", "on", "off")
 
 @lru_cache(maxsize=1_000)
 def _compiled(pattern: str) -> SchemaValidator | None:
-    """By an engine that takes linear time; None for a pattern that it does not know."""
+    """Compile with a linear-time engine. Returns None for a pattern that it doesn't support."""
     try:
         return SchemaValidator(core_schema.str_schema(pattern=pattern))
     except SchemaError:
@@ -62,7 +62,7 @@ def _has_format(text: str, name: str) -> bool:
 
 
 def _multiple(_: Any, step: float, value: Any, schema: Schema) -> Iterator[ValidationError]:
-    """In decimal: as floats, 19.99 is no multiple of 0.01."""
+    """Check `multipleOf` in decimal: as floats, 19.99 is not a multiple of 0.01."""
     if type(value) in (int, float) and Fraction(str(value)) % Fraction(str(step)):
         yield ValidationError("")
 
@@ -164,7 +164,7 @@ class Values:
         return Fault.of(reason, subject, "not_allowed", allowed=allowed, value=shown)
 
     def _of_options(self, base: str, subject: str, error: ValidationError, has_gaps: bool) -> Fault:
-        """The fault of the option that comes nearest; a doubt if any option may fit."""
+        """The fault of the closest option, or only a doubt if some option may fit."""
         options: dict[object, list[Fault]] = {}
         other_types = set()
         for each in error.context or ():

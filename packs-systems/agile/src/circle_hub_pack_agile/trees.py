@@ -23,7 +23,7 @@ class RootPage(Shape):
     @model_validator(mode="before")
     @classmethod
     def _unwrapped(cls, reply: object) -> object:
-        """`total` may stand beside `data`, or inside it with the list."""
+        """`total` may be beside `data`, or inside it with the list."""
         inner = reply.get("data") if isinstance(reply, dict) else None
         if not isinstance(reply, dict) or not isinstance(inner, dict):
             return reply

@@ -24,7 +24,7 @@ from circle_hub_plugins.replies import listing, unexpected
 
 from .wording import MESSAGES
 
-# No route leads to an image.
+# No route allows downloading a build's image.
 SYSTEM = System(
     settings=(Setting(name="index", title=MESSAGES.text("index"), default=""),),
     routes=tuple(

@@ -1,4 +1,4 @@
-"""The system pack for lab devices. The core holds the connection and the password."""
+"""The system pack for lab devices. The Hub holds the connection and the password."""
 
 from circle_hub_contracts import (
     ExampleCall,

@@ -1,4 +1,4 @@
-"""The system pack for a local directory, such as a git checkout. The core does the reading."""
+"""The system pack for a local directory, such as a git checkout. The Hub does the reading."""
 
 from circle_hub_contracts import (
     ExampleCall,

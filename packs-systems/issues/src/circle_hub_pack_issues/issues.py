@@ -68,7 +68,7 @@ def as_markdown(issue: Issue, comments: Iterable[Comment]) -> str:
 
 
 def _within_a_section(markdown: str | None) -> Iterator[str]:
-    """Its headings go two levels down, and its code is closed, so it can't pose as a comment."""
+    """Demote its headings by two levels and close its code, so that it can't pose as a comment."""
     fence, previous = "", ""
     for line in re.split(r"\r\n?|\n", (markdown or "").rstrip()):
         shown, opening = line, _FENCE.match(line)

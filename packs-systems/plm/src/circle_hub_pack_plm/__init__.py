@@ -30,7 +30,8 @@ _DETAILS = {"bug": "/plmquery/bug/detail/", "story": "/plmquery/story/detail/"}
 _TICKET = re.compile(r"\s*(bug|story)\s*:\s*0*([0-9]{1,18})\s*")
 _IDS_A_REQUEST = 200
 
-# A route that writes shares the prefix of these, and some reads are POSTs: each is named in full.
+# Each route is listed in full, because a writing route shares their prefix and some reads are
+# POSTs.
 SYSTEM = System(
     routes=(
         Route(method="GET", path=_PRODUCTS),

@@ -36,15 +36,15 @@ class Step:
 
 @dataclass(slots=True)
 class Case:
-    """Filled in by one rule, and only read from then on."""
+    """A test case. One reader fills it in, and nothing changes it afterwards."""
 
     key: str
-    """What follows the document's id in the case's id."""
+    """The part of the case's id that follows the document's id."""
     selector: str
     first: int
     last: int
     size: int
-    """In nodes."""
+    """The case's size, in nodes."""
     branch: Branch
     title: str
     priority: str = ""
@@ -86,7 +86,7 @@ class Case:
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """How one rule reads a document."""
+    """The cases that one rule found in a document, with its remarks."""
 
     rule: CaseRule
     cases: list[Case]
@@ -99,9 +99,9 @@ class Reading:
     skipped: list[str] = field(default_factory=list)
     """The files of a folder that hold no cases."""
     unreadable: dict[str, Problem] = field(default_factory=dict)
-    """Those that may hold some, each with why it could not be read."""
+    """The files that may hold cases but could not be read, each with the cause."""
 
 
 def joined(*texts: str) -> str:
-    """Preconditions or data, one a line, without those that only say that there are none."""
+    """Join preconditions or data, one per line, dropping entries that only say "none"."""
     return "\n".join([text for each in texts if (text := each.strip()) not in _NONE])

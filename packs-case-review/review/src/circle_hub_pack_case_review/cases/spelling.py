@@ -1,4 +1,4 @@
-"""The differences between two texts that mean nothing."""
+"""Normalising texts, so that meaningless differences are ignored."""
 
 import re
 import unicodedata
@@ -14,12 +14,12 @@ _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
 
 def narrow(text: str) -> str:
-    """`ＴＣ－１２` is the id `TC-12`, typed with a Chinese keyboard. The length stays the same."""
+    """Convert full-width characters, so `ＴＣ－１２` becomes `TC-12`. The length stays the same."""
     return text if text.isascii() else text.translate(_NARROW)
 
 
 def spaceless(text: str) -> str:
-    """Without white space, but for one space between Latin words: `1 23` is not `12 3`."""
+    """Remove white space, except one space between Latin words: `1 23` is not `12 3`."""
     return _IDLE_SPACE.sub("", " ".join(text.split()))
 
 
@@ -37,7 +37,7 @@ def bare(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    """The same for spellings that differ only by letter case, width or white space."""
+    """A key that ignores letter case, character width and white space."""
     return "".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 

@@ -5,9 +5,9 @@ from circle_hub_contracts import HubError
 from ..wording import MESSAGES
 
 HOLDS_NO_CASES = "holds no cases"
-"""An error's reason. In a folder such a file is skipped."""
+"""An error's reason: the file has no cases. In a folder, such a file is skipped."""
 UNFIT_SETTING = "unfit setting"
-"""An error's reason. In a folder the setting is meant for other files."""
+"""An error's reason: a setting doesn't fit the file. In a folder, it is meant for others."""
 
 
 def no_cases(key: str, /, **values: object) -> HubError:

@@ -18,7 +18,7 @@ _STATES_A_RESULT = re.compile(
 
 
 def is_prose(texts: Sequence[str]) -> bool:
-    """Phrases that differ from row to row, unlike the values of a list such as `Smoke test`."""
+    """Whether these are phrases that vary by row, rather than fixed values like `Smoke test`."""
     words = sum(len(_WORD.findall(text[:200])) for text in texts)
     if not texts or words < 2 * len(texts):
         return False
@@ -47,13 +47,13 @@ def guessed(missing: Sequence[Column], prose: Mapping[str, Sequence[str]]) -> di
 
 
 def setting(columns: Mapping[Column, str]) -> str:
-    """As it is typed in a shell."""
+    """The `columns` setting, quoted for a shell."""
     names = {column.value: name for column, name in columns.items()}
     return "--set " + shlex.quote(f"columns={json.dumps(names, ensure_ascii=False)}")
 
 
 def unrecognised(guess: Mapping[Column, str], chosen: Mapping[Column, str], rule: str) -> HubError:
-    """`rule` is the one that reads the file as it is, if any does."""
+    """The error for unrecognised columns. `rule` is one that can read the file as it is, if any."""
     return MESSAGES.error(
         "columns_in_doubt" if rule else "header_in_doubt",
         fields=", ".join(column.value for column in guess),

@@ -21,7 +21,10 @@ _ONE_VALUE = (Column.TITLE, Column.AUTOID, Column.PRIORITY, Column.PATH)
 
 
 def path_of(module: str, header: str = "") -> list[str]:
-    """A slash separates modules in a path or a folder, and after a first one: not in `TCP/IP`."""
+    """Split a module into its path, without splitting a name such as `TCP/IP`.
+
+    A slash separates levels only if the text starts with one, or the header says path or folder.
+    """
     if module.startswith("/"):
         names = module.split("/")
     elif " > " not in module and _NAMES_A_PATH.search(header):
@@ -53,14 +56,14 @@ class Filler:
     def __init__(self, case: Case) -> None:
         self.case = case
         self.selector = case.selector
-        """Where the texts stand that are being added."""
+        """The place of the texts that are being added."""
         self._long: dict[Column | str, list[str]] = {}
         self._taken: dict[Column, dict[str, None]] = {}
         self._seen: dict[int, tuple[list[str], set[str]]] = {}
-        """By identity, each list of results, with its texts made plain."""
+        """For each list of results, by its `id()`, the normalised texts that it already has."""
 
     def add(self, role: Role, name: str, text: str) -> None:
-        """Anything but steps, results and the path."""
+        """Add a text to any field except the steps, the results and the path."""
         if not text or served(role) is None:
             return
         case = self.case
@@ -84,7 +87,7 @@ class Filler:
                 texts.append(text)
 
     def add_named(self, named: Iterable[tuple[str, str]], names: Names) -> dict[str, Role]:
-        """Of the names for one value the best is taken. The path is left to the caller."""
+        """Add named texts, preferring the best name for each field. The caller handles the path."""
         entries = [(names(name), name, text) for name, text in named]
         roles: dict[str, Role] = {}
         results = []
@@ -135,7 +138,7 @@ class Filler:
         unpaired = nearest[0].expected if len(nearest) == 1 else case.expected
         for number, text in results:
             owner = numbered[number].expected if number in numbered else unpaired
-            # Results with numbers of their own may well be alike: `1. OK`, `2. OK`.
+            # Separately numbered results may be equal without being repeats: `1. OK`, `2. OK`.
             may_repeat = owner is case.expected and number is not None and bool(steps)
             self.add_result(owner, text, may_repeat=may_repeat)
         case.steps += [step for step in steps if step.text or step.expected]

@@ -18,7 +18,7 @@ from ..wording import MESSAGES
 from .absence import HOLDS_NO_CASES, UNFIT_SETTING
 
 _MAPS = (".km", ".xmind", ".mm", ".opml")
-"""Nobody keeps a map beside cases for another purpose, so one with no marks is not skipped."""
+"""A mind map in a folder of cases is meant to hold cases, so it is not skipped if unmarked."""
 _SELDOM_CASES = (".pdf", ".zip", ".html", ".htm", ".txt")
 _ABOUT_THE_FOLDER = re.compile(
     r"(?:^|/)(?:readme|license|changelog|contributing|说明)[^/]*$", re.IGNORECASE
@@ -33,7 +33,7 @@ def fitted(
     parameters: CaseParameters,
     read: Callable[[Document, CaseParameters], Reading],
 ) -> Reading | None:
-    """One set of parameters serves files of many kinds, so each takes those that fit it."""
+    """Read one file with those parameters that fit it. A folder's files share one set of them."""
     for each in _fewer(name, document, parameters):
         try:
             return read(document, each)
@@ -57,7 +57,7 @@ def _fewer(name: str, document: Document, parameters: CaseParameters) -> Iterato
         return
     auto = parameters.model_copy(update={"case_rule": CaseRule.AUTO})
     if rule in _NEED_NO_MARK and not name.lower().endswith(_MAPS):
-        # These rules find cases in any outline: in a README, and in a case's own steps.
+        # These rules would find cases in any outline, even a README, so try `auto` first.
         yield auto
         if document.media_type == "text/markdown" and not _ABOUT_THE_FOLDER.search(name):
             yield parameters
@@ -71,7 +71,7 @@ def _readings() -> TypeAdapter[Reading]:
 
 
 def as_text(reading: Reading | None) -> str | None:
-    """What the Hub keeps of a file."""
+    """Serialise a file's reading, for the Hub to cache."""
     return None if reading is None else _readings().dump_json(reading).decode()
 
 
@@ -83,7 +83,7 @@ def read_members(members: Sequence[Member]) -> Reading:
 
 
 def read_folder(document: Document, read: Callable[[str, Document], Reading | None]) -> Reading:
-    """For a folder that is one document."""
+    """Read a folder that was parsed as one document."""
 
     def found(name: str, member: Document) -> Reading | Problem | None:
         try:
@@ -150,7 +150,7 @@ def _add(
 
 
 def _no_cases(folder: Reading) -> HubError:
-    """The causes come first, since their fixes say what to set."""
+    """The error for a folder with no cases. Its files' errors come first: they say what to set."""
     causes = (
         MESSAGES.problem("folder_file_failed", name=name, cause=each.message, fix=each.fix)
         for name, each in [*folder.unreadable.items()][:_NAMED]

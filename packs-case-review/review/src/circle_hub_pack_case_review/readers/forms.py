@@ -39,7 +39,7 @@ def read_forms(document: Document, parameters: CaseParameters) -> Reading | None
 
 
 def _is_a_form(sheet: Sheet, names: Names) -> bool | None:
-    """False where a header has both cases and their steps; None with no steps at all."""
+    """Whether a sheet is a form. False for an ordinary table, and None if it names no steps."""
     is_named = False
     for cells in sheet.rows[:HEADER_ROWS]:
         meanings = [names(cell.strip()) for cell in cells if cell]

@@ -17,7 +17,7 @@ class Aside(Enum):
     __hash__ = object.__hash__  # An enum's own is written in Python, and slow.
 
     EXECUTION = "execution"
-    """What a run or a tool noted: the actual result, a status, people and dates. Left out."""
+    """What a test run or a tool recorded: actual result, status, people, dates. It is left out."""
     STEP_NUMBER = "step number"
     ROW_NUMBER = "row number"
     GROUP_ID = "group id"
@@ -32,7 +32,7 @@ class Aside(Enum):
 
 Role = Column | Aside
 WEAK, PLAIN, STRONG, CHOSEN = range(4)
-"""Of two names with one role, the higher rank wins. A weak name yields to the content."""
+"""Of two names with one role, the higher rank wins. A column's content overrides a weak name."""
 OTHER = "other"
 
 
@@ -188,7 +188,7 @@ _VERDICT = re.compile(
 
 
 def is_verdict(text: str) -> bool:
-    """`Passed`, `未执行`, a lone tick: what is noted of a run."""
+    """Whether the text is a test run's verdict, such as `Passed`, `未执行` or a lone tick."""
     return len(text) < 20 and _VERDICT.fullmatch(text) is not None
 
 
@@ -230,7 +230,7 @@ def _by_words(name: str) -> Meaning | None:
 
 
 class Names:
-    """The meanings of names, where those that the user chose come first."""
+    """Looks up what a name means. The user's own choices take precedence."""
 
     def __init__(self, chosen: Mapping[Column, str]) -> None:
         self.chosen = {folded(name): column for column, name in chosen.items()}

@@ -52,7 +52,7 @@ def _one_a_line(line: str, first: re.Match[str]) -> str:
 
 
 def _continues(inner: re.Match[str] | None, mark: re.Match[str], outer: re.Match[str]) -> bool:
-    """Where both lists could go on, the way in which the number is written decides."""
+    """Whether an item continues the inner list. If both lists fit, the number's style decides."""
     if inner is None or _number(mark) != _number(inner) + 1:
         return False
     return _style(mark) != _style(outer) or _style(inner) == _style(outer)

@@ -35,7 +35,7 @@ _XML_TEXT = re.compile(r"<parameterizedString[^<>]*>([^<]*)|<compref [^<>]*?ref=
 
 
 def script_lines(text: str) -> list[Line] | None:
-    """None for a text that holds steps alone."""
+    """Split a text into steps and results. Returns None if it holds only steps."""
     if text.startswith("<steps"):
         return _from_xml(text)
     if text.startswith("[") and text.endswith("]") and (lines := _from_json(text)):
@@ -110,7 +110,7 @@ def _from_marks(text: str) -> list[Line]:
 
 
 def _from_keywords(text: str) -> list[Line] | None:
-    """Given, When and Then, as they stand in a cell without a feature around them."""
+    """Read Given, When and Then lines that are in a cell, with no feature around them."""
     lines: list[Line] = []
     for line in filter(None, map(str.strip, text.split("\n"))):
         keyword = _KEYWORD.match(line)

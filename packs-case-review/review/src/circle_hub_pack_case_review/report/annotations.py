@@ -64,7 +64,7 @@ def tables(review: Review, standing: Standing, language: Language) -> tuple[Repo
 
 
 def annotations(review: Review, language: Language) -> tuple[Annotation, ...]:
-    """The open findings, and a model's that were refuted or dismissed, as mere information."""
+    """Annotate the open findings. A model's refuted or dismissed ones are shown as information."""
     shown = (
         e
         for e in review.entries

@@ -24,7 +24,7 @@ from ..wording import MESSAGES
 
 
 class Status(Term):
-    """Where a model's finding stands, in the order of the report."""
+    """The status of a model's finding, in the order of the report."""
 
     VERIFIED = "verified", "已证实", "verified"
     PARTIALLY_CORRECT = "partially_correct", "部分正确", "partly correct"
@@ -60,7 +60,7 @@ class Entry:
         return FindingCode(code).label if code in tuple(FindingCode) else Text.plain(code)
 
     def texts(self, language: Language) -> list[str]:
-        """What it says. Where a model restated what code found, both."""
+        """The finding's text. If a model restated what code found, both texts."""
         finding, claim = self.finding, self.finding.claim
         restated = claim.value if claim and finding.by == "code" else None
         more = [str(restated["description"])] if isinstance(restated, dict) else []
@@ -68,7 +68,7 @@ class Entry:
 
     @property
     def reason(self) -> str:
-        """The verifier's."""
+        """The verifier's reason."""
         word = self.finding.word
         return str(word.value.get("reason", "")) if word and isinstance(word.value, dict) else ""
 
@@ -82,16 +82,16 @@ class Entry:
         return grounding if grounding in (Grounding.UNCONFIRMED, Grounding.HINTS) else None
 
     def case(self, language: Language) -> str:
-        """Its id, title and file. Empty for a finding that is on no case."""
+        """The case's id, title and file. Empty if the finding is about no case."""
         case = self.finding.case
-        # Only its place tells a case with no id from others of its title.
+        # A case with no id needs its place, to tell it from others with the same title.
         place = "" if case.autoid or case.deleted or not case.title else place_of(self.finding.ref)
         where = case.file or place
         name = f"{case} ({where})" if where else str(case)
         return MESSAGES.say(language, "report_deleted", name=name) if case.deleted else name
 
     def marks(self, language: Language) -> list[str]:
-        """What a reader should know of it, beside its status."""
+        """Notes on the finding that are shown beside its status."""
         finding = self.finding
         said = {
             "reopened": finding.change is FindingChange.REOPENED,
@@ -106,9 +106,9 @@ class Entry:
 class Review:
     draft: Result | None
     verification: Result | None
-    """Only a completed one: any other may not be independent."""
+    """Set only once it is completed, since an incomplete one may not be independent."""
     entries: list[Entry]
-    """The gravest first, without those that were fixed before this round."""
+    """The findings, most severe first, without those that were fixed before this round."""
 
     @property
     def verdict(self) -> Verdict | None:

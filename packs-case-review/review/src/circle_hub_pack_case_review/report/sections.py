@@ -48,7 +48,7 @@ class Layout:
     language: Language
 
     def sections(self) -> tuple[Section, ...]:
-        """Those that have something to say."""
+        """The sections that are not empty."""
         closed = (Status.FIXED, Status.DISMISSED, Status.REFUTED)
         parts = {
             "conclusion": self._conclusion(),
@@ -207,7 +207,7 @@ class Layout:
         )
 
     def _facts(self) -> Iterator[str]:
-        """The open faults by their code, then what else code has to say."""
+        """The open faults, grouped by code, and then the other facts."""
         listed = {each.finding.fact for each in self.review.entries}
         faults = [
             e for e in self.review.entries if e.finding.by == "code" and e.finding.is_open_fault

@@ -12,7 +12,7 @@ class Entry(NamedTuple):
     title: str
     position: int
     is_labelled: bool = False
-    """Its header or label says that it is an id."""
+    """Whether a header or label says that this is an id."""
     is_heading: bool = False
     is_withdrawn: bool = False
 
@@ -65,7 +65,7 @@ def line_entry(line: str, position: int, *, is_heading: bool = False) -> Entry |
         title = found["title"] if found["title"].strip("\"', ") else ""
     elif (is_heading or _LIST_ITEM.match(text)) and (found := _TRAILING.search(text)):
         title = text[: found.start()].lstrip("+•· ")
-    # A plain list counts from 1 again and again, so its numbers name nothing.
+    # Plain lists keep restarting at 1, so their numbers are not ids.
     elif (found := _NUMBERED.match(text)) and (is_heading or "." in found["id"]):
         title = found["title"]
     else:
@@ -117,7 +117,7 @@ def row_entries(rows: Sequence[Sequence[str]], first: int) -> Iterator[Entry]:
 
 
 def _header(top: list[list[str]]) -> tuple[int, list[str]]:
-    """The first row of the body, and the names above it. A title or a form may stand higher."""
+    """The index of the first data row, and the column names. A title or form may be above them."""
 
     def score(row: list[str]) -> int:
         named = (

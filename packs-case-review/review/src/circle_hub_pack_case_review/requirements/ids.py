@@ -28,18 +28,18 @@ _LONGEST_NAME = 100
 
 
 def typed(text: str) -> str:
-    """Without what a Chinese keyboard, a word processor or Markdown makes of an id."""
+    """Undo the changes that a Chinese keyboard, a word processor or Markdown makes to an id."""
     return narrow(text).translate(_DASHES).replace("\\", "").strip()
 
 
 def key_of(name: str) -> str:
-    """The same for `REQ-001`, `req_1` and `REQ1`. `1.10` is not `1.1`."""
+    """A key that is the same for `REQ-001`, `req_1` and `REQ1`. `1.10` is not `1.1`."""
     parts = _PART.findall(typed(name).casefold())
     return " ".join(str(int(each)) if each.isdecimal() else each for each in parts)
 
 
 def family_of(key: str) -> str:
-    """Its first word, such as `req`. Empty for a bare number."""
+    """The key's first word, such as `req`. Empty for a bare number."""
     first = key.partition(" ")[0]
     return "" if first.isdecimal() else first
 
@@ -55,7 +55,7 @@ def mentions(text: str) -> list[str]:
 
 
 def named_by(texts: Iterable[str]) -> dict[str, str]:
-    """By their keys, the requirements of one case. Where none is an id, their texts stand."""
+    """One case's requirements, by key. If none of them has an id, their texts are used instead."""
     said = [text for text in texts if not says_nothing(text)]
     ids = [each for text in said for each in mentions(text)]
     return {key_of(each): each[:_LONGEST_NAME] for each in ids or said}

@@ -18,7 +18,7 @@ _OTHER_THINGS = {
     *("utf", "sha", "md", "aes", "rsa", "iso", "iec", "ieee", "rfc", "gb", "ipv", "tls", "http"),
     *("oauth", "cve", "tc", "ac", "bug", "p", "q", "v", "h", "x", "step", "fig", "figure", "table"),
 }
-"""Words with a number that begin a line, and are no ids unless a header or a case says so."""
+"""Words that often begin a line with a number, and are ids only if a header or case says so."""
 _AS_A_KEY = re.compile(r"[A-Z]+[-_]")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _BAR = re.compile(r"(?<!\\)\|")
@@ -33,7 +33,7 @@ class Listed:
     title: str
     ref: str
     place: str
-    """As a person would look for it: `file:line`."""
+    """Where the requirement is, as `file:line`."""
     is_withdrawn: bool
 
     @property
@@ -63,7 +63,7 @@ def requirements_in(
 
 
 def _families(entries: list[Entry], named: Collection[str]) -> set[str]:
-    """The first words of the ids, such as `req`, that stand for requirements here."""
+    """The id prefixes, such as `req`, that mean a requirement in this file."""
     keys = {key_of(each.id) for each in entries}
     counts = Counter(map(family_of, keys))
     labelled = {family_of(key_of(each.id)) for each in entries if each.is_labelled}

@@ -19,7 +19,7 @@ from .listing import Listed, requirements_in
 class Row:
     requirement: Listed
     cases: list[Case] = field(default_factory=list)
-    """With those of its parts: `FR-1.2` is a part of `FR-1`."""
+    """The cases that name it or one of its parts: `FR-1.2` is a part of `FR-1`."""
     has_parts: bool = False
 
 
@@ -27,7 +27,7 @@ class Unknown(NamedTuple):
     case: Case
     text: str
     is_sure: bool
-    """It is written as the list's ids are, so it is no defect, and no other list's."""
+    """Whether it has the form of the list's ids, and so is not a defect or from another list."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +70,7 @@ def matrix_of(cases: Sequence[Case], files: Sequence[tuple[Source, Document]]) -
 
     @cache
     def resolved(text: str) -> tuple[list[str], list[tuple[str, bool]]]:
-        """The keys that it names, and what it names beside them."""
+        """The listed keys that a text names, and the unlisted requirements that it names."""
         if says_nothing(text):
             return [], []
         if (whole := key_of(text)) in rows or whole in by_title:
@@ -85,7 +85,7 @@ def matrix_of(cases: Sequence[Case], files: Sequence[tuple[Source, Document]]) -
         found = [resolved(text) for text in case.requirements]
         for covered in {each for keys, _ in found for key in keys for each in (key, *wholes[key])}:
             rows[covered].cases.append(case)
-        # A title with a comma in it is cut in two, and its end names nothing.
+        # A title with a comma was split in two, so its second half is not an unknown requirement.
         has_an_id = any(keys for keys, _ in found)
         unknown += [
             Unknown(case, shortened(text), is_sure)

@@ -57,7 +57,7 @@ __all__ = ["FIELDS", "RULES", "literal_facts"]
 
 
 def literal_facts(items: CaseItems, parameters: ReviewParameters, matrix: Matrix) -> list[Fact]:
-    """In the order of the cases on which they stand. Those that stand on none come last."""
+    """The facts in the order of their cases. Those about no case come last."""
     given = {rule.name: rule for rule in map(HouseRule.model_validate, parameters.rules)}
     facts: list[Fact] = []
     finders = (

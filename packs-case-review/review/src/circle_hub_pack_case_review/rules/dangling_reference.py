@@ -43,7 +43,7 @@ _STEP = re.compile(
 )
 _NUMERALS = "一二三四五六七八九十"
 _OWN_NUMBER = re.compile(r"(?:^[\W_]*|\s)(\d{1,3})\\?[.)、．）](?!\d)", re.MULTILINE)
-# The steps of these are the product's own.
+# In a wizard or tutorial, "step 3" means the product's step, not the case's.
 _GUIDE = re.compile(r"wizard|tutorial|onboarding|向导|引导", re.IGNORECASE)
 _OTHER_CASE = re.compile(
     r"(?:test|case) ?#?\d|[A-Z]-\w?\d|previous (?:test|case)|用例", re.IGNORECASE
@@ -59,7 +59,7 @@ _ID_CUE = (
 def hub_apply_rules(items: CaseItems) -> Iterator[Fact]:
     cases, target = items.reading.cases, items.target
     ids = {(m[1].lower(), m[2]) for case in cases if (m := _ID.fullmatch(case.autoid))}
-    # One id does not show that the target is where such cases are kept.
+    # A prefix that only one id has does not show that all such cases are in this target.
     prefixes = [name for name, n in Counter(name for name, _ in ids).most_common(50) if n > 1]
     named = "|".join(map(re.escape, sorted(prefixes, key=len, reverse=True)))
     reference = re.compile(

@@ -17,7 +17,10 @@ def rule(
     gives_leads: bool = False,
     requirements: str = "",
 ) -> Rule:
-    """`en` and `zh` explain it. `bad` and `good` are two versions of the file `name`."""
+    """Declare a rule.
+
+    `en` and `zh` explain it; `bad` and `good` are versions of the file `name`.
+    """
     listed = {"requirements.md": requirements} if requirements else {}
     return Rule(
         code=code.value,

@@ -37,7 +37,7 @@ _Breach = tuple[str, dict[str, JsonValue]]
 
 
 def house_facts(rule: HouseRule, items: CaseItems) -> Iterator[Fact]:
-    """One for each case that breaks the rule."""
+    """A fact for each case that breaks the rule."""
     checker, target = _Checker(rule), items.target
     for case in items.reading.cases:
         if is_in_scope(case, rule.when) and (breach := checker.breach(case)):
@@ -76,24 +76,24 @@ def is_in_scope(case: Case, when: RuleScope | None) -> bool:
 
 
 def _is_under(case: Case, wanted: str) -> bool:
-    """`Cart` and `Shop/C*` both fit a case in Shop / Cart / Coupons."""
+    """Whether the case is under a path. `Cart` and `Shop/C*` both match Shop / Cart / Coupons."""
     pattern = folded(wanted).strip("/").replace("[", "[[]")
     places = ("/".join(case.branch.path), case.file)
     return any(fnmatchcase(f"/{folded(each)}/", f"*/{pattern}/*") for each in places)
 
 
 def _rank(priority: str) -> str:
-    """A map's marker 1 is a table's P1."""
+    """Normalise a priority, so that a map's marker 1 equals a table's P1."""
     return _PRIORITY_MARK.sub("", folded(priority))
 
 
 def _finder(pattern: str) -> Callable[[str], bool]:
-    """This engine takes linear time, whatever the pattern and the text."""
+    """Compile a pattern with an engine that takes linear time on any input."""
     return SchemaValidator(core_schema.str_schema(pattern=pattern)).isinstance_python
 
 
 def _has_any(words: tuple[str, ...]) -> Callable[[str], bool]:
-    """In any letter case. A Latin word does not match inside a longer one."""
+    """A matcher for any of the words, ignoring letter case. A Latin word must match whole."""
     edges = ((r"(?<![a-z\d])", r"^[a-z\d]"), (r"(?![a-z\d])", r"[a-z\d]$"))
 
     def whole(word: str) -> str:
@@ -105,7 +105,7 @@ def _has_any(words: tuple[str, ...]) -> Callable[[str], bool]:
 
 
 class _Checker:
-    """Only `required` objects to a field that is empty."""
+    """Checks cases against one house rule. An empty field fails only `required`."""
 
     def __init__(self, rule: HouseRule) -> None:
         self._rule, forbid = rule, rule.forbid
@@ -118,7 +118,7 @@ class _Checker:
             self._is_forbidden = _finder(forbid) if isinstance(forbid, str) else _has_any(forbid)
 
     def breach(self, case: Case) -> _Breach | None:
-        # All are listed, so that `unique` sees every value.
+        # The list exhausts the generator, so that `unique` sees every value.
         return next(iter([*self._breaches(case, self._values(case))]), None)
 
     def _values(self, case: Case) -> list[str]:

@@ -1,4 +1,4 @@
-"""Tags, modules, priorities or step numbers that are written unevenly."""
+"""Tags, modules, priorities or step numbers that are written inconsistently."""
 
 import re
 from collections import Counter
@@ -45,7 +45,7 @@ def hub_apply_rules(items: CaseItems) -> Iterator[Fact]:
 
 
 def _odd_spellings(names: Iterable[str]) -> dict[str, str]:
-    """Each rarer spelling, with the usual one. Of two that are as common, the first is usual."""
+    """Map each rarer spelling to the usual one. In a tie, the first counts as usual."""
     usual: dict[str, str] = {}
     return {
         name: usual[key]

@@ -1,4 +1,4 @@
-"""A title that says refused above a result that says it succeeds, or the other way round."""
+"""A title that expects a refusal while the result expects success, or the other way round."""
 
 import re
 from collections.abc import Iterator
@@ -94,7 +94,7 @@ def _contradiction(case: Case) -> str | None:
 
 
 def _is_denied(clause: str) -> bool:
-    """`No error is shown`, `不会失败`."""
+    """Whether the clause negates a failure, as in `No error is shown` or `不会失败`."""
     return bool(
         re.search(r"\b(?:no|not|never|without)\b|n't\b|[不未无没]", _RESULT_REFUSES.sub("", clause))
     )

@@ -58,7 +58,7 @@ VAGUE_PATTERNS = (
         r"|(?:测试|验证|用例)(?:通过|成功)|正常(?:工作|运行|使用|显示))"
     ),
 )
-"""What may be a reply of the product, and what is surely vague."""
+"""Two patterns: results that might be the product's own reply, and those that are surely vague."""
 _HINT = re.compile(
     r"ok|succe|pass|done|work|behav|function|fine|well|correct|proper|normal|good|expected|issue"
     r"|problem|as [diu]|require|成功|通过|正[常确]|符合|预期|异常|问题"
@@ -68,7 +68,7 @@ _CLAUSE = re.compile(r"[,，;；] ?")
 
 
 def vague_result(case: Case) -> str | None:
-    """Its first result that names nothing to observe; a lone `OK` only if there is no other."""
+    """The case's first result that names nothing to observe. A bare `OK` is the last choice."""
     found = [text for text in case.results if _is_vague(text)]
     return min(found, key=_is_reply, default=None)
 

@@ -1,4 +1,4 @@
-"""Which files are a document's, and the catalog that they make."""
+"""Which files belong to an API document, and the catalog that they make."""
 
 import json
 import re
@@ -121,7 +121,7 @@ def _named_apart(described: list[Described]) -> list[Described]:
 
 
 class _Digests:
-    """Of all that an operation's schemas say, whatever their numbers in the pool."""
+    """Digests of an operation's schemas that don't depend on their numbers in the pool."""
 
     def __init__(self, pool: dict[str, Schema]) -> None:
         texts = {key: json.dumps(schema, sort_keys=True) for key, schema in pool.items()}
@@ -145,7 +145,7 @@ def _digest(text: str) -> str:
 
 def _entry(described: Described, signatures: Signatures, digests: _Digests) -> Entry:
     operation = described.operation
-    # Shown to nobody: it makes a change below the fields that are listed a change too.
+    # Never shown. It lets a diff notice changes nested below the listed fields.
     whole = digests.of([operation.model_dump(include={"parameters", "body"}), described.responses])
     lines = (
         *signatures.of_request(operation),

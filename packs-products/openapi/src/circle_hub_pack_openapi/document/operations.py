@@ -17,7 +17,7 @@ _MOST_SERVERS = 50
 
 @dataclass(frozen=True)
 class Described:
-    """An operation, with what only people read."""
+    """An operation, together with its descriptions for people."""
 
     operation: Operation
     text: str
@@ -41,7 +41,7 @@ class DocumentReader:
         return {host.lower() for host, _ in map(_host_and_path, urls) if host}
 
     def bases(self, *nodes: Node) -> tuple[str, ...]:
-        """Of the first node that has servers."""
+        """The base paths, from the first node that has servers."""
         urls = next(filter(None, map(_urls, (*nodes, self._root))), [self._root.text("basePath")])
         return tuple(dict.fromkeys(path for _, path in map(_host_and_path, urls) if path))
 
@@ -171,7 +171,7 @@ def _text(node: Node, named: dict[tuple[str, str], Node]) -> str:
 
 
 def _urls(node: Node) -> list[str]:
-    """With each variable as its default and its choices."""
+    """The server URLs, with each variable replaced by its default and by each of its choices."""
     urls = []
     for server in node.get("servers").elements():
         choices = [

@@ -81,7 +81,7 @@ class Files:
         return None
 
     def _file(self, beside: str, address: str) -> str | None:
-        """Files lose folders from their names when they are given one by one."""
+        """Find the file that an address means. Files given one by one have lost their folders."""
         if "://" in address or address.startswith("//"):
             return None
         folder = posixpath.dirname(self._files[beside].name)

@@ -87,7 +87,7 @@ class Schemas:
         if schema.get("enum") == []:
             del schema["enum"]
         elif "enum" in schema and schema.get("type") == "string":
-            # An author who writes `enum: [1, true]` for a string means their spelling.
+            # For a string, `enum: [1, true]` means the texts "1" and "true".
             schema["enum"] = [_spelt(each) for each in schema["enum"]]
         if "discriminator" in given and "oneOf" in schema and "anyOf" not in schema:
             schema["anyOf"] = schema.pop("oneOf")

@@ -29,9 +29,9 @@ _FORM = re.compile(r"[\w.\[\]%-]+=.*", re.DOTALL)
 class Content:
     kind: Literal["json", "form", "unread"]
     value: Any = None
-    """For a form, its pairs."""
+    """The parsed body. For a form, its name-value pairs."""
     has_gaps: bool = False
-    """An ellipsis stands for members that were left out."""
+    """Whether an ellipsis shows that members were left out."""
 
 
 def is_placeholder(value: object) -> bool:
@@ -62,7 +62,7 @@ def content_of(text: str) -> Content:
 
 
 def _loosely(text: str) -> Content:
-    """Other quotes, bare keys, a last comma, ellipses and variables."""
+    """Parse loose JSON: other quotes, bare keys, a trailing comma, ellipses and variables."""
     tokens = list(_TOKEN.finditer(text))
     pieces: list[str] = []
     for token, following in zip(tokens, [*tokens[1:], None], strict=True):

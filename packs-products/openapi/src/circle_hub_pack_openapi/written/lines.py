@@ -44,7 +44,7 @@ _PHRASE = (
     r"ok|created|accepted|no content|bad request|unauthori[sz]ed|forbidden|not found|conflict"
     r"|method not allowed|unprocessable|too many|internal server|found|moved"
 )
-# A bare number is a status only where no word follows that it could be counting.
+# A bare number is a status only if it isn't followed by a word that it could be counting.
 _STATUS = re.compile(
     rf"(?:(?:\bhttp(?:/[\d.]+)?|\bstatus(?:[ _]?code)?|\bresponse code|状态码|响应码|-+>|=>|→)"
     rf"(?:[\s:：=`为是应]|is\b|of\b|be\b|should\b|equals\b)*+"
@@ -100,7 +100,7 @@ def read_requests(text: str) -> Iterator[Request]:
 
 
 def _bare(rest: str) -> str:
-    """Without punctuation. "With body" and nothing more says that there is one."""
+    """Strip the punctuation. A bare "with body" means that the request has a body."""
     return re.sub(r"HTTP/[\d.]+|[`*\"'”,，;；。)]|(?<!\.)\.(?!\.)", " ", rest)
 
 

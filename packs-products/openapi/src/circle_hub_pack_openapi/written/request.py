@@ -16,15 +16,15 @@ _URL = re.compile(rf"(?P<origin>{ORIGIN})?(?P<path>[^?#]*)(?:\?(?P<query>[^#]*))
 @dataclass(frozen=True, slots=True)
 class Request:
     text: str
-    """Without the words around it, and without its status."""
+    """The request's text, without the surrounding words and without its status."""
     method: str
     url: str
     body: Content | None = None
     headers: tuple[tuple[str, str], ...] = ()
     statuses: tuple[str, ...] = ()
-    """Any one of them is expected, such as `201` or `4XX`."""
+    """The expected statuses, such as `201` or `4XX`. Any one of them will do."""
     rest: str = ""
-    """The words after it, which may give more of it."""
+    """The words after the request, which may describe more of it."""
     outcome: str = ""
     """What the text says should then happen."""
     is_clear: bool = True

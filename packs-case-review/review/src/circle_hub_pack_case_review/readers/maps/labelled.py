@@ -40,7 +40,7 @@ class Labelled:
         )
 
     def _owners_of_parts(self, above_named: set[int]) -> set[int]:
-        """Outside the named cases: each node that is no part, and has a part as its child."""
+        """Nodes outside labelled cases that have a part as a child, and aren't parts."""
         children = self._tree.children
         owners = set()
         waiting = [-1]

@@ -22,7 +22,7 @@ _WORDS = {
 class Label(NamedTuple):
     part: Part
     text: str
-    """Without the mark. A heading has none."""
+    """The text without its mark. It is empty for a heading."""
     priority: str = ""
 
 

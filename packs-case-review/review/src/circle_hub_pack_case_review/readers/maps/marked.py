@@ -18,7 +18,7 @@ def by_tags(tree: Tree, rule: CaseRule, tagged: Iterable[int], marked: Iterable[
     marked = tree.markable(marked)
     candidates = tree.markable(tagged) | marked
     parents = tree.outline.parents
-    # A tagged leaf under a marked node is a result, unless something else makes that a group.
+    # A tagged leaf under a marked node is a result, unless that node is a group for other reasons.
     leaves = {
         node
         for node in candidates - marked
@@ -45,7 +45,7 @@ def by_priority(outline: Outline) -> Reading:
 
 
 def _below_blanks(outline: Outline) -> list[int]:
-    """Outside a case, a blank node with no image and no mark switches off its children."""
+    """The nodes to leave out: those under a blank node outside a case, with no image or mark."""
     return [
         child
         for node, text in enumerate(outline.texts)
@@ -66,7 +66,8 @@ def _unmarked_cases(tree: Tree, cases: set[int], groups: set[int]) -> set[int]:
             return False
         if not shapes:
             counts = Counter((tree.outline.depths[case], tree.heights[case]) for case in cases)
-            # A node over leaves is as likely a group of bare titles, unless most cases look so.
+            # A node with only leaves below it may be a group of titles, unless most cases have that
+            # shape.
             shapes.update(shape for shape in counts if shape[1] > 1)
             shapes.add(counts.most_common(1)[0][0])
         return (depth, tree.heights[node]) in shapes

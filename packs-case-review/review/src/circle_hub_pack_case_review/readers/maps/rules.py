@@ -38,7 +38,7 @@ def read_map(document: Document, parameters: CaseParameters) -> Reading | None:
 
 
 def _refuse_modules_as_cases(tree: Tree, reading: Reading) -> None:
-    """Most marks may stand on nodes that have whole cases below them."""
+    """Refuse a reading in which most marked nodes are modules, with whole cases below them."""
     outline = tree.outline
     if outline.lines or 2 * sum(case.size > 3 for case in reading.cases) <= len(reading.cases):
         return

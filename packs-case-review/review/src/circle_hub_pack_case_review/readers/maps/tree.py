@@ -47,11 +47,11 @@ class Tree:
         return not self.texts[node] and IMAGE in self.outline.attributes.get(node, ())
 
     def markable(self, nodes: Iterable[int]) -> set[int]:
-        """Those that a mark can make a case: no root, and none that is left out."""
+        """The nodes that a mark can turn into a case: all except roots and those left out."""
         return set(nodes).difference(self.dropped, self.children[-1])
 
     def above(self, nodes: Iterable[int]) -> set[int]:
-        """All their ancestors."""
+        """All ancestors of these nodes."""
         parents = self.outline.parents
         found = {-1}
         for node in nodes:
@@ -159,7 +159,7 @@ class Tree:
         return reading
 
     def _summaries(self, cases: Collection[int]) -> dict[int, list[int]]:
-        """By case, the summaries that stand in it."""
+        """The summary nodes inside each case."""
         found: dict[int, list[int]] = {}
         for node in sorted(self.having(SUMMARY)):
             if self.texts[node] and self.outline.parents[node] not in self.dropped:

@@ -1,4 +1,4 @@
-"""The outline of JSON, YAML or XML as named values, alike for all three."""
+"""The outline of JSON, YAML or XML as named values, in one form for all three."""
 
 import re
 from dataclasses import dataclass, field
@@ -14,12 +14,12 @@ _ATTRIBUTE_OF_A_PARENT = re.compile(r' ([\w.-]+)="(.*?)"(?= [\w.-]+="|\Z)', re.D
 class Member:
     node: int
     name: str
-    """Empty in a list."""
+    """The member's name. It is empty for an element of a list."""
     text: str = ""
     members: "list[Member]" = field(default_factory=list)
 
     def texts(self) -> list[str]:
-        """Its own and all below it."""
+        """The member's own text and those of all its descendants."""
         own = [self.text] if self.text else []
         return own + [text for member in self.members for text in member.texts()]
 
@@ -33,7 +33,7 @@ class Member:
 
 
 def from_values(outline: Outline) -> Member:
-    """JSON and YAML. A node's text is `key: value`, and its id ends in that key or an index."""
+    """Convert a JSON or YAML outline. A node's text is `key: value`, and its id ends in the key."""
     members: list[Member] = []
     top = Member(-1, "")
     lasts = outline.lasts
@@ -59,7 +59,10 @@ def _value(text: str) -> str:
 
 
 def from_elements(outline: Outline) -> Member:
-    """XML. A node's text is `tag name="value": text`; attributes become members."""
+    """Convert an XML outline, where a node's text is `tag name="value": text`.
+
+    Attributes become members.
+    """
     members: list[Member] = []
     top = Member(-1, "")
     lasts = outline.lasts

@@ -46,7 +46,7 @@ def read_records(document: Document, parameters: CaseParameters) -> Reading | No
     reading = reader.reading
     cases = reading.cases
     is_asked_for = parameters.case_rule is CaseRule.RECORDS or parameters.columns
-    # The jobs of a build have names and steps too, and a test report has test cases.
+    # Not all such records are cases: CI jobs have names and steps, and reports list test cases.
     if not cases or not (is_asked_for or reader.says_cases or any(c.has_result for c in cases)):
         raise no_cases("no_records")
     if parameters.case_rule is CaseRule.AUTO:
@@ -69,7 +69,7 @@ def _refuse_in_doubt(cases: list[Case], parameters: CaseParameters) -> None:
 
 
 def _unwrapped(record: Member) -> Iterator[Member]:
-    """Its members, with those of `fields` and the like in their wrapper's place."""
+    """The record's members, with wrappers such as `fields` replaced by their own members."""
     for member in record.members:
         if not member.members or not _WRAPPER.fullmatch(member.name):
             yield member
@@ -101,7 +101,7 @@ class _Reader:
         """Whether the file's words show that these are test cases, though none has a result."""
 
     def visit(self, holder: Member, path: tuple[str, ...], *, listed: bool = False) -> None:
-        """`listed` where the holder's name says that it holds cases."""
+        """Look for cases below `holder`. `listed` means that its name says that it holds cases."""
         entries = [(each, self._roles(each)) for each in holder.members if each.members]
         beside_a_case = {each.name for each, roles in entries if self._is_case(each, roles)}
         for member, roles in entries:
@@ -125,7 +125,10 @@ class _Reader:
         return {self._names(each.name).role for each in _unwrapped(member) if self._may_name(each)}
 
     def _may_name(self, member: Member) -> bool:
-        """A list under the key `tests` is no title, and one under `results` may be an envelope."""
+        """Whether a member can be a case's field.
+
+        A list under `tests` or `results` may hold cases.
+        """
         role, rank, _ = self._names(member.name)
         if role is Column.TITLE or role is Column.DESCRIPTION:
             return bool(member.text)
@@ -217,7 +220,7 @@ class _Reader:
         return len({each.name for each in member.members}) == 1
 
     def _add_listed(self, filler: Filler, steps: list[Step], named: list[tuple[str, str]]) -> None:
-        """Listed steps, with the numbered or single result that a text beside them holds."""
+        """Add a list of steps, and pair them with the results in a text field beside it."""
         if not steps:
             return
         for number, step in enumerate(steps, 1):

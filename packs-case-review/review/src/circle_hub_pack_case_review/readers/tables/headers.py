@@ -29,12 +29,12 @@ _PRIORITY = re.compile(r"P[0-4]")
 class Header:
     row: int
     names: list[str]
-    """By column. One that is blank or repeated gets its column's number."""
+    """Each column's name. A blank or repeated name gets its column's number."""
     roles: list[Role]
     columns: dict[Role, list[int]] = field(default_factory=dict)
     """The columns of each role, the best first."""
     numbered: list[dict[Role, int]] = field(default_factory=list)
-    """Where each step has columns of its own: those, in the order of the steps."""
+    """If each step has its own columns, those columns for each step, in order."""
     written: Sequence[str] = ()
 
     def first(self, role: Role) -> int | None:
@@ -87,7 +87,7 @@ def _is_numbered(text: str) -> bool:
 
 
 class _Columns:
-    """Takes each column for what its name says, then lets the content correct that."""
+    """Gives each column a role by its name, then corrects that by its content."""
 
     def __init__(self, rows: Rows, row: int, names: Names) -> None:
         self._rows, self._row = rows, row
@@ -133,7 +133,7 @@ class _Columns:
         self._meanings[at] = Meaning(role, rank)
 
     def _ranked(self, role: Role) -> list[int]:
-        """The chosen column; then those that hold something, by rank and by how much."""
+        """A role's columns, best first: the user's choice, then non-empty ones by rank and size."""
 
         def merit(at: int) -> tuple[bool, bool, int, int, int]:
             rank, texts = self._meanings[at].rank, self._texts[at]
@@ -164,7 +164,7 @@ class _Columns:
         return meaning
 
     def _settle_results(self) -> None:
-        """Beside `Expected`, a column `Result` is what happened."""
+        """If there is a column `Expected`, treat a column `Result` as the actual result."""
         for role in _BODY:
             ranks = {at: self._meanings[at].rank for at in self._ranked(role)}
             best = max(ranks.values(), default=WEAK)
@@ -178,7 +178,7 @@ class _Columns:
                     self._become(at, Aside.EXECUTION if happened and rank == WEAK else Aside.REMARK)
 
     def _find_steps(self) -> None:
-        """Under any name, numbered lists are steps, and those after the steps are results."""
+        """Treat an unknown column of numbered lists as steps, and a later one as results."""
         unknown = sorted(self._filled(Aside.UNKNOWN))
         lists = [at for at in unknown if _mostly(_is_numbered, self._texts[at], 0.6)]
         if not self._filled(Column.STEPS):
@@ -191,7 +191,7 @@ class _Columns:
             ]
             listed = [at for at in described if _mostly(_is_numbered, self._texts[at], 0.6)]
             by_row = described[-1:] if self._filled(Aside.STEP_NUMBER) else []
-            # With three lists, the first may as well be preconditions.
+            # With three such columns, the first could be preconditions, so don't guess.
             wanted = 1 if self._ranked(Column.EXPECTED) else 2
             if found := scripts or (lists if len(lists) <= wanted else []) or listed or by_row:
                 self._become(found[0], Column.STEPS)
@@ -202,7 +202,7 @@ class _Columns:
 
     def _settle_title(self) -> None:
         titles, described = self._filled(Column.TITLE), self._filled(Column.DESCRIPTION)
-        # A scenario that several rows share is their group, where each has its own description.
+        # If rows share a scenario but have their own descriptions, the scenario is their group.
         if (
             titles
             and described
@@ -218,7 +218,7 @@ class _Columns:
             self._become(at, Column.DESCRIPTION if is_summary else Aside.REMARK)
 
     def _settle_row_numbers(self) -> None:
-        """`No.` numbers the steps where it starts again, and else the cases or only the rows."""
+        """Decide what `No.` numbers: the steps if it restarts, and otherwise the cases or rows."""
         title = next(iter(self._filled(Column.TITLE)), None)
         for at in self._filled(Aside.ROW_NUMBER):
             texts = self._texts[at]

@@ -29,9 +29,9 @@ class Grid:
     start: int
     """The position of its first row in the document."""
     selector: Callable[[int], str]
-    """Of a position."""
+    """Gives the selector for a position."""
     key: Callable[[int], str]
-    """Of the case that begins in a row."""
+    """Gives the key of the case that begins in a row."""
     path: tuple[str, ...] = ()
     merges: Sequence[tuple[int, int, int, int]] = ()
 
@@ -39,14 +39,14 @@ class Grid:
 @dataclass(slots=True)
 class _Row:
     number: int
-    """From 0."""
+    """The row's index, counted from 0."""
     own: list[str]
-    """As wide as the header, and with one more blank cell, for the columns that are missing."""
+    """The row's own cells, padded to the header's width, plus a blank one for missing columns."""
     cells: list[str]
-    """With what merged cells that begin in a row above give to this one."""
+    """The row's cells, including the values of merged cells that begin in a row above."""
     filled: int
     is_banner: bool
-    """Its one cell is merged over several fields."""
+    """Whether the row is a single cell that is merged across several fields."""
 
 
 def _rows(grid: Grid, header: Header) -> Iterator[_Row]:
@@ -83,7 +83,10 @@ def add_body(filler: Filler, header: Header, cells: Sequence[str]) -> None:
 
 
 def _one_of(filler: Filler, header: Header, cells: Sequence[str], role: Role) -> str:
-    """Exports have a column for each kind of script. One that says something else is kept too."""
+    """The first filled cell among a role's columns.
+
+    Other cells that differ from it are kept too.
+    """
     found = ""
     for at in header.columns.get(role, ()):
         if not found:
@@ -166,7 +169,7 @@ class RowReader:
         return bool(row.own[self._step_number]) and "Shared Steps" in row.own
 
     def _goes_on(self, first: _Row, last: _Row, row: _Row) -> bool:
-        """Whether a row that repeats its case's title is the next step, and no second case."""
+        """Whether a row that repeats its case's title is the next step, not a second case."""
         if row.own[self._title] != first.own[self._title] or self._header.numbered:
             return False
         if any(row.own[at] not in ("", first.cells[at]) for at in (self._id, self._path)):
@@ -185,7 +188,7 @@ class RowReader:
         return bool(first.own[self._id]) or self._is_a_step_a_row()
 
     def _is_a_step_a_row(self) -> bool:
-        """With no ids, only a table in which titles repeat as a rule has a row for each step."""
+        """Whether each step has its own row. With no ids, that needs titles that usually repeat."""
         if self._titles_repeat is None:
             titles = [row.own[self._title] for row in self._rows]
             repeated = [a for a, b in itertools.pairwise(titles) if a and a == b]
@@ -193,7 +196,7 @@ class RowReader:
         return self._titles_repeat
 
     def _lone_titles_are_sections(self) -> bool:
-        """A title alone in its row names a section where every fuller row has an id or the like."""
+        """Whether a lone title names a section: true if all fuller rows have an id or such."""
         header = self._header
         if not header.has(Column.TITLE):
             return True

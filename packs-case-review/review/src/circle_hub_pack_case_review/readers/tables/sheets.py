@@ -60,7 +60,7 @@ def read_table(document: Document, parameters: CaseParameters) -> Reading | None
 
 
 def names_cases(header: Header, parameters: CaseParameters) -> bool:
-    """A list of ids and names with no steps may be of anything, unless its words say otherwise."""
+    """Whether a table with no steps lists cases. Ids and names alone could list anything."""
     if not header.has(Column.TITLE) and not header.has(Column.AUTOID):
         return False
     is_asked_for = bool(parameters.columns) or parameters.case_rule is CaseRule.TABLE
@@ -101,7 +101,7 @@ def doubted(rows: Rows, header: Header) -> dict[Column, str]:
     open_roles: list[Role] = [Aside.UNKNOWN]
     if not has_body(header):
         open_roles.append(Aside.REMARK)
-        # Beside a precondition, a description is no more than it says.
+        # If there is a precondition column too, the description is not taken for steps.
         if not header.has(Column.PRECONDITION):
             open_roles.append(Column.DESCRIPTION)
     prose = {

@@ -24,7 +24,7 @@ _MOST = 1000
 
 class FrontMatter(NamedTuple):
     fields: list[tuple[str, str]]
-    """Each key, with a line for each value below it."""
+    """Each key with its values, one per line."""
     lines: int
 
 
@@ -41,7 +41,7 @@ def front_matter(text: str) -> FrontMatter:
 
 
 def _one_by_one(source: str) -> list[tuple[str, str]] | None:
-    """The files of a folder share most of their fields. None where they don't stand alone."""
+    """Parse each field separately, to cache it across files. None if they can't be separated."""
     lead, *entries = _BEFORE_A_KEY.split(source)
     if not _ONLY_COMMENTS.fullmatch(lead) or "\n..." in source or "\n---" in source:
         return None
@@ -58,7 +58,7 @@ def _field(entry: str) -> tuple[str, str] | None:
     if simple := _SIMPLE.fullmatch(entry):
         key, value = simple[1], simple[2] or simple[3]
         return None if key in _NULLS else (key, "" if value in _NULLS else value.strip())
-    with suppress(HubError):  # The whole block will give the cause, with its true line.
+    with suppress(HubError):  # Parsing the whole block reports the error, with the right line.
         if len(fields := _composed(entry)) == 1:
             return fields[0]
     return None
@@ -83,7 +83,7 @@ def _composed(source: str) -> list[tuple[str, str]]:
 
 
 def _text(node: "yaml.Node", seen: set[int]) -> str:
-    """What an alias repeats is read once."""
+    """A node's text. A node that aliases repeat is read only once."""
     if id(node) in seen:
         return ""
     seen.add(id(node))

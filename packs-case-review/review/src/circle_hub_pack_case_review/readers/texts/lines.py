@@ -16,17 +16,17 @@ _EMPHASISED = re.compile(r"(\*\*|__)([^*_]+)\1")
 @dataclass(slots=True)
 class Line:
     number: int
-    """From 1."""
+    """The line's number, counted from 1."""
     text: str
     level: int = 0
-    """Of a heading."""
+    """The level, if the line is a heading."""
     cells: list[str] | None = None
     is_code: bool = False
     begins_table: bool = False
 
 
 def lines_of(prose: Prose, skipped: int, *, is_markdown: bool) -> list[Line]:
-    """No blank lines, rules or comments. The rest stays as written, so that it can be quoted."""
+    """Classify the lines, dropping blanks, rules and comments. The text is kept as written."""
     sections = prose.sections
     headings = dict(zip(sections.lines, range(len(sections)), strict=True))
     found: list[Line] = []

@@ -33,10 +33,10 @@ class Part:
     value: str = ""
     """What follows the label on its line."""
     style: tuple[str, bool, bool] = ("", False, False)
-    """What stands before it, and whether it is bold and has a colon."""
+    """The label's prefix, whether it is bold, and whether it has a colon."""
     lines: list[Line] = field(default_factory=list)
     header: list[str] | None = None
-    """Of a table of steps, whose rows are the lines."""
+    """The header, if the part is a table of steps. Its lines are then the table's rows."""
 
     @property
     def role(self) -> Column | Aside | None:
@@ -47,12 +47,12 @@ class Part:
 
 
 def trimmed(text: str) -> str:
-    """Without the backslash with which Markdown breaks a line, where no line follows."""
+    """Remove Markdown's line-break backslash where no line follows it."""
     return text.strip().removeprefix("\\\n").removesuffix("\\").strip()
 
 
 def parts_of(lines: list[Line], names: Names) -> list[Part]:
-    """The first part has no name, and holds what stands before any other."""
+    """Split lines into parts. The first has no name, and holds the text before any other."""
     start = lines[0].number if lines else 1
     parts = [Part(start, start, "", None)]
     for line in lines:
@@ -130,7 +130,7 @@ def _is_label(part: Part, meaning: Meaning, current: Part) -> bool:
             and (meaning.rank > WEAK and not current.style[1])
         )
     if within and meaning.step is not None and role is Column.STEPS:
-        # `Step 2: the page opens`, below `Expected`, only names the step.
+        # Below `Expected`, `Step 2: the page opens` is a result that refers to step 2.
         follows_its_kind = current.role is not Column.EXPECTED or bool(current.value)
         return is_bold or (is_alike and follows_its_kind and not current.style[1])
     if role in _CORE and meaning.rank > WEAK:

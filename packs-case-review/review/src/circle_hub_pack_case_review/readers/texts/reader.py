@@ -61,7 +61,7 @@ def read_text(document: Document, parameters: CaseParameters) -> Reading | None:
 
 
 def _key(outline: Outline | None, line: int) -> str:
-    """That of the heading's node, as the rules for outlines give it."""
+    """The key of the heading's node, the same as the rules for outlines would give it."""
     if outline is not None:
         node = bisect_left(outline.lines, line)
         if node < len(outline) and outline.lines[node] == line:
@@ -114,7 +114,7 @@ def _says_test(names: Sequence[str]) -> bool:
 
 
 def _has_ids(rows: list[list[str]], at: int | None) -> bool:
-    """In a table of steps, a column `ID` only counts them."""
+    """Whether a column holds case ids. In a table of steps, `ID` is only a step number."""
     ids = [cells[at] for cells in rows[1:] if at is not None and at < len(cells)]
     return any(each and not each.isdecimal() for each in ids)
 
@@ -163,7 +163,7 @@ def read_sections(
         named = [(name, text) for name, text in front if not _is_a_folder(name)]
         named += (each for above in ancestors for each in shared.get(id(above), ()))
         roles = fill(case, section, named, names)
-        # The file's own place in its folder says this already.
+        # A folder named in the front matter stays out of the path, which has the real folder.
         case.other |= {name: text for name, text in front if text and _is_a_folder(name)}
         path = [above.heading.name for above in ancestors if above.heading.name]
         for name, text in named:
@@ -189,7 +189,7 @@ def _is_a_folder(name: str) -> bool:
 
 
 def _is_more_than_a_recipe(case: Case) -> bool:
-    """A guide has steps too."""
+    """Whether it has a result, an id or a priority. Steps alone could be a how-to guide."""
     return case.has_result or bool(case.autoid or case.priority)
 
 
@@ -214,7 +214,7 @@ def _whole(sections: list[Section], bodies: list[Section]) -> Section:
 
 
 def _name(case: Case, section: Section) -> None:
-    """The heading gives what no label has given."""
+    """Take from the heading whatever no label has given."""
     heading = section.heading.name
     if case.autoid and narrow(heading).startswith(case.autoid):
         heading = heading[len(case.autoid) :].lstrip(" :：-–—.")

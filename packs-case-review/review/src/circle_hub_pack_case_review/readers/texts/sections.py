@@ -45,7 +45,7 @@ class Section:
 
     @property
     def preface(self) -> list[Line]:
-        """The lines that no label claims: those below the heading, and below a one-line field."""
+        """The lines that belong to no label: those below the heading, or below a one-line field."""
         below_fields = (line for part in self.parts if _is_one_line(part) for line in part.lines)
         return [*self.heading.lines, *below_fields]
 
@@ -61,7 +61,7 @@ class Section:
         return (self.parts[-1] if self.parts else self.heading).last
 
     def ancestors(self) -> "list[Section]":
-        """Outermost first."""
+        """The sections above this one, outermost first."""
         found, section = [], self.above
         while section:
             found.append(section)
@@ -115,7 +115,10 @@ def sections_of(parts: list[Part]) -> list[Section]:
 
 
 def _is_a_title(heading: Part, following: list[Part], current: Section) -> bool:
-    """`Notes` beside `Steps` is a part of the case, and `Data` over cases is a module."""
+    """Whether a heading starts a section, rather than labelling a part of the current case.
+
+    `Notes` beside `Steps` is a part of the case, while `Data` above cases is a module.
+    """
     is_below = heading.level > current.heading.level and bool(current.heading.level)
     holds_more = any(part.level > heading.level for part in following)
     if heading.role in BODY:
@@ -154,7 +157,7 @@ def named_by(heading: str) -> Named:
 def fill(
     case: Case, section: Section, named: list[tuple[str, str]], names: Names
 ) -> dict[str, Column | Aside]:
-    """`named` holds the front matter, and what the headings above hand down."""
+    """Fill a case from its section. `named` has the front matter and the inherited fields."""
     filler = Filler(case)
     has_results = any(part.role is Column.EXPECTED for part in section.parts)
     has_steps = any(part.role is Column.STEPS for part in section.parts)
@@ -202,7 +205,7 @@ def fill(
 
 
 def _is_a_forms_header(line: Line) -> bool:
-    """`| Field | Value |`."""
+    """Whether the line is a header such as `| Field | Value |`."""
     return line.begins_table and len(line.cells or ()) == 2
 
 
@@ -211,7 +214,7 @@ def _has_own_results(steps: list[Step]) -> bool:
 
 
 def _is_noted(part: Part) -> bool:
-    """`Result: Pass`."""
+    """Whether the part records a test run's verdict, such as `Result: Pass`."""
     return bool(part.meaning and part.meaning.rank == WEAK and is_verdict(part.text()))
 
 
@@ -305,7 +308,7 @@ def _part_steps(part: Part, filler: Filler, names: Names, *, has_results: bool) 
 
 
 def _add_results(part: Part, steps: list[Step], filler: Filler, *, by_step: bool) -> None:
-    """`steps` are those since the last results; `by_step` where each had a label of its own."""
+    """Add results to `steps`, those since the last results. `by_step`: each had its own label."""
     case, results = filler.case, split_list(part.value)
     is_list = all(_ITEM.match(line.text) or line.text[0] == " " for line in part.lines if line.text)
     if by_step and not is_list:

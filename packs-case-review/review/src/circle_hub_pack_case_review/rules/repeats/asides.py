@@ -25,7 +25,7 @@ def setting_of(case: Case) -> tuple[tuple[str, str], ...]:
 
 
 def are_variants(case: Case, other: Case) -> bool:
-    """A case that leaves such a column blank may be run anywhere."""
+    """Whether the cases differ in such a column. A blank one matches any value."""
     ours = dict(setting_of(case))
     return any(ours.get(name, text) != text for name, text in setting_of(other))
 

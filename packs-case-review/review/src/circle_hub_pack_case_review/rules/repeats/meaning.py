@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 NOT = "not"
-# Words that testers use for one thing. The first word of a line stands for the others.
+# Words that testers use for one thing. Each is replaced by the first word of its line.
 _SYNONYMS = """
 click, press, tap, hit, push, 点击, 单击, 点按, 按下, 点一下
 enter, type, input, fill, provide, supply, key in, type in, fill in, fill out
@@ -95,7 +95,7 @@ def _meaning(word: str) -> str:
 
 
 CONTRASTS = SETTINGS.union(map(_meaning, _CONTRASTING.split()))
-"""Meanings that make a variant of a case when they are added to it."""
+"""Words that turn a case into a variant, rather than a duplicate, when added to it."""
 
 
 def words_of(text: str) -> list[str]:

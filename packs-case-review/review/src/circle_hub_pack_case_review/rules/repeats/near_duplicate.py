@@ -61,7 +61,7 @@ class _Meaning:
     actions: tuple[str, ...]
     results: frozenset[str]
     words: frozenset[str]
-    """Of its actions and results."""
+    """The words of the case's actions and results."""
     negations: tuple[bool, int, int]
 
 
@@ -79,7 +79,7 @@ def hub_apply_rules(items: CaseItems) -> Iterator[Fact]:
 
 
 def _twins(cases: list[Case]) -> Iterator[tuple[Case, Case]]:
-    """Each case meets only the last few that share one of its rarest words, so time is linear."""
+    """Compare each case only with the last few that share one of its rarest words: linear time."""
     meanings = [each for each in map(_meaning, cases) if len(each.words) >= _FEWEST_WORDS]
     counts = Counter(word for each in meanings for word in each.words)
     met: dict[Hashable, list[_Meaning]] = {}
@@ -140,7 +140,7 @@ def _says_the_same(one: _Meaning, other: _Meaning) -> bool:
 
 
 def _has_same_literals(one: Case, other: Case) -> bool:
-    """What one quotes, the other must have too, with or without quotation marks."""
+    """Whether each case contains the texts that the other quotes, with or without the quotes."""
     ours, theirs = _text(one), _text(other)
     pairs = ((ours, theirs), (theirs, ours))
     return _LETTER.findall(ours) == _LETTER.findall(theirs) and all(
@@ -149,7 +149,7 @@ def _has_same_literals(one: Case, other: Case) -> bool:
 
 
 def _only_adds(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
-    """A word that takes another's place is a value, and words in another order are another test."""
+    """Whether one text only adds a few words. Replaced or reordered words make another test."""
     short, long = sorted((one, other), key=len)
     rest = iter(long)
     is_little = len(long) - len(short) <= max(1, _ADDED_SHARE * len(long))
@@ -157,7 +157,7 @@ def _only_adds(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
 
 
 def _is_copy(one: Case, other: Case) -> bool:
-    """Then it is another rule's to report."""
+    """Whether the cases are exact copies, which another rule reports."""
     return body_of(one) == body_of(other) and (
         bool(one.steps) or plain(one.title) == plain(other.title)
     )

@@ -49,7 +49,10 @@ def hub_apply_rules(items: CaseItems) -> Iterator[Fact]:
 
 
 def _repeats(target: Target, alike: list[Case]) -> Iterator[Fact]:
-    """A twin in its own module is preferred. A namesake is `duplicate_case`'s to report."""
+    """Report repeats, preferably of a case in the same module.
+
+    Equal titles are `duplicate_case`.
+    """
     firsts: dict[Hashable, Case] = {}
     for case in alike:
         path, setting = tuple(map(plain, case.branch.path)), setting_of(case)

@@ -18,7 +18,7 @@ NEED_A_HUB = (
     "knowledge diff",
     "knowledge search",
 )
-"""Read-only commands that fail if there is no Hub yet."""
+"""These commands fail, and create nothing, if there is no Hub yet."""
 
 ABOUT_THE_INSTALLATION = (
     "pack list",

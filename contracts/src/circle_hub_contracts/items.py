@@ -82,6 +82,13 @@ class Items(Shape):
     def index(self) -> dict[str, int]:
         return {item_id: index for index, item_id in enumerate(self.ids)}
 
+    def only(self, ids: Iterable[str]) -> "Items":
+        """Those that have one of these ids, in document order."""
+        kept = sorted({self.index[each] for each in ids if each in self.index})
+        return Items(
+            **{name: [getattr(self, name)[at] for at in kept] for name in Items.model_fields}
+        )
+
     def holding(self, position: int) -> int | None:
         """The index of the item that covers a position."""
         index = bisect_right(self.firsts, position) - 1

@@ -1,6 +1,9 @@
 """A tree of nodes, stored as flat arrays. Nested models would take ten times the memory."""
 
+from array import array
+from bisect import bisect_left
 from collections import Counter
+from collections.abc import Sequence
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -62,9 +65,9 @@ class Outline(Shape):
         return len(self.parents)
 
     @cached_property
-    def lasts(self) -> list[int]:
+    def lasts(self) -> Sequence[int]:
         """Each node's last descendant, or the node itself."""
-        lasts = list(range(len(self.parents)))
+        lasts = array("i", range(len(self.parents)))
         parents = self.parents
         for node in range(len(parents) - 1, 0, -1):
             parent = parents[node]
@@ -82,12 +85,16 @@ class Outline(Shape):
     @cached_property
     def by_id(self) -> dict[str, int]:
         """Maps each unique id to its node. Duplicate ids are left out."""
-        nodes = {node_id: node for node, node_id in enumerate(self.ids) if node_id}
-        if len(nodes) + self.ids.count("") < len(self.ids):
-            for node_id, count in Counter(self.ids).items():
-                if count > 1:
-                    nodes.pop(node_id, None)
-        return nodes
+        unusable = self._unusable_ids
+        return {node_id: node for node, node_id in enumerate(self.ids) if node_id not in unusable}
+
+    @cached_property
+    def _unusable_ids(self) -> set[str]:
+        return {"", *(node_id for node_id, count in Counter(self.ids).items() if count > 1)}
+
+    @cached_property
+    def _sorted_by_id(self) -> Sequence[int]:
+        return array("i", sorted(range(len(self.ids)), key=self.ids.__getitem__))
 
     @cached_property
     def _places_among_siblings(self) -> list[int]:
@@ -122,13 +129,19 @@ class Outline(Shape):
         return ".".join(str(places[each]) for each in (*self.ancestors(node), node))
 
     def unique_id(self, node: int) -> str | None:
-        return self.ids[node] if self.ids[node] in self.by_id else None
+        return None if self.ids[node] in self._unusable_ids else self.ids[node]
+
+    def node_with(self, node_id: str) -> int | None:
+        """As `by_id.get`, in a fifteenth of the memory."""
+        nodes = self._sorted_by_id
+        at = bisect_left(nodes, node_id, key=self.ids.__getitem__)
+        return nodes[at] if at < len(nodes) and self.unique_id(nodes[at]) == node_id else None
 
     def selector(self, node: int) -> str:
         if self.lines:
             return lines_selector(self.lines[node], self.last_lines[node])
-        if self.ids[node] in self.by_id:
-            return selector(self.id_selector, self.ids[node])
+        if node_id := self.unique_id(node):
+            return selector(self.id_selector, node_id)
         return f"path={self.path(node)}"
 
     def span(self, node: int) -> tuple[int, int]:

@@ -33,6 +33,14 @@ class Standing(Shape):
     """For a block: the worst outcome of all blocks, once each has one."""
     sandboxed: bool = True
 
+    def cited_ids(self) -> set[str]:
+        """The items that its facts, findings, claims and citations name."""
+        claims = [c for each in self.findings for c in (each.claim, each.word, each.fix) if c]
+        claims += (c for each in (self.earlier, self.own, self.later) if each for c in each.claims)
+        citations = [each for claim in claims for each in claim.citations]
+        named = (self.facts, self.findings, claims, citations)
+        return {each.item for kind in named for each in kind if each.item}
+
 
 class Section(Shape):
     title: str

@@ -155,9 +155,18 @@ def hub_expect(expectation: JsonObject, output: Output) -> bool | None:
 
 @hookspec
 def hub_render(
-    run: RunContext, items: Items, standing: Standing, language: Language, answers: Answers
+    run: RunContext,
+    items: Items,
+    standing: Standing,
+    language: Language,
+    answers: Answers,
+    cited_items: Items,
 ) -> Report | Needs | None:
-    """Lay out the report, its tables, and the annotations that are drawn on the target."""
+    """Lay out the report, its tables, and the annotations that are drawn on the target.
+
+    `cited_items` are only the items that `standing` names. A pack that needs no others should
+    take these in place of `items`, which for a large target are slow to send.
+    """
 
 
 @hookspec

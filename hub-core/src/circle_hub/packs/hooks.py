@@ -10,6 +10,7 @@ from pydantic import JsonValue
 from pydantic_core import PydanticSerializationError, to_json
 
 from circle_hub_contracts import (
+    MIB,
     Document,
     Items,
     Member,
@@ -44,6 +45,8 @@ T = TypeVar("T")
 Answerer = Callable[[Query], JsonValue]
 
 _MOST_ROUNDS = 16
+_MOST_BYTES_OF_A_KEPT_WORKER = 32 * MIB
+"""A worker keeps the memory that a call took, so after a call this large it is ended."""
 _KNOWN_TO_THE_WORKER = ("answers", "limits")
 
 log = logging.getLogger(__name__)
@@ -285,6 +288,8 @@ class Packs:
                 results = self._until_done(pack, worker, request, values, pool, answer)
                 if len(results) != result_count:
                     raise WorkerError("worker_garbled")
+                if sum(map(len, (*values, *results))) > _MOST_BYTES_OF_A_KEPT_WORKER:
+                    worker.stop()
                 return finish(*results)
         except WorkerError as error:
             if pack is None:

@@ -113,7 +113,7 @@ class Pool:
     def _give_back(self, worker: Worker, reusable: bool) -> None:
         with self._lock:
             self._busy.discard(worker)
-            if reusable and not self._closed and len(self._idle) < WORKERS:
+            if reusable and worker.is_alive and not self._closed and len(self._idle) < WORKERS:
                 self._idle.append(worker)
                 return
         worker.stop()

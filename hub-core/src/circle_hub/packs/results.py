@@ -50,7 +50,7 @@ def first_fault(error: ValidationError) -> str:
 
 
 def _is_json_object(text: str) -> bool:
-    try:
-        return isinstance(from_json(text, allow_inf_nan=False, cache_strings="keys"), dict)
+    try:  # Given a str, pydantic would leave a UTF-8 copy inside it for as long as it lives.
+        return isinstance(from_json(text.encode(), allow_inf_nan=False, cache_strings="keys"), dict)
     except ValueError:
         return False

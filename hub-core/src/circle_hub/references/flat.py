@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
@@ -29,15 +30,18 @@ class Flat:
 
     def __init__(self, document: Document) -> None:
         self._prose = document.prose
-        pairs = list(_units(document))
-        self.positions = [position for position, _ in pairs]
-        self.units = [unicodedata.normalize("NFC", unit) for _, unit in pairs]
+        # Arrays, since a list of large numbers takes five times the memory.
+        self.positions = array("I")
+        self.units: list[str] = []
+        for position, unit in _units(document):
+            self.positions.append(position)
+            self.units.append(unicodedata.normalize("NFC", unit))
         self._separator = "\n" if document.prose else WALL
         self.text = self._separator.join(self.units)
-        self.starts = [0, *accumulate(len(unit) + 1 for unit in self.units)]
+        self.starts = array("I", accumulate((len(unit) + 1 for unit in self.units), initial=0))
         tight = [squeeze(unit + self._separator) for unit in self.units]
         self.squeezed = "".join(tight)
-        self._squeezed_starts = [0, *accumulate(map(len, tight))]
+        self._squeezed_starts = array("I", accumulate(map(len, tight), initial=0))
 
     @cached_property
     def lowered(self) -> str:

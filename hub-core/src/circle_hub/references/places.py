@@ -155,7 +155,7 @@ def _select(place: Place, name: str, value: str) -> Place | None:
     if name == "path" and numbers:
         node = _descend(outline, numbers)
     elif name == outline.id_selector:
-        node = 0 if (name, value) == ("ptr", "") else outline.by_id.get(value)
+        node = 0 if (name, value) == ("ptr", "") else outline.node_with(value)
     else:
         return None
     return None if node is None else place.node(outline, node)

@@ -39,10 +39,12 @@ class Layouts:
     def report(self, run: Run, language: Language) -> Report:
         verifications = self.verifications.of(run)
         now = self.standing(run, verifications)
-        pack, told = (
-            self.pack_calls.pinned_or_later(run),
-            {"standing": lambda: now, "language": lambda: language},
-        )
+        pack = self.pack_calls.pinned_or_later(run)
+        told = {
+            "standing": lambda: now,
+            "language": lambda: language,
+            "cited_items": lambda: run.items.only(now.cited_ids()),
+        }
         laid_out = pack and self.pack_calls.call(run, pack, "hub_render", Report, **told)
         laid_out = laid_out or plain_report(run.inputs.title, now, language)
         first, *rest = laid_out.sections or [

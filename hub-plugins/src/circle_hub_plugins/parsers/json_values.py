@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from typing import Any
 
 from .original import Original
@@ -12,17 +13,27 @@ _ESCAPE = re.compile(
 )
 
 
-def load_json(text: str, original: Original) -> Any:
+def load_json(
+    text: str, original: Original, convert: Callable[[dict[str, Any]], object] | None = None
+) -> Any:
     """Parse JSON, keeping numbers as written.
 
     NULs are removed, and lone surrogates become U+FFFD.
+    Each object is replaced by what `convert` makes of it, as soon as it has been read.
     """
     original.check_piece_count(text.count("{") + text.count("["))
     original.check_piece_count(text.count(","), 40)
     if _SUSPECT_ESCAPE.search(text):
         text = _ESCAPE.sub(_storable, text)
     try:
-        return json.loads(text, strict=False, parse_int=str, parse_float=str, parse_constant=str)
+        return json.loads(
+            text,
+            strict=False,
+            object_hook=convert,
+            parse_int=str,
+            parse_float=str,
+            parse_constant=str,
+        )
     except json.JSONDecodeError as error:
         raise original.failed(
             "parse_syntax", kind="JSON", line=error.lineno, column=error.colno, cause=error.msg

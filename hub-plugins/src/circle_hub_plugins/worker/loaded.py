@@ -58,8 +58,8 @@ class Loaded:
         run = RunContext.model_validate_json(run_json)
         assert run.target is not None
         document = self._document(run.target.name, data)
-        # Serialise it first, so that the Hub stores the parser's output even if the pack changes
-        # it.
+        del data
+        # Serialised first, so that the Hub stores the parser's output even if the pack changes it.
         document_json = encode_result("hub_parse", document)
         return [document_json, (yield from self._projection(run, document, None))]
 

@@ -40,7 +40,7 @@ def serve(plan_json: str, reply_descriptor: int) -> None:
         send(frame(Reply()))
         responder = _Responder(Loaded(plan.limits))
         while parts := _receive(requests):
-            send(responder.respond(Request.model_validate_json(parts[0]), parts[1:]))
+            send(responder.respond(Request.model_validate_json(parts.pop(0)), parts))
             gc.enable()
 
 
@@ -95,6 +95,7 @@ class _Responder:
             case "answer":
                 answers = from_json(values[0])
         assert isinstance(waiting, Generator)
+        values.clear()  # So that the conversation can let go of what it has read.
         try:
             needs = next(waiting) if answers is None else waiting.send(answers)
         except StopIteration as done:

@@ -6,6 +6,7 @@ separately, so that neither side has to parse or escape a large one twice.
 
 import struct
 from collections.abc import Sequence
+from io import BytesIO
 from typing import Literal
 
 from circle_hub_contracts import Limits, Manifest, Needs, Problem, Shape
@@ -64,36 +65,40 @@ class Frames:
     """Collects the bytes of one message."""
 
     def __init__(self) -> None:
-        self._buffer = bytearray()
+        self._start = b""
         self._sizes: list[int] = []
+        self._parts: list[bytes] = []
+        self._part = BytesIO()  # Unlike a bytearray, it gives its bytes without a copy.
         self.announced = 0
         """The size of the whole message, once its header has been read."""
 
     def feed(self, chunk: bytes) -> list[bytes] | None:
         """The message's parts, once all have come. `ValueError` for bytes that are no message."""
-        self._buffer += chunk
-        if not self._sizes and not self._read_sizes():
-            return None
-        if len(self._buffer) < self.announced:
-            return None
-        if len(self._buffer) > self.announced:
+        if not self._sizes:
+            self._start += chunk
+            if not self._read_sizes():
+                return None
+            chunk = self._start[self.announced - sum(self._sizes) :]
+        rest = memoryview(chunk)
+        for size in self._sizes[len(self._parts) :]:
+            rest = rest[self._part.write(rest[: size - self._part.tell()]) :]
+            if self._part.tell() < size:
+                return None
+            self._parts.append(self._part.getvalue())
+            self._part = BytesIO()
+        if rest:
             raise ValueError("bytes follow the message")
-        parts, start = [], self.announced - sum(self._sizes)
-        with memoryview(self._buffer) as view:
-            for size in self._sizes:
-                parts.append(bytes(view[start : start + size]))
-                start += size
-        return parts
+        return self._parts
 
     def _read_sizes(self) -> bool:
-        if len(self._buffer) < _NUMBER.size:
+        if len(self._start) < _NUMBER.size:
             return False
-        (count,) = _NUMBER.unpack_from(self._buffer)
+        (count,) = _NUMBER.unpack_from(self._start)
         if not 0 < count <= _MOST_PARTS:
             raise ValueError("the bytes are no message")
         end = _NUMBER.size * (count + 1)
-        if len(self._buffer) < end:
+        if len(self._start) < end:
             return False
-        self._sizes = [size for (size,) in _NUMBER.iter_unpack(self._buffer[_NUMBER.size : end])]
+        self._sizes = [size for (size,) in _NUMBER.iter_unpack(self._start[_NUMBER.size : end])]
         self.announced = end + sum(self._sizes)
         return True

@@ -100,8 +100,10 @@ def hub_plant(document: Document, seed: int, parameters: JsonObject) -> Planted:
 
 
 @hookimpl
-def hub_render(run: RunContext, items: Items, standing: Standing, language: Language) -> Report:
-    return render(run, items, standing, language)
+def hub_render(
+    run: RunContext, cited_items: Items, standing: Standing, language: Language
+) -> Report:
+    return render(run, cited_items, standing, language)
 
 
 @lru_cache(maxsize=4)

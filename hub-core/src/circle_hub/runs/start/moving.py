@@ -130,7 +130,7 @@ class ClaimMover:
             yield from [whole.member(file)] if file in whole.content.members else ()
         was, now = old.document.outline, whole.document.outline
         if was and now and (node := _node_at(was, old.first)) is not None:
-            for twin in (self._by_titles.get(_titles(was, node)), now.by_id.get(was.ids[node])):
+            for twin in (self._by_titles.get(_titles(was, node)), now.node_with(was.ids[node])):
                 if twin is not None:
                     yield whole.node(now, twin)
         yield whole

@@ -13,9 +13,12 @@ _PLAIN = frozenset({"id", "text", "created", "expandState", "layout"})
 _LOOKS = ("layout", "font", "color", "background", "image")
 _NO_PRIORITY = ("", "0", "false")
 
+_Topic = tuple[object, object, dict[str, Any] | None, object]
+"""A node's text, its id, its data if that holds marks, and its children."""
+
 
 def read(original: Original) -> Document:
-    value = load_json(text_of(original), original)
+    value = load_json(text_of(original), original, _compacted)
     root = root_of(value, original)
     if root is not None:
         return read_map(root, original)
@@ -25,19 +28,21 @@ def read(original: Original) -> Document:
     raise original.failed("parse_not_kityminder")
 
 
-def root_of(value: object, original: Original) -> dict[str, Any] | None:
+def root_of(value: object, original: Original) -> _Topic | None:
     """The root node, where the JSON value is a map."""
     if not isinstance(value, dict):
         return None
     if "root" not in value:
         value = value.get("data")
         if isinstance(value, str) and value.lstrip().startswith("{") and '"root"' in value:
-            value = load_json(value, original)
+            value = load_json(value, original, _compacted)
     root = value.get("root") if isinstance(value, dict) else None
-    return root if isinstance(root, dict) and isinstance(root.get("data"), dict) else None
+    if isinstance(root, dict) and isinstance(root.get("data"), dict):
+        return _topic(root["data"], root.get("children"))
+    return root if isinstance(root, tuple) else None
 
 
-def read_map(root: dict[str, Any], original: Original) -> Document:
+def read_map(root: _Topic, original: Original) -> Document:
     tree = GrowingOutline(original.limits)
 
     def malformed(node: int) -> HubError:
@@ -45,25 +50,41 @@ def read_map(root: dict[str, Any], original: Original) -> Document:
         return original.failed("parse_bad_node", path=place, text=tree.texts[node][:60])
 
     def take(topic: Any, parent: int) -> None:
-        data = (topic.get("data") or {}) if type(topic) is dict else None
-        if type(data) is not dict:
-            raise malformed(parent)
-        text, node_id = data.get("text"), data.get("id")
+        if type(topic) is not tuple:
+            data = (topic.get("data") or {}) if type(topic) is dict else None
+            if type(data) is not dict:
+                raise malformed(parent)
+            topic = _topic(data, topic.get("children"))
+        text, node_id, marks, children = topic
         node = tree.add(
             parent,
             text if type(text) is str else scalar_text(text),
             node_id if type(node_id) is str else "",
         )
-        if not _PLAIN.issuperset(data):
-            _take_marks(data, node, tree)
-        if children := topic.get("children"):
+        if marks:
+            _take_marks(marks, node, tree)
+        if children:
             if type(children) is not list:
                 raise malformed(node)
             for child in children:
                 take(child, node)
 
     take(root, -1)
+    del take  # It refers to itself, which would keep the tree until the next collection.
     return tree.document(original)
+
+
+def _compacted(value: dict[str, Any]) -> object:
+    """Nodes become tuples while the JSON is read: as dicts they take twice the memory."""
+    if "children" in value and type(data := value.get("data")) is dict:
+        is_the_whole_map = "root" in value or "root" in data
+        return value if is_the_whole_map else _topic(data, value["children"])
+    return value
+
+
+def _topic(data: dict[str, Any], children: object) -> _Topic:
+    marks = None if _PLAIN.issuperset(data) else data
+    return data.get("text"), data.get("id"), marks, children or None
 
 
 def _take_marks(data: dict[str, Any], node: int, tree: GrowingOutline) -> None:

@@ -155,6 +155,7 @@ class Tree:
 
         for root in children[-1]:
             visit(root, Branch())
+        del visit  # It refers to itself, which would keep the tree until the next collection.
         reading.ignored.extend(place for place in self.ignored if place not in taken)
         return reading
 

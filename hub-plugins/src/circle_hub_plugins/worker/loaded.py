@@ -61,14 +61,16 @@ class Loaded:
         del data
         # Serialised first, so that the Hub stores the parser's output even if the pack changes it.
         document_json = encode_result("hub_parse", document)
-        return [document_json, (yield from self._projection(run, document, None))]
+        projection = yield from self._projection(run, document, None)
+        del document
+        return [document_json, encode_result("hub_project", projection)]
 
     def project(self, run_json: bytes, document_json: bytes, items_json: bytes) -> Conversation:
         """Project a document, or items, that an extension made."""
         run = RunContext.model_validate_json(run_json)
         document = Document.model_validate_json(document_json)
         items = Items.model_validate_json(items_json) if items_json else None
-        return [(yield from self._projection(run, document, items))]
+        return [encode_result("hub_project", (yield from self._projection(run, document, items)))]
 
     def members(self, run_json: bytes, sizes_json: bytes, data: bytes) -> list[bytes]:
         """Parse and read a folder's files, concatenated in `data`.
@@ -93,7 +95,8 @@ class Loaded:
         run = RunContext.model_validate_json(run_json)
         members = decode_argument("hub_project", "members", members_json)
         document = Document(media_type="application/zip")
-        return [(yield from self._projection(run, document, None, members))]
+        projection = yield from self._projection(run, document, None, members)
+        return [encode_result("hub_project", projection)]
 
     def call(self, hook: str, sent: Mapping[str, bytes]) -> Conversation:
         arguments = {name: decode_argument(hook, name, data) for name, data in sent.items()}
@@ -102,7 +105,7 @@ class Loaded:
 
     def _projection(
         self, run: RunContext, document: Document, items: Items | None, members: object = None
-    ) -> Generator[Needs, Answers, bytes]:
+    ) -> Generator[Needs, Answers, object]:
         """The pack's own readers and rules answer the same hooks as an extension's."""
         assert run.target is not None
         target = run.target.model_copy(update={"title": document.title or run.target.title})
@@ -119,7 +122,7 @@ class Loaded:
             facts := self._pack.call("hub_apply_rules", run=run, items=found.items)
         ):
             found = found.model_copy(update={"facts": (*found.facts, *facts)})
-        return encode_result("hub_project", found)
+        return found
 
     def _converse(self, hook: str, /, **offered: object) -> Generator[Needs, Answers, Any]:
         answers: Answers = {}

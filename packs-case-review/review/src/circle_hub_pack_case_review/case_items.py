@@ -26,6 +26,10 @@ class CaseItems(Items):
         joined._reading, joined._target = reading, target
         return joined
 
+    def without_cases(self) -> Items:
+        """So that the cases are freed before the items are encoded."""
+        return Items.model_construct(**{name: getattr(self, name) for name in Items.model_fields})
+
     @property
     def reading(self) -> Reading:
         return self._reading

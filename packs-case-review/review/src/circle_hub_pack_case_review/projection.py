@@ -123,7 +123,7 @@ def project(
         )
 
     return Projection(
-        items=items,
+        items=items.without_cases(),
         rule=reading.rule.value,
         columns=reading.columns,
         ignored=remarks(reading.ignored),

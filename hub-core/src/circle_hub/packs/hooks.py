@@ -46,7 +46,7 @@ Answerer = Callable[[Query], JsonValue]
 
 _MOST_ROUNDS = 16
 _MOST_BYTES_OF_A_KEPT_WORKER = 32 * MIB
-"""A worker keeps the memory that a call took, so after a call this large it is ended."""
+"""A worker keeps the memory that a call took, so after a call this large it is replaced."""
 _KNOWN_TO_THE_WORKER = ("answers", "limits")
 
 log = logging.getLogger(__name__)
@@ -289,7 +289,7 @@ class Packs:
                 if len(results) != result_count:
                     raise WorkerError("worker_garbled")
                 if sum(map(len, (*values, *results))) > _MOST_BYTES_OF_A_KEPT_WORKER:
-                    worker.stop()
+                    pool.replace(worker)
                 return finish(*results)
         except WorkerError as error:
             if pack is None:

@@ -52,16 +52,17 @@ class Pool:
 
     def start_ahead(self) -> None:
         """Start a worker in the background. If that fails, the first call will say why."""
-
-        def start() -> None:
-            with suppress(WorkerError, RecoverableError):
-                self._give_back(self._start(), reusable=True)
-
         if not self._idle:
             # Computed now: in the background, a busy main thread would slow it greatly.
             _ = self._plan
-            self._ahead = threading.Thread(target=start, name="pack-ahead", daemon=True)
+            self._ahead = threading.Thread(target=self._add_idle, name="pack-ahead", daemon=True)
             self._ahead.start()
+
+    def replace(self, worker: Worker) -> None:
+        """End a worker that has given its reply, and start another for the next call."""
+        worker.stop()
+        if not self._idle and not self._closed:
+            self._add_idle()
 
     @contextmanager
     def stepping_aside(self) -> Iterator[None]:
@@ -109,6 +110,10 @@ class Pool:
                 raise
             self.description = b"".join(results)
         return worker
+
+    def _add_idle(self) -> None:
+        with suppress(WorkerError, RecoverableError):
+            self._give_back(self._start(), reusable=True)
 
     def _give_back(self, worker: Worker, reusable: bool) -> None:
         with self._lock:

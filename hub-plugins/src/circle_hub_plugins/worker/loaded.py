@@ -1,5 +1,6 @@
 """A pack inside its worker: its hooks, and the conversations that the Hub has with them."""
 
+import gc
 from collections.abc import Generator, Iterable, Mapping
 from importlib import import_module
 from importlib.metadata import EntryPoint
@@ -59,6 +60,7 @@ class Loaded:
         assert run.target is not None
         document = self._document(run.target.name, data)
         del data
+        gc.collect(0)  # Collection is off, and a parser's cycles would keep the file in memory.
         # Serialised first, so that the Hub stores the parser's output even if the pack changes it.
         document_json = encode_result("hub_parse", document)
         projection = yield from self._projection(run, document, None)

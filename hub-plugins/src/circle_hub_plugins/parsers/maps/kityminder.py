@@ -70,7 +70,6 @@ def read_map(root: _Topic, original: Original) -> Document:
                 take(child, node)
 
     take(root, -1)
-    del take  # It refers to itself, which would keep the tree until the next collection.
     return tree.document(original)
 
 

@@ -16,6 +16,7 @@ from circle_hub_contracts import (
     Reference,
     Role,
     Scheme,
+    Standing,
     Text,
 )
 
@@ -91,3 +92,42 @@ def test_every_error_is_recoverable_unless_the_storage_failed(code):
     )
     for error in (HubError(second), HubError(first, second).placed("/ref")):
         assert isinstance(error, RecoverableError) == (code is not Code.STORAGE_FAILED)
+
+
+@settings(derandomize=True, max_examples=100)
+@given(st.lists(st.text("ab", max_size=2), max_size=8), st.text("abc", max_size=2))
+def test_only_an_id_that_one_node_has_finds_it(ids, wanted):
+    outline = Outline(parents=[-1] * len(ids), texts=[""] * len(ids), ids=ids)
+    expected = ids.index(wanted) if wanted and ids.count(wanted) == 1 else None
+    assert outline.node_with(wanted) == outline.by_id.get(wanted) == expected
+
+
+def test_chosen_items_keep_their_order_and_unknown_ids_are_left_out():
+    a, b, c = (Item(name, "", at, at, "d", {"title": name}) for at, name in enumerate("abc"))
+    assert [*Items.of([a, b, c]).only(["c", "gone", "a", "c"]).each()] == [a, c]
+
+
+def test_a_standing_names_the_items_of_its_facts_findings_claims_and_citations():
+    def claim(name):
+        cited = {"at": "", "kind": "evidence", "ref": "", "quote": "", "item": f"cited by {name}"}
+        blank = dict.fromkeys(("id", "run", "requirement", "field", "value"), "")
+        return {**blank, "author": {}, "item": name, "citations": [cited]}
+
+    def result(name):
+        blank = {"run": "", "task": "", "value": {}, "authors": []}
+        return {**blank, "state": "completed", "claims": [claim(name)]}
+
+    said, words, results = Text.plain("x"), ("claim", "word", "fix"), ("earlier", "own", "later")
+    finding = {"key": "", "code": "", "severity": "major", "by": "model", "text": said}
+    standing = Standing(
+        run="",
+        state="completed",
+        pack_version="1",
+        facts=[
+            {"code": "", "state": "unknown", "message": said, "item": i} for i in ("fact", None)
+        ],
+        findings=[{**finding, "item": "finding", **{name: claim(name) for name in words}}],
+        **{name: result(name) for name in results},
+    )
+    claims = (*words, *results)
+    assert standing.cited_ids() == {"fact", "finding", *claims, *(f"cited by {n}" for n in claims)}

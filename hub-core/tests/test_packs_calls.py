@@ -1,5 +1,6 @@
 """Calls to hooks: what is sent, what comes back, and what a failure costs."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -184,3 +185,13 @@ def test_a_worker_outlives_the_thread_that_first_used_it(folder):
         first = thread.submit(worker_id, packs).result()
     assert worker_id(packs) == first
     packs.close()
+
+
+def test_a_worker_is_replaced_after_a_large_call_and_only_then(packs):
+    first = worker_id(packs)
+    assert worker_id(packs) == first
+    large = do(packs, "Checked(outcome={'pid': os.getpid()})" + " " * (32 * MIB))
+    assert large.outcome["pid"] == first
+    with pytest.raises(ProcessLookupError):
+        os.kill(first, 0)
+    assert worker_id(packs) == worker_id(packs) != first

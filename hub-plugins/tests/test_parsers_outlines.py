@@ -207,3 +207,14 @@ def test_no_nul_or_lone_surrogate_reaches_a_document(text):
     mended = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     assert document.outline.texts == [mended.replace("\0", "")]
     assert "\0" not in str(json.loads(document.model_dump_json()))
+
+
+@pytest.mark.parametrize("name", ["a.km", "a.json"])
+def test_kityminder_nodes_are_read_alike_with_and_without_a_list_of_children(name):
+    bare, listed = {"data": {"text": "a"}}, {"data": {"text": "b", "priority": 1}, "children": []}
+    marked = {"data": {"text": "c", "root": "yes"}, "children": [listed, {"children": [bare]}]}
+    root = {"data": {"text": "top"}, "children": [bare, marked]}
+    outline = parsed(name, json.dumps({"data": {"root": root}, "children": []})).outline
+    assert outline.texts == ["top", "a", "c", "b", "", "a"]
+    assert outline.parents == [-1, 0, 0, 2, 2, 4]
+    assert (outline.priorities, outline.attributes) == ({3: "1"}, {2: {"root": "yes"}})

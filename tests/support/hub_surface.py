@@ -25,6 +25,7 @@ INTERNAL = {
     *("Attribution", "MARKERS", "MIB", "Mode", "RecoverableError", "SHORT_DIGEST", "Scheme"),
     *("SyncStatus", "short_ref", "CommandCheck.stands_in"),
     *("Items.holding", "Outline.by_id", "Value.pattern_validator"),
+    *("Items.only", "Outline.node_with", "Standing.cited_ids"),
 }
 """What the SDK's wheels export only for the Hub. The docs don't show it, and it may change."""
 _UPPER_BOUNDS, _LOWER_BOUNDS = (

@@ -1,7 +1,7 @@
 """What a pack is told of a run, and what it answers."""
 
 import re
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue
 
@@ -9,7 +9,7 @@ from .codes import Reason
 from .items import Fact
 from .problems import Problem
 from .references import Reference
-from .shape import JsonObject, Shape
+from .shape import SHARED, JsonObject, Shape
 from .text import Text
 from .vocabulary import Assertion, CommandReason, CommandStatus, Origin, Role, RunState, State
 
@@ -68,7 +68,7 @@ class Citation(Shape):
     """Whether this cites an absence: `quote` occurs nowhere in the source, in any letter case."""
     in_target: bool = False
     item: str | None = None
-    source: Source | None = None
+    source: Annotated[Source | None, SHARED] = None
     before: str = ""
     exact: str = ""
     after: str = ""
@@ -168,7 +168,7 @@ class Claim(Shape):
     at: str | None = None
     """A JSON Pointer into the arguments of `submit_result`; none for a carried claim."""
     item: str | None = None
-    author: Author
+    author: Annotated[Author, SHARED]
     value: JsonValue
     citations: tuple[Citation, ...] = ()
     commands: tuple[CommandCheck, ...] = ()

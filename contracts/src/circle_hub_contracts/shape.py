@@ -1,10 +1,21 @@
 """The base class of every value that the Hub, its packs and its clients exchange."""
 
-from pydantic import BaseModel, ConfigDict, JsonValue
+from functools import lru_cache
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, JsonValue
 
 from .caching import cached_property
 
 JsonObject = dict[str, JsonValue]
+
+
+@lru_cache(maxsize=256)
+def _first_equal(value: object) -> object:
+    return value
+
+
+SHARED = AfterValidator(_first_equal)
+"""For a field whose few values recur thousands of times: equal ones become one object."""
 
 
 class Shape(BaseModel):

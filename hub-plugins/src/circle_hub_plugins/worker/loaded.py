@@ -59,13 +59,17 @@ class Loaded:
         run = RunContext.model_validate_json(run_json)
         assert run.target is not None
         document = self._document(run.target.name, data)
-        del data
         gc.collect(0)  # Collection is off, and a parser's cycles would keep the file in memory.
         # Serialised first, so that the Hub stores the parser's output even if the pack changes it.
         document_json = encode_result("hub_parse", document)
-        projection = yield from self._projection(run, document, None)
-        del document
-        return [document_json, encode_result("hub_project", projection)]
+
+        def conversation(document: Document) -> Conversation:
+            """Apart from the parsing, so that the file's bytes are freed before it begins."""
+            projection = yield from self._projection(run, document, None)
+            del document
+            return [document_json, encode_result("hub_project", projection)]
+
+        return conversation(document)
 
     def project(self, run_json: bytes, document_json: bytes, items_json: bytes) -> Conversation:
         """Project a document, or items, that an extension made."""

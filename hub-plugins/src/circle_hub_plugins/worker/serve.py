@@ -95,7 +95,7 @@ class _Responder:
             case "answer":
                 answers = from_json(values[0])
         assert isinstance(waiting, Generator)
-        values.clear()  # So that the conversation can let go of what it has read.
+        values.clear()  # They may be large, and the conversation has what it still needs.
         try:
             needs = next(waiting) if answers is None else waiting.send(answers)
         except StopIteration as done:

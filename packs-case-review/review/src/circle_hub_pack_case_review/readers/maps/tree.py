@@ -122,8 +122,9 @@ class Tree:
         reading = Reading(rule, [])
         summaries = self._summaries(cases)
         taken: set[Place] = set()
-
-        def visit(node: int, branch: Branch) -> None:
+        waiting = [(root, Branch()) for root in reversed(children[-1])]
+        while waiting:
+            node, branch = waiting.pop()
             if node in cases:
                 case = self._case(node, branch, tags.get(node))
                 fill(node, case)
@@ -145,17 +146,11 @@ class Tree:
                         *stated,
                     ),
                 )
-                for child in children[node]:
-                    visit(child, branch)
+                waiting += ((child, branch) for child in reversed(children[node]))
             elif node not in shared:
                 if self.texts[node]:
                     reading.outside.append(self.place(node))
-                for child in children[node]:
-                    visit(child, branch)
-
-        for root in children[-1]:
-            visit(root, Branch())
-        del visit  # It refers to itself, which would keep the tree until the next collection.
+                waiting += ((child, branch) for child in reversed(children[node]))
         reading.ignored.extend(place for place in self.ignored if place not in taken)
         return reading
 

@@ -67,6 +67,21 @@ def test_a_round_keeps_the_list_and_a_dismissal_until_they_change(base, here):
     assert faults(base, "--fresh") == []
 
 
+def test_a_dismissed_requirement_stays_open_for_other_cases_of_the_same_name(base, here):
+    uncovered = ("requirement_uncovered", "REQ-3")
+    others = CASES.replace("Click", "Tap").replace("TC-1,Pay,Tap", "TC-1,Pay,Click")
+    write_files(here, {"ios/cases.csv": others, "moved/cases.csv": CASES + ",,,,\n"})
+    (here / "list.md").write_text(LIST.replace("Refund", "Export"))
+    first = base.shell_json("check", "cases.csv", "--requirements", "list.md")
+    (key,) = (each["key"] for each in first["findings"] if each["code"].endswith("uncovered"))
+    base.shell("finding", "dismiss", key, "--reason", "Not on the web")
+    flags = ("--requirements", "list.md", "--fresh")
+    assert uncovered in faults(base, *flags, target="ios/cases.csv")
+    assert uncovered not in faults(base, *flags, target="moved/cases.csv")
+    (here / "cases.csv").write_text(CASES.replace("Click", "Press"))
+    assert uncovered not in faults(base, *flags)
+
+
 def test_circle_hub_toml_gives_the_list_and_sets_the_rules(base, here):
     settings = here / "circle-hub.toml"
     settings.write_text('requirements = "list.md"\n')

@@ -1,6 +1,7 @@
 """Loading runs and their results for a viewer."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from circle_hub_contracts import (
     Items,
@@ -198,11 +199,17 @@ class Runs:
         self, inputs: RunInputs, part: TargetPart, inherited: Inherited
     ) -> dict[str, list[Decision]]:
         by_fault: dict[str | None, list[Decision]] = {}
+        document = self._on_document(inputs) if part.has_faults else inputs
+        is_same_set = cache(lambda run: self._is_same_set(self.recorded_inputs(run), document))
         for decision in decisions_of(self.store, inputs.waiver_of) if part.has_faults else ():
             if decision.key and not decision.fault:  # It is about a model's finding.
                 continue
             given_on = self.recorded_inputs(decision.run)
-            if _is_same_document(given_on, inputs):
+            # A fault of the whole target is tied to no case, so a common name is not enough.
+            is_of_target = given_on.target and decision.digest == given_on.target.digest
+            if _is_same_document(given_on, document) and (
+                not is_of_target or is_same_set(decision.run)
+            ):
                 fault = decision.fault or self._first_fault(given_on, decision)
                 by_fault.setdefault(fault, []).append(decision.model_copy(update={"fault": fault}))
         found = {
@@ -214,6 +221,24 @@ class Runs:
             for fact, digest in (part.fault_digests.items() if by_fault else ())
         }
         return {fact: sorted(each, key=lambda d: d.at) for fact, each in found.items() if each}
+
+    def _on_document(self, inputs: RunInputs) -> RunInputs:
+        """The inputs of the run that was given the document. For a verification, its draft's."""
+        while inputs.handed_over and inputs.predecessor:
+            inputs = self.recorded_inputs(inputs.predecessor)
+        return inputs
+
+    def _is_same_set(self, one: RunInputs, other: RunInputs) -> bool:
+        """Whether two runs share their lineage, their bytes, their path or most of their items."""
+        one = self._on_document(one)
+        if (
+            one.lineage == other.lineage
+            or (one.target and other.target and one.target.digest == other.target.digest)
+            or (one.path and one.path == other.path)
+        ):
+            return True
+        ours, theirs = (set(self.part_of(each).whole.items.digests) for each in (one, other))
+        return 2 * len(ours & theirs) > max(len(ours), len(theirs))
 
     def _first_fault(self, inputs: RunInputs, waiver: Decision) -> str | None:
         """A waiver of 1.0.0 names only a code and an item. It covers the first such fault."""

@@ -78,6 +78,25 @@ def test_text_is_the_same_however_it_was_saved(name, encoding, end):
     assert (prose.sections.texts, prose.sections.span(0)) == (["超时"], (2, 3))
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("The user’s name doesn’t change", "cp1252"),
+        ("Press “Pay” – 5 € is shown", "cp1252"),
+        ("Press Pay，then OK", "gb18030"),
+        ("A和B", "gb18030"),
+        ("測試 login 頁面", "gb18030"),
+    ],
+)
+def test_western_punctuation_and_chinese_are_told_apart(text, encoding):
+    assert parsed("a.txt", text.encode(encoding)).prose.text == text
+
+
+@pytest.mark.parametrize(("text", "encoding"), [("Größe wählen", "cp1252"), ("Počet", "cp1250")])
+def test_accented_letters_of_a_windows_code_page_are_refused_not_read_as_chinese(text, encoding):
+    assert "UTF-8" in refusal("a.txt", text.encode(encoding))
+
+
 @QUICK
 @given(st.text("é→★ü测试|\n😀", min_size=1))
 def test_utf8_is_never_taken_for_another_encoding(text):

@@ -97,6 +97,31 @@ SHAPES = {
         ["", "", "", "submit", "refused"],
         SECOND,
     ],
+    "a header of two rows": [
+        [*HEADER[:3], "Test Step", "", "Expected Result"],
+        ["", "", "", "No", "Action", ""],
+        [*FIRST[:3], "1", "open", "shown"],
+        ["", "", "", "2", "submit", "refused"],
+        [*SECOND[:3], "1", *SECOND[3:]],
+    ],
+    "a group over the steps and results": [
+        [*HEADER[:3], "测试过程", ""],
+        ["", "", "", "操作步骤", "预期结果"],
+        FIRST,
+        SECOND,
+    ],
+    "a second row that names more fields": [
+        [*HEADER[:3], "Details", ""],
+        ["", "", "", "Action", "Expected Result"],
+        FIRST,
+        SECOND,
+    ],
+    "circled numbers": [HEADER, [*FIRST[:3], "①open\n② submit", "①shown ②refused"], SECOND],
+    "numbers in brackets on one line": [
+        HEADER,
+        [*FIRST[:3], "(1)open (2)submit", "（1）shown （2）refused"],
+        SECOND,
+    ],
     "shifted right": [["", *row] for row in (HEADER, FIRST, SECOND)],
 }
 
@@ -128,6 +153,12 @@ def test_merged_cells_make_one_case_that_covers_its_rows(save):
         1,
     )
     assert (texts(projection.ignored), texts(projection.outside)) == (["Cover"], ["A banner"])
+
+
+@pytest.mark.parametrize("step", ["fill in\n① name\n② mail", "press ② or (2)"])
+def test_other_numbers_within_a_step_stay_in_it(step):
+    (case,) = cases(table(HEADER, [*FIRST[:3], f"1. {step}", "shown"]))
+    assert case["steps"] == [{"text": step, "expected": ["shown"]}]
 
 
 def test_a_row_with_a_new_id_and_no_title_continues_nothing():

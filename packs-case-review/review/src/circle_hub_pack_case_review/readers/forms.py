@@ -8,7 +8,7 @@ from ..cases import Place, Reading
 from ..parameters import CaseParameters
 from ..vocabulary import CaseRule, Column
 from .names import PLAIN, Names
-from .tables.headers import HEADER_ROWS
+from .tables.headers import HEADER_ROWS, with_second_row
 from .texts.lines import Line
 from .texts.reader import read_sections
 
@@ -41,12 +41,12 @@ def read_forms(document: Document, parameters: CaseParameters) -> Reading | None
 def _is_a_form(sheet: Sheet, names: Names) -> bool | None:
     """Whether a sheet is a form. False for an ordinary table, and None if it names no steps."""
     is_named = False
-    for cells in sheet.rows[:HEADER_ROWS]:
+    for row, cells in enumerate(sheet.rows[:HEADER_ROWS]):
         meanings = [names(cell.strip()) for cell in cells if cell]
         roles = {meaning.role for meaning in meanings}
         names_a_case = not roles.isdisjoint((Column.TITLE, Column.AUTOID))
         if any(role is Column.STEPS and rank >= PLAIN for role, rank, _ in meanings):
-            return is_named and not names_a_case
+            return is_named and not names_a_case and not with_second_row(sheet.rows, row - 1, names)
         is_named |= names_a_case and len(meanings) > 1
     return None
 

@@ -1,15 +1,20 @@
 """Numbered lists inside one cell."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 _NUMBER = re.compile(
     r"^(?P<open>[^\S\n]*(?:[(（]|(?P<square>[\[【])|(?P<word>(?i:step) ?|步骤))?)"
-    r"(?P<number>\d{1,3})"
-    r"(?P<close>(?(square)[\]】]|(?:[.．](?!\d)|[、)）]|(?(word)(?:[:：]|$)|(?!))))[^\S\n]*)",
+    r"(?P<number>\d{1,3}|(?P<circled>[①-⑳]))"
+    r"(?P<close>(?(square)[\]】]|(?:[.．](?!\d)|[、)）]|(?(word)(?:[:：]|$)|(?(circled)|(?!)))))"
+    r"[^\S\n]*)",
     re.MULTILINE,
 )
-_RUN_ON = re.compile(r"(?<=[\s;；。])(\d{1,2})(?:[.)] |[.．](?=[^\x00-\x7f])|[、）])|\[(\d{1,2})\]")
+_RUN_ON = re.compile(
+    r"(?<=[\s;；。])(?:(?P<plain>\d{1,2})(?:[.)] |[.．](?=[^\x00-\x7f])|[、）])"
+    r"|[(（](?P<round>\d{1,2})[)）]|(?P<circled>[①-⑳]))|\[(?P<square>\d{1,2})\]"
+)
 
 
 class Entry(NamedTuple):
@@ -28,6 +33,8 @@ def split_list(cell: str) -> list[Entry]:
     for mark in _NUMBER.finditer(cell):
         if not outer:
             outer.append(mark)
+        elif mark["circled"] and not outer[-1]["circled"]:
+            continue  # Below `1.`, circled numbers are the step's own points.
         elif _number(mark) > _number(outer[-1]) and not _continues(inner, mark, outer[-1]):
             outer.append(mark)
             inner = None
@@ -44,8 +51,10 @@ def split_list(cell: str) -> list[Entry]:
 def _one_a_line(line: str, first: re.Match[str]) -> str:
     """`1. a 2. b` with a line break before each number that follows the one before it."""
     cuts, wanted = [0], _number(first) + 1
+    kind = next((each for each in ("square", "circled") if first[each]), "plain")
+    kinds = (kind, "round") if first["open"].endswith(("(", "（")) else (kind,)
     for mark in _RUN_ON.finditer(line, first.end()):
-        if int(mark[1] or mark[2]) == wanted and bool(mark[2]) == bool(first["square"]):
+        if any(mark[each] and _value(mark[each]) == wanted for each in kinds):
             cuts.append(mark.start())
             wanted += 1
     return "\n".join(line[a:b] for a, b in zip(cuts, [*cuts[1:], len(line)], strict=True))
@@ -59,7 +68,11 @@ def _continues(inner: re.Match[str] | None, mark: re.Match[str], outer: re.Match
 
 
 def _number(mark: re.Match[str]) -> int:
-    return int(mark["number"])
+    return _value(mark["number"])
+
+
+def _value(digits: str) -> int:
+    return int(unicodedata.normalize("NFKC", digits))
 
 
 def _style(mark: re.Match[str]) -> tuple[str, str]:

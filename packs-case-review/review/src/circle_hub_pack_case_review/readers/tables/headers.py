@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, zip_longest
 
 from circle_hub_plugins import without_html
 
@@ -18,6 +18,7 @@ Rows = Sequence[Sequence[str]]
 
 _SAMPLE = 200
 _BODY = (Column.STEPS, Column.EXPECTED)
+_NAME_A_CASE = {Column.TITLE, Column.AUTOID}
 _STEP_NUMBER = re.compile(r"(?:step|步骤)? ?#?\d{1,3}(?:\.\d{0,2})?", re.IGNORECASE)
 _ID = re.compile(r"[A-Za-z][A-Za-z_.-]{0,30}[-_ ]?\d+(?:[-_.]\w{1,12}){0,3}|\d+")
 _CODE = re.compile(r"[A-Z][A-Z_-]*[-_]\d+|(?:TC|C)\d+")
@@ -64,7 +65,33 @@ def find_header(rows: Rows, names: Names) -> Header | None:
         score += 10 * sum(rank == CHOSEN for _, rank, _ in meanings)
         if len(fields) >= 2 and score > most:
             best, most = row, score
-    return None if best is None else header_at(rows, best, names)
+    if best is None:
+        return None
+    lacks_a_title = not _NAME_A_CASE & {names(c.strip()).role for c in rows[best]}
+    for top in (best, best - 1) if best and lacks_a_title else (best,):
+        if joined := with_second_row(rows, top, names):
+            return header_at([*rows[: top + 1], joined, *rows[top + 2 :]], top + 1, names)
+    return header_at(rows, best, names)
+
+
+def with_second_row(rows: Rows, row: int, names: Names) -> list[str] | None:
+    """The names of a header of two rows, such as `Test Step` over `No` and `Action`.
+
+    The second row has only known names. One of them is below a blank, and none below the case's
+    title or id.
+    """
+    below = rows[row + 1] if row + 1 < len(rows) else ()
+    pairs = [(a.strip(), b.strip()) for a, b in zip_longest(rows[row], below, fillvalue="")]
+    roles = [names(lower).role for _, lower in pairs if lower]
+    if (
+        len(roles) > 1
+        and Aside.UNKNOWN not in roles
+        and any(role in _BODY for role in roles)
+        and any(lower and not upper for upper, lower in pairs)
+        and any(names(upper).role in _NAME_A_CASE and not lower for upper, lower in pairs)
+    ):
+        return [lower or upper for upper, lower in pairs]
+    return None
 
 
 def header_at(rows: Rows, row: int, names: Names) -> Header:

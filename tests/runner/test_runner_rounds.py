@@ -128,6 +128,28 @@ def test_with_no_agent_code_speaks_and_with_one_the_draft_is_unverified(tester):
     assert [each["part"] for each in tester.sessions()] == ["drafter", "verifier"]
 
 
+def test_no_report_replaces_a_source_that_the_round_inherited(tester):
+    tester.write_cases(3)
+    (tester.folder / "spec").mkdir()
+    sources = {"spec/cart.md": "# Cart\n\nUp to 99 items.\n", "pay.md": "# Pay\n\nBy card.\n"}
+    for name, text in sources.items():
+        (tester.folder / name).write_text(text)
+    run = tester.review(*tester.agents(), "--source", "spec", "--source", "pay.md")["draft"]
+    for name, text in sources.items():
+        refused = tester.review(*tester.agents(), "--output", name, code=2)
+        assert "not overwritten" in refused["errors"][0]["message"]
+        assert tester.run("run", "report", run, "--output", name).returncode == 2
+        assert (tester.folder / name).read_text() == text
+
+
+def test_a_first_round_that_was_never_finished_is_not_remarked_on(tester):
+    tester.write_cases(3)
+    tester.review("--drafter", "command:false", code=2)
+    tester.write_cases(4)
+    tester.review(*tester.agents())
+    assert "no completed run" not in tester.said
+
+
 def test_bad_orders_are_refused_before_any_agent_starts(tester):
     tester.write_cases(3)
     for flags, cause in {

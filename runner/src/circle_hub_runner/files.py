@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 
-from circle_hub_contracts.operations import GivenSource, HubDescription
-from circle_hub_plugins.local import read_file_or_folder
+from circle_hub_contracts.operations import GivenSource, HubDescription, IsInput
+from circle_hub_plugins.local import printable, read_file_or_folder
 
 from .client import Hub
 from .wording import MESSAGES
@@ -59,6 +60,17 @@ def format_for(output: Path, inputs: Sequence[str]) -> str:
         if is_same or (real.is_relative_to(path.resolve()) and kind != "sarif"):
             raise MESSAGES.error("output_is_reviewed", path=output, reviewed=path)
     return kind
+
+
+def refuse_if_input(hub: Hub, run: str, output: Path) -> None:
+    """A round inherits sources that no flag names, so only the Hub knows all of its files."""
+    try:
+        data = output.read_bytes() if output.is_file() else b""
+    except OSError as error:
+        raise MESSAGES.error("output_unwritable", path=output, cause=error.strerror) from None
+    names = [printable(each.name) for each in (output, output.resolve())]
+    if data and hub.ask(IsInput(run=run, names=names, sha256=sha256(data).hexdigest())):
+        raise MESSAGES.error("output_was_given", path=output)
 
 
 def save(output: Path, data: bytes) -> None:

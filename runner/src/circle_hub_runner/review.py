@@ -13,7 +13,7 @@ from circle_hub_plugins.local.places import path_digest
 from .agents import Pair, choose
 from .budget import Budget
 from .client import Hub
-from .files import Uploader, format_for, local_path, save, split_source
+from .files import Uploader, format_for, local_path, refuse_if_input, save, split_source
 from .terminal import Terminal
 from .wording import MESSAGES
 from .work import Part, Work
@@ -78,6 +78,8 @@ class Review:
                 return self._by_code_alone(round_, about)
             started = ask.StartedRound.model_validate(self.hub.ask(round_))
         self.blocks = [Block(each.block, each.run, each.verification) for each in started.drafts]
+        if output:
+            refuse_if_input(self.hub, self.blocks[0].draft, output)
         for remark in started.remarks:
             self.terminal.write(remark)
         self._have_agents_work(agents, started)

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from circle_hub_contracts import HubError, JsonObject
+from circle_hub_contracts import HubError, JsonObject, Origin
 from circle_hub_contracts import operations as asked
 
 from ..access import Caller, Tokens
@@ -121,8 +121,14 @@ class Operations:
         )
 
     def _is_input(self, caller: Caller, it: asked.IsInput) -> bool:
-        sources = self.runs.get(caller.user, it.run, None).sources.values()
-        names = {PurePath(each.name).name.casefold() for each in sources}
+        run = self.runs.get(caller.user, it.run, None)
+        uploads = (handle for source, handle in run.evidence if source.origin is Origin.UPLOAD)
+        members = (name for each in uploads for name in each.open().document.members)
+        names = {
+            PurePath(name).name.casefold()
+            for name in (*(each.name for each in run.sources.values()), *members)
+            if not name.endswith(".sarif")  # That report may be kept in the folder of cases.
+        }
         # A member must not learn which bytes the others have uploaded.
         is_known = self.store.objects.has(it.sha256) and bool(
             caller.user.admin or self.runs.originals.readable(caller.user, [it.sha256])

@@ -160,7 +160,9 @@ def _source(task: Task, given: GivenSource) -> SourceRequest:
 
 
 def _remarks(planned: Run, asked: StartRound, language: Language) -> list[str]:
-    reasons = (each for each in planned.inherited.not_reused if each != "items")
+    # After an unfinished first round there is nothing to reuse, which needs no explanation.
+    expected = ("items",) if asked.after else ("items", "no_round")
+    reasons = (each for each in planned.inherited.not_reused if each not in expected)
     said = [MESSAGES.say(language, f"not_reused_{each}") for each in reasons]
     coverage = planned.inputs.coverage
     if coverage and coverage.settings and asked.parameters is None:

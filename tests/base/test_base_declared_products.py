@@ -105,6 +105,20 @@ def test_builds_are_named_freely_and_a_product_of_manuals_decides_no_command(bas
     assert base.shell_json("knowledge", "search", "--product", "kiosk", "3600")["total"] == 1
 
 
+def test_a_build_named_like_the_line_never_takes_the_place_of_the_current_one(base, tmp_path):
+    added(base, "till", "openapi", v1={"shop.yaml": SHOP})
+    (tmp_path / "guide.md").write_text(MANUAL)
+    words = ("knowledge", "import", "--product", "till", "--build", "Latest")
+    refused = base.shell(*words, str(tmp_path / "guide.md"))
+    assert refused.exit_code == 2 and "Import into v1" in refused.output
+    assert base.knowledge.lock("till", "latest").build == "v1"
+
+    added(base, "stall", "documents", latest={"guide.md": MANUAL}, v2={"guide.md": f"{MANUAL}."})
+    add_files(base.knowledge, "stall", "latest", {"more.md": MANUAL})
+    assert base.knowledge.lock("stall", None).build == "v2"
+    assert base.knowledge.lock_product("stall").build == "v2"
+
+
 def test_the_diff_the_scope_and_the_sweep_follow_operations_and_fields(base, tmp_path):
     cases = table(
         ("uses the limit", "GET /pets?limit=80", "200"),

@@ -97,10 +97,18 @@ class Knowledge:
                 raise self._products.unknown_build(known, "")
             if len(lines) > 1:
                 raise MESSAGES.error("build_required", "/build", lines=", ".join(lines))
-            build = lines[0]
-        found = self._products.require(known, build)
-        root = self._importer.current_tree(known, found).root
-        return LockedBuild(product=known.name, build=found.name, root=root)
+            return self._lock_line(known, lines[0])
+        return self._lock(known, self._products.require(known, build))
+
+    def _lock_line(self, known: KnownProduct, line: str) -> LockedBuild:
+        """The line's current build, even if another build has the line's name."""
+        current = self._builds.current(known.name, line)
+        assert current is not None
+        return self._lock(known, current)
+
+    def _lock(self, known: KnownProduct, build: Build) -> LockedBuild:
+        root = self._importer.current_tree(known, build).root
+        return LockedBuild(product=known.name, build=build.name, root=root)
 
     def has_catalog(self, root: str) -> bool:
         return self._trees.get(Root, root).catalog is not None
@@ -132,7 +140,7 @@ class Knowledge:
         """The newest line's build; or, where none is known, a root that holds nothing."""
         known = self._products.named(product) if product else self._product_of(None)
         if lines := self._lines(known):
-            return self.lock(known.name, str(lines[-1]["line"]))
+            return self._lock_line(known, str(lines[-1]["line"]))
         root = self._trees.put(Root(product=known.name, branches={}))
         tree = Tree(root=root, originals=self._trees.put(BuildOriginals(layers={})))
         with self._store.write() as connection:
@@ -249,6 +257,8 @@ class Knowledge:
         if named is None:
             rule = known.described.builds
             raise MESSAGES.error("build_misnamed", "/build", build=ascii(build[:200]), rule=rule)
+        if known.described.by_declaration and not self._builds.get(known.name, named.key):
+            self._refuse_hiding_a_line(known, named)
         outcome = self._importer.add(known, named, files, by)
         return Imported(
             build=self._info(known, self._products.require(known, named.key)),
@@ -256,6 +266,11 @@ class Knowledge:
             repairs=tuple(outcome.repairs),
             skipped=tuple(outcome.skipped),
         )
+
+    def _refuse_hiding_a_line(self, known: KnownProduct, new: Build) -> None:
+        """A build's name comes before a line's, so it would take over all who name that line."""
+        if current := self._builds.current(known.name, new.key):
+            raise MESSAGES.error("build_is_a_line", "/build", line=new.key, current=current.name)
 
     def alias(self, product: str, name: str, target: str, by: Provenance) -> BuildInfo:
         """Make a name lock the root of another build. It needn't look like a build's name."""

@@ -119,6 +119,35 @@ def test_a_help_is_read_however_it_was_saved(files):
     assert [said(catalog, line).split()[0] for line in lines] == ["valid", "invalid", "invalid"]
 
 
+@pytest.mark.parametrize(
+    "tag",
+    [
+        r"\fB\-p\fP\fInum\fP  or  \fB\*=strip\fP\fB=\fP\fInum\fP",
+        r"\-p\fInum\fP or \-\-strip=\fInum\fP",
+        r"\fB\-p\fR\fInum\fR, \fB\*(Dsstrip=\fR\fInum\fR",
+        ".BI \\-p num\n.TQ\n.BI \\*[dashes]strip= num",
+    ],
+)
+def test_a_man_page_may_define_strings_and_set_a_value_right_after_its_letter(tag):
+    strings = ".ds = \\-\\^\\-\n.ds Ds \\-\\-\n.ds dashes --\n.ds n packer\n"
+    page = MAN.replace(".B packer", r"\fB\*n\fP")
+    catalog = produced(page=f"{strings}{page}.TP\n{tag}\nStrip a prefix.\n")
+    lines = ("packer -p1", "packer -kp 1", "packer --strip=1", "packer --strap=1", "packer -n")
+    assert [said(catalog, line).split()[0] for line in lines] == ["valid"] * 3 + ["invalid"] * 2
+
+
+def test_an_option_after_the_line_for_a_file_of_options_is_read():
+    catalog = produced(help=f"{HELP}  @FILE       read options from FILE\n  -Qy, -Qn    ignored\n")
+    assert said(catalog, "packer -Qy") == "valid"
+
+
+@pytest.mark.parametrize(
+    "line", ['See "packer -hh" or packer.txt for more help.', "  --v8-options  print V8 options"]
+)
+def test_a_help_that_points_to_a_longer_one_refutes_no_option(line):
+    assert said(produced(help=f"{HELP}{line}\n"), "packer -z") == "unknown catalog_incomplete"
+
+
 def test_a_help_that_may_be_incomplete_refutes_no_option():
     partial = produced(help=f'{HELP}\nFor all options use "--help all".\n')
     assert said(partial, "packer -z") == "unknown catalog_incomplete" and partial.repairs

@@ -27,7 +27,7 @@ _OF_OPERANDS = {
 }
 _PARTIAL = re.compile(
     r"not the full|not a complete|--help[- =](all|full|long|verbose|category)|"
-    r"--(long|full|more)-?help"
+    r"--(long|full|more)-?help| -\w[^\n]{0,40} for more help|--v8-options"
     r"|(common|main|basic|important|frequently used|commonly used|selected) (options|flags)"
     r"|(all|more|other|further|additional|complete list of|full list of) (the )?(available )?"
     r"(options|flags)[^.:\n]{0,40}\b(see|use|run|try|man)\b"

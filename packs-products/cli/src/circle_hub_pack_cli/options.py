@@ -11,7 +11,7 @@ _VALUE = rf"(?:{_PIECE}|[^\s,<\[{{])++"
 _SPELLING = re.compile(rf"(?P<name>{_NAME})(?P<joined>(?:=|(?=[\[<])){_VALUE})?")
 _NEXT_NAME = re.compile(r"(?:\s*[,|/]\s*|\s+or\s+| {1,3})(?=-[^\s,])")
 _APART = re.compile(
-    rf" (?P<value>(?!-){_VALUE})(?: \[[^][]*\.\.\.\]| ?\.\.\.)?(?P<end>$|\s\s|\t|,? +-\S)?"
+    rf" (?P<value>(?!-){_VALUE})(?: \[[^][]*\.\.\.\]| ?\.\.\.)?(?P<end>$|\s\s|\t|(?:,| or)? +-\S)?"
 )
 _MENTION = re.compile(r"(?<![\w-])(--[A-Za-z0-9][\w.-]*(?<![.-])|-[A-Za-z0-9])(?![\w-])")
 _IN_A_USAGE = re.compile(rf"(?<=[\[|( ])(?P<name>{_NAME})(?P<value>=| (?![-|\[])[^\s\]|)]+)?")
@@ -52,7 +52,7 @@ def _goes_on(before: str, line: str) -> bool:
     return (
         is_level
         and bool(before.strip())
-        and before.lstrip()[0] != "-"
+        and before.lstrip()[0] not in "-@"
         and before.rstrip()[-1] != ":"
         and len(before.split()) > 3
     )

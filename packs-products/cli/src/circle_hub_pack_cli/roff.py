@@ -16,6 +16,9 @@ _CHARACTERS = {
     "(mi": "-",
     "(hy": "-",
 }
+_DEFINITION = re.compile(r"^\.ds +(\S+) +((?:[\w.+-]|\\[-^&|]){1,40}) *$", re.MULTILINE)
+_STRING = re.compile(r"\\\*(?:\((..)|\[([^]]*)\]|(.))")
+_VALUE_AFTER_A_LETTER = re.compile(r"(?<![\w-])(\\?-[A-Za-z0-9](?:\\f[PR])?)\\fI(?=\w)")
 _ARGUMENT = re.compile(r'"((?:[^"]|"")*)"?|((?:\\.|\S)+)')
 _ALTERNATING = ("BR", "RB", "BI", "IB", "IR", "RI")
 _NEW_PARAGRAPH = ("PP", "LP", "P", "HP", "sp", "Pp", "RE", "RS", "br", "El")
@@ -32,7 +35,9 @@ def is_roff(text: str) -> bool:
 def rendered(source: str) -> str:
     """Render the page as `man` would, but without wrapping lines."""
     lines, is_tag, name = [""], False, ""
-    for line in re.sub(r'\\".*', "", source).replace("\\\n", "").split("\n"):
+    source = _with_strings(re.sub(r'\\".*', "", source).replace("\\\n", ""))
+    # Only its italics tell the value in `-pnum` from a name of four letters.
+    for line in _VALUE_AFTER_A_LETTER.sub(r"\1\\~", source).split("\n"):
         macro, _, rest = (
             line[1:].strip().partition(" ") if line[:1] in (".", "'") else ("", "", line)
         )
@@ -60,11 +65,19 @@ def rendered(source: str) -> str:
     return "\n".join(each.rstrip() for each in lines)
 
 
+def _with_strings(source: str) -> str:
+    """A page may define a string, such as its program's name or two dashes, and use it by name."""
+    strings = dict(_DEFINITION.findall(source))
+    return _STRING.sub(lambda use: strings.get(use[1] or use[2] or use[3], use[0]), source)
+
+
 def _text(macro: str, words: list[str], rest: str, name: str) -> str:
     if macro in _MDOC:
         return _mdoc([macro, *words], name)
     if macro == "OP":
         return f"[{' '.join(words)}]"
+    if macro == "BI" and words[1:] and re.fullmatch(r"-\w", words[0]) and words[1][:1].isalnum():
+        return f"{words[0]} {''.join(words[1:])}"
     if macro in ("B", "I", "SM", "SY", *_ALTERNATING):
         return ("" if macro in _ALTERNATING else " ").join(words)
     return "" if macro else _plain(rest)

@@ -203,6 +203,15 @@ def test_a_run_pins_it_and_another_version_ends_reuse(hub, having, tmp_path):
     assert hub.pack_admin.remove(hub.operator, "pinned", "1.0")["removed"] == ["1.0"]
 
 
+def test_the_format_template_reads_a_file_as_saved_and_names_its_lines(hub, having, tmp_path):
+    member, path = having("saved", kind="format"), tmp_path / "a.cases"
+    text = "登录 | 提交表单 | 显示首页\r\n\r\n支付 | 待补充 | 显示订单\r\n"
+    for encoding in ("utf-8", "gb18030", "utf-16"):
+        path.write_bytes(text.encode(encoding))
+        said = hub.run("check", path, "--user", member.name).stdout
+        assert "a.cases:3: " in said and "“支付”" in said, encoding
+
+
 def test_the_gate_reads_with_its_users_extensions_and_wants_them(hub, having, tmp_path):
     member, path = having("gated", kind="format"), tmp_path / "a.cases"
     path.write_text("Gate it | Send the form | It opens\n")

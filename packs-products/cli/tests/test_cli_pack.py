@@ -148,6 +148,18 @@ def test_a_help_that_points_to_a_longer_one_refutes_no_option(line):
     assert said(produced(help=f"{HELP}{line}\n"), "packer -z") == "unknown catalog_incomplete"
 
 
+def test_a_program_with_words_after_one_dash_may_still_join_letters():
+    text = "Usage: dump [options]\n  -b  bits\n  -w  wide\n  -c cols  columns\n  -plain  bare\n"
+    catalog, lines = produced(help=text), ("dump -bw", "dump -c8", "dump -bz", "dump -plane")
+    assert [said(catalog, line).split()[0] for line in lines] == ["unknown"] * 2 + ["invalid"] * 2
+
+
+@pytest.mark.parametrize(("name", "expected"), [("cipher", "unknown"), ("number", "invalid")])
+def test_an_option_whose_name_is_in_italics_stands_for_many(name, expected):
+    catalog = produced(page=f'{MAN}.IP "\\fB\\-\\f(BI{name}\\fB\\fR" 4\nAny that is supported.\n')
+    assert said(catalog, "packer -des3").split()[0] == expected
+
+
 def test_a_help_that_may_be_incomplete_refutes_no_option():
     partial = produced(help=f'{HELP}\nFor all options use "--help all".\n')
     assert said(partial, "packer -z") == "unknown catalog_incomplete" and partial.repairs

@@ -36,6 +36,7 @@ _PARTIAL = re.compile(
     r"[\w -]{0,20} (options|flags)|更多选项|全部选项|常用选项",
     re.IGNORECASE,
 )
+_ANY_OPTION = re.compile(r"(?:^ *|\[)-<(?!num|n>)[a-z]+>", re.MULTILINE)
 _SOME_COMMANDS = re.compile(r"common|most|main commands|plugin|extension|alias|--list|常用", re.I)
 _RUNS_ANOTHER = re.compile(
     r"\b(command|cmd|program|prog|script|utility|args?|arguments?|expression)\b", re.I
@@ -74,6 +75,7 @@ def program_in(text: str) -> Program | None:
         subcommands=subcommands,
         lists_all_options=bool(options)
         and not is_open
+        and not _ANY_OPTION.search(text)
         and not _PARTIAL.search(text[-3_000:] if is_man_page else text),
         lists_all_subcommands=is_whole and not _SOME_COMMANDS.search(text),
         needs_a_command=bool(re.search(r"(?<!\[)(?<!\[<)\b(sub)?command\b", operands, re.I)),

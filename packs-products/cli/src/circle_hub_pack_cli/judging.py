@@ -191,8 +191,14 @@ class _Reading:
         name, sign, value = word.partition("=")
         if name in known and (len(name) > 2 or not sign):
             yield from self._of_value(name, known[name], value if sign else None)
-        elif word.startswith("--") or self._has_words_after_one_dash():
+        elif word.startswith("--"):
             yield self._unlisted(name)
+        elif self._has_words_after_one_dash():
+            yield (
+                _Fault(Reason.CATALOG_INCOMPLETE, name, "perhaps_unlisted")
+                if _may_be_joined_letters(word, known)
+                else self._unlisted(name)
+            )
         else:
             for at, letter in enumerate(word[1:], 2):
                 if (options := known.get(f"-{letter}")) is None:
@@ -265,6 +271,16 @@ class _Reading:
         close = get_close_matches(name[:100], known, 3, 0.75) if len(name) > 2 else []
         nearest = tuple(f"{self.name} {each}" for each in close)
         return _Fault(Reason.EXTRA_ARGUMENT, name, "no_option", nearest=nearest)
+
+
+def _may_be_joined_letters(word: str, known: dict[str, list[Option]]) -> bool:
+    """As in `-bw` or `-c1`: listed letters, up to one that takes the rest as its value."""
+    for letter in word[1:]:
+        if (options := known.get(f"-{letter}")) is None:
+            return False
+        if any(each.takes != "nothing" for each in options):
+            break
+    return True
 
 
 def _stem(name: str) -> str:

@@ -19,6 +19,7 @@ _CHARACTERS = {
 _DEFINITION = re.compile(r"^\.ds +(\S+) +((?:[\w.+-]|\\[-^&|]){1,40}) *$", re.MULTILINE)
 _STRING = re.compile(r"\\\*(?:\((..)|\[([^]]*)\]|(.))")
 _VALUE_AFTER_A_LETTER = re.compile(r"(?<![\w-])(\\?-[A-Za-z0-9](?:\\f[PR])?)\\fI(?=\w)")
+_ANY_NAME = re.compile(r"(?<=\\fB\\-)(?:\\f[PRB])*\\f(?:I|\(BI)([a-z]{3,})(?=\\f)")
 _ARGUMENT = re.compile(r'"((?:[^"]|"")*)"?|((?:\\.|\S)+)')
 _ALTERNATING = ("BR", "RB", "BI", "IB", "IR", "RI")
 _NEW_PARAGRAPH = ("PP", "LP", "P", "HP", "sp", "Pp", "RE", "RS", "br", "El")
@@ -36,8 +37,9 @@ def rendered(source: str) -> str:
     """Render the page as `man` would, but without wrapping lines."""
     lines, is_tag, name = [""], False, ""
     source = _with_strings(re.sub(r'\\".*', "", source).replace("\\\n", ""))
-    # Only its italics tell the value in `-pnum` from a name of four letters.
-    for line in _VALUE_AFTER_A_LETTER.sub(r"\1\\~", source).split("\n"):
+    # Only italics tell `-p num` and `-<cipher>` from the names `-pnum` and `-cipher`.
+    source = _ANY_NAME.sub(r"<\1>", _VALUE_AFTER_A_LETTER.sub(r"\1\\~", source))
+    for line in source.split("\n"):
         macro, _, rest = (
             line[1:].strip().partition(" ") if line[:1] in (".", "'") else ("", "", line)
         )

@@ -220,7 +220,7 @@ class _Reading:
     def _has_words_after_one_dash(self) -> bool:
         """Whether it has options like `-verbose`.
 
-        Such a program does not combine `-a -b` as `-ab`.
+        Such a program seldom combines `-a -b` as `-ab`.
         """
         names = self.options.get(self.name, {})
         words = sum(len(name) > 2 and name[1] != "-" for name in names)

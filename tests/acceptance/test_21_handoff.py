@@ -71,6 +71,8 @@ def test_of_successors_at_once_one_wins(drafter):
     assert [codes(each) for each in answers].count(["RUN_CLOSED"]) == 3
     assert (winner["rounds_left"], winner["lineage"]) == (2, review.run)
     assert [each["run"] for each in drafter.call("list_task_packs")["waiting"]] == [winner["run"]]
+    # Nothing was saved of what the first session read, so the winner reads it again.
+    assert len(drafter.nodes(run=winner["run"])) == 4
     Review(drafter, winner, []).complete(draft())
 
 

@@ -16,7 +16,7 @@ def test_figures_from_several_versions_of_a_pack_say_so(site, member_of, visit, 
         key = Key(sha256=sha256(b"It is fast.\n"), pack="summed", seed=1, positions=1, faults=())
         scored = site.scoring.score(site.operator, runs, key.model_dump_json().encode())
         visitor.open("/quality")
-        row = visitor.page.locator("tr", has_text="model-a").inner_text()
+        row = visitor.page.locator("tr", has_text="model-a").first.inner_text()
         return scored["mixed_versions"], "may differ: summed 1.0, summed 2.0." in row
 
     site.install(pack_wheel(tmp_path, "summed", "1.0"))

@@ -163,7 +163,9 @@ def test_a_review_says_which_pages_were_not_read_and_on_which_its_evidence_stand
     assert "Page 3 is a scan" in drafter.nodes(ref=f"{ref}#page=3")[0]["text"]
     review.complete(draft(finding(review.at(0), cite(ref, "is disconnected after 300"))))
     with Client(served, member.token) as client:
-        assert "#page=1-2" in client.get(f"/runs/{review.run}/download/md").text.replace("\\", "")
+        assert "page=1-2&lines=4-7" in client.get(f"/runs/{review.run}/download/md").text.replace(
+            "\\", ""
+        )
         assert "Page 1-2" in client.get(f"/runs/{review.run}/download/html").text
         shown = client.get(f"/runs/{review.run}/source", params={"ref": f"{ref}#page=2"}).text
         assert "Page 2</h3>" in shown

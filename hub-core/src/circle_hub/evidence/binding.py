@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from circle_hub_contracts import (
     CATALOG_CHECK,
     SHORT_DIGEST,
     Code,
     Gap,
+    HubError,
     Origin,
     RecoverableError,
     Role,
@@ -52,6 +53,11 @@ class Binder:
     knowledge: Knowledge
     originals: Originals
     trackers: Trackers
+    _found: dict[str, Original | RecoverableError] | None = None
+
+    def for_one_start(self) -> "Binder":
+        """A binder that fetches each external id once, however often it is looked at."""
+        return replace(self, _found={})
 
     def requested(
         self,
@@ -68,7 +74,7 @@ class Binder:
             at = pointer("sources", number, "ref")
             with errors.catching(at):
                 role = _role(offer.task, each, pointer("sources", number, "group"))
-                found = self.originals.whole(caller, each.ref, at)
+                found = self._original(caller, each.ref, at)
                 if found.source.ref not in present and found.digest not in bound:
                     is_catalog = lock is not None and found.digest in lock.sources
                     bound[found.digest] = self._bind(
@@ -108,7 +114,7 @@ class Binder:
                 if resource in failing:
                     continue
                 try:
-                    found = self.originals.whole(caller, external_id, "/target")
+                    found = self._original(caller, external_id, "/target")
                     if found.source.ref not in present:
                         bound.append(self._bind(offer, context, found, group.role, group.id))
                         present.add(found.source.ref)
@@ -133,7 +139,7 @@ class Binder:
             with suppress(RecoverableError):
                 is_meant = each.role or each.group
                 if not is_meant or _role(offer.task, each, "") is not Role.HINT:
-                    found = self.originals.whole(caller, each.ref, "/sources")
+                    found = self._original(caller, each.ref, "/sources")
                     if (name := found.source.name).lower().endswith(suffixes):
                         self._refuse_if_too_large(offer, found)
                     files.append((name, found.digest))
@@ -141,6 +147,18 @@ class Binder:
             return self.knowledge.uploaded.lock(caller.user.id, files) if files else None
         except RecoverableError as error:
             raise error.placed("/sources") from None
+
+    def _original(self, caller: Caller, ref: str, at: str) -> Original:
+        found = {} if self._found is None else self._found
+        if ref not in found:
+            try:
+                found[ref] = self.originals.whole(caller, ref, at)
+            except RecoverableError as error:
+                found[ref] = error
+        if isinstance(known := found[ref], RecoverableError):
+            problems = (each.model_copy(update={"at": at}) for each in known.problems)
+            raise HubError(*problems, reason=known.reason)
+        return known
 
     def _refuse_if_too_large(self, offer: Offer, found: Original) -> None:
         """Refuse an oversized source now, before the much slower work of making a catalog."""

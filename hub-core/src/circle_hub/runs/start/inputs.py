@@ -1,6 +1,6 @@
 """Building a new run's inputs from a document, an earlier result, or an unfinished run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from heapq import nsmallest
 
 from circle_hub_contracts import Mode, Projection, RunContext, RunState, TargetKind
@@ -43,6 +43,9 @@ class InputsBuilder:
     driver_for: DriverFor
 
     def build(self, start: Start) -> RunInputs:
+        return replace(self, binder=self.binder.for_one_start())._build(start)
+
+    def _build(self, start: Start) -> RunInputs:
         request, kind, before = start.request, start.offer.task.target, None
         if request.predecessor:
             before = self.runs.get(start.caller.user, request.predecessor, "/predecessor")

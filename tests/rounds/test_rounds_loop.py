@@ -341,3 +341,16 @@ def test_a_house_rules_finding_keeps_its_key_and_dismissal_when_its_twin_is_renu
     key, _ = check(1, 2)
     assert team.run("finding", "dismiss", key, "--reason", "Meant.").returncode == 0
     assert check(11, 12) == (key, "dismissed")
+
+
+def test_a_house_rules_finding_is_the_same_under_another_limit(team):
+    team.save([row(1)])
+
+    def check(most):
+        rule = f'[[rules]]\nid = "short"\nfield = "title"\nmax_length = {most}\n'
+        team.path.with_name("circle-hub.toml").write_text(rule)
+        (found,) = json.loads(team.run("check", team.path, "--json").stdout)["findings"]
+        return found["key"], found["change"]
+
+    key, _ = check(9)
+    assert check(5) == (key, "unchanged")

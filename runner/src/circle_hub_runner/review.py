@@ -188,10 +188,12 @@ class Review:
         found = [each for each in listed["findings"] if each["status"] == "open"]
         self.told["open_findings"] = sum(not each.get("lead") for each in found)
         self.terminal.write(listed["summary"])
-        found.sort(key=lambda each: [*Severity].index(each["severity"]))
+        found.sort(key=lambda each: (bool(each.get("lead")), [*Severity].index(each["severity"])))
         for each in found[:_FINDINGS_SHOWN]:
             case = " ".join(filter(None, map(each["case"].get, ("file", "autoid", "title"))))
             severity = Severity(each["severity"]).label.to(self.terminal.language)
+            if each.get("lead"):
+                severity = MESSAGES.say(self.terminal.language, "lead")
             text = " ".join(each["text"].split())
             self.terminal.write(f"  {each['key']}  {severity}  {case}{': ' * bool(case)}{text}")
         if len(found) > _FINDINGS_SHOWN:

@@ -35,7 +35,6 @@ from ..runs import (
     items_digest,
     started_on,
 )
-from ..tools import as_text
 from ..wording import MESSAGES
 from .gate import lacking_extensions
 
@@ -139,7 +138,7 @@ class CasesGate:
         reasons = [name for name, blocks in holds.items() if blocks] or ["passed"]
         values = {
             "run": found and found.run,
-            "outcome": as_text(outcome),
+            "outcome": ", ".join(f"{name} {value}" for name, value in outcome.items()),
             "level": outcome.get(_LEVEL),
             "wanted": level,
             "fail_on": request.fail_on,

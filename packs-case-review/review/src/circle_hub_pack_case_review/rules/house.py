@@ -30,6 +30,7 @@ FIELDS: dict[str, Callable[[Case], list[str]]] = {
     "expected": lambda case: case.results,
     "postcondition": lambda case: [case.postcondition],
 }
+_ONLY_FOR_THE_TEXT = ("twin", "most", "wanted", "unwanted")
 _PRIORITY_MARK = re.compile(r"^p(?=\d)")
 
 _Breach = tuple[str, dict[str, JsonValue]]
@@ -46,8 +47,8 @@ def house_facts(rule: HouseRule, items: CaseItems) -> Iterator[Fact]:
                 MESSAGES.text(f"house_{check}{part}", field=rule.field, **data)
                 for part in ("", "_fix")
             )
-            # Without the twin's name, the finding is the same after the cases are renumbered.
-            data.pop("twin", None)
+            # The data identifies the finding, which must outlast a renumbered twin or a new limit.
+            data = {name: value for name, value in data.items() if name not in _ONLY_FOR_THE_TEXT}
             values = {"title": shortened(case.title), "breach": said}
             yield Fact(
                 code=rule.code,

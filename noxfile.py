@@ -22,6 +22,8 @@ PINNED = ("--constraint", str(CONSTRAINTS))
 PINNED_BUILD = ("--build-constraint", str(CONSTRAINTS))
 SOURCES = sorted(str(path) for glob in ("*/src", "packs-*/*/src") for path in ROOT.glob(glob))
 PROJECTS = [Path(source).with_name("pyproject.toml") for source in SOURCES]
+# One more than the cores, since many tests wait for a server.
+WORKERS = min((os.cpu_count() or 1) + 1, 9)
 UV = os.environ.get("UV", "uv")
 # `python -m uv` sets this, and each uv started further down would install into that Python.
 os.environ.pop("UV_INTERNAL__PARENT_INTERPRETER", None)
@@ -75,7 +77,7 @@ def types(session: nox.Session) -> None:
 def tests(session: nox.Session) -> None:
     """The whole suite. It starts the servers that it needs."""
     in_workspace(
-        session, "pytest", *(session.posargs or ["-q", "-n", "auto", "--dist", "loadfile"])
+        session, "pytest", *(session.posargs or ["-q", "-n", str(WORKERS), "--dist", "loadfile"])
     )
 
 

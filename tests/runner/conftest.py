@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import scripted_reviewer
+from platformdirs import user_cache_path
 
 
 class Shell:
@@ -17,6 +18,8 @@ class Shell:
         self.environment = {
             "HOME": str(folder / "home"),
             "PATH": os.defpath,
+            # With the packs' manifests cached, each command starts seconds sooner.
+            "XDG_CACHE_HOME": str(user_cache_path()),
             "LANG": "en_GB.UTF-8",
             "CIRCLE_HUB_DATA": str(folder / "data"),
             "CIRCLE_HUB_SANDBOX": os.environ.get("CIRCLE_HUB_SANDBOX", "on"),

@@ -4,6 +4,7 @@ A row may come from a backup that anyone could have edited, so nothing is unpick
 values are read from the pickle's opcodes, and no class is looked up or called.
 """
 
+import io
 import json
 import logging
 import pickletools
@@ -84,11 +85,12 @@ def _same_times(when: str) -> str:
 
 def _as_json(arguments: object) -> str:
     """A few bytes of pickle can repeat one list a billion times."""
-    text = ""
+    text = io.StringIO()
     for piece in json.JSONEncoder().iterencode(arguments):
-        if len(text := text + piece) > _LONGEST_ARGUMENTS:
+        text.write(piece)
+        if text.tell() > _LONGEST_ARGUMENTS:
             raise ValueError
-    return text
+    return text.getvalue()
 
 
 def _plain_values(pickled: bytes) -> Any:

@@ -98,6 +98,11 @@ def header_at(rows: Rows, row: int, names: Names) -> Header:
     return _Columns(rows, row, names).header()
 
 
+def filled_columns(rows: Rows, row: int) -> set[int]:
+    """The columns with any text below a row. Sampling each empty one would take quadratic time."""
+    return {at for cells in islice(rows, row + 1, None) for at, text in enumerate(cells) if text}
+
+
 def sample(rows: Rows, row: int, at: int) -> list[str]:
     """The first texts of a column below its header."""
     name = rows[row][at].strip() if at < len(rows[row]) else ""
@@ -122,7 +127,7 @@ class _Columns:
         width = max(map(len, islice(rows, row, None)))
         self._names = self._written + [""] * (width - len(self._written))
         self._meanings = [names(name) for name in self._names]
-        filled = {at for cells in islice(rows, row + 1, None) for at, c in enumerate(cells) if c}
+        filled = filled_columns(rows, row)
         self._texts = [sample(rows, row, at) if at in filled else [] for at in range(width)]
 
     def header(self) -> Header:

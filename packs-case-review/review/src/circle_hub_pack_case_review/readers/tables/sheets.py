@@ -12,7 +12,7 @@ from ...vocabulary import CaseRule, Column
 from ..absence import no_cases, unfit
 from ..doubt import guessed, is_prose, unrecognised
 from ..names import Aside, Names, Role
-from .headers import HEADER_ROWS, Header, Rows, find_header, header_at, sample
+from .headers import HEADER_ROWS, Header, Rows, filled_columns, find_header, header_at, sample
 from .rows import Grid, RowReader
 
 _OF_CASES = re.compile("title|test|case|scenario|condition|用例|标题|测试|条件", re.IGNORECASE)
@@ -80,9 +80,10 @@ def read_grid(grid: Grid, header: Header, reading: Reading, parameters: CasePara
             guess.pop(Column.EXPECTED, None)
         if guess:
             raise unrecognised(guess, parameters.columns, CaseRule.TABLE.value)
+    filled = filled_columns(grid.rows, header.row)
     for at, (name, field) in enumerate(header.served().items()):
         is_named = at < len(header.written) and header.written[at]
-        if is_named or sample(grid.rows, header.row, at):
+        if is_named or (at in filled and sample(grid.rows, header.row, at)):
             reading.columns.setdefault(name, field)
 
 
@@ -104,10 +105,11 @@ def doubted(rows: Rows, header: Header) -> dict[Column, str]:
         # If there is a precondition column too, the description is not taken for steps.
         if not header.has(Column.PRECONDITION):
             open_roles.append(Column.DESCRIPTION)
+    filled = filled_columns(rows, header.row) if missing else ()
     prose = {
         name: texts
-        for at, name in enumerate(header.written if missing else ())
-        if name and header.roles[at] in open_roles
+        for at, name in enumerate(header.written)
+        if at in filled and name and header.roles[at] in open_roles
         if is_prose(texts := sample(rows, header.row, at))
     }
     if header.has(Column.AUTOID) and Column.TITLE in missing and len(prose) < len(missing):

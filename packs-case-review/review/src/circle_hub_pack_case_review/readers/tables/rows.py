@@ -4,6 +4,7 @@ import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from circle_hub_plugins import without_html
 
@@ -19,6 +20,7 @@ _TELLS_A_CASE = (Column.AUTOID, Column.PATH, Column.PRIORITY)
 _BODY = (Column.STEPS, Column.EXPECTED)
 _READ_APART = (*_TELLS_A_CASE, *_BODY, Column.TITLE, Column.DATA)
 _DIGITS = re.compile(r"\d{1,9}")
+_MOST_PADDING = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +51,13 @@ class _Row:
     """Whether the row is a single cell that is merged across several fields."""
 
 
+class _ShortRow(list[str]):
+    """A row far shorter than its header. Padding each such row would take quadratic memory."""
+
+    def __getitem__(self, at: Any) -> Any:
+        return super().__getitem__(at) if 0 <= at < len(self) else ""
+
+
 def _rows(grid: Grid, header: Header) -> Iterator[_Row]:
     rows, width = grid.rows, len(header.roles) + 1
     fields = [at for at, role in enumerate(header.roles) if isinstance(role, Column)]
@@ -65,8 +74,10 @@ def _rows(grid: Grid, header: Header) -> Iterator[_Row]:
     for number in range(header.row + 1, len(rows)):
         own = [without_html(cell.strip()) if "<" in cell else cell.strip() for cell in rows[number]]
         if filled := len(own) - own.count(""):
-            cells = own = own + [""] * (width - len(own))
-            if above := merged.get(number):
+            lacking, above = width - len(own), merged.get(number)
+            is_padded = above or lacking <= _MOST_PADDING
+            cells = own = own + [""] * lacking if is_padded else _ShortRow(own)
+            if above:
                 cells = [text or above.get(at, "") for at, text in enumerate(own)]
             yield _Row(number, own, cells, filled, filled == 1 and number in banners)
 

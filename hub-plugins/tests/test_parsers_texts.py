@@ -229,3 +229,10 @@ def test_markdown_without_its_outline_has_the_same_sections(lines, has_front_mat
     quick, whole = read_text_only(original), parse(original)
     assert (quick.prose, quick.title) == (whole.prose, whole.title)
     assert with_outline(quick) == whole
+
+
+def test_a_web_page_with_a_table_is_read_under_the_suffix_xls_and_one_without_is_refused():
+    page = b"\xef\xbb\xbf<HTML><table><tr><td>Title</td></tr><tr><td>Sign in</td></tr></table>"
+    named_so, as_it_is = (parsed(name, page) for name in ("a.xls", "a.html"))
+    assert (named_so.prose, named_so.table) == (as_it_is.prose, as_it_is.table)
+    assert "is not what its suffix says" in refusal("a.xls", b"<html>Sign in first</html>")

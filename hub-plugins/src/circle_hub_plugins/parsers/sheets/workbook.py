@@ -18,10 +18,15 @@ from .number_formats import general
 from .sheet_limits import check_sheet_size
 
 _CELL_PLACE = re.compile(rb'<(?:\w+:)?c (?>[^<>]*?\br="([A-Z]{1,3})(\d{1,9})")[^<>]*+(?<!/)>')
+_WEB_PAGE = re.compile(rb"(?is)[^<]{0,20}<(?:!doctype html|html|meta|table).*?<tr")
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 
 
 def read(original: Original) -> Document:
+    if _WEB_PAGE.match(original.data):  # Some trackers export a web page and name it .xls.
+        from .. import web_page
+
+        return web_page.read(original)
     package = Package(original) if original.data.startswith(b"PK") else None
     if package and "content.xml" in package.entries:  # An ods under another suffix.
         return ods.read(original)

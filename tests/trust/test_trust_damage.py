@@ -97,13 +97,24 @@ def test_a_changed_record_is_not_read(hub, run, tmp_path):
         (["DELETE FROM records WHERE kind = 'submission'"], "was removed"),
         (["UPDATE records SET subject = 'hidden' WHERE kind = 'submission'"], "was changed"),
         (["UPDATE runs SET state = 'cancelled'"], "does not match its records"),
+        (["DELETE FROM runs WHERE takes IS NULL"], "does not match its records"),
     ],
-    ids=["new digest", "removed", "hidden", "index"],
+    ids=["new digest", "removed", "hidden", "index", "run left out"],
 )
 def test_only_what_was_sealed_is_signed(hub, run, tmp_path, statements, cause):
     edit(hub, *statements)
     assert cause in refusal(hub, "run", "export", run, "--output", tmp_path / "run.zip")
     assert not (tmp_path / "run.zip").exists()
+
+
+def test_a_backup_replaces_only_a_backup(hub, tmp_path):
+    (tmp_path / "cases.csv").write_text("Title,Steps\n")
+    with zipfile.ZipFile(tmp_path / "cases.xlsx", "w") as book:
+        book.writestr("xl/workbook.xml", "<workbook/>")
+    for path in (tmp_path / "cases.csv", tmp_path / "cases.xlsx"):
+        before, done = path.read_bytes(), hub.run("backup", path)
+        assert done.returncode == 2 and path.read_bytes() == before
+    assert [hub.run("backup", tmp_path / "hub.zip").returncode for _ in range(2)] == [0, 0]
 
 
 def test_a_seal_never_goes_on_from_a_forged_one(hub, tmp_path):

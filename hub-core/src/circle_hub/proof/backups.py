@@ -77,6 +77,8 @@ def back_up(store: Store, path: Path, *, even_damaged: bool = False) -> Written:
     is_the_hubs = path.resolve().is_relative_to(store.settings.data) and path.is_file()
     if is_the_hubs and not zipfile.is_zipfile(path):
         raise MESSAGES.error("backup_over_data", path=path)
+    if _is_another_file(path):
+        raise MESSAGES.error("backup_over_file", path=path)
     sealed = seal(store)
     try:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as folder:
@@ -95,6 +97,17 @@ def back_up(store: Store, path: Path, *, even_damaged: bool = False) -> Written:
         with store.write() as connection:
             pointers.put(connection, LAST_BACKUP, store.now())
     return written
+
+
+def _is_another_file(path: Path) -> bool:
+    """Whether something is there that is neither empty nor a backup. A workbook is a zip too."""
+    if not path.is_file() or not path.stat().st_size:
+        return False
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _MANIFEST not in archive.namelist()
+    except _DAMAGED:
+        return True
 
 
 def _write_and_verify(store: Store, sealed: Seal, path: Path) -> Written:

@@ -41,6 +41,7 @@ def bundle(store: Store, run: Run, lineage: Sequence[Run]) -> bytes:
     places: dict[str, object] = {}
     if not run.is_whole:
         raise MESSAGES.error("export_withheld", run=run.id)
+    _check_lineage(store, run.inputs.lineage)
     for each in lineage:
         _add(store, each, files, places)
     outcomes = {
@@ -87,6 +88,17 @@ def _add(store: Store, run: Run, files: dict[str, bytes], places: dict[str, obje
             places[ref] = [documents[place.base], place.first, place.last]
             originals |= {place.handle.digest} if ref.startswith(Scheme.SOURCE) else set()
     files |= {f"sources/{digest}": store.objects.get(digest) for digest in sorted(originals)}
+
+
+def _check_lineage(store: Store, lineage: str) -> None:
+    """Refuse if the index lacks a run of the lineage, which the bundle would then leave out."""
+    recorded = {r.body["run"] for r in store.find(Kind.RUN) if r.body["lineage"] == lineage}
+    with store.read() as connection:
+        indexed = connection.scalars(
+            select(tables.runs.c.id).where(tables.runs.c.lineage == lineage)
+        )
+        if missing := recorded - set(indexed):
+            raise MESSAGES.error("run_not_as_recorded", run=min(missing))
 
 
 def _check_index(run: Run, revisions: Sequence[Row[Any]]) -> None:

@@ -118,12 +118,22 @@ class Decide(Operation):
     reason: str
 
 
+class CheckedAgainst(Operation):
+    """What `circle-hub.toml` names for code to check the cases against."""
+
+    product: str | None = None
+    build: str | None = None
+    sources: list[File] = Field(default_factory=list)
+    requirements: list[File] = Field(default_factory=list)
+
+
 class GateOnCases(Operation):
     name: str
     data: bytes
     fail_on: Severity
     level: str | None
     settings: JsonObject
+    against: CheckedAgainst = Field(default_factory=CheckedAgainst)
 
 
 class GateOnResult(Operation):

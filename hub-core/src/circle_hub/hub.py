@@ -282,7 +282,15 @@ class Hub:
     @cached_property
     def cases_gate(self) -> CasesGate:
         return CasesGate(
-            self.store, self.offers, self.runs, self.verifications, self.finding_lists, self.reader
+            self.store,
+            self.offers,
+            self.runs,
+            self.verifications,
+            self.finding_lists,
+            self.reader,
+            self.accounts,
+            self.inputs,
+            self.uploads,
         )
 
     @cached_property

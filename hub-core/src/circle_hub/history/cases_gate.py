@@ -1,42 +1,50 @@
 """The CI gate on cases: their current version is verified, and no severe finding is open."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from circle_hub_contracts import (
     SHORT_DIGEST,
+    Fact,
     FindingStatus,
     JsonObject,
     Projection,
+    Role,
     Scheme,
     Severity,
     Source,
     TrackedFinding,
     short_ref,
 )
+from circle_hub_contracts.operations import CheckedAgainst, File
 
 from ..access import Caller, Offer, Offers
 from ..checks import Verdict, weakened_rules, worst, worst_of_each_draft
-from ..evidence import as_target
+from ..evidence import SourceRequest, as_target
 from ..findings import finding_json
 from ..proof import check_seals
-from ..records import Store, User, sha256
+from ..records import Accounts, Store, User, sha256
 from ..reports import file_of
 from ..runs import (
     FindingLists,
+    InputsBuilder,
     Recorded,
     RunFilter,
     RunInputs,
+    RunRequest,
     Runs,
-    Setup,
+    Start,
+    TargetPart,
     TargetReader,
     Verifications,
     completed_among,
     items_digest,
     started_on,
 )
+from ..tools import Uploads
 from ..wording import MESSAGES
 from .gate import lacking_extensions
+from .gate_findings import OwnedFinding, standing_findings
 
 _GRAVEST_FIRST = list(Severity)
 _LEVEL = "level"
@@ -49,6 +57,7 @@ class CasesGateRequest:
     fail_on: Severity = Severity.MAJOR
     level: str | None = None
     settings: JsonObject | None = None
+    against: CheckedAgainst = field(default_factory=CheckedAgainst)
 
 
 @dataclass(frozen=True)
@@ -59,6 +68,9 @@ class CasesGate:
     verifications: Verifications
     finding_lists: FindingLists
     reader: TargetReader
+    accounts: Accounts
+    inputs: InputsBuilder
+    uploads: Uploads
 
     def decide(self, caller: Caller, request: CasesGateRequest) -> JsonObject:
         check_seals(self.store)
@@ -70,7 +82,7 @@ class CasesGate:
                 level=level[:80],
                 known=", ".join(scales.get(_LEVEL, ())[::-1]),
             )
-        projection = self._read(caller.user, draft, request)
+        projection = self._read(caller, draft, request)
         items = projection.items
         content, digest = items_digest(items), sha256(request.data)
         started = [
@@ -105,18 +117,24 @@ class CasesGate:
         rounds = [*drafts, *results.values()]
         weakened = self._weakened(draft, request, rounds)
         weak_rules = {code for verdict in by_case.values() for code in weakened[verdict.run]}
-        findings = self._findings(caller.user, rounds)
+        owned = self._findings(caller.user, rounds)
         if any(weakened.values()):
             # Code's findings count only from rounds whose rules were as strict as the gate's.
             strict = self._findings(caller.user, [r for r in rounds if not weakened[r.inputs.run]])
-            findings = [f for f in strict if f.by == "code"] + [
-                f for f in findings if f.by != "code"
+            owned = [f for f in strict if f.finding.by == "code"] + [
+                f for f in owned if f.finding.by != "code"
             ]
+        findings = [each.finding for each in owned]
         open_ones = [each for each in findings if each.is_open_fault]
         # An unreadable file does not show up as a changed case, so a person must dismiss it.
         excused = {file_of(f.ref or "") for f in findings if _dismisses_a_file(f)}
         unreadable = [name for name in projection.unreadable if name not in excused]
         blocking = [f for f in open_ones if _GRAVEST_FIRST.index(f.severity) <= worst_allowed]
+        unreviewed = [
+            fact.message.to(caller.language)
+            for fact in _faults_beyond(owned, projection)
+            if _GRAVEST_FIRST.index(fact.severity or Severity.MINOR) <= worst_allowed
+        ]
 
         outcome, (first_field, first_scale) = (
             found.outcome if found else {},
@@ -131,6 +149,7 @@ class CasesGate:
             "weaker_rules": weak_rules,
             "failed": outcome.get(first_field) == first_scale[0],
             "open_findings": blocking,
+            "unreviewed_faults": found and unreviewed,
             "level": found
             and level
             and outcome.get(_LEVEL) not in scales[_LEVEL][scales[_LEVEL].index(level) :],
@@ -144,10 +163,15 @@ class CasesGate:
             "fail_on": request.fail_on,
             "left_out": left_out,
             "files": ", ".join(unreadable[:20]),
+            "faults": "".join(f"\n  {each}" for each in unreviewed[:20]),
             "rules": ", ".join(sorted(weak_rules)),
             "names": ", ".join(sorted(lacking)),
         }
-        counts = {"open_findings": len(blocking), "blocks_missing": len(items)}
+        counts = {
+            "open_findings": len(blocking),
+            "blocks_missing": len(items),
+            "unreviewed_faults": len(unreviewed),
+        }
         said = (
             MESSAGES.say(caller.language, f"cases_gate_{name}", count=counts.get(name), **values)
             for name in reasons
@@ -179,16 +203,29 @@ class CasesGate:
             )
         return drafts[0], offers[drafts[0].task.next_task or ""]
 
-    def _read(self, user: User, offer: Offer, request: CasesGateRequest) -> Projection:
+    def _read(self, caller: Caller, offer: Offer, request: CasesGateRequest) -> Projection:
         digest = sha256(request.data)
         source = Source(
             ref=short_ref(Scheme.SOURCE, digest),
             document_id=digest[:SHORT_DIGEST],
             name=request.name,
         )
-        setup = Setup(self.reader.parameters(offer, request.settings), None)
+
+        def kept(file: File) -> str:
+            return self.uploads.keep(caller, file.name, file.data)
+
+        against = request.against
+        asked = RunRequest(
+            task=offer.name,
+            product=against.product,
+            build=against.build,
+            sources=tuple(SourceRequest(ref=kept(f), role=Role.EXPECTED) for f in against.sources),
+            requirements=tuple(map(kept, against.requirements)),
+            parameters=request.settings,
+        )
+        setup = self.inputs.setup(Start(caller, offer, asked))
         return self.reader.read(
-            user, offer, setup, as_target(offer.task, source), request.data
+            caller.user, offer, setup, as_target(offer.task, source), request.data
         ).projection
 
     def _weakened(
@@ -206,35 +243,50 @@ class CasesGate:
     def _content_of(self, inputs: RunInputs) -> str:
         return inputs.content or items_digest(self.runs.part_of(inputs).projection.items)
 
-    def _findings(self, viewer: User, recorded: Sequence[Recorded]) -> list[TrackedFinding]:
-        """The findings of each round that no later round took over, the most severe first."""
+    def _findings(self, viewer: User, recorded: Sequence[Recorded]) -> list[OwnedFinding]:
+        """The findings of each round that no later round of its owner took over."""
         readable = sorted((r for r in recorded if r.is_readable), key=lambda r: -r.verdict.order)
         rows = {
             row.id: row
             for row in self.runs.index.rows(viewer, RunFilter(ids=[r.inputs.run for r in readable]))
         }
-        found: dict[str, TrackedFinding] = {}
-        taken: set[str] = set()
+        found: list[OwnedFinding] = []
+        taken: set[tuple[str, str]] = set()
         for each in readable:
             # The lists are found through the index, which is not sealed, so check it against the
             # records.
             if not each.agrees_with(rows.get(each.inputs.run)):
                 raise MESSAGES.error("run_not_as_recorded", run=each.inputs.run)
-            if each.inputs.run in taken:
+            owner = each.inputs.waiver_of
+            if (owner, each.inputs.run) in taken:
                 continue
-            listed = self.finding_lists.of(self.runs.get(viewer, each.inputs.run))
-            taken |= listed.sources
-            for finding in listed.whole:
-                if (
-                    finding.key not in found
-                    or finding.history[-1].at > found[finding.key].history[-1].at
-                ):
-                    found[finding.key] = finding
-        # Separate reviews give the same fault different keys, so remove the duplicates.
-        distinct: dict[object, TrackedFinding] = {}
-        for f in found.values():
-            distinct.setdefault((f.code, str(f.case), f.text.en) if f.by == "code" else f.key, f)
-        return sorted(distinct.values(), key=lambda each: _GRAVEST_FIRST.index(each.severity))
+            run = self.runs.get(viewer, each.inputs.run)
+            listed, faults = self.finding_lists.of(run), run.part.fault_digests
+            taken |= {(owner, source) for source in listed.sources}
+            found += [OwnedFinding(f, owner, faults.get(f.fact or "")) for f in listed.whole]
+        return standing_findings(found, self._is_admin)
+
+    def _is_admin(self, name: str) -> bool:
+        user = self.accounts.named(name)
+        return bool(user and user.admin)
+
+
+def _faults_beyond(reviewed: Sequence[OwnedFinding], projection: Projection) -> list[Fact]:
+    """What code finds now that the reviews don't list.
+
+    The same cases can have other faults: their ids, the requirements or the build may differ.
+    """
+    part = TargetPart(projection)
+    known = {each.fault for each in reviewed if each.finding.status is not FindingStatus.FIXED}
+    return [
+        fact
+        for fact in part.facts
+        if fact.is_finding
+        and not fact.is_lead
+        and part.fault_digests[fact.id] not in known
+        # An unreadable file has a reason of its own.
+        and not (fact.item is None and file_of(fact.ref or "") in projection.unreadable)
+    ]
 
 
 def _dismisses_a_file(finding: TrackedFinding) -> bool:

@@ -93,7 +93,9 @@ class Operations:
                 decided = self.decisions.decide(caller, it.keys, it.action, it.reason)
                 return [finding_json(each, caller.language) for _, each in decided]
             case asked.GateOnCases():
-                cases = CasesGateRequest(it.name, it.data, it.fail_on, it.level, it.settings)
+                cases = CasesGateRequest(
+                    it.name, it.data, it.fail_on, it.level, it.settings, it.against
+                )
                 return self.cases_gate.decide(caller, cases)
             case asked.GateOnResult():
                 result = GateRequest(it.task, it.expected, it.data, it.name, it.settings)

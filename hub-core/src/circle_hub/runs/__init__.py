@@ -22,7 +22,7 @@ from .storage.revisions import OvertakenError, Revisions
 from .storage.rows import RunRow, add_served
 from .stored import AcceptedResult, RunInputs, RunRevision, Served
 from .submitting import Submissions
-from .target import item_range, items_digest
+from .target import TargetPart, item_range, items_digest
 from .verifications import VerificationList, Verifications
 
 __all__ = [
@@ -57,6 +57,7 @@ __all__ = [
     "Start",
     "Starter",
     "Submissions",
+    "TargetPart",
     "TargetReader",
     "VerificationList",
     "Verifications",

@@ -7,11 +7,17 @@ from typing import Annotated
 import typer
 
 from circle_hub_contracts import Severity
-from circle_hub_contracts.operations import GateOnCases, GateOnResult, Operation
-from circle_hub_plugins.local import project_file_for
+from circle_hub_contracts.operations import (
+    CheckedAgainst,
+    File,
+    GateOnCases,
+    GateOnResult,
+    Operation,
+)
+from circle_hub_plugins.local import ProjectFile, project_file_for
 
 from ...wording import MESSAGES
-from ..shell import AsJson, Assignments, AsUser, assignments, opened
+from ..shell import AsJson, Assignments, AsUser, Shell, assignments, opened
 from .finding import show_findings
 from .options import FailOn
 
@@ -74,7 +80,12 @@ def gate(
         else:
             severity = Severity(fail_on or FailOn.MAJOR)
             asked = GateOnCases(
-                name=name, data=data, fail_on=severity, level=level, settings=settings
+                name=name,
+                data=data,
+                fail_on=severity,
+                level=level,
+                settings=settings,
+                against=_against(shell, project),
             )
         with shell.counting_files(), project.placing(assignments(parameters)):
             answer = shell.ask(asked)
@@ -82,3 +93,18 @@ def gate(
         if answer.get("blocking") and not as_json:
             show_findings(shell, answer["blocking"])
     raise typer.Exit(0 if answer["passed"] else 1)
+
+
+def _against(shell: Shell, file: ProjectFile) -> CheckedAgainst:
+    def read(paths: list[str]) -> list[File]:
+        files = (shell.read_path(Path(each)) for each in paths)
+        return [File(name=name, data=data) for name, data in files]
+
+    project = file.with_flags()
+    return CheckedAgainst(
+        product=project.product,
+        build=project.build,
+        # Code uses a source only as the catalog, and only where no product is named.
+        sources=[] if project.product else read(project.sources),
+        requirements=read(project.requirements),
+    )

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 from heapq import nsmallest
 
-from circle_hub_contracts import Mode, Projection, RunContext, RunState, TargetKind
+from circle_hub_contracts import JsonObject, Mode, Projection, RunContext, RunState, TargetKind
 
 from ...checks import with_defaults
 from ...documents import Documents
 from ...evidence import Binder, BoundSource, ErrorList, Footprints, Original, as_target
+from ...knowledge import LockedBuild
 from ...packs import extended_task
 from ...records import ShapeStore, digest_of, new_id
 from ...wording import MESSAGES
@@ -44,6 +45,19 @@ class InputsBuilder:
 
     def build(self, start: Start) -> RunInputs:
         return replace(self, binder=self.binder.for_one_start())._build(start)
+
+    def setup(self, start: Start) -> Setup:
+        """What a first round would read its target with: parameters, build and requirements."""
+        start = start.with_requirements()
+        parameters = self.reader.parameters(start.offer, start.request.parameters)
+        return self._setup(start, parameters, self.resolver.build(start))
+
+    def _setup(self, start: Start, parameters: JsonObject, lock: LockedBuild | None) -> Setup:
+        caller, offer, sources = start.caller, start.offer, start.request.sources
+        context = RunContext(task=offer.task.name, parameters=parameters)
+        listed = self.binder.requirements(caller, offer, context, sources)
+        lock = lock or self.binder.catalog_among(caller, offer, sources)
+        return Setup(parameters, lock, requirements=listed)
 
     def _build(self, start: Start) -> RunInputs:
         request, kind, before = start.request, start.offer.task.target, None
@@ -111,11 +125,9 @@ class InputsBuilder:
         with errors.catching("/target"):
             self.binder.trackers.refuse_as_target(offer.pack, ref)
             original = self.resolver.document(start, ref)
-        context = RunContext(task=offer.task.name, parameters=parameters)
         if not errors:
-            listed = self.binder.requirements(start.caller, offer, context, start.request.sources)
-            lock = lock or self.binder.catalog_among(start.caller, offer, start.request.sources)
-            return Setup(parameters, lock, requirements=listed), original
+            return self._setup(start, parameters, lock), original
+        context = RunContext(task=offer.task.name, parameters=parameters)
         with errors.catching("/sources"):
             self.binder.requested(start.caller, offer, context, start.request.sources)
         raise errors.combined()

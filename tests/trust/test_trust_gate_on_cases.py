@@ -1,0 +1,108 @@
+"""The gate on cases goes by what code finds now, and by no other member's decision."""
+
+import json
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from hub_reviews import draft
+from hub_rounds import Team, raised, row
+from hub_serving import Member, Served
+from typer.testing import CliRunner
+
+from circle_hub.cli import application
+
+PET_SHOP = Path(__file__).parents[2] / "docs/examples/pet-shop.yaml"
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    with Served(tmp_path_factory.mktemp("gate") / "data", rate=0) as hub:
+        yield hub
+
+
+@pytest.fixture
+def teams(served, tmp_path):
+    with ExitStack() as stack:
+        yield [Team(Member(served, stack), tmp_path) for _ in range(2)]
+
+
+def shell(team, *words, user=None):
+    words = ["--data", team.hub.data, "--lang", "en", *words, "--json"]
+    done = CliRunner().invoke(application(), [*map(str, words), "--user", user or team.member.name])
+    return json.loads(done.stdout)
+
+
+def reason(team, *flags, user=None):
+    return shell(team, "gate", team.path, *flags, user=user)["reason"]
+
+
+def dismiss_all(team, user=None):
+    keys = [each["key"] for each in team.findings().values()]
+    shell(team, "finding", "dismiss", *keys, "--reason", "It is meant.", user=user)
+
+
+def test_a_stranger_dismisses_only_their_own_copy_of_a_fault(teams):
+    owner, other = teams
+    for team in teams:
+        team.verify(team.drafting([row(1), row(2, expected="TBD")]).complete(draft()))
+    dismiss_all(other)
+    assert reason(other) == "passed"
+    assert reason(owner, user="operator") == "open_findings"
+    dismiss_all(owner)
+    assert reason(owner, user="operator") == "passed"
+
+
+def test_a_reader_clears_no_finding_by_a_round_of_their_own(teams):
+    owner, reader = teams
+    rows = [row(3), row(4)]
+    first = owner.drafting(rows)
+    owner.verify(first.complete(draft(raised(first, "F1", "Set option 3", "No zero is tried."))))
+    shell(owner, "run", "share", first.run, reader.member.name)
+    second = reader.drafting(rows, predecessor=first.run)
+    reader.verify(second.complete(draft()))
+    dismiss_all(reader)
+    shell(reader, "run", "share", reader.last, owner.member.name)
+    assert reason(owner) == reason(owner, user="operator") == "open_findings"
+    dismiss_all(reader, user="operator")
+    assert reason(owner, user="operator") == "passed"
+
+
+def test_an_id_that_breaks_a_rule_after_the_review_blocks(teams):
+    team = teams[0]
+    team.verify(team.drafting([row(5), row(6)]).complete(draft()))
+    team.save([row(6, id="TC-1"), row(5, id="TC-2")])
+    assert reason(team, "--fail-on", "minor") == "passed"
+    team.save([row(5), row(6, id="TC-5")])
+    assert reason(team, "--fail-on", "minor") == "unreviewed_faults"
+    assert reason(team) == "passed"
+
+
+def test_the_gate_checks_the_requirements_that_the_repository_lists(teams, tmp_path):
+    team, rows, listed = teams[0], [row(7)], "# REQ-1 Pay\n"
+    team.verify(team.drafting(rows).complete(draft()))
+    assert reason(team) == "passed"
+    (tmp_path / "circle-hub.toml").write_text('requirements = "list.md"\n')
+    (tmp_path / "list.md").write_text(listed)
+    answer = shell(team, "gate", team.path)
+    assert answer["reason"] == "unreviewed_faults" and "REQ-1" in answer["message"]
+
+    sources = [{"ref": team.drafter.upload("list.md", listed), "group": "requirements"}]
+    team.verify(team.drafting(rows, sources=sources).complete(draft()))
+    dismiss_all(team)
+    (tmp_path / "list.md").write_text(f"# Shop\n\nSome more words.\n\n{listed}")
+    assert reason(team) == "passed"
+    (tmp_path / "list.md").write_text(f"{listed}# REQ-2 Ship\n")
+    answer = shell(team, "gate", team.path)
+    assert not answer["passed"] and "REQ-2" in answer["message"]
+    assert "REQ-1" not in answer["message"]
+
+
+def test_the_gate_checks_against_the_catalog_that_the_repository_names(teams, tmp_path):
+    team = teams[0]
+    rows = [row(8, steps="GET /pet/1", expected="Status 200")]
+    team.verify(team.drafting(rows).complete(draft()))
+    assert reason(team, "--fail-on", "minor") == "passed"
+    (tmp_path / "shop.yaml").write_bytes(PET_SHOP.read_bytes())
+    (tmp_path / "circle-hub.toml").write_text('sources = ["shop.yaml"]\n')
+    assert reason(team, "--fail-on", "minor") == "unreviewed_faults"

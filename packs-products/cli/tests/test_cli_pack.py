@@ -217,3 +217,9 @@ def test_only_the_products_commands_in_backticks_are_found(pack):
 def test_the_order_of_options_changes_nothing(pieces, level):
     line = " ".join(["packer", *pieces[:2], f"-l {level}", *pieces[2:]])
     assert said(CATALOG, line) == ("valid" if 1 <= level <= 9 else "invalid out_of_range")
+
+
+@pytest.mark.parametrize("line", ["set mode{}x", "set mode <a{}b>", "{}set mode <1-9>"])
+def test_a_long_run_of_blanks_holds_up_no_list(line):
+    catalog = produced(**{"commands.txt": f"{LIST}{line.format(' ' * 200_000)}\n"})
+    assert "show version" in {each.key for each in catalog.entries}

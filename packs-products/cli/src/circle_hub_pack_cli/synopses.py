@@ -24,8 +24,9 @@ _CLOSING = {"[": "]", "{": "}", "(": ")"}
 _RANGE = re.compile(r"(?:([^\W\d][\w -]*?)\s*[: ]\s*)?(-?\d{1,19})\s*(?:-|\.\.|~|–)\s*(-?\d{1,19})")
 _ADDRESSES = {"A.B.C.D": ValueType.IPV4_ADDRESS, "X:X::X:X": ValueType.IP_ADDRESS}
 _WORD_FOR_A_VALUE = ("WORD", "NAME", "STRING", "A.B.C.D/M", "X:X::X:X/M", "HH:MM:SS")
-_COMMENT = re.compile(r"^\s*(?:#|!|//).*|(?:\t|\s{2,}|\s)(?:#|//|—) .*")
-_DESCRIPTION = re.compile(r"(?:\t+|\s{2,}|\s-\s)(?:- )?((?:[A-Z][a-z]|[^\x00-\x7f]).*)")
+# A match begins only where white space does. Trying each blank of a run takes quadratic time.
+_COMMENT = re.compile(r"^\s*+(?:#|!|//).*|(?<!\s)\s++(?:#|//|—) .*")
+_DESCRIPTION = re.compile(r"(?<!\s)(?:\t|\s{2,}+|\s-\s)(?:- )?((?:[A-Z][a-z]|[^\x00-\x7f]).*)")
 _SENTENCE = re.compile(r"[a-z][.!?:,;](\s|$)|[。，；：！？]")
 _DEEPEST = 20
 _MOST_NAMES = 32
@@ -149,7 +150,7 @@ class _Parser:
     def _word(self, token: str) -> Part:
         if token in "<>" or not token.isprintable():
             raise UnreadableError
-        name = token[1:-1].strip() if token[0] in "<(" else token
+        name = " ".join(token[1:-1].split()) if token[0] in "<(" else token
         if (bounds := _RANGE.fullmatch(name)) and (name != token or not bounds[1]):
             lowest, highest = sorted((int(bounds[2]), int(bounds[3])))
             return Value(

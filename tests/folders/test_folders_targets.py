@@ -124,6 +124,14 @@ def test_an_unreadable_file_is_its_own_fault(tester, tmp_path):
     assert [each["message"].partition(":")[0] for each in errors[:4]] == [*broken]
 
 
+def test_a_workbook_with_no_bytes_is_damaged_but_a_link_to_one_is_skipped(tester, tmp_path):
+    files = {"a.md": written(1), "lost.XLSX": b"", "lost.xmind": b"", "new.csv": b""}
+    (folder_of(tmp_path, files) / "link.xlsx").symlink_to("lost.XLSX")
+    body = check(tester, tmp_path)
+    assert faults(body, UNREADABLE) == [(UNREADABLE, "lost.XLSX"), (UNREADABLE, "lost.xmind")]
+    assert body["projection"]["skipped"] == ["link.xlsx", "new.csv"]
+
+
 def test_duplicates_are_found_across_files_but_row_numbers_are_none(tester, tmp_path):
     files = {
         "a/1.md": written(1),

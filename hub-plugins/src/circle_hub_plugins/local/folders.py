@@ -12,7 +12,7 @@ from zlib import crc32
 from circle_hub_contracts import Limits
 
 from ..parsers import has_a_parser
-from ..parsers.archive import UNREADABLE, is_litter
+from ..parsers.archive import LEFT_OUT, UNREADABLE, is_litter
 from ..wording import MESSAGES
 from .project_file import PROJECT_FILE
 
@@ -24,6 +24,9 @@ _NO_TEXT = re.compile("[\ud800-\udfff]")
 _ENTRY, _PLACE, _END = Struct("<5H3L2H"), Struct("<3H2L"), Struct("<4H2LH")
 _UTF8, _FIRST_DAY, _READABLE_FILE = 0x800, 0x21, 0o100644 << 16
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+
+_Content = bytes | OSError | None
+"""A file's bytes, the reason why it could not be opened, or None if it is left out."""
 
 
 class Upload(NamedTuple):
@@ -83,15 +86,13 @@ def _is_hidden(name: str) -> bool:
     return name.startswith(".") or name == PROJECT_FILE or is_litter(name)
 
 
-def _zipped(entries: Iterable[tuple[str, bytes | OSError]], limits: Limits) -> bytes:
+def _zipped(entries: Iterable[tuple[str, _Content]], limits: Limits) -> bytes:
     """Not compressed, since another zlib would give other bytes. `zipfile` is five times slower."""
     files, directory, size = list[bytes](), list[bytes](), 0
     for name, content in entries:
         limits.hold("members", len(directory) + 1)
-        comment = (
-            UNREADABLE + (content.strerror or "").encode() if isinstance(content, OSError) else b""
-        )
-        data, path = b"" if isinstance(content, OSError) else content, _printable(name).encode()
+        data, comment = (content, b"") if isinstance(content, bytes) else (b"", _cause(content))
+        path = _printable(name).encode()
         limits.hold("file", size + len(data))
         shared = _ENTRY.pack(
             20, _UTF8, 0, 0, _FIRST_DAY, crc32(data), len(data), len(data), len(path), 0
@@ -107,15 +108,19 @@ def _zipped(entries: Iterable[tuple[str, bytes | OSError]], limits: Limits) -> b
     )
 
 
-def _content(entry: os.DirEntry[str], suffixes: tuple[str, ...], limits: Limits) -> bytes | OSError:
+def _cause(error: OSError | None) -> bytes:
+    return UNREADABLE + (error.strerror or "").encode() if error else LEFT_OUT
+
+
+def _content(entry: os.DirEntry[str], suffixes: tuple[str, ...], limits: Limits) -> _Content:
     try:
         if not entry.is_file(follow_symlinks=False):
-            return b""
+            return None
         with open(entry, "rb", buffering=_SNIFFED) as file:  # noqa: PTH123
             start = file.read(_SNIFFED)
             is_read = has_a_parser(entry.name) or entry.name.lower().endswith(suffixes)
             if not is_read and b"\0" in start and not start.startswith(_UTF16_MARKS):
-                return b""
+                return None
             return start + file.read(limits.file) if len(start) == _SNIFFED else start
     except OSError as error:
         return error

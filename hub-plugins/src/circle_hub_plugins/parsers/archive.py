@@ -13,6 +13,10 @@ from .packages import Package
 
 UNREADABLE = b"unreadable: "
 """Begins the comment of an entry whose file could not be opened when its folder was packed."""
+LEFT_OUT = b"left out"
+"""The comment of an entry that is stored by name only, such as a link."""
+_NEVER_EMPTY = (".xlsx", ".xlsm", ".xls", ".ods", ".docx", ".xmind", ".km", ".mm")
+"""No program saves these with no bytes, so an empty one has lost its content."""
 _UTF8_NAME = 0x800
 _LITTER = frozenset(("__MACOSX", ".DS_Store", ".git", "Thumbs.db"))
 
@@ -65,6 +69,8 @@ def unpacked(original: Original) -> list[Packed]:
             problem = MESSAGES.problem("parse_not_opened", name=name, cause=cause)
         elif media_type_of(name) == ZIP:
             problem = MESSAGES.problem("parse_nested_archive", name=name)
+        elif not data and entry.comment != LEFT_OUT and name.lower().endswith(_NEVER_EMPTY):
+            problem = Original(data, name, ZIP, original.limits).failed("parse_empty").problems[0]
         elif data.startswith(b"PK\x03\x04"):
             # Workbooks and maps are zips themselves, and count with what they unpack to.
             size += _unpacked_size(Original(data, name, ZIP, original.limits))

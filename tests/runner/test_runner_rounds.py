@@ -101,7 +101,8 @@ def test_ctrl_c_leaves_no_process_and_the_same_command_resumes(tester):
     started = [each.pid for each in psutil.Process(process.pid).children(recursive=True)]
     os.killpg(process.pid, signal.SIGINT)
     said = process.communicate()[1]
-    assert process.returncode == 2 and "interrupted" in said and "Traceback" not in said
+    assert process.returncode == 2 and "Traceback" not in said
+    assert "NOT_FINISHED: The review was interrupted." in said
     assert len(started) >= 3 and not any(map(is_running, started))
     tester.review(*agents)
     assert 0 < len(tester.sessions()[1]["read"]) < 120

@@ -48,6 +48,7 @@ class Code(Term):
     SETTINGS_INVALID = "SETTINGS_INVALID", "配置有误", "A setting or the data directory is wrong"
     STORAGE_FAILED = "STORAGE_FAILED", "存储出错", "The database or the disk refused"
     PROOF_FAILED = "PROOF_FAILED", "核验失败", "A record, seal or bundle was changed"
+    NOT_FINISHED = "NOT_FINISHED", "未完成", "The review stopped early; the same command resumes it"
     INTERNAL_ERROR = "INTERNAL_ERROR", "内部错误", "A fault of the Hub; its log has the cause"
 
 

@@ -23,6 +23,8 @@ from hub_reviews import (
     module,
     verifying,
 )
+from hub_rounds import Team as Rounds
+from hub_rounds import raised, row
 
 VIEWS = ("all_items", "facts", "sources", "claims", "states", "violations", "report", "cross_item")
 FORMATS = ("md", "html", "xlsx", "km", "xmind", "sarif", "junit")
@@ -309,3 +311,33 @@ def test_a_reviewer_is_told_of_the_attempts_that_another_reviewer_sent_back(serv
         earlier = {"predecessor": review.run}
         verdicts.append(done["outcome"]["verdict"])
     assert verdicts == ["changes_requested", "blocked"]
+
+
+def test_what_is_said_in_a_private_round_is_not_told_to_readers_of_an_earlier_one(trio, tmp_path):
+    a, b, _ = trio
+    team, rows = Rounds(a, tmp_path), [row(1), row(2, expected="TBD")]
+    first = team.drafting(rows)
+    team.verify(first.complete(draft(raised(first, "F1", "Set option 1", "No zero is tried."))))
+    keys = [each["key"] for each in team.findings().values()]
+    share(a, first.run, b)
+    for key in keys:
+        team.run("finding", "comment", key, "zzopen")
+    second = team.drafting([*rows, row(3)])
+    second.complete(draft())
+    for key in keys:
+        team.run("finding", "comment", key, "zzcomment")
+    team.run("finding", "dismiss", *keys, "--reason", "zzreason")
+
+    def knows(member):
+        listed = as_user(member, "finding", "list", first.run, "--json").stdout
+        assert [each["status"] for each in json.loads(listed)["findings"]] == ["dismissed"] * 2
+        with Client(member.hub, member.token) as browser:
+            pages = [browser.get(f"/runs/{first.run}/findings/{key}").text for key in keys]
+        told = "".join([listed, *pages, all_that_is_told(member, [first.run], [], tmp_path)])
+        return [each in told for each in ("zzopen", "zzcomment", "zzreason", second.run)]
+
+    assert [knows(a), knows(b)] == [[True] * 4, [True, False, False, False]]
+    share(a, second.run, b)
+    assert knows(b) == [True] * 4
+    share(a, second.run, b, "unshare")
+    assert knows(b) == [True, False, False, False]

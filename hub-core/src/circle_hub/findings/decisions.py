@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from circle_hub_contracts import (
     Fact,
@@ -34,12 +34,13 @@ class Decision(Shape):
     by: str
     run: str
     at: str = ""
+    shown_in: str | None = Field(default=None, exclude=True)
+    """The run to name in place of `run`, to a viewer who may not read that."""
 
     @property
     def event(self) -> FindingEvent:
-        return FindingEvent(
-            event=self.action, run=self.run, at=self.at, user=self.by, text=self.reason
-        )
+        run = self.shown_in or self.run
+        return FindingEvent(event=self.action, run=run, at=self.at, user=self.by, text=self.reason)
 
 
 def decisions_of(store: Store, owner: str) -> list[Decision]:

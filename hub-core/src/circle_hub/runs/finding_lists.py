@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from circle_hub_contracts import Claim, FindingRules, FindingStatus, Task, TrackedFinding
 
-from ..findings import Decision, ModelResult, Round, decisions_of
+from ..findings import Decision, ModelResult, Round
 from ..packs import Packs
 from ..records import Kind, ShapeStore, Store
 from .loading import Runs
@@ -43,10 +43,8 @@ class FindingLists:
 
     def of(self, run: Run) -> FindingList:
         """A draft and its verifications have the same list."""
-        verifications, decisions = (
-            self.verifications.of(run),
-            decisions_of(self.store, run.inputs.waiver_of),
-        )
+        verifications = self.verifications.of(run)
+        decisions = self.runs.decisions_for(run.viewer, run.inputs)
 
         def make() -> tuple[FindingList, int]:
             made = self._made(run, verifications, decisions)
@@ -57,7 +55,7 @@ class FindingLists:
     def version(self, run: Run) -> str:
         """A cache key that changes whenever the run's list of findings would change."""
         return self._version(
-            run, self.verifications.of(run), decisions_of(self.store, run.inputs.waiver_of)
+            run, self.verifications.of(run), self.runs.decisions_for(run.viewer, run.inputs)
         )
 
     def carried(self, inputs: RunInputs) -> CarriedFindings:
@@ -76,7 +74,8 @@ class FindingLists:
         self, run: Run, verifications: VerificationList, decisions: Sequence[Decision]
     ) -> str:
         rights = (run.viewer.id, sorted(run.withheld), len(run.evidence))
-        return str((run.id, run.revision.number, verifications.version, len(decisions), rights))
+        said = hash(tuple((each.at, each.shown_in) for each in decisions))
+        return str((run.id, run.revision.number, verifications.version, said, rights))
 
     def _made(
         self, run: Run, verifications: VerificationList, decisions: Sequence[Decision]

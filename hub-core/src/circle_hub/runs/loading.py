@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from circle_hub_contracts import (
+    FindingEventKind,
     Items,
     JsonObject,
     Mode,
@@ -28,7 +29,7 @@ from .storage.query import RunFilter, RunIndex
 from .storage.rows import RunRow
 from .stored import AcceptedResult, Inherited, Refusal, RunInputs, RunRevision
 from .target import TargetPart
-from .withholding import without_passages, without_sources
+from .withholding import UNNAMED, without_passages, without_sources
 
 _NO_TARGET = TargetPart(Projection(items=Items()))
 
@@ -83,7 +84,7 @@ class Runs:
             inherited=inherited,
             handed_over=self.accepted(run, inputs.handed_over),
             assessment=self.shapes.get(Assessment, assessment) if assessment else None,
-            decisions=self._decisions(inputs, part, inherited),
+            decisions=self._decisions(run, part, inherited),
             evidence=self._evidence(run),
         )
 
@@ -150,6 +151,30 @@ class Runs:
 
         return self.shapes.derived(f"inputs/{run_id}", load)
 
+    def decisions_for(self, viewer: User, inputs: RunInputs) -> list[Decision]:
+        """The decisions on the findings of a run's owner, as that run's viewer may know them.
+
+        A round holds what was said before it began. What was said later, in a round that the
+        viewer may not read, stays private: a comment is left out, and a decision loses its reason.
+        """
+        found = decisions_of(self.store, inputs.waiver_of)
+        if not found or viewer.admin or viewer.id == inputs.waiver_of:
+            return found
+        own = self._first_of_round(inputs)
+        began = self.store.find(Kind.RUN, own)[0].created_at
+        later = {each.run for each in found if each.at > began}
+        rounds = {run: self._first_of_round(self.recorded_inputs(run)) for run in later}
+        asked = RunFilter(ids={*rounds, *rounds.values()})
+        readable = {own, *(row.id for row in self.index.rows(viewer, asked))}
+        private = {run for run, draft in rounds.items() if readable.isdisjoint((run, draft))}
+        shown = []
+        for each in found:
+            if each.run not in private or each.at <= began:
+                shown.append(each)
+            elif each.action is not FindingEventKind.COMMENTED:
+                shown.append(each.model_copy(update={"reason": UNNAMED, "shown_in": own}))
+        return shown
+
     def _of_row(self, viewer: User, row: RunRow) -> RunSummary:
         return self._summary(viewer, self.shapes.body(RunInputs, row.record), row)
 
@@ -196,12 +221,13 @@ class Runs:
         return [first.setdefault(pair[0].ref, pair) for pair in pairs if pair[0].ref not in first]
 
     def _decisions(
-        self, inputs: RunInputs, part: TargetPart, inherited: Inherited
+        self, run: RunSummary, part: TargetPart, inherited: Inherited
     ) -> dict[str, list[Decision]]:
+        inputs = run.inputs
         by_fault: dict[str | None, list[Decision]] = {}
         document = self._on_document(inputs) if part.has_faults else inputs
-        is_same_set = cache(lambda run: self._is_same_set(self.recorded_inputs(run), document))
-        for decision in decisions_of(self.store, inputs.waiver_of) if part.has_faults else ():
+        is_same_set = cache(lambda other: self._is_same_set(self.recorded_inputs(other), document))
+        for decision in self.decisions_for(run.viewer, inputs) if part.has_faults else ():
             if decision.key and not decision.fault:  # It is about a model's finding.
                 continue
             given_on = self.recorded_inputs(decision.run)
@@ -227,6 +253,12 @@ class Runs:
         while inputs.handed_over and inputs.predecessor:
             inputs = self.recorded_inputs(inputs.predecessor)
         return inputs
+
+    def _first_of_round(self, inputs: RunInputs) -> str:
+        """The id of the run that began a round, before any handoff or verification."""
+        while (inputs.handed_over or inputs.continues) and inputs.predecessor:
+            inputs = self.recorded_inputs(inputs.predecessor)
+        return inputs.run
 
     def _is_same_set(self, one: RunInputs, other: RunInputs) -> bool:
         """Whether two runs share their lineage, their bytes, their path or most of their items."""

@@ -11,7 +11,7 @@ from circle_hub_contracts import Citation, Problem
 from ..wording import MESSAGES
 from .stored import AcceptedResult
 
-_UNNAMED = "•••"
+UNNAMED = "•••"
 
 
 def without_sources(judged: AcceptedResult, withheld: Container[str]) -> AcceptedResult:
@@ -21,9 +21,7 @@ def without_sources(judged: AcceptedResult, withheld: Container[str]) -> Accepte
         source = citation.source
         if source is None or source.ref not in withheld:
             return citation
-        unnamed = source.model_copy(
-            update=dict.fromkeys(("name", "title", "document_id"), _UNNAMED)
-        )
+        unnamed = source.model_copy(update=dict.fromkeys(("name", "title", "document_id"), UNNAMED))
         return citation.model_copy(update={"source": unnamed, "before": "", "after": ""})
 
     claims = tuple(

@@ -4,11 +4,13 @@ import io
 import json
 import shutil
 import subprocess
+import sys
 from contextlib import closing
 from string import Template
 from zipfile import ZipFile
 
 import pytest
+import scripted_reviewer
 from hub_programs import ROOT
 from hub_reviews import begin, cite, counts, draft, drafting, finding, plain_map, verifying
 from hub_wheels import extension, finish, in_manifest, pack_wheel, review, wheel
@@ -216,22 +218,60 @@ def test_the_gate_reads_with_its_users_extensions_and_wants_them(hub, having, tm
     member, path = having("gated", kind="format"), tmp_path / "a.cases"
     path.write_text("Gate it | Send the form | It opens\n")
 
-    def reviewed():
-        receipt = drafting(member.agent(), path.read_text(), path.name).complete(draft())
-        second = verifying(member.agent("verifying", "model-b"), receipt)
-        second.complete(second.verification())
-
     def gate():
         wanted = ("--task", "case-review.verify", "--expect", "verdict=PASS", "--json")
         return json.loads(hub.run("gate", path, "--user", member.name, *wanted).stdout)
 
-    reviewed()
-    assert gate()["reason"] == "passed"
+    reviewed(member, path)
+    assert gate()["reason"] == gate_on_cases(member, path) == "passed"
     hub.install(extension(tmp_path, "stricter"))
     hub.people.assign(hub.operator, member.name, ["stricter"])
     assert (gate()["reason"], "stricter" in gate()["message"]) == ("extension_missing", True)
-    reviewed()
-    assert gate()["reason"] == "passed"
+    assert gate_on_cases(member, path) == "extension_missing"
+    reviewed(member, path)
+    assert gate()["reason"] == gate_on_cases(member, path) == "passed"
+
+
+def reviewed(member, path):
+    receipt = drafting(member.agent(), path.read_text(), path.name).complete(draft())
+    second = verifying(member.agent("verifying", "model-b"), receipt)
+    second.complete(second.verification())
+
+
+def gate_on_cases(member, path):
+    return json.loads(member.hub.run("gate", path, "--user", member.name, "--json").stdout)[
+        "reason"
+    ]
+
+
+def test_the_gate_on_cases_applies_an_extensions_rules_now(having, tmp_path):
+    member = having("pauses", (LOOP, "    for case in [*cases_of(items)][1:]:"))
+    path, rows = tmp_path / "a.csv", ["Boot,Sleep 5,It is up", "Stop,Halt it,It is down"]
+    path.write_text("\n".join(["Title,Steps,Expected", *rows]))
+    reviewed(member, path)
+    assert gate_on_cases(member, path) == "passed"
+    path.write_text("\n".join(["Title,Steps,Expected", *rows[::-1]]))
+    assert gate_on_cases(member, path) == "unreviewed_faults"
+
+
+def test_the_gate_on_cases_passes_nothing_that_an_extension_failed_on(having, tmp_path):
+    member, path = having("divides", (LOOP, f"    1 / 0\n{LOOP}")), tmp_path / "a.csv"
+    path.write_text(CASES)
+    reviewed(member, path)
+    assert gate_on_cases(member, path) == "extension_missing"
+
+
+def test_review_reads_an_extensions_format_and_starts_no_round_twice(hub, having, tmp_path):
+    member, path = having("piped", kind="format"), tmp_path / "a.cases"
+    path.write_text("Review it | Send the form | It opens\n")
+    agent = f"command:{sys.executable} {scripted_reviewer.__file__} {tmp_path / 'agents.log'}"
+    agents = ("--drafter", agent, "--verifier", agent, "--output", tmp_path / "report.md")
+    rounds = [
+        json.loads(hub.run("review", path, *agents, "--user", member.name, "--json").stdout)
+        for _ in range(2)
+    ]
+    assert rounds[0]["verification"] == rounds[1]["verification"] is not None
+    assert gate_on_cases(member, path) == "passed"
 
 
 def test_every_implementation_in_one_pack_counts(having):

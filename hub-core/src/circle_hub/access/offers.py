@@ -62,7 +62,12 @@ class Offers:
     def of(self, user: User) -> list[Offer]:
         usable = self.usable_packs(user)
         packs = (*usable, *self.built_in(user.admin or bool(usable)))
-        return [Offer(pack, task) for pack in packs for task in pack.manifest.tasks]
+        extensions = {name: self.extensions(user, name) for name in self.packs.extended()}
+        return [
+            Offer(pack, task, extensions.get(pack.name, ()))
+            for pack in packs
+            for task in pack.manifest.tasks
+        ]
 
     def named(self, user: User, name: str) -> Offer:
         pack_name, _, task_name = name.partition(".")

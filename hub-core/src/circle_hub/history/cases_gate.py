@@ -82,7 +82,7 @@ class CasesGate:
                 level=level[:80],
                 known=", ".join(scales.get(_LEVEL, ())[::-1]),
             )
-        projection = self._read(caller, draft, request)
+        projection, failed = self._check(caller, draft, request)
         items = projection.items
         content, digest = items_digest(items), sha256(request.data)
         started = [
@@ -108,7 +108,7 @@ class CasesGate:
             )
         found = worst([*by_case.values()], scales) if by_case else None
         left_out = sum(each not in by_case for each in items.digests)
-        lacking = {
+        lacking = failed | {
             name
             for run in {verdict.run for verdict in by_case.values()}
             for name in lacking_extensions(results[run].draft or results[run].inputs, draft)
@@ -203,7 +203,10 @@ class CasesGate:
             )
         return drafts[0], offers[drafts[0].task.next_task or ""]
 
-    def _read(self, caller: Caller, offer: Offer, request: CasesGateRequest) -> Projection:
+    def _check(
+        self, caller: Caller, offer: Offer, request: CasesGateRequest
+    ) -> tuple[Projection, set[str]]:
+        """The cases with what code finds in them now, and the extensions that failed at that."""
         digest = sha256(request.data)
         source = Source(
             ref=short_ref(Scheme.SOURCE, digest),
@@ -224,9 +227,11 @@ class CasesGate:
             parameters=request.settings,
         )
         setup = self.inputs.setup(Start(caller, offer, asked))
-        return self.reader.read(
-            caller.user, offer, setup, as_target(offer.task, source), request.data
-        ).projection
+        # The cache is not sealed, so the gate does not use it.
+        read, extensions = self.reader.read_and_check(
+            caller.user, offer, setup, as_target(offer.task, source), request.data, cached=False
+        )
+        return read.projection, {each.name for each in extensions if each.failure}
 
     def _weakened(
         self, offer: Offer, request: CasesGateRequest, rounds: Sequence[Recorded]

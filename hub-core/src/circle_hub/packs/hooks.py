@@ -102,6 +102,12 @@ class Packs:
     def broken(self) -> list[BrokenPack]:
         return list(self._registry.listing().broken)
 
+    def extended(self) -> set[str]:
+        """The names of the packs that have an extension."""
+        listing = self._registry.listing()
+        active = (name for each in listing.active.values() for name in each.manifest.extends)
+        return {*active, *(name for each in listing.broken for name in each.extends)}
+
     def extensions_of(self, name: str) -> list[Extension]:
         """A pack's extensions, sorted by name, which is the order in which they are called."""
         listing = self._registry.listing()

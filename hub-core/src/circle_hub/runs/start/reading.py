@@ -103,10 +103,18 @@ class TargetReader:
         return _placed(self._reading(user, offer, setup, source), data)
 
     def read_and_check(
-        self, user: User, offer: Offer, setup: Setup, source: Source, data: bytes
+        self,
+        user: User,
+        offer: Offer,
+        setup: Setup,
+        source: Source,
+        data: bytes,
+        *,
+        cached: bool = True,
     ) -> tuple[Projected, tuple[ExtensionPin, ...]]:
         """Read the items and run the extensions' rules. Also report which extensions failed."""
-        reading = self._reading(user, offer, setup, source, BatchMemo(self.store))
+        memo = BatchMemo(self.store) if cached else None
+        reading = self._reading(user, offer, setup, source, memo)
         read = reading.with_rules(_placed(reading, data))
         return read, pins_of(offer.extensions, reading.failures)
 

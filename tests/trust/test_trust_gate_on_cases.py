@@ -106,3 +106,26 @@ def test_the_gate_checks_against_the_catalog_that_the_repository_names(teams, tm
     (tmp_path / "shop.yaml").write_bytes(PET_SHOP.read_bytes())
     (tmp_path / "circle-hub.toml").write_text('sources = ["shop.yaml"]\n')
     assert reason(team, "--fail-on", "minor") == "unreviewed_faults"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "group", "steps"),
+    [
+        ("list.md", "# REQ-1 Pay\n", "requirements", "Pay with a card"),
+        ("shop.yaml", PET_SHOP.read_text(), "manual", "GET /pet/1"),
+    ],
+    ids=["requirements", "catalog"],
+)
+def test_a_fresh_start_fixes_nothing_by_leaving_out_what_code_checked_with(
+    teams, name, text, group, steps
+):
+    team, rows = teams[0], [row(9, steps=steps), row(10), row(11)]
+    sources = [{"ref": team.drafter.upload(name, text), "group": group}]
+    team.verify(team.drafting(rows, sources=sources).complete(draft()))
+    (key,) = (each["key"] for each in team.findings().values())
+    team.verify(team.drafting([*rows, row(12)], afresh=True).complete(draft()))
+    assert [(each["key"], each["status"]) for each in team.findings().values()] == [(key, "open")]
+    assert reason(team, "--fail-on", "minor") == "open_findings"
+
+    team.drafting([row(9, steps=steps), row(20), row(21), row(22)], afresh=True)
+    assert team.findings() == {}

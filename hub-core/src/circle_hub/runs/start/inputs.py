@@ -1,9 +1,18 @@
 """Building a new run's inputs from a document, an earlier result, or an unfinished run."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from heapq import nsmallest
 
-from circle_hub_contracts import JsonObject, Mode, Projection, RunContext, RunState, TargetKind
+from circle_hub_contracts import (
+    JsonObject,
+    Mode,
+    Projection,
+    RecoverableError,
+    RunContext,
+    RunState,
+    TargetKind,
+)
 
 from ...checks import with_defaults
 from ...documents import Documents
@@ -68,8 +77,7 @@ class InputsBuilder:
         if request.target and kind is TargetKind.RESULT:
             return self._on_result(start, self.resolver.result(start, request.target))
         if request.target:
-            start = self.resolver.inheriting(start, before) if before else start
-            return self._on_document(start.with_requirements(), request.target, before)
+            return self.rounds.continued(self._round(start, request.target, before))
         if before and before.state in (RunState.OPEN, RunState.HANDED_OFF):
             return self._continuing(start, before)
         if kind is not TargetKind.NONE:
@@ -81,8 +89,19 @@ class InputsBuilder:
         )
         return self._with_sources(start, self._bare(start, setup, before, None))
 
-    def _on_document(self, start: Start, ref: str, before: Run | None) -> RunInputs:
-        offer, user = start.offer, start.caller.user
+    def _round(self, start: Start, ref: str, before: Run | None) -> Run:
+        if before:
+            return self._on_document(self.resolver.inheriting(start, before), ref, before)
+        # Only the cases, once they are read, tell whether they were reviewed before.
+        fresh = self._on_document(start, ref, None)
+        last, has_catalog = self.rounds.last_review_of(fresh), fresh.inputs.lock is not None
+        if fuller := last and self.resolver.checking_like(start, last, has_catalog=has_catalog):
+            with suppress(RecoverableError):  # Its build or product may have been removed.
+                return self._on_document(fuller, ref, None)
+        return fresh
+
+    def _on_document(self, start: Start, ref: str, before: Run | None) -> Run:
+        start, offer, user = start.with_requirements(), start.offer, start.caller.user
         setup, original = self._resolved(start, ref)
         source, data = (
             as_target(offer.task, original.source),
@@ -111,8 +130,7 @@ class InputsBuilder:
             siblings = RunFilter(lineage=inputs.lineage, family=inputs.family, tasks=[inputs.task])
             blocks = [row.id for row in self.runs.index.rows(user, siblings) if row.block]
             inputs = inputs.changed(first_block=min(blocks, default=None))
-        inputs = self._with_sources(start, inputs, projection)
-        return self.rounds.continued(self.runs.new(user, inputs))
+        return self.runs.new(user, self._with_sources(start, inputs, projection))
 
     def _resolved(self, start: Start, ref: str) -> tuple[Setup, Original]:
         """Resolve the parameters, build and target. One error lists all that is wrong with them."""

@@ -1,5 +1,6 @@
 """The arguments of `start_run`, and the build or earlier result that they name."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -15,6 +16,7 @@ from circle_hub_contracts import (
     RunState,
     Scheme,
     Shape,
+    Source,
 )
 
 from ...access import Caller, Offer, Offers
@@ -156,27 +158,10 @@ class RequestResolver:
             if last.handed_over and before.handed_over
             else last
         )
-        taken: dict[str, object] = {}
-        groups = {None, *(each.id for each in task.groups if each.bears_on_items)}
-        readable = self.originals.readable(user, [each.digest for each in last.sources])
-        kept = [s.source for s in last.sources if s.digest in readable and s.source.group in groups]
-        listing = task.requirements_group
-        listed = tuple(s.ref for s in kept if listing and s.group == listing)
+        sources, listed = self._sources_of(start, last)
+        taken = _requirements_and_build(start, last, listed)
         if "sources" not in request.model_fields_set:
-            taken["sources"] = tuple(
-                SourceRequest(ref=s.ref, role=s.role, group=s.group)
-                for s in kept
-                if s.ref not in listed
-            )
-        # Keep the requirements even if the sources change, or uncovered ones would look fixed.
-        if request.requirements is None and all(
-            s.group != listing for s in request.sources if s.group
-        ):
-            taken["requirements"] = listed
-        # An uploaded catalog is made again, from the sources of the new round.
-        lock = last.lock if last.lock and not last.lock.is_uploaded else None
-        if lock and not (request.product or request.build or task.on_bed or task.reads_index):
-            taken |= {"product": lock.product, "build": lock.build}
+            taken["sources"] = _requested(sources)
         if request.parameters is None:
             given, known = (
                 last.coverage.settings if last.coverage else last.parameters,
@@ -186,6 +171,31 @@ class RequestResolver:
                 k: v for k, v in given.items() if isinstance(known, dict) and k in known
             }
         return replace(start, request=request.model_copy(update=taken))
+
+    def checking_like(self, start: Start, last: RunInputs, *, has_catalog: bool) -> Start | None:
+        """Add the requirements and the catalog that `last` had and a fresh start lacks.
+
+        None if it lacks neither.
+        """
+        sources, listed = self._sources_of(start, last)
+        taken = _requirements_and_build(start, None if has_catalog else last, listed)
+        if last.lock and last.lock.is_uploaded and not has_catalog:
+            given = {each.ref for each in start.request.sources}
+            suffixes = self.knowledge.uploaded.suffixes()
+            files = [s for s in sources if s.name.lower().endswith(suffixes) and s.ref not in given]
+            taken |= {"sources": (*start.request.sources, *_requested(files))} if files else {}
+        request = start.request.model_copy(update=taken)
+        return replace(start, request=request) if any(taken.values()) else None
+
+    def _sources_of(self, start: Start, last: RunInputs) -> tuple[list[Source], tuple[str, ...]]:
+        """The sources of a round that the caller may read, and apart, its lists of requirements."""
+        task = start.offer.task
+        groups = {None, *(each.id for each in task.groups if each.bears_on_items)}
+        readable = self.originals.readable(start.caller.user, [s.digest for s in last.sources])
+        kept = [s.source for s in last.sources if s.digest in readable and s.source.group in groups]
+        listing = task.requirements_group
+        listed = tuple(s.ref for s in kept if listing and s.group == listing)
+        return [each for each in kept if each.ref not in listed], listed
 
     def refuse_changes(self, start: Start, given: RunInputs, *names: str) -> None:
         """Refuse a request that changes an inherited input. Repeating the same value is allowed."""
@@ -228,3 +238,24 @@ def _renamed(document: Indexed, name: str) -> Indexed:
     return document.model_copy(
         update={"name": name, "title": document.title if has_own_title else name}
     )
+
+
+def _requirements_and_build(
+    start: Start, last: RunInputs | None, listed: tuple[str, ...]
+) -> dict[str, object]:
+    """Those that the request omits. Without them, what code found with them would look fixed."""
+    request, task = start.request, start.offer.task
+    taken: dict[str, object] = {}
+    if request.requirements is None and all(
+        each.group != task.requirements_group for each in request.sources if each.group
+    ):
+        taken["requirements"] = listed
+    # An uploaded catalog is made again, from the sources of the new round.
+    lock = last.lock if last and last.lock and not last.lock.is_uploaded else None
+    if lock and not (request.product or request.build or task.on_bed or task.reads_index):
+        taken |= {"product": lock.product, "build": lock.build}
+    return taken
+
+
+def _requested(sources: Iterable[Source]) -> tuple[SourceRequest, ...]:
+    return tuple(SourceRequest(ref=each.ref, role=each.role, group=each.group) for each in sources)

@@ -1,7 +1,7 @@
 """What a new round takes from the earlier ones: their findings, and what need not be read again."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from circle_hub_contracts import Claim, FindingRules, RunState, TrackedFinding
 
@@ -60,6 +60,25 @@ class Rounds:
             draws_on=sorted(lineages - {run.inputs.lineage}),
         )
 
+    def last_review_of(self, run: Run) -> RunInputs | None:
+        """For a fresh start, the latest verified review of the same document, if there is one."""
+        rules = run.task.findings
+        if rules is None or rules.rechecked_in is None:
+            return None
+        rows = self._on_same_cases(run)
+        verified = self.runs.index.followers(run.viewer, [row.id for row in rows])
+        reviews = (self.runs.get(run.viewer, row.id) for row in rows if row.id in verified)
+        return next((r.inputs for r in reviews if self._carrier(r, run).is_same_document), None)
+
+    def _on_same_cases(self, run: Run) -> list[RunRow]:
+        done = RunFilter(
+            tasks=[run.inputs.task],
+            state=RunState.COMPLETED,
+            own_or_shared=True,
+            tags=tags_of_same_cases(run.inputs),
+        )
+        return self.runs.index.rows(run.viewer, done)
+
     def _bases(
         self, run: Run, earlier: Sequence[RunRow], keeps_findings: bool
     ) -> Iterator[tuple[Run, FindingList]]:
@@ -70,9 +89,8 @@ class Rounds:
         """
         viewer, index, rows = run.viewer, self.runs.index, [*earlier[:1]]
         if keeps_findings:
-            done = RunFilter(tasks=[run.inputs.task], state=RunState.COMPLETED, own_or_shared=True)
             rows += (row for row in earlier[1:] if row.task == run.inputs.task)
-            rows += index.rows(viewer, replace(done, tags=tags_of_same_cases(run.inputs)))
+            rows += self._on_same_cases(run)
         taken: set[str] = set()
         verified = index.followers(viewer, [row.id for row in rows[1 if earlier else 0 :]])
         for row in {row.id: row for row in rows}.values():

@@ -125,10 +125,12 @@ def test_a_planted_command_is_one_that_the_build_lacks(base, tmp_path):
         add_files(base.knowledge, "famx", f"Rel_FAMX_10_{number}_0_1", files)
     file = write_files(tmp_path, {"a.km": MAP}) / "a.km"
     plant = ("eval", "plant", file, "--seed", 1, "--product", "famx", "--build")
-    for build in ("10.0", "10.1"):
-        refused = base.shell(*plant, build)
-        assert (refused.exit_code, line in refused.output) == (2, True)
+    refused = base.shell(*plant, "10.0")
+    assert (refused.exit_code, line in refused.output) == (2, True)
     assert not (tmp_path / "a-1.km").exists()
+    undecided = base.shell_json(*plant, "10.1", "--output", tmp_path / "b.km")
+    assert "missing_command" in undecided["skipped"]
+    assert line not in Path(undecided["key"]).read_text()
     made = base.shell_json(*plant, "10.2")
     assert json.loads(Path(made["key"]).read_text())["build"] == "Rel_FAMX_10_2_0_1"
     by_code = base.run("case-review.check", "famx", "10.2", made["copy"], scan_commands=True).id

@@ -527,7 +527,7 @@ class Hub:
 
     @cached_property
     def scoring(self) -> Scoring:
-        return Scoring(self.packs, self.knowledge, self.offers, self.runs)
+        return Scoring(self.packs, self.knowledge, self.offers, self.runs, self.reader)
 
     @cached_property
     def excerpts(self) -> Excerpts:

@@ -179,10 +179,13 @@ def hub_suggest_builds(source: Source, answers: Answers) -> tuple[KnownBuild, ..
 
 
 @hookspec
-def hub_plant(document: Document, seed: int, parameters: JsonObject) -> Planted | None:
+def hub_plant(
+    document: Document, seed: int, parameters: JsonObject, items: Items | None
+) -> Planted | None:
     """Make a copy with known faults, for `circle-hub eval`.
 
-    The same seed must give the same copy.
+    The same seed must give the same copy. Where the user has extensions, `items` are what the
+    pack's `check_task` reads with them.
     """
 
 

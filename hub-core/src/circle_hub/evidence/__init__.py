@@ -1,6 +1,6 @@
 """The sources of a run, and the answers to its pack's queries."""
 
-from .binding import Binder, SourceRequest, as_target
+from .binding import Binder, SourceRequest, as_target, unstored_target
 from .error_list import ErrorList
 from .footprints import Footprints, Observations
 from .originals import BoundSource, Original, Originals, add_source, file_name
@@ -21,4 +21,5 @@ __all__ = [
     "add_source",
     "as_target",
     "file_name",
+    "unstored_target",
 ]

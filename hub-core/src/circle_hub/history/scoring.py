@@ -6,13 +6,24 @@ from dataclasses import dataclass
 
 from pydantic import Field, ValidationError
 
-from circle_hub_contracts import CommandReason, JsonObject, Planted, PlantedFault, Shape
+from circle_hub_contracts import (
+    CommandReason,
+    CommandStatus,
+    Document,
+    Items,
+    JsonObject,
+    Planted,
+    PlantedFault,
+    Shape,
+)
 
 from ..access import Caller, Offers
+from ..checks import rules_for
+from ..evidence import unstored_target
 from ..knowledge import Knowledge, LockedBuild
-from ..packs import Packs
-from ..records import sha256
-from ..runs import Run, Runs
+from ..packs import Packs, PackVersion
+from ..records import User, sha256
+from ..runs import Run, Runs, Setup, TargetReader
 from ..wording import MESSAGES
 from .mixed_versions import mixed_versions
 from .proportions import proportion
@@ -55,6 +66,7 @@ class Scoring:
     knowledge: Knowledge
     offers: Offers
     runs: Runs
+    reader: TargetReader
 
     def plant(
         self,
@@ -74,9 +86,10 @@ class Scoring:
         chosen = [pack for pack in able if pack_name in (None, pack.name)]
         if len(chosen) != 1:
             raise MESSAGES.error("eval_pack", known=", ".join(pack.name for pack in able) or "-")
-        document = self.packs.parse(chosen[0], name, data).document
+        document, items = self._read(caller.user, chosen[0], name, data, parameters)
         arguments = {
             "document": lambda: document,
+            "items": lambda: items,
             "seed": lambda: seed,
             "parameters": lambda: parameters,
         }
@@ -84,9 +97,9 @@ class Scoring:
         if planted is None:
             raise MESSAGES.error("eval_pack", known="-")
         copy = planted.text.encode()
+        planted = self._checked(lock, planted) if lock else planted
         told = planted.model_dump(include={"positions", "faults", "skipped"})
         if lock:
-            self._require_absent(lock, planted.faults)
             told |= {"product": lock.product, "build": lock.build}
         key = Key(sha256=sha256(copy), pack=chosen[0].name, seed=seed, **told)
         return Copy("." + "".join(filter(str.isalnum, planted.suffix)), copy, key)
@@ -145,15 +158,31 @@ class Scoring:
             "mixed_versions": [*mixed_versions(every_run)],
         }
 
-    def _require_absent(self, lock: LockedBuild, faults: Sequence[PlantedFault]) -> None:
-        """Require that the catalog rejects each planted command, or the score would be unfair."""
-        lines = [each.absent_command for each in faults if each.absent_command]
-        for answer in self.knowledge.resolve(lock, lines):
-            if answer.reason is not CommandReason.NO_SUCH_COMMAND:
-                said = (answer.reason or answer.status).label
-                raise MESSAGES.error(
-                    "eval_not_absent", line=answer.text, build=lock.build, said=said
-                )
+    def _read(
+        self, user: User, pack: PackVersion, name: str, data: bytes, parameters: JsonObject
+    ) -> tuple[Document, Items | None]:
+        """The document, and its items if the user's extensions may have a part in reading them."""
+        if not (pack.manifest.check_task and self.offers.extensions(user, pack.name)):
+            return self.packs.parse(pack, name, data).document, None
+        offer = self.offers.named(user, f"{pack.name}.{pack.manifest.check_task}")
+        setup = Setup(self.reader.parameters(offer, rules_for(offer.task, parameters)), None)
+        source = unstored_target(offer.task, name, data)
+        read = self.reader.read(user, offer, setup, source, data)
+        return read.document, read.projection.items
+
+    def _checked(self, lock: LockedBuild, planted: Planted) -> Planted:
+        """Score only the invented commands that the catalog is known to lack."""
+        lines = [each.absent_command for each in planted.faults if each.absent_command]
+        undecided = set()
+        for line, answer in zip(lines, self.knowledge.resolve(lock, lines), strict=True):
+            if answer.status is CommandStatus.UNKNOWN:
+                undecided.add(line)
+            elif answer.reason is not CommandReason.NO_SUCH_COMMAND:
+                raise MESSAGES.error("eval_not_absent", line=line, build=lock.build)
+        kept = tuple(each for each in planted.faults if each.absent_command not in undecided)
+        gone = {each.kind for each in planted.faults} - {each.kind for each in kept}
+        skipped = (*planted.skipped, *sorted(gone))
+        return planted.model_copy(update={"faults": kept, "skipped": skipped})
 
     def _positions(self, run: Run) -> list[int]:
         """The positions of a model's findings or, with no model, of code's faults and leads."""

@@ -57,14 +57,19 @@ def reading_from(items: Items, document: Document) -> Reading:
     for view in cases_of(items):
         if not start <= view.first <= view.last <= end:
             raise ValueError(f"a case at {view.first}-{view.last} is outside {start}-{end}")
-        cases.append(_case(view, document))
+        cases.append(_case(view, _selector(view, document)))
     return Reading(CaseRule.TABLE, cases)
 
 
-def _case(view: CaseView, document: Document) -> Case:
+def unplaced_cases(items: Items) -> list[Case]:
+    """The items as cases, for a copy that needs no references into their document."""
+    return [_case(view, "") for view in cases_of(items)]
+
+
+def _case(view: CaseView, selector: str) -> Case:
     return Case(
         key=f"@{view.first}",
-        selector=_selector(view, document),
+        selector=selector,
         first=view.first,
         last=view.last,
         size=view.last - view.first + 1,

@@ -25,7 +25,7 @@ from circle_hub_contracts import (
 )
 from circle_hub_plugins import hookimpl
 
-from .case_items import CaseItems, reading_from
+from .case_items import CaseItems, reading_from, unplaced_cases
 from .checks import check_draft, check_verification, count_faults
 from .examples import examples
 from .indexing import indexed_cases
@@ -95,8 +95,11 @@ def hub_check(run: RunContext, facts: tuple[Fact, ...], submission: Submission |
 
 
 @hookimpl
-def hub_plant(document: Document, seed: int, parameters: JsonObject) -> Planted:
-    return plant(document.title, indexed_cases(document, parameters), seed)
+def hub_plant(
+    document: Document, seed: int, parameters: JsonObject, items: Items | None = None
+) -> Planted:
+    cases = indexed_cases(document, parameters) if items is None else unplaced_cases(items)
+    return plant(document.title, cases, seed)
 
 
 @hookimpl

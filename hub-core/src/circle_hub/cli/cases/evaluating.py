@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from circle_hub_contracts import JsonObject
-from circle_hub_plugins.local import printable, read_local
+from circle_hub_plugins.local import read_local
 
 from ...wording import MESSAGES
 from ..shell import AsJson, Assignments, AsUser, assignments, opened
@@ -19,7 +19,7 @@ app.command()(run)
 @app.command()
 def plant(
     context: typer.Context,
-    file: Path,
+    file: Annotated[Path, typer.Argument(metavar="FILE_OR_DIR", help="The cases.")],
     seed: Annotated[int, typer.Option(metavar="N", min=0, max=2**32, help="It picks the faults.")],
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="For the copy.")] = None,
     key: Annotated[Path | None, typer.Option(metavar="K", help="For the key.")] = None,
@@ -32,12 +32,9 @@ def plant(
 ) -> None:
     """Write a copy with known faults and, apart from it, the key. No file is overwritten."""
     with opened(context, as_json, user) as shell:
-        data, name = (
-            read_local(file, shell.settings.limit),
-            printable(file.name),
-        )
-        given = assignments(parameters)
+        (name, data), given = shell.read_path(file), assignments(parameters)
         copy = shell.hub.scoring.plant(shell.caller, name, data, seed, given, pack, product, build)
+        file = file.resolve() if file.is_dir() else file
         output = output or file.with_name(f"{file.stem}-{seed}{copy.suffix}")
         key = key or output.with_name(f"{output.stem}.key.json")
         if output.suffix.lower() != copy.suffix or key == output:

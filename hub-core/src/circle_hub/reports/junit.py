@@ -46,11 +46,14 @@ def junit(report_data: ReportData) -> bytes:
             SubElement(entry, "skipped", message=why)
     for node, notes in sorted(elsewhere.items()):
         _entry(suite, report_data, node, chart.outline.texts[node], notes)
+    for name, cause in report_data.failed_extensions.items():
+        entry = SubElement(suite, "testcase", classname=report_data.name, name=name)
+        SubElement(entry, "error", message=cause)
     _number_namesakes(suite.findall("testcase"))
     counts = {
         "tests": str(len(suite.findall("testcase"))),
         "failures": str(len(on_items) + len(elsewhere)),
-        "errors": "0",
+        "errors": str(len(report_data.failed_extensions)),
     }
     suites.attrib |= counts
     suite.attrib |= counts | {"skipped": str(len(suite.findall("testcase/skipped")))}
@@ -60,7 +63,7 @@ def junit(report_data: ReportData) -> bytes:
 def joined_junit(files: Sequence[bytes]) -> bytes:
     suites, *others = map(fromstring, files)
     suites.extend(suite for each in others for suite in each)
-    for count in ("tests", "failures"):
+    for count in ("tests", "failures", "errors"):
         suites.set(count, str(sum(int(suite.attrib[count]) for suite in suites)))
     return _written(suites)
 

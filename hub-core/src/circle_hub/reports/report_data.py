@@ -95,6 +95,8 @@ class ReportData:
     """How the target was read, and what that left out."""
     extensions: tuple[str, ...]
     """One sentence about each extension."""
+    failed_extensions: Mapping[str, str]
+    """Why each one that failed did so, by its name."""
     report: Report
     labels: Mapping[str, Text]
     """The pack's labels for its codes and values."""
@@ -260,6 +262,11 @@ class ReportGatherer:
             standing=now,
             reading=reading_of_target(run, language),
             extensions=extensions_named(run, language),
+            failed_extensions={
+                each.name: each.failure.to(language)
+                for each in run.inputs.extensions
+                if each.failure
+            },
             report=laid_out,
             labels=labels,
             document=document,

@@ -37,7 +37,7 @@ def sarif(report_data: ReportData) -> bytes:
             "driver": {"name": "Circle Hub", "version": version("circle-hub"), "rules": rules}
         },
         "automationDetails": {"id": f"{category}/{standing.run}"},
-        "invocations": [{"executionSuccessful": standing.state is RunState.COMPLETED}],
+        "invocations": [_invocation(report_data)],
         "results": [_result(report_data, note, seen) for note in report_data.notes],
         "properties": {
             "state": standing.state.value,
@@ -59,6 +59,17 @@ def joined_sarif(files: Sequence[bytes]) -> bytes:
     logs = [json.loads(each) for each in files]
     log = logs[0] | {"runs": [run for each in logs for run in each["runs"]]}
     return json.dumps(log, indent=1).encode()
+
+
+def _invocation(report_data: ReportData) -> JsonObject:
+    failures = report_data.failed_extensions.values()
+    is_whole = report_data.standing.state is RunState.COMPLETED and not failures
+    told: JsonObject = {
+        "toolExecutionNotifications": [
+            {"level": "error", "message": _message(each)} for each in failures
+        ]
+    }
+    return {"executionSuccessful": is_whole, **(told if failures else {})}
 
 
 def _rule(report_data: ReportData, note: Note) -> str:

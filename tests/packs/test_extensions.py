@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 from string import Template
 from zipfile import ZipFile
 
@@ -14,6 +15,7 @@ import scripted_reviewer
 from hub_programs import ROOT
 from hub_reviews import begin, cite, counts, draft, drafting, finding, plain_map, verifying
 from hub_wheels import extension, finish, in_manifest, pack_wheel, review, wheel
+from junitparser import JUnitXml
 
 from circle_hub.conformance import check_pack
 from circle_hub.hub import Hub
@@ -272,6 +274,39 @@ def test_review_reads_an_extensions_format_and_starts_no_round_twice(hub, having
     ]
     assert rounds[0]["verification"] == rounds[1]["verification"] is not None
     assert gate_on_cases(member, path) == "passed"
+
+
+def test_its_findings_stay_open_while_it_fails(hub, having, tmp_path):
+    fails = f"{LOOP}\n        assert case.title != 'Break it'"
+    member, path = having("touchy", (LOOP, fails)), tmp_path / "a.csv"
+    as_member = ("--user", member.name)
+
+    def checked(*more):
+        path.write_text("\n".join(["Title,Steps,Expected", "Boot,Sleep 5,It is up", *more]))
+        run = json.loads(hub.run("check", path, *as_member, "--json").stdout)["run"]
+        (found,) = hub.command("finding", "list", run, *as_member)["findings"]
+        return run, (found["key"], found["status"], "not_rechecked" in found)
+
+    _, (key, *_) = checked()
+    run, state = checked("Break it,Hit it,It is down")
+    assert state == (key, "open", True)
+    assert "failed in this round" in hub.run("finding", "dismiss", key, "--reason", "x").stderr
+    assert "Not rechecked" in hub.run("run", "report", run).stdout
+    junit, sarif = (hub.run("run", "report", run, "--format", f).stdout for f in ("junit", "sarif"))
+    assert JUnitXml.fromstring(junit.encode()).errors == 1
+    assert not json.loads(sarif)["runs"][0]["invocations"][0]["executionSuccessful"]
+    assert checked()[1] == (key, "open", False)
+
+
+def test_faults_are_planted_in_the_cases_of_its_format(hub, having, tmp_path):
+    member, folder = having("sown", kind="format"), tmp_path / "cases"
+    folder.mkdir()
+    titles = [f"Open door {n}" for n in range(20)]
+    (folder / "a.cases").write_text("".join(f"{t} | Press {t} | It is open\n" for t in titles))
+    (folder / "b.csv").write_text(CASES)
+    for target in (folder, folder / "a.cases"):
+        made = hub.command("eval", "plant", target, "--seed", "1", "--user", member.name)
+        assert all(title in Path(made["copy"]).read_text() for title in titles)
 
 
 def test_every_implementation_in_one_pack_counts(having):

@@ -129,3 +129,52 @@ def test_a_fresh_start_fixes_nothing_by_leaving_out_what_code_checked_with(
 
     team.drafting([row(9, steps=steps), row(20), row(21), row(22)], afresh=True)
     assert team.findings() == {}
+
+
+NEEDS_A_TAG = {"rules": [{"id": "tagged", "field": "tags", "required": True, "severity": "major"}]}
+
+
+def test_a_copy_that_was_checked_with_less_clears_nothing_of_the_original(teams):
+    team, rows = teams[0], [row(30)]
+    team.verify(team.drafting([row(31)]).complete(draft()))
+    of_the_copy = team.last
+    listed = [{"ref": team.drafter.upload("list.md", "# REQ-1 Pay\n"), "group": "requirements"}]
+    original = team.drafting(rows, afresh=True, sources=listed, parameters=NEEDS_A_TAG)
+    team.verify(original.complete(draft()))
+    keys = {each["key"] for each in team.findings().values()}
+    assert len(keys) == 2
+
+    for start in ({"afresh": True}, {"predecessor": of_the_copy}):
+        team.verify(team.drafting(rows, **start).complete(draft()))
+        assert all(each["status"] == "open" for each in team.findings().values())
+        assert len(shell(team, "gate", team.path)["blocking"]) == 2
+    shell(team, "finding", "dismiss", *keys, "--reason", "It is meant.")
+    assert reason(team) == "passed"
+
+
+def test_a_later_review_under_weaker_rules_undoes_no_fuller_one(teams):
+    (owner, other), rows = teams, [row(32)]
+    short = {"rules": [{"id": "short", "field": "title", "max_length": 50}]}
+    flags = ("--set", f"rules={json.dumps(short['rules'])}")
+    other.verify(other.drafting(rows).complete(draft()))
+    assert reason(other, *flags, user="operator") == "weaker_rules"
+    owner.verify(owner.drafting(rows, parameters=short).complete(draft()))
+    other.verify(other.drafting(rows, afresh=True).complete(draft()))
+    assert reason(other, *flags, user="operator") == "passed"
+
+
+def test_what_is_no_longer_checked_is_not_counted_as_fixed(teams):
+    team, rows = teams[0], [row(33, steps="GET /pet/1"), row(34, expected="TBD")]
+    catalog = [{"ref": team.drafter.upload("shop.yaml", PET_SHOP.read_text()), "group": "manual"}]
+    team.drafting(rows, sources=catalog).complete(draft())
+
+    def summary(rows, **given):
+        team.drafting(rows, **given).complete(draft())
+        return team.run("finding", "list", team.last).stdout
+
+    said = summary([rows[0], row(34), row(35, expected="")], sources=[])
+    assert "1 fixed, 0 still open, 1 new; 1 no longer checked" in said
+    assert "No longer checked" in team.run("run", "report", team.last).stdout
+    off = {"rules": [{"id": "empty_expected", "enabled": False}]}
+    said = summary([rows[0], row(34), row(35, expected="")], sources=catalog, parameters=off)
+    assert "0 fixed, 0 still open, 0 new, 1 reopened; 1 no longer checked" in said

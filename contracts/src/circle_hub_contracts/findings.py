@@ -35,6 +35,7 @@ class FindingEventKind(Term):
     FIX_REFUTED = "fix_refuted", "修复未获认可", "the fix was not accepted"
     FIXED = "fixed", "已修复", "fixed"
     CASE_DELETED = "case_deleted", "用例已删除", "its case was deleted"
+    UNCHECKED = "unchecked", "不再检查", "no longer checked"
     CAME_BACK = "came_back", "再次出现", "came back"
     DISMISSED = "dismissed", "人工忽略", "dismissed"
     CONFIRMED = "confirmed", "人工确认", "confirmed"
@@ -90,7 +91,7 @@ class TrackedFinding(Shape):
     is_suspected: bool = False
     """Whether code raised the finding as a lead rather than as a fault."""
     needs_recheck: bool = False
-    """Whether the finding's subject has changed and no drafter has rechecked it yet."""
+    """Whether its subject has changed and no drafter has rechecked it yet, or its rule failed."""
     fix: Claim | None = None
     """The drafter's recheck, if it says that the finding is fixed."""
     digest: str | None = None
@@ -113,6 +114,13 @@ class TrackedFinding(Shape):
     @property
     def is_open_fault(self) -> bool:
         return self.is_open and not self.is_lead
+
+    @property
+    def is_unchecked(self) -> bool:
+        """Whether it ended only because its rule, catalog or requirements were taken away."""
+        ends = (FindingEventKind.UNCHECKED, FindingEventKind.FIXED, FindingEventKind.CASE_DELETED)
+        last = next((each.event for each in reversed(self.history) if each.event in ends), None)
+        return self.status is FindingStatus.FIXED and last is FindingEventKind.UNCHECKED
 
     def after(self, event: FindingEvent, **changes: object) -> "TrackedFinding":
         return self.model_copy(update={"history": (*self.history, event), **changes})

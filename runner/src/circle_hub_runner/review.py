@@ -158,6 +158,10 @@ class Review:
         listed = self.hub.ask(ask.ListFindings(runs=[each.last_run for each in self.blocks]))
         gate = self.hub.ask(ask.GateOnRun(run=self.blocks[-1].draft, fail_on=self.order.fail_on))
         self._show(listed)
+        own = {each["key"] for each in listed["findings"] if each["status"] == "open"}
+        if others := [each for each in gate["blocking"] if each["key"] not in own]:
+            self.terminal.say("of_other_reviews")
+            self._list(others)
         is_verified = all(each.outcome for each in self.blocks)
         self.told |= {"outcome": gate["outcome"] if is_verified else None, "passed": gate["passed"]}
         if not is_verified:
@@ -189,12 +193,15 @@ class Review:
         self.told["open_findings"] = sum(not each.get("lead") for each in found)
         self.terminal.write(listed["summary"])
         found.sort(key=lambda each: (bool(each.get("lead")), [*Severity].index(each["severity"])))
-        for each in found[:_FINDINGS_SHOWN]:
+        self._list(found)
+        if len(found) > _FINDINGS_SHOWN:
+            self.terminal.say("more_findings", count=len(found) - _FINDINGS_SHOWN)
+
+    def _list(self, findings: list[Any]) -> None:
+        for each in findings[:_FINDINGS_SHOWN]:
             case = " ".join(filter(None, map(each["case"].get, ("file", "autoid", "title"))))
             severity = Severity(each["severity"]).label.to(self.terminal.language)
             if each.get("lead"):
                 severity = MESSAGES.say(self.terminal.language, "lead")
             text = " ".join(each["text"].split())
             self.terminal.write(f"  {each['key']}  {severity}  {case}{': ' * bool(case)}{text}")
-        if len(found) > _FINDINGS_SHOWN:
-            self.terminal.say("more_findings", count=len(found) - _FINDINGS_SHOWN)

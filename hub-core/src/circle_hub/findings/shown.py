@@ -22,6 +22,7 @@ def finding_json(finding: TrackedFinding, language: Language) -> JsonObject:
         "lead": finding.is_lead,
         "confirmed": finding.is_confirmed,
         "not_rechecked": finding.is_open and finding.needs_recheck,
+        "unchecked": finding.is_unchecked,
         "fix_awaits_verifier": finding.is_open and finding.fix is not None,
     }
     return {
@@ -50,9 +51,10 @@ def count_findings(findings: Iterable[TrackedFinding]) -> dict[str, int]:
                 "still_open" if each.change is FindingChange.UNCHANGED else each.change.value
             ] += 1
         elif each.status is not FindingStatus.FIXED or each.change is FindingChange.FIXED:
-            counted[each.status.value] += 1
+            counted["unchecked" if each.is_unchecked else each.status.value] += 1
     names = ("fixed", "still_open", "new", "reopened", "refuted", "dismissed")
-    return {name: counted[name] for name in (*names, *["leads"] * bool(counted["leads"]))}
+    rare = (name for name in ("unchecked", "leads") if counted[name])
+    return {name: counted[name] for name in (*names, *rare)}
 
 
 def open_by_severity(findings: Iterable[TrackedFinding]) -> dict[Severity, int]:
@@ -66,7 +68,7 @@ def summary_of(findings: Iterable[TrackedFinding], language: Language) -> str:
     counts = count_findings(findings)
     more = (
         MESSAGES.say(language, f"summary_{name}", count=counts[name])
-        for name in ("reopened", "refuted", "dismissed", "leads")
+        for name in ("reopened", "refuted", "dismissed", "unchecked", "leads")
         if counts.get(name)
     )
     return MESSAGES.say(language, "findings_summary", **counts) + "".join(more)

@@ -1,26 +1,23 @@
 """The CI gate on cases: their current version is verified, and no severe finding is open."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from circle_hub_contracts import (
-    SHORT_DIGEST,
     Fact,
     FindingStatus,
     JsonObject,
     Projection,
     Role,
-    Scheme,
     Severity,
-    Source,
     TrackedFinding,
-    short_ref,
 )
 from circle_hub_contracts.operations import CheckedAgainst, File
 
 from ..access import Caller, Offer, Offers
 from ..checks import Verdict, weakened_rules, worst, worst_of_each_draft
-from ..evidence import SourceRequest, as_target
+from ..evidence import SourceRequest, unstored_target
 from ..findings import finding_json
 from ..proof import check_seals
 from ..records import Accounts, Store, User, sha256
@@ -98,25 +95,25 @@ class CasesGate:
             if r.inputs.run not in lifted
         }
 
-        # Each case has the worst verification of the latest draft that covers it.
-        by_case: dict[str, Verdict] = {}
-        for verdict in worst_of_each_draft(
-            (r.verdict for r in results.values() if r.is_readable), scales
-        ):
-            by_case |= dict.fromkeys(
-                self.runs.part_of(results[verdict.run].inputs).items.digests, verdict
-            )
-        found = worst([*by_case.values()], scales) if by_case else None
-        left_out = sum(each not in by_case for each in items.digests)
-        lacking = failed | {
-            name
-            for run in {verdict.run for verdict in by_case.values()}
-            for name in lacking_extensions(results[run].draft or results[run].inputs, draft)
-        }
-        worst_allowed = _GRAVEST_FIRST.index(request.fail_on)
         rounds = [*drafts, *results.values()]
         weakened = self._weakened(draft, request, rounds)
-        weak_rules = {code for verdict in by_case.values() for code in weakened[verdict.run]}
+        missing = {
+            run: lacking_extensions(r.draft or r.inputs, draft) for run, r in results.items()
+        }
+        verdicts = worst_of_each_draft(
+            (r.verdict for r in results.values() if r.is_readable), scales
+        )
+        # A later review that checked less can make the verdict worse, but undoes no fuller one.
+        latest = self._by_case(verdicts, results)
+        full = [each for each in verdicts if not weakened[each.run] and not missing[each.run]]
+        by_case = latest | self._by_case(full, results)
+        deciding = {each.run: each for each in (*by_case.values(), *latest.values())}
+        found = worst([*deciding.values()], scales) if deciding else None
+        left_out = sum(each not in by_case for each in items.digests)
+        counted = {verdict.run for verdict in by_case.values()}
+        lacking = failed | {name for run in counted for name in missing[run]}
+        weak_rules = {code for run in counted for code in weakened[run]}
+        worst_allowed = _GRAVEST_FIRST.index(request.fail_on)
         owned = self._findings(caller.user, rounds)
         if any(weakened.values()):
             # Code's findings count only from rounds whose rules were as strict as the gate's.
@@ -207,12 +204,6 @@ class CasesGate:
         self, caller: Caller, offer: Offer, request: CasesGateRequest
     ) -> tuple[Projection, set[str]]:
         """The cases with what code finds in them now, and the extensions that failed at that."""
-        digest = sha256(request.data)
-        source = Source(
-            ref=short_ref(Scheme.SOURCE, digest),
-            document_id=digest[:SHORT_DIGEST],
-            name=request.name,
-        )
 
         def kept(file: File) -> str:
             return self.uploads.keep(caller, file.name, file.data)
@@ -227,11 +218,22 @@ class CasesGate:
             parameters=request.settings,
         )
         setup = self.inputs.setup(Start(caller, offer, asked))
+        source = unstored_target(offer.task, request.name, request.data)
         # The cache is not sealed, so the gate does not use it.
         read, extensions = self.reader.read_and_check(
-            caller.user, offer, setup, as_target(offer.task, source), request.data, cached=False
+            caller.user, offer, setup, source, request.data, cached=False
         )
         return read.projection, {each.name for each in extensions if each.failure}
+
+    def _by_case(
+        self, verdicts: Sequence[Verdict], results: Mapping[str, Recorded]
+    ) -> dict[str, Verdict]:
+        """By each case's digest, the last of the verdicts that covers it."""
+        return {
+            digest: verdict
+            for verdict in verdicts
+            for digest in self.runs.part_of(results[verdict.run].inputs).items.digests
+        }
 
     def _weakened(
         self, offer: Offer, request: CasesGateRequest, rounds: Sequence[Recorded]
@@ -256,24 +258,40 @@ class CasesGate:
             for row in self.runs.index.rows(viewer, RunFilter(ids=[r.inputs.run for r in readable]))
         }
         found: list[OwnedFinding] = []
-        taken: set[tuple[str, str]] = set()
+        taken_by: dict[tuple[str, str], list[RunInputs]] = defaultdict(list)
         for each in readable:
             # The lists are found through the index, which is not sealed, so check it against the
             # records.
             if not each.agrees_with(rows.get(each.inputs.run)):
                 raise MESSAGES.error("run_not_as_recorded", run=each.inputs.run)
-            owner = each.inputs.waiver_of
-            if (owner, each.inputs.run) in taken:
+            owner, own = each.inputs.waiver_of, each.draft or each.inputs
+            later = taken_by[owner, each.inputs.run]
+            if any(_replaces(other, own) for other in later):
                 continue
             run = self.runs.get(viewer, each.inputs.run)
             listed, faults = self.finding_lists.of(run), run.part.fault_digests
-            taken |= {(owner, source) for source in listed.sources}
-            found += [OwnedFinding(f, owner, faults.get(f.fact or "")) for f in listed.whole]
+            kept = [f for f in listed.whole if f.by == "code" or not later]
+            found += [OwnedFinding(f, owner, faults.get(f.fact or "")) for f in kept]
+            for source in listed.sources:
+                taken_by[owner, source].append(own)
         return standing_findings(found, self._is_admin)
 
     def _is_admin(self, name: str) -> bool:
         user = self.accounts.named(name)
         return bool(user and user.admin)
+
+
+def _replaces(later: RunInputs, earlier: RunInputs) -> bool:
+    """Whether what code found later stands for what it found earlier.
+
+    In another lineage, such as that of a copy, code may have had less to check with.
+    """
+
+    def checked_with(inputs: RunInputs) -> object:
+        sources = {each.digest for each in inputs.sources}
+        return inputs.lock, inputs.parameters, inputs.extensions, sources
+
+    return later.lineage == earlier.lineage or checked_with(later) == checked_with(earlier)
 
 
 def _faults_beyond(reviewed: Sequence[OwnedFinding], projection: Projection) -> list[Fact]:

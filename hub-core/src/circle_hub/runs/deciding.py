@@ -109,7 +109,8 @@ def _decision(
         if finding.is_open and action is Event.REOPENED:
             raise MESSAGES.error("finding_is_open", key=finding.key)
         if finding.by == "code" and fault is None:
-            raise MESSAGES.error("finding_is_measured", key=finding.key)
+            cause = "finding_not_checked" if finding.needs_recheck else "finding_is_measured"
+            raise MESSAGES.error(cause, key=finding.key)
     target = run.inputs.target.digest if run.inputs.target else ""
     return Decision(
         action=action,

@@ -79,7 +79,8 @@ def show_findings(shell: Shell, findings: Any) -> None:
             MESSAGES.say(language, "case_deleted", name=name) if case.get("deleted") else name,
             finding["text"]
             + MESSAGES.say(language, "lead_mark") * ("lead" in finding)
-            + MESSAGES.say(language, "not_rechecked") * ("not_rechecked" in finding),
+            + MESSAGES.say(language, "not_rechecked") * ("not_rechecked" in finding)
+            + MESSAGES.say(language, "unchecked") * ("unchecked" in finding),
         ]
 
     if findings:

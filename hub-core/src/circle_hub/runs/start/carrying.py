@@ -17,6 +17,7 @@ from circle_hub_contracts import FindingEventKind as Event
 
 from ...findings import case_name, fault_traits, item_digest
 from ..run import Run
+from .lost_checks import LostChecks
 from .moving import ClaimMover, branch_of
 
 
@@ -27,6 +28,7 @@ class Carrier:
     old: Run
     new: Run
     mover: ClaimMover
+    lost: LostChecks
     rules: FindingRules | None
     now: str
 
@@ -36,8 +38,10 @@ class Carrier:
         match = self.mover.match
         return 2 * (len(match.same) + len(match.changed)) > len(self.old.projection.items)
 
-    def code_findings(self, findings: list[TrackedFinding]) -> Iterator[TrackedFinding]:
-        """Link each finding to its fact in the new run, or mark it fixed if the fact is gone."""
+    def code_findings(
+        self, findings: list[TrackedFinding]
+    ) -> Iterator[tuple[TrackedFinding, TrackedFinding]]:
+        """Each finding as it was and as it is: linked to its new fact, or ended if that is gone."""
         new_items, match = self.new.projection.items, self.mover.match
         facts = {
             trait: fact
@@ -67,11 +71,18 @@ class Carrier:
                 else unclaimed.pop((each.code, moved.item, each.text), None)
             )
             if fact:
-                yield moved.model_copy(update={"fact": fact})
+                yield each, moved.model_copy(update={"fact": fact, "needs_recheck": False})
             elif each.status is FindingStatus.FIXED:
-                yield moved
-            else:
-                yield self._fixed(moved, Event.CASE_DELETED if moved.case.deleted else Event.FIXED)
+                yield each, moved
+            elif moved.case.deleted:
+                yield each, self._fixed(moved, Event.CASE_DELETED)
+            elif self.lost.has_failed(each):
+                yield each, moved.model_copy(update={"needs_recheck": True})
+            elif not self.lost.covers(each):
+                yield each, self._fixed(moved, Event.FIXED)
+            elif self.old.inputs.lineage == self.new.inputs.lineage:
+                # In another lineage it is left out, and so stays open in its own.
+                yield each, self._fixed(moved, Event.UNCHECKED)
 
     def model_finding(self, finding: TrackedFinding) -> TrackedFinding:
         moved, match = self._moved(finding), self.mover.match

@@ -17,6 +17,7 @@ from ..storage.rows import RunRow, tags_of_same_cases
 from ..stored import CarriedFindings, Inherited, RunInputs
 from ..verifications import Verifications
 from .carrying import Carrier
+from .lost_checks import LostChecks
 from .moving import ClaimMover
 from .reuse import Reuse, renamed
 
@@ -46,7 +47,7 @@ class Rounds:
             else Inherited()
         )
         if keeps_findings:
-            due = {each.item for each in findings if each.is_open and each.needs_recheck}
+            due = {f.item for f in findings if f.by == "model" and f.is_open and f.needs_recheck}
             inherited = inherited.changed(
                 reused=[item for item in inherited.reused if item not in due],
                 claims=[renamed(claim, f"R{number}") for number, claim in enumerate(claims, 1)],
@@ -106,7 +107,8 @@ class Rounds:
 
     def _carrier(self, old: Run, new: Run) -> Carrier:
         mover = ClaimMover(old, new, self.pack_calls.checker(new))
-        return Carrier(old, new, mover, new.task.findings, self.store.now())
+        lost = LostChecks(old, new, self.pack_calls.pinned(new).manifest, mover.match.same)
+        return Carrier(old, new, mover, lost, new.task.findings, self.store.now())
 
     def _merged(
         self, run: Run, carriers: Sequence[tuple[Carrier, FindingList]], keeps_findings: bool
@@ -129,9 +131,7 @@ class Rounds:
         if closest := _closest(run, carriers):
             carrier, found = closest
             olds = [each for each in found.whole if each.by == "code"]
-            moved = [
-                (carrier, *pair) for pair in zip(olds, carrier.code_findings(olds), strict=True)
-            ]
+            moved = [(carrier, *pair) for pair in carrier.code_findings(olds)]
             aliases = _aliases(carrier, moved)
             pairs += moved
 

@@ -24,7 +24,7 @@ from ..wording import MESSAGES
 
 
 class Status(Term):
-    """The status of a model's finding, in the order of the report."""
+    """The status of a finding, in the order of the report."""
 
     VERIFIED = "verified", "已证实", "verified"
     PARTIALLY_CORRECT = "partially_correct", "部分正确", "partly correct"
@@ -32,6 +32,7 @@ class Status(Term):
     CONFIRMED = "confirmed", "人工确认", "confirmed by a person"
     UNVERIFIED = "unverified", "未经复核", "not verified"
     FIXED = "fixed", "已修复", "fixed"
+    UNCHECKED = "unchecked", "不再检查", "no longer checked"
     DISMISSED = "dismissed", "已忽略", "dismissed"
     REFUTED = "refuted", "已否定", "refuted"
 
@@ -44,7 +45,7 @@ class Entry:
     def status(self) -> Status:
         finding = self.finding
         if not finding.is_open:
-            return Status(finding.status.value)
+            return Status.UNCHECKED if finding.is_unchecked else Status(finding.status.value)
         if finding.verdict and finding.verdict != "refuted":
             return Status(finding.verdict)
         return Status.CONFIRMED if finding.is_confirmed else Status.UNVERIFIED

@@ -49,7 +49,7 @@ class Layout:
 
     def sections(self) -> tuple[Section, ...]:
         """The sections that are not empty."""
-        closed = (Status.FIXED, Status.DISMISSED, Status.REFUTED)
+        closed = (Status.FIXED, Status.UNCHECKED, Status.DISMISSED, Status.REFUTED)
         parts = {
             "conclusion": self._conclusion(),
             **{status.value: self._findings(status) for status in Status if status not in closed},
@@ -156,7 +156,8 @@ class Layout:
         """One line for what code found."""
         finding = entry.finding
         where = escaped(entry.case(self.language) or place_of(finding.ref))
-        said = " ".join((escaped(finding.text.to(self.language)), *self._events(entry)))
+        marks = [self._say("not_rechecked")] if finding.is_open and finding.needs_recheck else []
+        said = " ".join((escaped(finding.text.to(self.language)), *marks, *self._events(entry)))
         return f"{where}: {said} (`{finding.key}`)" if where else f"{said} (`{finding.key}`)"
 
     def _grounds(self, claim: Claim) -> Iterator[str]:

@@ -1,7 +1,10 @@
 """The wiring: which part is given which. A part is made when it is first needed.
 
-Entry points call the parts through a `Hub`. No part is given the `Hub` itself.
+Entry points call the parts through a `Hub`. No part is given the `Hub` itself. The outer parts are
+named with their package, so that a command imports only those that it uses.
 """
+
+from __future__ import annotations
 
 import logging
 from collections.abc import Sequence
@@ -11,63 +14,25 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
+import circle_hub.admin
+import circle_hub.builtin
+import circle_hub.execution
+import circle_hub.history
+import circle_hub.operations
+import circle_hub.reports
+import circle_hub.tools
 from circle_hub_contracts import HubError, JsonObject, Language, Task, cached_property
 
 from . import proof, telemetry
 from .access import Audit, Caller, Offers, Tokens
-from .admin import (
-    RUN_JOB,
-    SYNC_JOB,
-    Activity,
-    Backups,
-    BedAdmin,
-    ComputedRuns,
-    Dependents,
-    Doctor,
-    Identities,
-    Indexing,
-    Integrity,
-    Job,
-    KnowledgeAdmin,
-    PackAdmin,
-    PackDeployments,
-    PackUpgrades,
-    People,
-    ResourceAdmin,
-    Schedule,
-    SecretAdmin,
-    Sessions,
-    Syncing,
-    Topics,
-)
-from .builtin import PLACE_TASK, REFERRAL_TASK, PlacementTask, Referrals, built_in_packs
 from .connectors import Connectors, Fetched
 from .devices import Lab
 from .documents import Documents, Search
 from .evidence import Binder, Footprints, Originals, PackQueries, Trackers
-from .execution import Background, BedList, Conclusions, Executions, refusals
 from .findings import Rulings
-from .history import (
-    CasesGate,
-    Excerpts,
-    FileChecks,
-    FindingCounts,
-    Gate,
-    Quality,
-    Readings,
-    RuleBook,
-    RunHistory,
-    RunPages,
-    RunSearch,
-    Scoring,
-    Timelines,
-)
 from .knowledge import Knowledge
-from .operations import Operations, Reviews
 from .packs import Packs
-from .proof import require_shared_keys
 from .records import OPERATOR, Accounts, Clock, ShapeStore, Store, system_clock
-from .reports import Layouts, ReportGatherer
 from .runs import (
     Decisions,
     Driver,
@@ -88,23 +53,6 @@ from .runs import (
     update_indexes,
 )
 from .settings import Settings
-from .tools import (
-    Addresses,
-    Advice,
-    BuildSuggestions,
-    NextCalls,
-    NodeReader,
-    Places,
-    Receipts,
-    ReferenceResolver,
-    Remainders,
-    RunDescriptions,
-    TaskList,
-    Toolbox,
-    Uploads,
-    Views,
-    prune_log_files,
-)
 from .wording import MESSAGES
 
 log = logging.getLogger(__name__)
@@ -127,12 +75,12 @@ class Hub:
         self.documents = Documents(store, self.packs)
         self.connectors = _ObservedConnectors(store, self.packs)
         if store.bucket:
-            require_shared_keys(store, self.connectors.vault)
+            proof.require_shared_keys(store, self.connectors.vault)
         if settings.otlp_url:
             telemetry.export_to(settings.otlp_url)
         self.knowledge = Knowledge(store, self.packs, self.documents, settings)
         self.lab = Lab(store, self.accounts, self.packs, self.knowledge, self.connectors)
-        self.background = Background()
+        self.background = circle_hub.execution.Background()
         self._made_at_once = dict(vars(self))
 
     def local_caller(self, name: str | None = None, language: Language | None = None) -> Caller:
@@ -157,27 +105,33 @@ class Hub:
     def driver_for(self, name: str, task: Task) -> Driver:
         if task.on_bed:
             return self.executions
-        if name == PLACE_TASK:
+        if name == circle_hub.builtin.PLACE_TASK:
             return self.placing
-        return self.referrals if name == REFERRAL_TASK else Driver()
+        return self.referrals if name == circle_hub.builtin.REFERRAL_TASK else Driver()
 
     @cached_property
-    def jobs(self) -> dict[str, Job]:
+    def jobs(self) -> dict[str, circle_hub.admin.Job]:
         """The jobs that can be scheduled. Those with a `default` time are on by default."""
         return {
-            SYNC_JOB: Job(self.syncing.scheduled, default="0 18 * * *"),
-            "seal": Job(lambda *_: proof.seal(self.store), default="10m"),
-            "backup": Job(lambda caller, _: self.backups.back_up_in_folder(caller), default="off"),
-            "prune-logs": Job(lambda *_: prune_log_files(self.store), default="1d"),
-            "conclude-executions": Job(
+            circle_hub.admin.SYNC_JOB: circle_hub.admin.Job(
+                self.syncing.scheduled, default="0 18 * * *"
+            ),
+            "seal": circle_hub.admin.Job(lambda *_: proof.seal(self.store), default="10m"),
+            "backup": circle_hub.admin.Job(
+                lambda caller, _: self.backups.back_up_in_folder(caller), default="off"
+            ),
+            "prune-logs": circle_hub.admin.Job(
+                lambda *_: circle_hub.tools.prune_log_files(self.store), default="1d"
+            ),
+            "conclude-executions": circle_hub.admin.Job(
                 lambda caller, _: self.conclusions.conclude_abandoned(caller), default="1m"
             ),
-            RUN_JOB: Job(self.computed_runs.scheduled),
+            circle_hub.admin.RUN_JOB: circle_hub.admin.Job(self.computed_runs.scheduled),
         }
 
     @cached_property
     def offers(self) -> Offers:
-        return Offers(self.accounts, self.packs, built_in_packs)
+        return Offers(self.accounts, self.packs, circle_hub.builtin.built_in_packs)
 
     @cached_property
     def queries(self) -> PackQueries:
@@ -187,7 +141,7 @@ class Hub:
             self.knowledge,
             self.offers,
             self.trackers,
-            partial(refusals, self.lab),
+            partial(circle_hub.execution.refusals, self.lab),
         )
 
     @cached_property
@@ -280,8 +234,8 @@ class Hub:
         )
 
     @cached_property
-    def cases_gate(self) -> CasesGate:
-        return CasesGate(
+    def cases_gate(self) -> circle_hub.history.CasesGate:
+        return circle_hub.history.CasesGate(
             self.store,
             self.offers,
             self.runs,
@@ -340,8 +294,8 @@ class Hub:
         )
 
     @cached_property
-    def conclusions(self) -> Conclusions:
-        return Conclusions(
+    def conclusions(self) -> circle_hub.execution.Conclusions:
+        return circle_hub.execution.Conclusions(
             self.store,
             self.shapes,
             self.packs,
@@ -354,8 +308,8 @@ class Hub:
         )
 
     @cached_property
-    def executions(self) -> Executions:
-        return Executions(
+    def executions(self) -> circle_hub.execution.Executions:
+        return circle_hub.execution.Executions(
             self.store,
             self.shapes,
             self.knowledge,
@@ -367,16 +321,18 @@ class Hub:
         )
 
     @cached_property
-    def placing(self) -> PlacementTask:
-        return PlacementTask(self.knowledge)
+    def placing(self) -> circle_hub.builtin.PlacementTask:
+        return circle_hub.builtin.PlacementTask(self.knowledge)
 
     @cached_property
-    def gate(self) -> Gate:
-        return Gate(self.store, self.packs, self.offers, self.runs, self.verifications, self.reader)
+    def gate(self) -> circle_hub.history.Gate:
+        return circle_hub.history.Gate(
+            self.store, self.packs, self.offers, self.runs, self.verifications, self.reader
+        )
 
     @cached_property
-    def tools(self) -> Toolbox:
-        return Toolbox(
+    def tools(self) -> circle_hub.tools.Toolbox:
+        return circle_hub.tools.Toolbox(
             self.store,
             self.runs,
             self.conclusions,
@@ -391,36 +347,40 @@ class Hub:
         )
 
     @cached_property
-    def bed_list(self) -> BedList:
-        return BedList(self.store, self.accounts, self.packs, self.lab)
+    def bed_list(self) -> circle_hub.execution.BedList:
+        return circle_hub.execution.BedList(self.store, self.accounts, self.packs, self.lab)
 
     @cached_property
-    def remainders(self) -> Remainders:
-        return Remainders(self.store, self.runs)
+    def remainders(self) -> circle_hub.tools.Remainders:
+        return circle_hub.tools.Remainders(self.store, self.runs)
 
     @cached_property
-    def advice(self) -> Advice:
-        return Advice(self.index, self.pack_calls, self.suggestions)
+    def advice(self) -> circle_hub.tools.Advice:
+        return circle_hub.tools.Advice(self.index, self.pack_calls, self.suggestions)
 
     @cached_property
-    def next_calls(self) -> NextCalls:
-        return NextCalls(self.runs)
+    def next_calls(self) -> circle_hub.tools.NextCalls:
+        return circle_hub.tools.NextCalls(self.runs)
 
     @cached_property
-    def suggestions(self) -> BuildSuggestions:
-        return BuildSuggestions(self.packs, self.knowledge, self.pack_calls)
+    def suggestions(self) -> circle_hub.tools.BuildSuggestions:
+        return circle_hub.tools.BuildSuggestions(self.packs, self.knowledge, self.pack_calls)
 
     @cached_property
-    def task_list(self) -> TaskList:
-        return TaskList(self.packs, self.knowledge, self.offers, self.index, self.bed_list)
+    def task_list(self) -> circle_hub.tools.TaskList:
+        return circle_hub.tools.TaskList(
+            self.packs, self.knowledge, self.offers, self.index, self.bed_list
+        )
 
     @cached_property
-    def uploads(self) -> Uploads:
-        return Uploads(self.store, self.limits, self.accounts, self.originals, self.packs)
+    def uploads(self) -> circle_hub.tools.Uploads:
+        return circle_hub.tools.Uploads(
+            self.store, self.limits, self.accounts, self.originals, self.packs
+        )
 
     @cached_property
-    def descriptions(self) -> RunDescriptions:
-        return RunDescriptions(
+    def descriptions(self) -> circle_hub.tools.RunDescriptions:
+        return circle_hub.tools.RunDescriptions(
             self.runs,
             self.verifications,
             self.finding_lists,
@@ -433,8 +393,8 @@ class Hub:
         )
 
     @cached_property
-    def node_reader(self) -> NodeReader:
-        return NodeReader(
+    def node_reader(self) -> circle_hub.tools.NodeReader:
+        return circle_hub.tools.NodeReader(
             self.search,
             self.knowledge,
             self.runs,
@@ -447,8 +407,8 @@ class Hub:
         )
 
     @cached_property
-    def reference_resolver(self) -> ReferenceResolver:
-        return ReferenceResolver(
+    def reference_resolver(self) -> circle_hub.tools.ReferenceResolver:
+        return circle_hub.tools.ReferenceResolver(
             self.limits,
             self.knowledge,
             self.offers,
@@ -459,24 +419,26 @@ class Hub:
         )
 
     @cached_property
-    def receipts(self) -> Receipts:
-        return Receipts(self.runs, self.submissions, self.executions, self.addresses)
+    def receipts(self) -> circle_hub.tools.Receipts:
+        return circle_hub.tools.Receipts(
+            self.runs, self.submissions, self.executions, self.addresses
+        )
 
     @cached_property
-    def views(self) -> Views:
-        return Views(self.store, self.runs, self.finding_lists, self.layouts)
+    def views(self) -> circle_hub.tools.Views:
+        return circle_hub.tools.Views(self.store, self.runs, self.finding_lists, self.layouts)
 
     @cached_property
-    def places(self) -> Places:
-        return Places(self.documents, self.knowledge, self.offers, self.originals)
+    def places(self) -> circle_hub.tools.Places:
+        return circle_hub.tools.Places(self.documents, self.knowledge, self.offers, self.originals)
 
     @cached_property
-    def addresses(self) -> Addresses:
-        return Addresses(self.store)
+    def addresses(self) -> circle_hub.tools.Addresses:
+        return circle_hub.tools.Addresses(self.store)
 
     @cached_property
-    def history(self) -> RunHistory:
-        return RunHistory(
+    def history(self) -> circle_hub.history.RunHistory:
+        return circle_hub.history.RunHistory(
             self.accounts,
             self.index,
             self.runs,
@@ -488,12 +450,14 @@ class Hub:
         )
 
     @cached_property
-    def run_pages(self) -> RunPages:
-        return RunPages(self.runs, self.grants, self.run_search, self.report_gatherer)
+    def run_pages(self) -> circle_hub.history.RunPages:
+        return circle_hub.history.RunPages(
+            self.runs, self.grants, self.run_search, self.report_gatherer
+        )
 
     @cached_property
-    def run_search(self) -> RunSearch:
-        return RunSearch(
+    def run_search(self) -> circle_hub.history.RunSearch:
+        return circle_hub.history.RunSearch(
             self.store,
             self.accounts,
             self.packs,
@@ -504,18 +468,18 @@ class Hub:
         )
 
     @cached_property
-    def finding_counts(self) -> FindingCounts:
-        return FindingCounts(
+    def finding_counts(self) -> circle_hub.history.FindingCounts:
+        return circle_hub.history.FindingCounts(
             self.store, self.shapes, self.runs, self.verifications, self.finding_lists
         )
 
     @cached_property
-    def timelines(self) -> Timelines:
-        return Timelines(self.runs, self.run_search, self.finding_counts)
+    def timelines(self) -> circle_hub.history.Timelines:
+        return circle_hub.history.Timelines(self.runs, self.run_search, self.finding_counts)
 
     @cached_property
-    def quality(self) -> Quality:
-        return Quality(
+    def quality(self) -> circle_hub.history.Quality:
+        return circle_hub.history.Quality(
             self.store,
             self.shapes,
             self.packs,
@@ -526,20 +490,22 @@ class Hub:
         )
 
     @cached_property
-    def scoring(self) -> Scoring:
-        return Scoring(self.packs, self.knowledge, self.offers, self.runs, self.reader)
+    def scoring(self) -> circle_hub.history.Scoring:
+        return circle_hub.history.Scoring(
+            self.packs, self.knowledge, self.offers, self.runs, self.reader
+        )
 
     @cached_property
-    def excerpts(self) -> Excerpts:
-        return Excerpts(self.limits, self.runs, self.verifications, self.places)
+    def excerpts(self) -> circle_hub.history.Excerpts:
+        return circle_hub.history.Excerpts(self.limits, self.runs, self.verifications, self.places)
 
     @cached_property
-    def rule_book(self) -> RuleBook:
-        return RuleBook(self.offers, self.reader, self.file_checks)
+    def rule_book(self) -> circle_hub.history.RuleBook:
+        return circle_hub.history.RuleBook(self.offers, self.reader, self.file_checks)
 
     @cached_property
-    def file_checks(self) -> FileChecks:
-        return FileChecks(
+    def file_checks(self) -> circle_hub.history.FileChecks:
+        return circle_hub.history.FileChecks(
             self.store,
             self.offers,
             self.index,
@@ -550,16 +516,18 @@ class Hub:
         )
 
     @cached_property
-    def readings(self) -> Readings:
-        return Readings(self.store, self.offers, self.originals, self.documents, self.reader)
+    def readings(self) -> circle_hub.history.Readings:
+        return circle_hub.history.Readings(
+            self.store, self.offers, self.originals, self.documents, self.reader
+        )
 
     @cached_property
     def tokens(self) -> Tokens:
         return Tokens(self.store, self.accounts)
 
     @cached_property
-    def operations(self) -> Operations:
-        reviews = Reviews(
+    def reviews(self) -> circle_hub.operations.Reviews:
+        return circle_hub.operations.Reviews(
             self.tokens,
             self.runs,
             self.inputs,
@@ -568,27 +536,30 @@ class Hub:
             self.file_checks,
             self.cases_gate,
         )
-        return Operations(
+
+    @cached_property
+    def operations(self) -> circle_hub.operations.Operations:
+        return circle_hub.operations.Operations(
             self.store,
             self.tokens,
             self.runs,
             self.finding_lists,
             self.decisions,
             self.packs,
-            self.gate,
-            self.history,
             self.file_checks,
-            self.cases_gate,
-            reviews,
+            gate=lambda: self.gate,
+            history=lambda: self.history,
+            cases_gate=lambda: self.cases_gate,
+            reviews=lambda: self.reviews,
         )
 
     @cached_property
-    def activity(self) -> Activity:
-        return Activity(self.store, self.accounts)
+    def activity(self) -> circle_hub.admin.Activity:
+        return circle_hub.admin.Activity(self.store, self.accounts)
 
     @cached_property
-    def bed_admin(self) -> BedAdmin:
-        return BedAdmin(
+    def bed_admin(self) -> circle_hub.admin.BedAdmin:
+        return circle_hub.admin.BedAdmin(
             self.store,
             self.accounts,
             self.knowledge,
@@ -599,20 +570,20 @@ class Hub:
         )
 
     @cached_property
-    def backups(self) -> Backups:
-        return Backups(self.store, self.audit)
+    def backups(self) -> circle_hub.admin.Backups:
+        return circle_hub.admin.Backups(self.store, self.audit)
 
     @cached_property
-    def integrity(self) -> Integrity:
-        return Integrity(self.store, self.audit, self.index, self.runs)
+    def integrity(self) -> circle_hub.admin.Integrity:
+        return circle_hub.admin.Integrity(self.store, self.audit, self.index, self.runs)
 
     @cached_property
-    def doctor(self) -> Doctor:
-        return Doctor(self.store, self.packs, self.connectors)
+    def doctor(self) -> circle_hub.admin.Doctor:
+        return circle_hub.admin.Doctor(self.store, self.packs, self.connectors)
 
     @cached_property
-    def indexing(self) -> Indexing:
-        return Indexing(
+    def indexing(self) -> circle_hub.admin.Indexing:
+        return circle_hub.admin.Indexing(
             self.store,
             self.shapes,
             self.limits,
@@ -627,14 +598,14 @@ class Hub:
         )
 
     @cached_property
-    def knowledge_admin(self) -> KnowledgeAdmin:
-        return KnowledgeAdmin(
+    def knowledge_admin(self) -> circle_hub.admin.KnowledgeAdmin:
+        return circle_hub.admin.KnowledgeAdmin(
             self.limits, self.packs, self.search, self.knowledge, self.offers, self.audit
         )
 
     @cached_property
-    def pack_admin(self) -> PackAdmin:
-        return PackAdmin(
+    def pack_admin(self) -> circle_hub.admin.PackAdmin:
+        return circle_hub.admin.PackAdmin(
             self.store,
             self.accounts,
             self.packs,
@@ -647,54 +618,58 @@ class Hub:
         )
 
     @cached_property
-    def pack_upgrades(self) -> PackUpgrades:
-        return PackUpgrades(self.packs, self.pack_admin.installer_for)
+    def pack_upgrades(self) -> circle_hub.admin.PackUpgrades:
+        return circle_hub.admin.PackUpgrades(self.packs, self.pack_admin.installer_for)
 
     @cached_property
-    def pack_deployments(self) -> PackDeployments:
-        return PackDeployments(self.store, self.packs, self.audit, self.pack_admin.installer_for)
+    def pack_deployments(self) -> circle_hub.admin.PackDeployments:
+        return circle_hub.admin.PackDeployments(
+            self.store, self.packs, self.audit, self.pack_admin.installer_for
+        )
 
     @cached_property
-    def people(self) -> People:
-        return People(self.accounts, self.packs, self.audit)
+    def people(self) -> circle_hub.admin.People:
+        return circle_hub.admin.People(self.accounts, self.packs, self.audit)
 
     @cached_property
-    def resource_admin(self) -> ResourceAdmin:
-        return ResourceAdmin(self.packs, self.connectors, self.lab, self.audit)
+    def resource_admin(self) -> circle_hub.admin.ResourceAdmin:
+        return circle_hub.admin.ResourceAdmin(self.packs, self.connectors, self.lab, self.audit)
 
     @cached_property
-    def secret_admin(self) -> SecretAdmin:
-        return SecretAdmin(self.connectors, self.lab, self.audit)
+    def secret_admin(self) -> circle_hub.admin.SecretAdmin:
+        return circle_hub.admin.SecretAdmin(self.connectors, self.lab, self.audit)
 
     @cached_property
-    def dependents(self) -> Dependents:
-        return Dependents(self.accounts, self.packs, self.knowledge, self.connectors, self.lab)
+    def dependents(self) -> circle_hub.admin.Dependents:
+        return circle_hub.admin.Dependents(
+            self.accounts, self.packs, self.knowledge, self.connectors, self.lab
+        )
 
     @cached_property
-    def schedule(self) -> Schedule:
-        return Schedule(self.store, self.accounts, self.audit)
+    def schedule(self) -> circle_hub.admin.Schedule:
+        return circle_hub.admin.Schedule(self.store, self.accounts, self.audit)
 
     @cached_property
-    def identities(self) -> Identities:
-        return Identities(self.store, self.accounts, self.audit)
+    def identities(self) -> circle_hub.admin.Identities:
+        return circle_hub.admin.Identities(self.store, self.accounts, self.audit)
 
     @cached_property
-    def sessions(self) -> Sessions:
-        return Sessions(self.store, self.accounts, self.audit, self.addresses)
+    def sessions(self) -> circle_hub.admin.Sessions:
+        return circle_hub.admin.Sessions(self.store, self.accounts, self.audit, self.addresses)
 
     @cached_property
-    def syncing(self) -> Syncing:
-        return Syncing(
+    def syncing(self) -> circle_hub.admin.Syncing:
+        return circle_hub.admin.Syncing(
             self.packs, self.knowledge, self.connectors, self.schedule, self.computed_runs
         )
 
     @cached_property
-    def topics(self) -> Topics:
-        return Topics(self.store, self.accounts, self.audit)
+    def topics(self) -> circle_hub.admin.Topics:
+        return circle_hub.admin.Topics(self.store, self.accounts, self.audit)
 
     @cached_property
-    def computed_runs(self) -> ComputedRuns:
-        return ComputedRuns(
+    def computed_runs(self) -> circle_hub.admin.ComputedRuns:
+        return circle_hub.admin.ComputedRuns(
             self.store,
             self.knowledge,
             self.offers,
@@ -708,8 +683,8 @@ class Hub:
         )
 
     @cached_property
-    def referrals(self) -> Referrals:
-        return Referrals(
+    def referrals(self) -> circle_hub.builtin.Referrals:
+        return circle_hub.builtin.Referrals(
             self.store,
             self.accounts,
             self.search,
@@ -720,12 +695,14 @@ class Hub:
         )
 
     @cached_property
-    def layouts(self) -> Layouts:
-        return Layouts(self.runs, self.verifications, self.finding_lists, self.pack_calls)
+    def layouts(self) -> circle_hub.reports.Layouts:
+        return circle_hub.reports.Layouts(
+            self.runs, self.verifications, self.finding_lists, self.pack_calls
+        )
 
     @cached_property
-    def report_gatherer(self) -> ReportGatherer:
-        return ReportGatherer(
+    def report_gatherer(self) -> circle_hub.reports.ReportGatherer:
+        return circle_hub.reports.ReportGatherer(
             self.store,
             self.shapes,
             self.packs,

@@ -1,7 +1,5 @@
 """The tasks that come with the Hub. They are its own code, so no worker runs them."""
 
-from .placements import PlacementTask
-from .referrals import REFERRAL_TASK, TOPICS, Referrals
-from .tasks import PLACE_TASK, built_in_packs
+from lazy_loader import attach_stub
 
-__all__ = ["PLACE_TASK", "REFERRAL_TASK", "TOPICS", "PlacementTask", "Referrals", "built_in_packs"]
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

@@ -17,8 +17,9 @@ from circle_hub_contracts import (
     Tier,
 )
 from circle_hub_plugins import Model, Parameters, Quotation, Statement, judges, schema_of
+from circle_hub_plugins.host import Files
 
-from ..packs import Files, PackVersion
+from ..packs import PackVersion
 from ..records import sha256
 from ..wording import MESSAGES
 

@@ -102,16 +102,16 @@ class Shell:
     def hub(self) -> "Hub":
         """Open the Hub. Read-only commands never create one, so a mistyped --data is an error."""
         from ..packs import Packs
-        from ..records import holds_a_hub
 
         settings, command, packs = self.settings, self._command, None
         if settings.url and not {"data", "database_url"} & settings.model_fields_set:
             raise MESSAGES.error("remote_cannot", command=command)
-        if command == "check" and holds_a_hub(settings):
+        if command == "check" and settings.data.is_dir():
             # The pack's worker starts on another core while the rest is imported.
             packs = self.cleanup.enter_context(closing(Packs(settings)))
             packs.start_ahead()
         from ..hub import Hub
+        from ..records import holds_a_hub
 
         only_reads = command in (*NEED_A_HUB, *ABOUT_THE_INSTALLATION) or command.endswith(" list")
         if only_reads and not holds_a_hub(settings):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from sqlalchemy import Connection
 
@@ -27,11 +27,13 @@ from ..packs import Packs
 from ..records import Kind, Provenance, Store, pointers, sha256
 from ..wording import MESSAGES
 from .directory import Directory
-from .logins import Logins
 from .resources import Configured, Resource, Resources
-from .transport import Transport
 from .vault import Vault
-from .wire import Wire
+
+# The HTTP client is slow to import, and most commands send no request.
+if TYPE_CHECKING:
+    from .logins import Logins
+    from .wire import Wire
 
 StepT = TypeVar("StepT", Step, BatchStep)
 
@@ -72,11 +74,15 @@ class Connectors:
         self.vault = Vault(store)
 
     @cached_property
-    def _wire(self) -> Wire:
+    def _wire(self) -> "Wire":
+        from .wire import Wire
+
         return Wire(self._store.settings.limit)
 
     @cached_property
-    def logins(self) -> Logins:
+    def logins(self) -> "Logins":
+        from .logins import Logins
+
         return Logins(self._store, self.vault, self._wire)
 
     def fetch(self, external_id: str) -> Fetched:
@@ -188,6 +194,8 @@ class Connectors:
         raise MESSAGES.error("connect_endless", pack=to.pack.name)
 
     def _sender(self, to: Configured) -> Callable[[Read], Reply]:
+        from .transport import Transport
+
         if to.system.is_local:
             return Directory(Path(to.settings["path"]), self._store.settings).send
         owner = self.resources.lender(to)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from httpx2 import URL
 from sqlalchemy import Connection
 
 from circle_hub_contracts import HubError, Problem, Scheme, Setting, Shape, System, cached_property
@@ -13,7 +13,9 @@ from circle_hub_contracts import HubError, Problem, Scheme, Setting, Shape, Syst
 from ..packs import Packs, PackVersion
 from ..records import Store, pointers
 from ..wording import MESSAGES
-from .addresses import base_url, origin_of
+
+if TYPE_CHECKING:
+    from httpx2 import URL
 
 _NAME = re.compile(r"[^\W\d_][\w.-]{0,63}")
 _FORM = re.compile(r"\$\{(var|secret):([^}]*)\}")
@@ -53,7 +55,9 @@ class Configured:
         return self.resource.name
 
     @cached_property
-    def base(self) -> URL:
+    def base(self) -> "URL":
+        from .addresses import base_url
+
         root = self.settings.get(self.system.root_setting or "", "")
         url = base_url(self.settings["url"], root)
         if url is None:
@@ -62,6 +66,8 @@ class Configured:
 
     @property
     def origin(self) -> str:
+        from .addresses import origin_of
+
         return self.settings["path"] if self.system.is_local else origin_of(self.base)
 
     @property
@@ -192,10 +198,16 @@ def value_of(resource: Resource, setting: Setting, variables: Mapping[str, str])
     value = variables[form[2]] if form else value
     if setting.choices and value.lower() not in setting.choices:
         return MESSAGES.problem("resource_setting_wrong", key=key, fit=" | ".join(setting.choices))
-    if key == "url" and base_url(value) is None:
+    if key == "url" and not _is_a_base_url(value):
         return MESSAGES.problem("resource_url_wrong", name=resource.name)
     if (key == "timeout" and not _SECONDS.fullmatch(value)) or (
         key == "path" and not Path(value).is_absolute()
     ):
         return MESSAGES.problem("resource_setting_wrong", key=key, fit=setting.title)
     return value.lower() if setting.choices else value
+
+
+def _is_a_base_url(text: str) -> bool:
+    from .addresses import base_url
+
+    return base_url(text) is not None

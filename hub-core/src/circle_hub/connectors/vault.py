@@ -3,9 +3,8 @@
 import base64
 import os
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from filelock import FileLock
 from sqlalchemy import Connection
 
@@ -13,6 +12,9 @@ from circle_hub_contracts import Shape, cached_property
 
 from ..records import Store, canonical, pointers, write_durably
 from ..wording import MESSAGES
+
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 _PREFIX = "secret/"
 _NONCE = 12
@@ -89,6 +91,8 @@ class Vault:
         """Decrypt a value. `None` if it was encrypted under another key or binding."""
         if not self.key_path.exists():  # A new key would hide that the old one is missing.
             return None
+        from cryptography.exceptions import InvalidTag
+
         data = base64.b64decode(sealed)
         try:
             return self._cipher.decrypt(data[:_NONCE], data[_NONCE:], canonical(binding)).decode()
@@ -96,7 +100,9 @@ class Vault:
             return None
 
     @cached_property
-    def _cipher(self) -> AESGCM:
+    def _cipher(self) -> "AESGCM":
+        from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
         try:
             with FileLock(self._store.settings.data / "vault.lock"):
                 if not self.key_path.exists():

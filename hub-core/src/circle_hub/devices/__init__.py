@@ -1,25 +1,5 @@
 """Shared lab devices. Only this package holds a connection to one, or its password."""
 
-from . import authorizations, leases
-from .beds import Bed, Beds, settings_of_executor
-from .guard import Guard
-from .lab import BedSetup, Lab
-from .leases import Lease
-from .link import DeviceError, DeviceOutput, Link
-from .patterns import is_in
+from lazy_loader import attach_stub
 
-__all__ = [
-    "Bed",
-    "BedSetup",
-    "Beds",
-    "DeviceError",
-    "DeviceOutput",
-    "Guard",
-    "Lab",
-    "Lease",
-    "Link",
-    "authorizations",
-    "is_in",
-    "leases",
-    "settings_of_executor",
-]
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

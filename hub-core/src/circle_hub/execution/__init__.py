@@ -1,20 +1,5 @@
 """Sending a pack's script to a bed, a line at a time, and recording all of it."""
 
-from .background import Background
-from .beds import BedList, BedStatus
-from .conclusions import Conclusions
-from .executions import Executions, refusals
-from .journal import Sending, sendings
-from .repetition import agreed
+from lazy_loader import attach_stub
 
-__all__ = [
-    "Background",
-    "BedList",
-    "BedStatus",
-    "Conclusions",
-    "Executions",
-    "Sending",
-    "agreed",
-    "refusals",
-    "sendings",
-]
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

@@ -1,27 +1,5 @@
 """All that is known about the builds of the products: trees, catalogs and manuals."""
 
-from .answers import BuildInfo, Change, Difference, Imported, LockedBuild, Skipped
-from .importing import Incoming
-from .index import Index, Indexed, KeptLayer, Snapshot
-from .knowledge import Knowledge
-from .products import settings_pointer
-from .sync_report import SyncReport
-from .syncing import Progress
+from lazy_loader import attach_stub
 
-__all__ = [
-    "BuildInfo",
-    "Change",
-    "Difference",
-    "Imported",
-    "Incoming",
-    "Index",
-    "Indexed",
-    "KeptLayer",
-    "Knowledge",
-    "LockedBuild",
-    "Progress",
-    "Skipped",
-    "Snapshot",
-    "SyncReport",
-    "settings_pointer",
-]
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

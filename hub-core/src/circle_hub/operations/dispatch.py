@@ -2,24 +2,28 @@
 
 import logging
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ValidationError
 
 from circle_hub_contracts import HubError, JsonObject, Origin
 from circle_hub_contracts import operations as asked
 
+from .. import history, reports
 from ..access import Caller, Tokens
 from ..findings import finding_json, summary_of
-from ..history import CasesGate, CasesGateRequest, FileChecks, Gate, GateRequest, RunHistory
+from ..history import FileChecks
 from ..packs import Packs
 from ..records import Store
-from ..reports import distinct_findings
 from ..runs import Decisions, FindingLists, Runs
 from ..wording import MESSAGES
-from .reviews import Reviews
+
+if TYPE_CHECKING:
+    from ..history import CasesGate, Gate, RunHistory
+    from .reviews import Reviews
 
 log = logging.getLogger(__name__)
 
@@ -32,11 +36,12 @@ class Operations:
     finding_lists: FindingLists
     decisions: Decisions
     packs: Packs
-    gate: Gate
-    history: RunHistory
     file_checks: FileChecks
-    cases_gate: CasesGate
-    reviews: Reviews
+    # Made when an operation needs them, so that `check` does not wait for their imports.
+    gate: "Callable[[], Gate]"
+    history: "Callable[[], RunHistory]"
+    cases_gate: "Callable[[], CasesGate]"
+    reviews: "Callable[[], Reviews]"
 
     def perform_named(self, caller: Caller, name: str, body: bytes) -> Any:
         if caller.scope:
@@ -74,9 +79,9 @@ class Operations:
                     limits=limits, suffixes=suffixes, check_task=task, requirements_group=group
                 )
             case asked.ListRuns():
-                return self.history.list_runs(caller, **dict(it))
+                return self.history().list_runs(caller, **dict(it))
             case asked.ShowRun():
-                return self.history.show_run(caller, it.run)
+                return self.history().show_run(caller, it.run)
             case asked.WriteReport():
                 return self._report(caller, it)
             case asked.IsInput():
@@ -86,35 +91,35 @@ class Operations:
             case asked.CheckTarget():
                 return self.file_checks.check_target(caller, it)._asdict()
             case asked.ExportChecks():
-                return self.history.export_checks(caller, it).decode()
+                return self.history().export_checks(caller, it).decode()
             case asked.ListFindings():
                 return self._findings(caller, it.runs)
             case asked.Decide():
                 decided = self.decisions.decide(caller, it.keys, it.action, it.reason)
                 return [finding_json(each, caller.language) for _, each in decided]
             case asked.GateOnCases():
-                cases = CasesGateRequest(
+                cases = history.CasesGateRequest(
                     it.name, it.data, it.fail_on, it.level, it.settings, it.against
                 )
-                return self.cases_gate.decide(caller, cases)
+                return self.cases_gate().decide(caller, cases)
             case asked.GateOnResult():
-                result = GateRequest(it.task, it.expected, it.data, it.name, it.settings)
-                return self.gate.decide(caller, result)
+                result = history.GateRequest(it.task, it.expected, it.data, it.name, it.settings)
+                return self.gate().decide(caller, result)
             case asked.GateOnRun():
                 return self._gate_on_run(caller, it)
             case asked.StartRound():
-                return self.reviews.start_round(caller, it)
+                return self.reviews().start_round(caller, it)
             case asked.WatchRun():
-                return self.reviews.status(caller, it.run)
+                return self.reviews().status(caller, it.run)
             case asked.IssueAgentToken():
-                return self.reviews.agent_token(caller, it)
+                return self.reviews().agent_token(caller, it)
             case asked.EndAgentToken():
                 self.tokens.end(it.token)
                 return None
         raise MESSAGES.error("operation_unknown", name=type(it).__name__, cause="-")
 
     def _report(self, caller: Caller, it: asked.WriteReport) -> asked.WrittenReport:
-        made = self.history.report_of_blocks(caller, it.runs, it.format, it.path)
+        made = self.history().report_of_blocks(caller, it.runs, it.format, it.path)
         return asked.WrittenReport(
             name=made.name,
             data=made.data,
@@ -139,7 +144,7 @@ class Operations:
 
     def _findings(self, caller: Caller, run_ids: list[str]) -> JsonObject:
         runs = (self.runs.get(caller.user, each, None) for each in run_ids)
-        found = distinct_findings(self.finding_lists.of(run).shown for run in runs)
+        found = reports.distinct_findings(self.finding_lists.of(run).shown for run in runs)
         return {
             "summary": summary_of(found, caller.language),
             "findings": [finding_json(each, caller.language) for each in found],
@@ -151,5 +156,7 @@ class Operations:
             raise MESSAGES.error("run_not_for_an_agent", run=inputs.run)
         data = self.store.objects.get(inputs.target.digest)
         settings = inputs.coverage.settings if inputs.coverage else None
-        request = CasesGateRequest(inputs.target.source.name, data, it.fail_on, None, settings)
-        return self.cases_gate.decide(caller, request)
+        request = history.CasesGateRequest(
+            inputs.target.source.name, data, it.fail_on, None, settings
+        )
+        return self.cases_gate().decide(caller, request)

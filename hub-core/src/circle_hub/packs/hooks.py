@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from pydantic import JsonValue
 from pydantic_core import PydanticSerializationError, to_json
@@ -31,15 +31,16 @@ from circle_hub_plugins.host import (
 )
 from circle_hub_plugins.worker import Request, encode_argument, format_of
 
-from ..records import Store
 from ..settings import Settings
 from ..wording import MESSAGES
-from .installed import InstalledPacks
 from .inventory import Inventory
 from .pool import Pool, Pools
-from .registry import PackRegistry
 from .results import decoded, passed_on
 from .versions import ASSIGNABLE_KINDS, BrokenPack, Extension, PackVersion
+
+if TYPE_CHECKING:
+    from ..records import Store
+    from .registry import PackRegistry
 
 T = TypeVar("T")
 Answerer = Callable[[Query], JsonValue]
@@ -80,8 +81,12 @@ class Packs:
         self._inventory = Inventory(settings, self._pools, self.parsers_digest)
         self._registry: Inventory | PackRegistry = self._inventory
 
-    def share_through(self, store: Store) -> None:
+    def share_through(self, store: "Store") -> None:
         """Packs that an admin installs are kept in the store, for every process to find."""
+        # Imported here, so that a worker can start before the database's modules are loaded.
+        from .installed import InstalledPacks
+        from .registry import PackRegistry
+
         self._registry = self.registry = PackRegistry(
             self._inventory, InstalledPacks(store), self._pools
         )

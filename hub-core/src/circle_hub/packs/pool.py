@@ -1,9 +1,10 @@
 """The warm workers of one pack version."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from circle_hub_contracts import HubError, RecoverableError, cached_property
 from circle_hub_plugins.host import Files, Worker, WorkerError, plan_for
@@ -52,17 +53,18 @@ class Pool:
 
     def start_ahead(self) -> None:
         """Start a worker in the background. If that fails, the first call will say why."""
-        if not self._idle:
-            # Computed now: in the background, a busy main thread would slow it greatly.
+        # The files are read now: in the background, each read would wait for a busy main thread.
+        if not self._idle and self._is_intact():
             _ = self._plan
-            self._ahead = threading.Thread(target=self._add_idle, name="pack-ahead", daemon=True)
+            add = partial(self._add_idle, self._spawn)
+            self._ahead = threading.Thread(target=add, name="pack-ahead", daemon=True)
             self._ahead.start()
 
     def replace(self, worker: Worker) -> None:
         """End a worker that has given its reply, and start another for the next call."""
         worker.stop()
         if not self._idle and not self._closed:
-            self._add_idle()
+            self._add_idle(self._start)
 
     @contextmanager
     def stepping_aside(self) -> Iterator[None]:
@@ -94,9 +96,15 @@ class Pool:
                 worker.stop()
         return None
 
+    def _is_intact(self) -> bool:
+        return not self._files.entry_point or self._files.have(self._digest)
+
     def _start(self) -> Worker:
-        if self._files.entry_point and not self._files.have(self._digest):
+        if not self._is_intact():
             raise WorkerError("worker_files_changed")
+        return self._spawn()
+
+    def _spawn(self) -> Worker:
         worker = Worker(self._plan, self._starter)
         if self._files.entry_point:
             seconds = min(self._settings.limit.pack_seconds, _IMPORT_SECONDS)
@@ -111,9 +119,9 @@ class Pool:
             self.description = b"".join(results)
         return worker
 
-    def _add_idle(self) -> None:
+    def _add_idle(self, start: Callable[[], Worker]) -> None:
         with suppress(WorkerError, RecoverableError):
-            self._give_back(self._start(), reusable=True)
+            self._give_back(start(), reusable=True)
 
     def _give_back(self, worker: Worker, reusable: bool) -> None:
         with self._lock:

@@ -1,27 +1,5 @@
 """A run's report, and the files and drawings that are made of it."""
 
-from .branches import Branches
-from .formats import Export, ReportFormat, export, formats_for, joined_export
-from .joining import distinct_findings, joined
-from .layout import Layouts, reading_of_target
-from .report_data import ReportData, ReportGatherer, SupportingClaim, file_of
-from .templating import ASSETS, rendered
+from lazy_loader import attach_stub
 
-__all__ = [
-    "ASSETS",
-    "Branches",
-    "Export",
-    "Layouts",
-    "ReportData",
-    "ReportFormat",
-    "ReportGatherer",
-    "SupportingClaim",
-    "distinct_findings",
-    "export",
-    "file_of",
-    "formats_for",
-    "joined",
-    "joined_export",
-    "reading_of_target",
-    "rendered",
-]
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

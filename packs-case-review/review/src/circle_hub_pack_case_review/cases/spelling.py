@@ -7,7 +7,8 @@ LIST_NUMBER = re.compile(
     r"^(?P<open>[^\S\n]*[(（]?)(?P<number>\d{1,3})(?P<close>(?:[.．](?!\d)|[、)）])[^\S\n]*)",
     re.MULTILINE,
 )
-_IDLE_SPACE = re.compile(r"(?<![A-Za-z0-9]) | (?![A-Za-z0-9])")
+# It begins with the space itself, so that the search skips all other characters.
+_IDLE_SPACE = re.compile(r" (?:(?<![A-Za-z0-9] )|(?![A-Za-z0-9]))")
 _DECORATION = " *_-•.。!！;；,，()（）[]【】<>"
 _TAG_SEPARATOR = re.compile(r"[,，;；、\n]")
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}

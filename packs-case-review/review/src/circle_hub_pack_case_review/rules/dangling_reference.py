@@ -69,7 +69,8 @@ def hub_apply_rules(items: CaseItems) -> Iterator[Fact]:
         text = "\n".join([case.precondition, *(step.text for step in case.steps), *case.results])
         if case.steps and ("tep" in text or "步" in text or "TEP" in text):
             yield from _missing_step(case, text, target)
-        found = reference.findall(f"{text}\n{case.description}") if prefixes else ()
+        lowered = (text := f"{text}\n{case.description}").lower()
+        found = reference.findall(text) if any(each in lowered for each in prefixes) else ()
         missing = [whole for whole, name, number in found if (name.lower(), number) not in ids]
         for each in dict.fromkeys(missing):
             if each not in case.requirements:

@@ -18,9 +18,14 @@ def _words(name: str) -> str:
     return name.lower().replace("_", " ")
 
 
+@lru_cache(maxsize=1024)
+def _is_a_setting(name: str) -> bool:
+    return bool(_SETTING.search(_words(name)))
+
+
 def setting_of(case: Case) -> tuple[tuple[str, str], ...]:
     """The columns that say where, or as whom, it is run. Cases that differ in one are variants."""
-    named = ((name, text) for name, text in case.other.items() if _SETTING.search(_words(name)))
+    named = ((name, text) for name, text in case.other.items() if _is_a_setting(name))
     return tuple(sorted((name, folded(text)) for name, text in named))
 
 

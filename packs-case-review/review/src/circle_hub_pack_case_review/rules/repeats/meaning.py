@@ -73,7 +73,10 @@ _KNOWN = sorted([*_MEANINGS, *SETTINGS], key=len, reverse=True)
 _PHRASES = "|".join(each for each in _KNOWN if each.isascii() and not each.isalnum())
 _CHINESE = "|".join(each for each in _KNOWN if len(each) > 1 and not each.isascii())
 # Chinese has no spaces: outside the words above, each character counts as a word.
-_WORD = re.compile(rf"(?:{_PHRASES})\b|[a-z]+n't|[a-z\d]+|{_CHINESE}|[^\W_]")
+# The two lookaheads spare most places the long lists.
+_WORD = re.compile(
+    rf"(?=[^\W_])(?:(?=[a-z]+[ -][a-z])(?:{_PHRASES})\b|[a-z]+n't|[a-z\d]+|{_CHINESE}|[^\W_])"
+)
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s)$")
 
 

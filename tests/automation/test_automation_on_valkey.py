@@ -39,6 +39,8 @@ from circle_hub.tools import Channel
 from circle_hub.wording import MESSAGES
 from circle_hub_contracts import Limits
 
+pytestmark = pytest.mark.either_database
+
 on_sqlite = pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
 
 KEEPS = Plan("A value is kept", ["SET k hello", ("GET k", "equals", "hello")], cleanup=["DEL k"])

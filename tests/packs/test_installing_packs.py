@@ -12,6 +12,8 @@ from circle_hub.settings import Settings
 from circle_hub.tools import Channel
 from circle_hub_contracts import HubError
 
+pytestmark = pytest.mark.either_database
+
 ADVISORY = ('tier="blocking"', 'tier="advisory"')
 DECLARED = in_manifest(
     'criterion_changes=[hub.CriterionChange(version="2.0", direction="looser", what=title)]'

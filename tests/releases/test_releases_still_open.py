@@ -21,7 +21,7 @@ from circle_hub.tools import Channel
 from circle_hub_contracts import Language
 
 RELEASES = sorted(Path(__file__).parent.glob("*.tar.xz"))
-WORDING = {"next", "url", "fix"}
+WORDING = {"next", "next_call", "url", "fix"}
 """Made anew for each answer, and free to change."""
 
 

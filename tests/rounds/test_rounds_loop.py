@@ -7,6 +7,8 @@ from hub_reviews import cite, codes, draft
 from hub_rounds import Team, on, raised, recheck, rechecking, row, word
 from junitparser import JUnitXml
 
+pytestmark = pytest.mark.either_database
+
 WRONG = "self_contradiction"
 ROWS = [row(1), row(2), row(3), row(4), row(5, "Links"), row(6, "Links", expected="")]
 GAP, RANGE, NOISE = "No case tries the value 0.", "The range is misstated.", "A doubtful claim."

@@ -7,6 +7,8 @@ import pytest
 from hub_reviews import draft
 from hub_rounds import Team, raised, row
 
+pytestmark = pytest.mark.either_database
+
 MODULES = ("Timeouts", "Links", "Logs")
 
 

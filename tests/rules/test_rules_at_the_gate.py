@@ -95,6 +95,8 @@ def test_no_file_in_the_repository_lifts_a_rule_that_the_team_saved(team, tmp_pa
         assert gate(team)["reason"] == "open_findings"
         (tmp_path / "circle-hub.toml").write_text('[[rules]]\nid = "short"\nenabled = false')
         reviewed(team, [row(1), LONG], {"id": "short", "enabled": False})
+        assert gate(team)["reason"] == "open_findings"
+        reviewed(team, [row(2), LONG], {"id": "short", "enabled": False})
         assert gate(team)["reason"] == "weaker_rules"
     finally:
         shell(team, *configure, "rules=null")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import scripted_reviewer
+from hub_forking import run_forked
 from platformdirs import user_cache_path
 
 
@@ -62,10 +63,9 @@ class Shell:
         )
 
     def run(self, *words):
-        process = self.start(*words)
-        out, errors = process.communicate()
-        assert "Traceback" not in errors, errors
-        return subprocess.CompletedProcess(words, process.returncode, out, errors)
+        done = run_forked(words, self.environment, folder=self.folder)
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
 
     def json(self, *words, code=0):
         done = self.run(*words, "--json")

@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import uuid
 from pathlib import Path
+from zlib import crc32
 
 import psycopg
 import pytest
@@ -14,6 +15,8 @@ from hub_programs import from_conda_forge
 
 from circle_hub.records import Store
 from circle_hub.settings import Settings
+
+DATABASES = ("sqlite", "postgresql")
 
 
 class Postgres:
@@ -68,11 +71,25 @@ def postgres():
     server.remove()
 
 
+def pytest_collection_modifyitems(config, items):
+    """A test marked `either_database` runs on one of the two, which its name decides."""
+
+    def is_spared(item):
+        database = item.callspec.params.get("new_database") if hasattr(item, "callspec") else None
+        if not database or not item.get_closest_marker("either_database"):
+            return False
+        return database != DATABASES[crc32(item.name.replace(database, "").encode()) % 2]
+
+    if not os.environ.get("BOTH_DATABASES"):
+        config.hook.pytest_deselected(items=[each for each in items if is_spared(each)])
+        items[:] = [each for each in items if not is_spared(each)]
+
+
 def _sqlite():
     return None
 
 
-@pytest.fixture(scope="session", params=["sqlite", "postgresql"])
+@pytest.fixture(scope="session", params=DATABASES)
 def new_database(request):
     """Makes an empty database and gives its URL, which is `None` for SQLite."""
     if request.param == "sqlite":

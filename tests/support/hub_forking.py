@@ -15,22 +15,23 @@ import sys
 import tempfile
 from contextlib import suppress
 from functools import cache
+from multiprocessing import forkserver
 from pathlib import Path
+from unittest import mock
 
 from circle_hub.cli import main
 from circle_hub_demo import ScratchHub
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(
-    ["circle_hub.cli.shell", "circle_hub.server", "circle_hub_demo", "alembic.command", "psycopg"]
-)
+_FORKS.set_forkserver_preload(["hub_warmed"])
 
 
 class Forked:
     """As much of `Popen` as the tests use."""
 
-    def __init__(self, arguments, environment, streams):
-        given = (arguments, environment, [*map(str, streams)], _import_path())
+    def __init__(self, arguments, environment, streams, folder="."):
+        _start_the_fork_server()
+        given = (arguments, environment, [*map(str, streams)], _import_path(), str(folder))
         self._process = _FORKS.Process(target=_command, args=given, daemon=True)
         self._process.start()
         self.pid, self.kill = self._process.pid, self._process.kill
@@ -71,15 +72,26 @@ class ForkedHub(ScratchHub):
     def run(self, *arguments, stdin=""):
         if self._needs_its_own_python:
             return super().run(*arguments, stdin=stdin)
-        with tempfile.TemporaryDirectory() as folder:
-            given, *printed = streams = [Path(folder, name) for name in ("in", "out", "err")]
-            given.write_text(stdin)
-            code = Forked([*map(str, arguments)], self.environment, streams).wait()
-            return subprocess.CompletedProcess(arguments, code, *map(Path.read_text, printed))
+        return run_forked(arguments, self.environment, stdin)
 
     @property
     def _needs_its_own_python(self):
         return "PYTHONPATH" in self.environment
+
+
+def run_forked(arguments, environment, stdin="", folder="."):
+    with tempfile.TemporaryDirectory() as scratch:
+        given, *printed = streams = [Path(scratch, name) for name in ("in", "out", "err")]
+        given.write_text(stdin)
+        code = Forked([*map(str, arguments)], environment, streams, folder).wait()
+        return subprocess.CompletedProcess(arguments, code, *map(Path.read_text, printed))
+
+
+@cache
+def _start_the_fork_server():
+    """It is not given this process's `sys.path`, and would skip what it can't import."""
+    with mock.patch.dict(os.environ, PYTHONPATH=str(Path(__file__).parent)):
+        forkserver.ensure_running()
 
 
 @cache
@@ -89,7 +101,8 @@ def _import_path():
     return json.loads(subprocess.check_output([sys.executable, "-E", "-c", script]))
 
 
-def _command(arguments, environment, streams, import_path):
+def _command(arguments, environment, streams, import_path, folder):
+    os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
     sys.argv, sys.path[:] = ["circle-hub", *arguments], import_path

@@ -10,6 +10,8 @@ from circle_hub.console.admin import SECTIONS
 from circle_hub.records import Kind
 from circle_hub_demo.simulators import Response
 
+pytestmark = pytest.mark.either_database
+
 MAP, WRITE = "agile:mindmap:4711", "/plmquery/testtask/edit/"
 WAYWARD = """
 import json

@@ -18,6 +18,8 @@ from hub_reviews import (
     plain_map,
 )
 
+pytestmark = pytest.mark.either_database
+
 DRAFT, VERIFY = "case-review.draft", "case-review.verify"
 DEFECT = "# Bug 17\n\n## Symptom\n\nA timeout of 0 is accepted.\n\n## Fix\n\nIt is refused.\n"
 

@@ -11,6 +11,8 @@ from hub_serving import Served
 from jsonschema import Draft202012Validator
 from mcp import Client, MCPError, StdioServerParameters
 
+pytestmark = pytest.mark.either_database
+
 
 def test_there_are_six_tools_with_flat_schemas_and_true_annotations(drafter):
     tools = drafter.portal.call(drafter.client.list_tools).tools

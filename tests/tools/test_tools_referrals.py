@@ -13,6 +13,8 @@ from circle_hub.settings import Settings
 from circle_hub.tools import Channel
 from circle_hub_pack_famx import samples
 
+pytestmark = pytest.mark.either_database
+
 BUILD = {"product": "famx", "build": "Rel_FAMX_10_6_0_1"}
 CLAIM = {"commands": [{"text": "slb timeout 0", "claim": "invalid"}]}
 

@@ -10,6 +10,8 @@ from jsonschema import Draft202012Validator
 
 from circle_hub_demo import Agent
 
+pytestmark = pytest.mark.either_database
+
 SCRIPTS = ("word ", "连接超时", "🙂𠀀", 'q"\\', "e\u0301ж", "\x01x")
 
 

@@ -12,6 +12,8 @@ from circle_hub.records import Kind
 from circle_hub_demo.simulators.appliance import Appliance
 from circle_hub_pack_famx.samples import Sample, command_tree
 
+pytestmark = pytest.mark.either_database
+
 BUILD = {"product": "famx", "build": "Rel_FAMX_9_3_0_1"}
 STATUS = Plan("Status", [("show status", "equals", "show version")])
 

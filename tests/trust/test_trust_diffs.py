@@ -10,6 +10,8 @@ import pytest
 from hub_programs import ROOT
 from hub_reviews import begin
 
+pytestmark = pytest.mark.either_database
+
 BLOCKS = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/change-review.md").read_text(), re.DOTALL)
 SETTINGS = {
     "diff.submodule": "log",

@@ -9,6 +9,8 @@ from hub_forking import ForkedHub
 from hub_reviews import begin, case, cite, draft, drafting, mind_map, module, verifying
 from hub_serving import Served
 
+pytestmark = pytest.mark.either_database
+
 VERIFY = ("--task", "case-review.verify", "--expect", "verdict=PASS")
 REVIEW = ("--task", "change-review.review", "--expect", "verdict=approved")
 NARROW = {"case_rule": "labelled", "prefixes": {"case": ["only"]}}

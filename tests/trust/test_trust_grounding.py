@@ -5,6 +5,8 @@ from hub_knowledge import add_files
 from hub_reviews import MANUAL, case, cite, counts, draft, drafting, finding, mind_map, module
 from hub_test_base import map_of_lines, shared_base
 
+pytestmark = pytest.mark.either_database
+
 CASES = mind_map(
     module(
         1,

@@ -18,6 +18,8 @@ from circle_hub.records import Kind
 from circle_hub.tools import Channel
 from circle_hub_pack_famx import samples
 
+pytestmark = pytest.mark.either_database
+
 PACK = """
 from circle_hub_contracts import *
 from circle_hub_plugins import hookimpl

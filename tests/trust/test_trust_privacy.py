@@ -26,6 +26,8 @@ from hub_reviews import (
 from hub_rounds import Team as Rounds
 from hub_rounds import raised, row
 
+pytestmark = pytest.mark.either_database
+
 VIEWS = ("all_items", "facts", "sources", "claims", "states", "violations", "report", "cross_item")
 FORMATS = ("md", "html", "xlsx", "km", "xmind", "sarif", "junit")
 QUOTE = "the fuse is rated for five amperes"

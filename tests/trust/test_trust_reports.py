@@ -11,6 +11,8 @@ from hub_console import Client
 from hub_reviews import begin, case, cite, draft, drafting, mind_map, module, plain_map
 from junitparser import JUnitXml
 
+pytestmark = pytest.mark.either_database
+
 DIFF = """diff --git a/src/a.txt b/src/a.txt
 --- a/src/a.txt
 +++ b/src/a.txt

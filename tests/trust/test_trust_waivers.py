@@ -1,6 +1,9 @@
 """A waiver covers exactly one fault, can be withdrawn, and every count follows it."""
 
+import pytest
 from hub_reviews import begin, case, counts, mind_map, module
+
+pytestmark = pytest.mark.either_database
 
 
 def checked(member, *cases, name="cases.km"):

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from types import NoneType
+from typing import Any, get_args
 
 from pydantic_core import to_json
 
@@ -57,7 +58,8 @@ class SandboxedPack:
 
     def call(self, hook: str, /, **arguments: object) -> Any:
         """The hook's result. If that is `Needs`, call again with `answers`."""
-        offered = {"limits": self._plan.limits, **arguments}
+        optional = (name for name, kind in HOOKS[hook].items() if NoneType in get_args(kind))
+        offered = {"limits": self._plan.limits, **dict.fromkeys(optional), **arguments}
         names = tuple(name for name in self._description.hooks[hook] if name != "answers")
         values = [encode_argument(hook, name, offered[name]) for name in names]
         request = Request(action="call", subject=hook, arguments=names)

@@ -75,10 +75,15 @@ def types(session: nox.Session) -> None:
 
 @nox.session
 def tests(session: nox.Session) -> None:
-    """The whole suite. It starts the servers that it needs."""
-    in_workspace(
-        session, "pytest", *(session.posargs or ["-q", "-n", str(WORKERS), "--dist", "loadfile"])
-    )
+    """The suite, without the tests marked `slow`. It starts the servers that it needs."""
+    usual = ["-q", "-m", "not slow", "-n", str(WORKERS), "--dist", "loadfile"]
+    in_workspace(session, "pytest", *(session.posargs or usual))
+
+
+@nox.session
+def slow(session: nox.Session) -> None:
+    """The tests that the suite leaves out, most of them tutorials followed step by step."""
+    in_workspace(session, "pytest", "-q", "-m", "slow", "-n", str(WORKERS), *session.posargs)
 
 
 @nox.session

@@ -1,4 +1,7 @@
+import pytest
 from hub_reviews import cite, counts, draft, drafting, finding, partitions, plain_map, verifying
+
+pytestmark = pytest.mark.either_database
 
 
 def test_a_map_is_drafted_verified_and_reported(served, drafter, verifier):

@@ -1,7 +1,10 @@
 import json
 
+import pytest
 from hub_outside import Stored
 from hub_reviews import cite, codes, draft, drafting, finding, partitions
+
+pytestmark = pytest.mark.either_database
 
 
 def test_it_is_refused_kept_verbatim_and_mended_in_one_retry(served, drafter):

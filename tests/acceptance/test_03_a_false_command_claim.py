@@ -1,6 +1,8 @@
 import pytest
 from hub_reviews import cite, codes, counts, draft, drafting, finding, partitions
 
+pytestmark = pytest.mark.either_database
+
 
 def claiming(review, index, text, claim, name="F1"):
     commands = [{"text": text, "claim": claim}]

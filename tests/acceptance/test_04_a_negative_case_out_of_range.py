@@ -1,4 +1,7 @@
+import pytest
 from hub_reviews import case, counts, draft, drafting, mind_map, module, partitions
+
+pytestmark = pytest.mark.either_database
 
 CASES = mind_map(
     module(

@@ -1,4 +1,7 @@
+import pytest
 from hub_reviews import case, draft, drafting, mind_map, module, partitions
+
+pytestmark = pytest.mark.either_database
 
 
 def test_both_are_listed_across_items_and_count_in_no_partition(drafter):

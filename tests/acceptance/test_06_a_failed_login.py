@@ -3,9 +3,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
+import pytest
 from hub_outside import connect_platform
 from hub_serving import Member, Served
 from hub_systems import LOGIN, PASSWORD, platform_with_a_map
+
+pytestmark = pytest.mark.either_database
 
 MAP = "agile:mindmap:4711"
 

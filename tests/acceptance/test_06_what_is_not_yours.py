@@ -2,6 +2,8 @@ import pytest
 from hub_reviews import codes, draft, drafted, drafting, plain_map, verifying
 from hub_wheels import finish, pack_wheel, review
 
+pytestmark = pytest.mark.either_database
+
 NO_RUN, NO_DIGEST = "run_01aaaaaaaaaaaaaaaaaaaaaaaa", "0123456789abcdef"
 
 

@@ -1,8 +1,11 @@
 import json
 import re
 
+import pytest
 from hub_outside import Stored
 from hub_reviews import case, cite, draft, drafting, finding, mind_map, module
+
+pytestmark = pytest.mark.either_database
 
 TRACE = "4bf92f3577b34da6a3ce929d0e0e4736"
 CANARY = "canary-case-text"

@@ -1,5 +1,8 @@
+import pytest
 from hub_reviews import case, cite, codes, draft, drafting, finding, mind_map, module, verifying
 from valkey_oracle import Server
+
+pytestmark = pytest.mark.either_database
 
 PAGE = "# SET\n\nSets a key.\n\n## Options\n\n`NX` sets the key only if it is not there yet.\n"
 CASES = mind_map(

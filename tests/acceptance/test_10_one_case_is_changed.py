@@ -14,6 +14,8 @@ from hub_reviews import (
     verifying,
 )
 
+pytestmark = pytest.mark.either_database
+
 BEFORE = mind_map(module(1, case(1), case(2), case(3), case(4)))
 
 

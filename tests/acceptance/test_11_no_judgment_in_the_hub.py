@@ -1,8 +1,11 @@
+import pytest
 from hub_outside import import_files
 from hub_reviews import begin, cite, codes, drafted, verifying
 from hub_serving import Served
 
 from circle_hub_pack_famx import samples
+
+pytestmark = pytest.mark.either_database
 
 MANUAL = "# slb timeout\n\nSets it.\n\n# Ageing\n\nIdle links are closed after a while.\n"
 WATCH = """

@@ -1,6 +1,8 @@
 import httpx2
 import pytest
 
+pytestmark = pytest.mark.either_database
+
 LIST = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
 
 

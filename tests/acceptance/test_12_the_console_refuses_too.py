@@ -3,6 +3,8 @@ from hub_console import Client
 from hub_reviews import draft, drafting
 from hub_serving import Served
 
+pytestmark = pytest.mark.either_database
+
 PAGES = ["/", "/runs/run_1", "/runs/run_1/download/md", "/check", "/knowledge", "/admin/people"]
 
 

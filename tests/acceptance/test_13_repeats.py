@@ -1,8 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from hub_outside import Stored
 from hub_reviews import cite, codes, draft, drafting, finding, plain_map
 from hub_serving import Served
+
+pytestmark = pytest.mark.either_database
 
 
 def turns(served, run):

@@ -1,6 +1,8 @@
 import pytest
 from hub_reviews import codes, counts, draft, drafted, drafting, partitions, verifying
 
+pytestmark = pytest.mark.either_database
+
 
 @pytest.mark.parametrize(
     ("session", "model"),

@@ -1,4 +1,7 @@
+import pytest
 from hub_reviews import cite, codes, draft, drafted, drafting, finding, plain_map, verifying
+
+pytestmark = pytest.mark.either_database
 
 
 def test_a_pass_must_be_consistent_and_have_a_check_of_its_own(drafter, verifier):

@@ -1,3 +1,4 @@
+import pytest
 from hub_reviews import (
     MANUAL,
     case,
@@ -11,6 +12,8 @@ from hub_reviews import (
     partitions,
     plain_map,
 )
+
+pytestmark = pytest.mark.either_database
 
 RANGE = "from 1 to 3600 seconds"
 

@@ -1,6 +1,9 @@
 import re
 
+import pytest
 from hub_reviews import case, counts, draft, drafting, mind_map, module, partitions, plain_map
+
+pytestmark = pytest.mark.either_database
 
 
 def test_the_other_items_are_undetermined_until_they_are_read(drafter):

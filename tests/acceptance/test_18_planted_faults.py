@@ -1,4 +1,7 @@
+import pytest
 from hub_reviews import case, counts, draft, drafting, mind_map, module, node, partitions
+
+pytestmark = pytest.mark.either_database
 
 CLEAN = [case(number, autoid=f"T{number}") for number in range(1, 9)]
 PLANTED = {

@@ -1,5 +1,8 @@
+import pytest
 from hub_outside import versions
 from hub_wheels import finish, outcome, pack_wheel, review
+
+pytestmark = pytest.mark.either_database
 
 
 def test_the_run_ends_on_its_own_version_and_the_next_takes_the_new(workshop, member_of, tmp_path):

@@ -4,6 +4,8 @@ import pytest
 from hub_reviews import codes, drafted
 from hub_wheels import finish, on_import, outcome, pack_wheel, review
 
+pytestmark = pytest.mark.either_database
+
 ATTEMPT = """
 import socket
 def attempt(action):

@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from hub_reviews import (
     Review,
     begin,
@@ -13,6 +14,8 @@ from hub_reviews import (
     plain_map,
     verifying,
 )
+
+pytestmark = pytest.mark.either_database
 
 DRAFT = "case-review.draft"
 NOTE = {"done": "so far", "left": "the rest", "next": "read on"}

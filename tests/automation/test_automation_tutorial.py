@@ -8,10 +8,12 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+import pytest
 from hub_lab import free_port
 from hub_programs import ROOT, from_conda_forge
 
 
+@pytest.mark.slow
 def test_the_tutorial_ends_as_it_says(tmp_path):
     page = (ROOT / "docs" / "automation.md").read_text()
     script = "\n".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))

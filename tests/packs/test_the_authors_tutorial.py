@@ -59,6 +59,7 @@ def test_a_rule(live, tmp_path):
     assert "2 passed" in follow(live, tmp_path / "team", WITH_THE_HUB)
 
 
+@pytest.mark.slow
 def test_a_format_and_a_reader(live, member_of, tmp_path):
     assert "2 passed, 1 skipped" in follow(
         live, tmp_path, block("new lines") + SHIP + block("login.cases")
@@ -72,6 +73,7 @@ def test_a_format_and_a_reader(live, member_of, tmp_path):
     assert drafting(agent, "Boot => It is up\n", "a.txt").items[0]["expected"] == ["It is up"]
 
 
+@pytest.mark.slow
 def test_a_workflow(live, member_of, tmp_path):
     follow(live, tmp_path, block("new notes"))
     (source,) = tmp_path.glob("notes/src/*/__init__.py")
@@ -119,6 +121,7 @@ def test_a_check_from_a_table(live, member_of, tmp_path):
     assert counts(finish(agent, started), "form")["violated"] == 2
 
 
+@pytest.mark.slow
 def test_a_product(live, member_of, tmp_path):
     follow(live, tmp_path, block("new gadget") + "cd gadget\n" + SHIP + block("commands.txt"))
     run = drafting(member_of(live).agent(), product="gadget", build="1.2")
@@ -128,6 +131,7 @@ def test_a_product(live, member_of, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_system(live, member_of, tmp_path):
     (tmp_path / "pages").mkdir()
     (tmp_path / "pages" / "index.md").write_text("# The wiki's front page\n")

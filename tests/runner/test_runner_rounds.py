@@ -143,6 +143,7 @@ def test_no_report_replaces_a_source_that_the_round_inherited(tester):
         assert (tester.folder / name).read_text() == text
 
 
+@pytest.mark.slow
 def test_a_first_round_that_was_never_finished_is_not_remarked_on(tester):
     tester.write_cases(3)
     tester.review("--drafter", "command:false", code=2)

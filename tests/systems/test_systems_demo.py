@@ -1,9 +1,12 @@
 from importlib import import_module
 
+import pytest
+
 from circle_hub_contracts import Language
 from circle_hub_demo import ScratchHub
 
 
+@pytest.mark.slow
 def test_the_demo_uploads_its_samples_where_the_system_packs_are_absent(tmp_path, monkeypatch):
     def installed(name):
         return name if name.endswith(("case_review", "famx")) else None

@@ -1,6 +1,9 @@
 """A run that code computed takes a model's remarks, which change nothing that code found."""
 
+import pytest
 from hub_reviews import begin, case, cite, codes, drafted, mind_map, module
+
+pytestmark = pytest.mark.either_database
 
 
 def test_a_commentary_rests_on_facts_and_is_shown_as_a_judgment(drafter):

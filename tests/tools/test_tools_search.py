@@ -6,6 +6,8 @@ import zipfile
 import pytest
 from hub_reviews import case, codes, drafting, mind_map, module
 
+pytestmark = pytest.mark.either_database
+
 MANUAL = """# Manual
 
 ## 1.1 Overview

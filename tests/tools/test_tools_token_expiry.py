@@ -7,6 +7,8 @@ from circle_hub.hub import Hub
 from circle_hub.settings import Settings
 from circle_hub_contracts import HubError
 
+pytestmark = pytest.mark.either_database
+
 
 def test_a_token_and_its_session_end_when_it_expires(tmp_path, new_database):
     now = datetime(2026, 1, 1, tzinfo=UTC)

@@ -274,7 +274,7 @@ class Team:
             )
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.slow)])
 def test_after_random_shares_reviews_and_withdrawals_each_knows_only_their_part(
     trio, seed, tmp_path
 ):

@@ -1,12 +1,10 @@
 """Rules are criteria: no drafter gets past the gate by weakening them. Leads block nothing."""
 
 import json
-from contextlib import ExitStack
 
 import pytest
 from hub_reviews import draft
 from hub_rounds import Team, raised, row
-from hub_serving import Member, Served
 from typer.testing import CliRunner
 
 from circle_hub.checks import weakened_rules
@@ -20,16 +18,14 @@ LEAD = row(3, title="A wrong value is refused", expected="The value is saved")
 
 
 @pytest.fixture(scope="module")
-def served(tmp_path_factory):
+def served(lasting):
     """A Hub of its own, since one test saves defaults for the whole team."""
-    with Served(tmp_path_factory.mktemp("rules") / "data", rate=0) as hub:
-        yield hub
+    return lasting("rules", lambda: None, rate=0)
 
 
 @pytest.fixture
-def team(served, tmp_path):
-    with ExitStack() as stack:
-        yield Team(Member(served, stack), tmp_path)
+def team(served, member_of, tmp_path):
+    return Team(member_of(served), tmp_path)
 
 
 def shell(team, *words):

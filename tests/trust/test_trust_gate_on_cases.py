@@ -1,13 +1,11 @@
 """The gate on cases goes by what code finds now, and by no other member's decision."""
 
 import json
-from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from hub_reviews import draft
 from hub_rounds import Team, raised, row
-from hub_serving import Member, Served
 from typer.testing import CliRunner
 
 from circle_hub.cli import application
@@ -16,15 +14,13 @@ PET_SHOP = Path(__file__).parents[2] / "docs/examples/pet-shop.yaml"
 
 
 @pytest.fixture(scope="module")
-def served(tmp_path_factory):
-    with Served(tmp_path_factory.mktemp("gate") / "data", rate=0) as hub:
-        yield hub
+def served(lasting):
+    return lasting("gate", lambda: None, rate=0)
 
 
 @pytest.fixture
-def teams(served, tmp_path):
-    with ExitStack() as stack:
-        yield [Team(Member(served, stack), tmp_path) for _ in range(2)]
+def teams(served, member_of, tmp_path):
+    return [Team(member_of(served), tmp_path) for _ in range(2)]
 
 
 def shell(team, *words, user=None):

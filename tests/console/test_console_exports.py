@@ -4,13 +4,13 @@ import zipfile
 
 import openpyxl
 import pytest
+from hub_checks import checked_bytes
 from hub_console import HOSTILE, QUOTE, hostile_review, review_map, reviewed
 from hub_programs import SHARED_DATA
 from hub_reviews import case, draft, drafting, finding, mind_map, module, node, plain_map
 from junitparser import Failure, JUnitXml
 from sarif_pydantic import Sarif
 
-from circle_hub.runs import RunRequest
 from circle_hub_contracts import HubError
 
 MARKDOWN = "# Plan\n\n## Login\n\n- tc: Right password\n  - exp: Signed in\n- tc: Wrong one\n"
@@ -21,17 +21,11 @@ def exported(site, run, kind):
 
 
 def checked(site, name, data, **parameters):
-    request = RunRequest(task="case-review.check", parameters=parameters)
-    data = data.encode() if isinstance(data, str) else data
-    found = site.file_checks.check_file(site.operator, name, data, request)
-    assert found.body["errors"] == []
-    return found
+    return checked_bytes(site, site.operator, name, data, **parameters)
 
 
 def cases(found):
-    return [
-        {k: v for k, v in item.items() if k not in ("id", "ref")} for item in found.body["items"]
-    ]
+    return [{k: v for k, v in item.items() if k not in ("id", "ref")} for item in found["items"]]
 
 
 def km_nodes(node):
@@ -78,7 +72,7 @@ def test_a_km_copy_has_each_finding_on_its_node_and_reads_back_the_same(site, sh
 
     again = checked(site, "copy.km", copy)
     assert cases(again) == cases(checked(site, "cases.km", review_map()))
-    assert exported(site, again.run.id, "km").decode().count("⚑") == 1
+    assert exported(site, again["run"], "km").decode().count("⚑") == 1
 
 
 def test_an_xmind_copy_keeps_tags_priorities_and_notes(site, shared_review):
@@ -111,7 +105,7 @@ def test_a_real_map_reads_back_as_the_same_cases(site, name, kind):
     first = checked(site, name, (SHARED_DATA / "maps" / name).read_bytes())
     before, after = (
         cases(first),
-        cases(checked(site, f"a.{kind}", exported(site, first.run.id, kind))),
+        cases(checked(site, f"a.{kind}", exported(site, first["run"], kind))),
     )
     if kind == "km":  # It has one root, so further sheets come under the first one's title.
         before = [each | {"path": [before[0]["path"][0], *each["path"][1:]]} for each in before]
@@ -120,8 +114,8 @@ def test_a_real_map_reads_back_as_the_same_cases(site, name, kind):
 
 def test_a_markdown_outline_becomes_a_map_and_its_faults_have_lines(site):
     first = checked(site, "my plan.md", MARKDOWN)
-    assert cases(checked(site, "a.km", exported(site, first.run.id, "km"))) == cases(first)
-    (result,) = Sarif.model_validate_json(exported(site, first.run.id, "sarif")).runs[0].results
+    assert cases(checked(site, "a.km", exported(site, first["run"], "km"))) == cases(first)
+    (result,) = Sarif.model_validate_json(exported(site, first["run"], "sarif")).runs[0].results
     place = result.locations[0].physical_location
     assert (place.artifact_location.uri, place.region.start_line) == ("my%20plan.md", 7)
 
@@ -210,7 +204,7 @@ def test_hostile_text_stays_text_in_every_export(site, tester):
 
 def test_control_characters_and_long_texts_break_no_file(site):
     odd = "bell \x07 escape \x1b \ufffe " + "long " * 8_000
-    run = checked(site, "a.km", mind_map(module(1, case(1, odd), case(1, odd, id="twin")))).run.id
+    run = checked(site, "a.km", mind_map(module(1, case(1, odd), case(1, odd, id="twin"))))["run"]
     sheet = openpyxl.load_workbook(io.BytesIO(exported(site, run, "xlsx")))["Overview"]
     assert sheet["A2"].value.startswith("bell ") and sheet["A2"].value.endswith("…")
     assert JUnitXml.fromstring(exported(site, run, "junit")).failures == 1
@@ -222,14 +216,14 @@ def test_the_deepest_map_and_a_huge_merged_range_are_exported(site):
         deepest = node(f"Level {depth}", deepest)
     first = checked(site, "deep.km", mind_map(deepest))
     for kind in ("km", "xmind"):
-        assert cases(checked(site, f"a.{kind}", exported(site, first.run.id, kind))) == cases(first)
+        assert cases(checked(site, f"a.{kind}", exported(site, first["run"], kind))) == cases(first)
 
     book, file = openpyxl.Workbook(), io.BytesIO()
     for row in (["Title", "Expected"], ["Sign in", "Shown"]):
         book.active.append(row)
     book.active.merged_cells.add("A9:XFD1048576")
     book.save(file)
-    copy = exported(site, checked(site, "a.xlsx", file.getvalue()).run.id, "xlsx")
+    copy = exported(site, checked(site, "a.xlsx", file.getvalue())["run"], "xlsx")
     assert b'"A9:XFD1048576"' in zipfile.ZipFile(io.BytesIO(copy)).read("xl/worksheets/sheet1.xml")
 
 

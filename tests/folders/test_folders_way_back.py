@@ -6,18 +6,17 @@ from zipfile import ZipFile
 
 import openpyxl
 import pytest
+from hub_checks import checked_bytes
 from hub_programs import SHARED_DATA
 from openpyxl.chart import BarChart, Reference
 from openpyxl.styles import Font, PatternFill
 from openpyxl.worksheet.datavalidation import DataValidation
 
-from circle_hub.runs import RunRequest
 from circle_hub_demo.play import SAMPLES
 
 
 def checked(site, name, data, **parameters):
-    request = RunRequest(task="case-review.check", parameters=parameters)
-    body = site.file_checks.check_file(site.operator, name, data, request).body
+    body = checked_bytes(site, site.operator, name, data, **parameters)
     assert body["errors"] == []
     return body
 

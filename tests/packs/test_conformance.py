@@ -71,7 +71,7 @@ def test_every_pack_of_this_repository_conforms_and_every_hook_is_called(
     hub.pack_admin.install(hub.local_caller(), str(extension(tmp_path, "waits")))
     assert faults(hub, "waits") == []
     call_the_hooks_that_no_example_reaches(hub, pack)
-    assert HOOKS.keys() - called == set()
+    assert set(HOOKS) - called == set()
 
 
 FACT = 'hub.Fact(code="x.odd", state="satisfied", message=hub.Text.plain("x"))'

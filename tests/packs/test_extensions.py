@@ -12,6 +12,7 @@ from zipfile import ZipFile
 
 import pytest
 import scripted_reviewer
+from hub_checks import checked_bytes
 from hub_programs import ROOT
 from hub_reviews import begin, cite, counts, draft, drafting, finding, plain_map, verifying
 from hub_wheels import extension, finish, in_manifest, pack_wheel, review, wheel
@@ -20,7 +21,6 @@ from junitparser import JUnitXml
 from circle_hub.conformance import check_pack
 from circle_hub.hub import Hub
 from circle_hub.reports.formats import ReportFormat, export
-from circle_hub.runs import RunRequest
 from circle_hub.settings import Settings
 from circle_hub_contracts import HubError, Language
 from circle_hub_plugins.local import pack_files
@@ -182,8 +182,8 @@ def test_one_that_breaks_at_import_is_named(tmp_path, monkeypatch):
         assert hub.packs.named("edited")
         (site / "circle_hub_pack_edited.py").write_text("import a_module_that_is_gone\n")
         assert hub.packs.named("edited") is None
-        request = RunRequest(task="case-review.check")
-        run = hub.file_checks.check_file(hub.local_caller(), "a.csv", CASES.encode(), request).run
+        caller = hub.local_caller()
+        run = hub.runs.get(caller.user, checked_bytes(hub, caller, "a.csv", CASES)["run"])
         assert "a_module_that_is_gone" in run.inputs.extensions[0].failure.en
         assert hub.runs.assessment(run).states["edited.rules"] == "uu"
 

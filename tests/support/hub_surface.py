@@ -17,7 +17,7 @@ from circle_hub.cli import application
 from circle_hub.settings import Settings
 from circle_hub.tools import TOOLS
 from circle_hub_plugins import testing
-from circle_hub_plugins.worker import HOOKS
+from circle_hub_plugins.worker import HOOKS, types_of
 
 SNAPSHOT = ROOT / "tests" / "surface.json"
 SDK = (circle_hub_contracts, circle_hub_plugins, testing)
@@ -136,7 +136,7 @@ def _schema(name, schema, required):
 
 
 def _hooks():
-    for hook, arguments in HOOKS.items():
+    for hook, arguments in zip(HOOKS, map(types_of, HOOKS), strict=True):
         yield f"hook {hook}", {}
         yield from ((f"hook {hook} {name}", {}) for name in arguments if name != "return")
 

@@ -3,6 +3,7 @@
 They are for people and their programs. An agent has the MCP tools, and its token is refused here.
 """
 
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from pydantic import ConfigDict, Field
@@ -14,6 +15,9 @@ from .text import Language
 from .vocabulary import RunState, Severity
 
 ROUTE = "/api"
+FIRST_ITEMS = 3
+LISTED = 20
+"""How many items, and how many entries of a list, `check` shows to a person."""
 
 
 class Operation(Shape):
@@ -86,6 +90,17 @@ class CheckTarget(Operation):
     parameters: JsonObject | None = None
     after: str | None = None
     fresh: bool = False
+    brief: bool = False
+    """For a person: answer with the first items only, and with `groups` for facts and findings."""
+
+
+class FaultGroup(NamedTuple):
+    part: str
+    """`leads`, `dismissed`, or empty."""
+    heading: str
+    size: int
+    entries: list[tuple[str, str]]
+    """The first of them, each as a line and its fix."""
 
 
 class CheckedTarget(NamedTuple):
@@ -93,6 +108,8 @@ class CheckedTarget(NamedTuple):
 
     body: Any
     """What `check --json` prints."""
+    item_count: int = 0
+    groups: Sequence[FaultGroup] = ()
     predecessor: str | None = None
     summary: str = ""
     inherited: str = ""

@@ -21,6 +21,9 @@ class Scheme(StrEnum):
     RECORD = "rec"
 
 
+_SCHEMES = frozenset(Scheme)
+
+
 def selector(name: str, value: str) -> str:
     """One selector, with its value percent-encoded."""
     return f"{name}={value if _NEEDS_NO_ESCAPE.fullmatch(value) else quote(value)}"
@@ -45,7 +48,7 @@ class Reference:
     @staticmethod
     def is_meant(text: str) -> bool:
         """Whether the text is meant as a reference, rather than as an external id."""
-        return text.strip().partition(":")[0] in tuple(Scheme)
+        return text.strip().partition(":")[0] in _SCHEMES
 
     def __str__(self) -> str:
         place = "&".join(selector(name, value) for name, value in self.selectors)

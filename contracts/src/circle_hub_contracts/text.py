@@ -1,7 +1,8 @@
 """Text for people, in both Chinese and English."""
 
 from enum import StrEnum
-from typing import Self
+from operator import attrgetter
+from typing import TYPE_CHECKING, Self
 
 from .shape import Shape
 
@@ -35,6 +36,9 @@ class Term(StrEnum):
         member._value_ = value
         member._labels = (zh, en)
         return member
+
+    if not TYPE_CHECKING:
+        value = property(attrgetter("_value_"))  # An enum's own is written in Python, and slow.
 
     @property
     def label(self) -> Text:

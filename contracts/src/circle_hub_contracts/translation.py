@@ -8,6 +8,8 @@ from .caching import cached_property
 from .problems import HubError, Problem
 from .text import Language, Term, Text
 
+_Values = Mapping[str, object]
+
 
 class Messages:
     """Reads the TOML files of a package's `messages` folder as one catalog.
@@ -45,31 +47,34 @@ class Messages:
         return self._parsed.get(key) or self.entries[key]
 
     def text(self, key: str, /, **values: object) -> Text:
-        return self._fill(key, "", values)
+        entry, (zh, en) = self._entry(key), _in_both_languages(values)
+        return Text(zh=entry["zh"].format_map(zh), en=entry["en"].format_map(en))
 
     def say(self, language: Language, key: str, /, **values: object) -> str:
         return self._entry(key)[language].format_map(_in_language(values, language))
 
     def problem(self, key: str, /, at: str | None = None, **values: object) -> Problem:
-        return Problem(
-            code=self._entry(key)["code"],
-            message=self._fill(key, "", values),
-            fix=self._fill(key, "fix_", values),
-            at=at,
+        entry, (zh, en) = self._entry(key), _in_both_languages(values)
+        return Problem.model_validate(
+            {
+                "code": entry["code"],
+                "message": {"zh": entry["zh"].format_map(zh), "en": entry["en"].format_map(en)},
+                "fix": {"zh": entry["fix_zh"].format_map(zh), "en": entry["fix_en"].format_map(en)},
+                "at": at,
+            }
         )
 
     def error(self, key: str, /, at: str | None = None, **values: object) -> HubError:
         return HubError(self.problem(key, at, **values))
 
-    def _fill(self, key: str, prefix: str, values: Mapping[str, object]) -> Text:
-        entry = self._entry(key)
-        return Text(
-            zh=entry[prefix + "zh"].format_map(_in_language(values, Language.ZH)),
-            en=entry[prefix + "en"].format_map(_in_language(values, Language.EN)),
-        )
+
+def _in_both_languages(values: _Values) -> tuple[_Values, _Values]:
+    if set(map(type, values.values())) <= {str, int}:
+        return values, values
+    return _in_language(values, Language.ZH), _in_language(values, Language.EN)
 
 
-def _in_language(values: Mapping[str, object], language: Language) -> dict[str, object]:
+def _in_language(values: _Values, language: Language) -> _Values:
     labelled = {
         name: value.label if isinstance(value, Term) else value for name, value in values.items()
     }

@@ -7,34 +7,33 @@ named with their package, so that a command imports only those that it uses.
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
 from contextlib import closing
 from copy import copy
-from functools import partial
 from pathlib import Path
 from typing import Self
 
 import circle_hub.admin
 import circle_hub.builtin
+import circle_hub.connectors
+import circle_hub.devices
+import circle_hub.documents
 import circle_hub.execution
+import circle_hub.findings
 import circle_hub.history
+import circle_hub.knowledge
 import circle_hub.operations
 import circle_hub.reports
+import circle_hub.runs
 import circle_hub.tools
 from circle_hub_contracts import HubError, JsonObject, Language, Task, cached_property
 
 from . import proof, telemetry
 from .access import Audit, Caller, Offers, Tokens
-from .connectors import Connectors, Fetched
-from .devices import Lab
-from .documents import Documents, Search
+from .documents import Documents
 from .evidence import Binder, Footprints, Originals, PackQueries, Trackers
-from .findings import Rulings
-from .knowledge import Knowledge
 from .packs import Packs
 from .records import OPERATOR, Accounts, Clock, ShapeStore, Store, system_clock
 from .runs import (
-    Decisions,
     Driver,
     FindingLists,
     Grants,
@@ -47,12 +46,12 @@ from .runs import (
     RunIndex,
     Runs,
     Starter,
-    Submissions,
     TargetReader,
     Verifications,
     update_indexes,
 )
 from .settings import Settings
+from .wiring import later
 from .wording import MESSAGES
 
 log = logging.getLogger(__name__)
@@ -71,15 +70,12 @@ class Hub:
         except HubError:  # The Hub must still open, so that `verify` can name the damage.
             log.exception("The indexes could not be brought up to date")
         self.packs.share_through(store)
-        self.shapes, self.accounts, self.search = ShapeStore(store), Accounts(store), Search(store)
+        self.shapes, self.accounts = ShapeStore(store), Accounts(store)
         self.documents = Documents(store, self.packs)
-        self.connectors = _ObservedConnectors(store, self.packs)
         if store.bucket:
             proof.require_shared_keys(store, self.connectors.vault)
         if settings.otlp_url:
             telemetry.export_to(settings.otlp_url)
-        self.knowledge = Knowledge(store, self.packs, self.documents, settings)
-        self.lab = Lab(store, self.accounts, self.packs, self.knowledge, self.connectors)
         self.background = circle_hub.execution.Background()
         self._made_at_once = dict(vars(self))
 
@@ -90,15 +86,19 @@ class Hub:
             raise MESSAGES.error("user_disabled", name=user.name)
         return Caller(user, language or self.settings.lang)
 
-    def with_stand_ins(self, knowledge: Knowledge, lab: Lab) -> Self:
+    def with_stand_ins(
+        self, knowledge: circle_hub.knowledge.Knowledge, lab: circle_hub.devices.Lab
+    ) -> Self:
         """The same storage with another product and other beds, for playing a pack's examples."""
         other = copy(self)
-        other.__dict__ = self._made_at_once | {"knowledge": knowledge, "lab": lab}
+        other.__dict__ = self._made_at_once | {"connectors": self.connectors}
+        other.knowledge, other.lab = knowledge, lab
         return other
 
     def close(self) -> None:
         self.background.finish()
-        self.connectors.close()
+        if "connectors" in vars(self):
+            self.connectors.close()
         self.packs.close()
         self.store.close()
 
@@ -108,6 +108,24 @@ class Hub:
         if name == circle_hub.builtin.PLACE_TASK:
             return self.placing
         return self.referrals if name == circle_hub.builtin.REFERRAL_TASK else Driver()
+
+    @cached_property
+    def search(self) -> circle_hub.documents.Search:
+        return circle_hub.documents.Search(self.store)
+
+    @cached_property
+    def connectors(self) -> circle_hub.connectors.Connectors:
+        return circle_hub.connectors.Connectors(self.store, self.packs)
+
+    @cached_property
+    def knowledge(self) -> circle_hub.knowledge.Knowledge:
+        return circle_hub.knowledge.Knowledge(self.store, self.packs, self.documents, self.settings)
+
+    @cached_property
+    def lab(self) -> circle_hub.devices.Lab:
+        return circle_hub.devices.Lab(
+            self.store, self.accounts, self.packs, self.knowledge, self.connectors
+        )
 
     @cached_property
     def jobs(self) -> dict[str, circle_hub.admin.Job]:
@@ -131,17 +149,19 @@ class Hub:
 
     @cached_property
     def offers(self) -> Offers:
-        return Offers(self.accounts, self.packs, circle_hub.builtin.built_in_packs)
+        return Offers(
+            self.accounts, self.packs, lambda reads: circle_hub.builtin.built_in_packs(reads)
+        )
 
     @cached_property
     def queries(self) -> PackQueries:
         return PackQueries(
             self.shapes,
             self.accounts,
-            self.knowledge,
+            later(lambda: self.knowledge),
             self.offers,
             self.trackers,
-            partial(circle_hub.execution.refusals, self.lab),
+            lambda *asked: circle_hub.execution.refusals(self.lab, *asked),
         )
 
     @cached_property
@@ -150,23 +170,31 @@ class Hub:
 
     @cached_property
     def originals(self) -> Originals:
-        return Originals(self.store, self.documents, self.knowledge, self.connectors, self.offers)
+        return Originals(
+            self.store,
+            self.documents,
+            later(lambda: self.knowledge),
+            later(lambda: self.connectors),
+            self.offers,
+        )
 
     @cached_property
     def trackers(self) -> Trackers:
-        return Trackers(self.connectors)
+        return Trackers(later(lambda: self.connectors))
 
     @cached_property
     def binder(self) -> Binder:
-        return Binder(self.packs, self.documents, self.knowledge, self.originals, self.trackers)
+        return Binder(
+            self.packs, self.documents, later(lambda: self.knowledge), self.originals, self.trackers
+        )
 
     @cached_property
     def footprints(self) -> Footprints:
-        return Footprints(self.store, self.knowledge, self.originals)
+        return Footprints(self.store, later(lambda: self.knowledge), self.originals)
 
     @cached_property
-    def rulings(self) -> Rulings:
-        return Rulings(self.store, self.offers)
+    def rulings(self) -> circle_hub.findings.Rulings:
+        return circle_hub.findings.Rulings(self.store, self.offers)
 
     @cached_property
     def index(self) -> RunIndex:
@@ -206,7 +234,12 @@ class Hub:
     @cached_property
     def resolver(self) -> RequestResolver:
         return RequestResolver(
-            self.store, self.shapes, self.knowledge, self.offers, self.originals, self.runs
+            self.store,
+            self.shapes,
+            later(lambda: self.knowledge),
+            self.offers,
+            self.originals,
+            self.runs,
         )
 
     @cached_property
@@ -218,8 +251,8 @@ class Hub:
         return FindingLists(self.store, self.shapes, self.packs, self.runs, self.verifications)
 
     @cached_property
-    def decisions(self) -> Decisions:
-        return Decisions(self.store, self.runs, self.finding_lists)
+    def decisions(self) -> circle_hub.runs.Decisions:
+        return circle_hub.runs.Decisions(self.store, self.runs, self.finding_lists)
 
     @cached_property
     def rounds(self) -> Rounds:
@@ -244,7 +277,7 @@ class Hub:
             self.reader,
             self.accounts,
             self.inputs,
-            self.uploads,
+            self.originals,
         )
 
     @cached_property
@@ -280,8 +313,8 @@ class Hub:
         )
 
     @cached_property
-    def submissions(self) -> Submissions:
-        return Submissions(
+    def submissions(self) -> circle_hub.runs.Submissions:
+        return circle_hub.runs.Submissions(
             self.store,
             self.offers,
             self.rulings,
@@ -511,8 +544,7 @@ class Hub:
             self.index,
             self.finding_lists,
             self.starter,
-            self.uploads,
-            self.views,
+            self.originals,
         )
 
     @cached_property
@@ -544,13 +576,13 @@ class Hub:
             self.tokens,
             self.runs,
             self.finding_lists,
-            self.decisions,
+            later(lambda: self.decisions),
             self.packs,
             self.file_checks,
-            gate=lambda: self.gate,
-            history=lambda: self.history,
-            cases_gate=lambda: self.cases_gate,
-            reviews=lambda: self.reviews,
+            later(lambda: self.gate),
+            later(lambda: self.history),
+            later(lambda: self.cases_gate),
+            later(lambda: self.reviews),
         )
 
     @cached_property
@@ -594,7 +626,6 @@ class Hub:
             self.offers,
             self.originals,
             self.reader,
-            self.uploads,
         )
 
     @cached_property
@@ -674,6 +705,7 @@ class Hub:
             self.knowledge,
             self.offers,
             self.starter,
+            self.originals,
             self.uploads,
             self.descriptions,
             self.views,
@@ -719,14 +751,3 @@ def restore_hub(settings: Settings, path: Path) -> JsonObject:
     with closing(Hub(settings)) as hub:
         secrets = [secret.name for secret in hub.connectors.vault.all()]
         return hub.integrity.verify_restored(hub.local_caller()) | {"secrets": [*secrets]}
-
-
-class _ObservedConnectors(Connectors):
-    def fetch(self, external_id: str) -> Fetched:
-        resource = self.resources.named(external_id.strip().partition(":")[0])
-        with telemetry.RESOURCE_READ.observed(resource.name):
-            return super().fetch(external_id)
-
-    def texts(self, name: str, wanted: Sequence[str]) -> dict[str, str]:
-        with telemetry.RESOURCE_READ.observed(self.resources.named(name).name):
-            return super().texts(name, wanted)

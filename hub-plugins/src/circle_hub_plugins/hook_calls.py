@@ -6,7 +6,8 @@ from typing import Any
 
 import pluggy
 
-from circle_hub_contracts import Checked, Examples, Needs
+import circle_hub_contracts
+from circle_hub_contracts import Checked, Needs
 
 from . import hookspecs
 
@@ -70,7 +71,7 @@ def _combined(hook: str, results: list[Any]) -> object:
         return next(iter(results), None)
     if needs := [each for each in results if isinstance(each, Needs)]:
         return Needs(queries=_one_value(hook, [each.queries for each in needs]))
-    for shape in (Checked, Examples):
+    for shape in (Checked, circle_hub_contracts.Examples):
         if all(isinstance(each, shape) for each in results):
             columns = {
                 name: [getattr(each, name) for each in results] for name in shape.model_fields

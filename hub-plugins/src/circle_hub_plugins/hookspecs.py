@@ -1,51 +1,57 @@
 """The hooks. An implementation names only the arguments that it wants, and only those are sent."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import pluggy
 
-from circle_hub_contracts import (
-    Answers,
-    BatchStep,
-    BuildFile,
-    BuildName,
-    CaseTemplate,
-    Checked,
-    CommandAnswer,
-    Document,
-    Examples,
-    Execution,
-    Fact,
-    Filing,
-    FoundCommand,
-    Frame,
-    Identity,
-    IndexLayer,
-    Items,
-    JsonObject,
-    KnownBuild,
-    Language,
-    Limits,
-    Listings,
-    Manifest,
-    Member,
-    Needs,
-    Output,
-    PackSettings,
-    Planted,
-    Produced,
-    Projection,
-    Reply,
-    Report,
-    Result,
-    Role,
-    RunContext,
-    Script,
-    Source,
-    Standing,
-    Step,
-    StepText,
-    Submission,
-    SyncPlan,
-)
+# The shapes are imported only for a hook that is called: see `worker.types_of`.
+if TYPE_CHECKING:
+    from circle_hub_contracts import (
+        Answers,
+        BatchStep,
+        BuildFile,
+        BuildName,
+        CaseTemplate,
+        Checked,
+        CommandAnswer,
+        Document,
+        Examples,
+        Execution,
+        Fact,
+        Filing,
+        FoundCommand,
+        Frame,
+        Identity,
+        IndexLayer,
+        Items,
+        JsonObject,
+        KnownBuild,
+        Language,
+        Limits,
+        Listings,
+        Manifest,
+        Member,
+        Needs,
+        Output,
+        PackSettings,
+        Planted,
+        Produced,
+        Projection,
+        Reply,
+        Report,
+        Result,
+        Role,
+        RunContext,
+        Script,
+        Source,
+        Standing,
+        Step,
+        StepText,
+        Submission,
+        SyncPlan,
+    )
 
 PROJECT = "circle_hub"
 hookspec = pluggy.HookspecMarker(PROJECT)
@@ -134,12 +140,15 @@ def hub_check(
     lineage: tuple[Result, ...],
     execution: Execution | None,
     answers: Answers,
+    fault_count: int,
 ) -> Checked | Needs | None:
     """Apply the pack's own rules to a submission, and compute the outcome.
 
     The Hub has checked the schema, references, quotations and commands. A task that needs no model
     is checked once, at its start, with no submission. `lineage` has the results of the lineage's
     completed runs, oldest first. A task that executes is checked at its end, with the `execution`.
+    `fault_count` is the number of `facts` that are violated. A pack that needs no more of them
+    should take it in place of `facts`, which for a large target are slow to send.
     """
 
 

@@ -104,7 +104,7 @@ def checked(task, result, drafted=("F1",)):
     submission = Submission(
         result=result, author=AUTHOR, claims=claims(result), handed_over=handed_over
     )
-    return hub_check(context(task), (), submission)
+    return hub_check(context(task), 0, submission)
 
 
 @pytest.mark.parametrize("name", ["draft", "verify"])

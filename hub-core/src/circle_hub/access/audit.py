@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
 from ..records import Kind, Store
+from ..wiring import wired
 from .caller import Caller, require_admin
 
 
-@dataclass(frozen=True)
+@wired
 class Audit:
     store: Store
 

@@ -8,6 +8,7 @@ from circle_hub_plugins.worker import format_of
 
 from ..packs import Extension, Packs, PackVersion
 from ..records import Accounts, User
+from ..wiring import wired
 from ..wording import MESSAGES
 from .caller import unavailable
 
@@ -31,7 +32,7 @@ class Offer:
         return [p for p in working if any(format_of(p.manifest.formats, name) for name in names)]
 
 
-@dataclass(frozen=True)
+@wired
 class Offers:
     accounts: Accounts
     packs: Packs

@@ -3,12 +3,13 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, field
 from datetime import timedelta
 
 from circle_hub_contracts import Language
 
 from ..records import Accounts, Store, User, pointers, sha256, timestamp
+from ..wiring import wired
 from .caller import AgentScope, Caller
 
 _AGENT_PREFIX = "hub_agent_"
@@ -16,7 +17,7 @@ _POINTERS = "agent-token/"
 _AGENT_LIFE = timedelta(hours=2)
 
 
-@dataclass(frozen=True)
+@wired
 class Tokens:
     store: Store
     accounts: Accounts

@@ -15,6 +15,7 @@ from ..access import Caller, require_admin
 from ..proof import SEALS
 from ..records import Accounts, Kind, Record, Store, tables
 from ..tools import LoggedCall
+from ..wiring import wired
 
 WINDOW = 2_000
 """How many of the latest calls are searched and counted for usage."""
@@ -65,7 +66,7 @@ class Usage:
     median_ms: float
 
 
-@dataclass(frozen=True)
+@wired
 class Activity:
     store: Store
     accounts: Accounts

@@ -15,6 +15,7 @@ from circle_hub_plugins.local import printable
 from .. import proof
 from ..access import Audit, Caller, require_admin
 from ..records import Kind, Store, disk_errors
+from ..wiring import wired
 from .integrity import damage_json
 
 _BACKUP, _BACKUPS_LISTED = "backup", 20
@@ -31,7 +32,7 @@ class ListedBackup:
     """It was written on this machine, and its file is not there now."""
 
 
-@dataclass(frozen=True)
+@wired
 class Backups:
     store: Store
     audit: Audit

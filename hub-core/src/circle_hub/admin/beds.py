@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
@@ -15,6 +14,7 @@ from ..devices import Bed, BedSetup, DeviceError, Lab, authorizations, leases
 from ..execution import BedList
 from ..knowledge import Knowledge
 from ..records import Accounts, Store, timestamp
+from ..wiring import wired
 from ..wording import MESSAGES
 from .resources import given_settings
 
@@ -22,7 +22,7 @@ _DURATION = re.compile(r"([1-9]\d{0,4})\s*([mhd])", re.ASCII | re.IGNORECASE)
 _UNITS = {"m": "minutes", "h": "hours", "d": "days"}
 
 
-@dataclass(frozen=True)
+@wired
 class BedAdmin:
     store: Store
     accounts: Accounts

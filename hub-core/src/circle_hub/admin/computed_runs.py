@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +9,14 @@ from circle_hub_contracts import JsonObject, RecoverableError, ReportTable
 
 from ..access import Caller, Offers
 from ..assignments import values_of
+from ..evidence import Originals
 from ..history import FileChecks
 from ..knowledge import Index, Knowledge
 from ..records import Store
 from ..reports import Layouts
 from ..runs import Run, RunRequest, Starter
 from ..tools import RunDescriptions, Uploads, View, Views
+from ..wiring import wired
 from .schedule import Schedule
 
 RUN_JOB = "run.start"
@@ -23,12 +24,13 @@ RUN_JOB = "run.start"
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
+@wired
 class ComputedRuns:
     store: Store
     knowledge: Knowledge
     offers: Offers
     starter: Starter
+    originals: Originals
     uploads: Uploads
     descriptions: RunDescriptions
     views: Views
@@ -42,7 +44,7 @@ class ComputedRuns:
         target = request.target
         is_named = target and (":" in target or target.startswith("run_"))
         if target and (not is_named or Path(target[:1000]).exists()):
-            target = self.uploads.keep(caller, *self.uploads.read_path(Path(target)))
+            target = self.originals.keep(caller, *self.uploads.read_path(Path(target)))
         return self.starter.start(caller, request.model_copy(update={"target": target}))
 
     def as_declared(self, caller: Caller, task: str, texts: Mapping[str, str]) -> JsonObject:

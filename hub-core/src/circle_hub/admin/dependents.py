@@ -1,7 +1,6 @@
 """Describing what depends on something that an admin is about to remove."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from circle_hub_contracts import Text
 
@@ -11,10 +10,11 @@ from ..devices import Lab
 from ..knowledge import Knowledge
 from ..packs import Packs
 from ..records import Accounts
+from ..wiring import wired
 from ..wording import MESSAGES
 
 
-@dataclass(frozen=True)
+@wired
 class Dependents:
     accounts: Accounts
     packs: Packs

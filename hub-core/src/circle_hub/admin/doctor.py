@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from sqlalchemy import select
@@ -14,13 +13,14 @@ from ..connectors import Connectors
 from ..packs import PACKS_SEEN, Packs
 from ..proof import LAST_BACKUP, latest_seal, signing_key
 from ..records import Store, pointers, tables
+from ..wiring import wired
 from ..wording import MESSAGES, problem_json
 
 _LEAST_FREE = 1024 * MIB
 _OLDEST_BACKUP = timedelta(days=7)
 
 
-@dataclass(frozen=True)
+@wired
 class Doctor:
     store: Store
     packs: Packs

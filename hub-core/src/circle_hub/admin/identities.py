@@ -6,6 +6,7 @@ from sqlalchemy import Connection
 
 from ..access import Audit, Caller
 from ..records import OPERATOR, Accounts, Store, User, pointers, sha256
+from ..wiring import wired
 from ..wording import MESSAGES
 
 _ACCOUNT_OF, _IDENTITY_OF = "identity/", "identity-of/"
@@ -20,7 +21,7 @@ class ProviderIdentity:
     groups: frozenset[str]
 
 
-@dataclass(frozen=True)
+@wired
 class Identities:
     store: Store
     accounts: Accounts

@@ -25,7 +25,7 @@ from ..knowledge import Incoming, Index, Indexed, KeptLayer, Knowledge
 from ..packs import Packs, PackVersion
 from ..records import ShapeStore, Store
 from ..runs import TargetReader
-from ..tools import Uploads
+from ..wiring import wired
 from ..wording import MESSAGES
 from .knowledge import files_at
 
@@ -39,7 +39,7 @@ class IndexTarget:
     file: Incoming | None = None
 
 
-@dataclass(frozen=True)
+@wired
 class Indexing:
     store: Store
     shapes: ShapeStore
@@ -51,7 +51,6 @@ class Indexing:
     offers: Offers
     originals: Originals
     reader: TargetReader
-    uploads: Uploads
 
     def wanted(self, caller: Caller, arguments: Sequence[str]) -> list[IndexTarget]:
         """Expand files, folders, external ids, and ids that mean all of a system's documents."""
@@ -132,7 +131,7 @@ class Indexing:
         template: CaseTemplate,
     ) -> tuple[Indexed, int]:
         file = document.file
-        ref = self.uploads.keep(caller, file.name, file.read()) if file else document.name
+        ref = self.originals.keep(caller, file.name, file.read()) if file else document.name
         original = self.originals.whole(caller, ref, "/target")
         layers, title, problem, count = {}, original.source.name if file else "", None, 0
         for pack, parameters in packs:

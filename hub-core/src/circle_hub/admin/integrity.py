@@ -1,7 +1,6 @@
 """Proving that the records are unchanged, and exporting signed bundles."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
@@ -12,12 +11,13 @@ from .. import proof
 from ..access import Audit, Caller, require_admin
 from ..records import Store
 from ..runs import RunFilter, RunIndex, Runs, rebuild_indexes
+from ..wiring import wired
 from ..wording import problem_json
 
 _SHOWN = 100
 
 
-@dataclass(frozen=True)
+@wired
 class Integrity:
     store: Store
     audit: Audit

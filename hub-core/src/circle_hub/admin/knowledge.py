@@ -1,7 +1,6 @@
 """Admin actions on the products' knowledge, and questions to it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -14,6 +13,7 @@ from ..documents import Search
 from ..knowledge import BuildInfo, Incoming, Knowledge, LockedBuild
 from ..packs import Packs
 from ..tools import search_nodes
+from ..wiring import wired
 from ..wording import MESSAGES
 
 
@@ -32,7 +32,7 @@ def files_at(paths: Sequence[Path], limits: Limits) -> list[Incoming]:
     return files
 
 
-@dataclass(frozen=True)
+@wired
 class KnowledgeAdmin:
     limits: Limits
     packs: Packs

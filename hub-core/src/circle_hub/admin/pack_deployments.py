@@ -25,6 +25,7 @@ from ..packs import (
 )
 from ..records import Store, pointers, sha256
 from ..runs import defaults_pointer
+from ..wiring import wired
 from ..wording import MESSAGES
 from .packs import require_valid_defaults
 
@@ -59,7 +60,7 @@ class _Step:
         }
 
 
-@dataclass(frozen=True)
+@wired
 class PackDeployments:
     """Freezes and syncs the team's packs. Personal packs are left alone."""
 

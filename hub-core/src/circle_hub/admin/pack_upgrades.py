@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
 
 from circle_hub_contracts import JsonObject, Language, RecoverableError
 
 from ..access import Caller, require_admin
 from ..packs import Installer, InstallRequest, PackEntry, Packs, Staged, changes_since
+from ..wiring import wired
 from ..wording import MESSAGES, problem_json
 
 
-@dataclass(frozen=True)
+@wired
 class PackUpgrades:
     packs: Packs
     installer_for: Callable[[Caller], Installer]

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +15,14 @@ from ..knowledge import Knowledge
 from ..packs import BrokenPack, Installer, InstallRequest, Packs, PackVersion, index_address
 from ..records import Accounts, Kind, Store, pointers
 from ..runs import RunIndex, TargetReader, defaults_pointer
+from ..wiring import wired
 from ..wording import MESSAGES
 
 _REFUSED = "pack.refused"
 _REFUSALS_SHOWN = 10
 
 
-@dataclass(frozen=True)
+@wired
 class PackAdmin:
     store: Store
     accounts: Accounts

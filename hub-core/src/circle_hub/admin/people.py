@@ -1,19 +1,20 @@
 """Actions on users and tokens. Each is recorded with its change, in one transaction."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 from circle_hub_contracts import JsonObject
 
 from ..access import Audit, Caller, require_admin
 from ..packs import ASSIGNABLE_KINDS, Packs
 from ..records import Accounts, User
+from ..wiring import wired
 from ..wording import MESSAGES
 from .job_times import interval_of
 from .sessions import close_sessions
 
 
-@dataclass(frozen=True)
+@wired
 class People:
     accounts: Accounts
     packs: Packs

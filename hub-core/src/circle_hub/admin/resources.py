@@ -1,7 +1,6 @@
 """Admin actions on resources and variables."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from circle_hub_contracts import Code, JsonObject, Term
 
@@ -9,6 +8,7 @@ from ..access import Audit, Caller, require_admin
 from ..connectors import Connectors, Health, Resource, require_valid_name, settings_of
 from ..devices import Lab
 from ..packs import Packs
+from ..wiring import wired
 from ..wording import MESSAGES, problem_json
 
 _LONGEST_VALUE = 4_000
@@ -36,7 +36,7 @@ _STATUS: dict[str, ResourceStatus] = {
 }
 
 
-@dataclass(frozen=True)
+@wired
 class ResourceAdmin:
     packs: Packs
     connectors: Connectors

@@ -15,6 +15,7 @@ from circle_hub_contracts import HubError, JsonObject
 
 from ..access import Audit, Caller, require_admin
 from ..records import OPERATOR, Accounts, Store, insert_new, tables, timestamp, upsert
+from ..wiring import wired
 from ..wording import MESSAGES
 from .job_times import NOW, next_time
 
@@ -32,7 +33,7 @@ class Job:
     default: str | None = None
 
 
-@dataclass(frozen=True)
+@wired
 class Schedule:
     store: Store
     accounts: Accounts

@@ -13,6 +13,7 @@ from ..access import Audit, Caller, require_admin
 from ..connectors import Connectors, Resource, require_valid_name
 from ..devices import Lab
 from ..packs import index_address
+from ..wiring import wired
 from ..wording import MESSAGES
 from .resources import fit_value
 
@@ -36,7 +37,7 @@ class SecretUse:
     """Consumers that borrow the login for another address. They get it only if named."""
 
 
-@dataclass(frozen=True)
+@wired
 class SecretAdmin:
     connectors: Connectors
     lab: Lab

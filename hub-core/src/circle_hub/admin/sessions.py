@@ -12,6 +12,7 @@ from circle_hub_contracts import JsonObject, Shape
 from ..access import Audit, Caller
 from ..records import Accounts, Store, User, pointers, sha256, timestamp
 from ..tools import Addresses
+from ..wiring import wired
 from ..wording import MESSAGES
 
 LINK_ROUTE = "/sign-in"
@@ -45,7 +46,7 @@ class Session:
     """It was opened with a token that expires."""
 
 
-@dataclass(frozen=True)
+@wired
 class Sessions:
     store: Store
     accounts: Accounts

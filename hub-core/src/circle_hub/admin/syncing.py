@@ -1,13 +1,12 @@
 """Knowledge sync, on demand and as a job."""
 
-from dataclasses import dataclass
-
 from circle_hub_contracts import JsonObject, Language, SyncStatus
 
 from ..access import Caller, require_admin
 from ..connectors import Connectors
 from ..knowledge import Knowledge, Progress, SyncReport
 from ..packs import Packs
+from ..wiring import wired
 from .computed_runs import ComputedRuns
 from .job_times import NOW
 from .schedule import Schedule
@@ -15,7 +14,7 @@ from .schedule import Schedule
 SYNC_JOB = "knowledge.sync"
 
 
-@dataclass(frozen=True)
+@wired
 class Syncing:
     packs: Packs
     knowledge: Knowledge

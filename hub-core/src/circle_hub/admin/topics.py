@@ -1,19 +1,19 @@
 """Opting in to referrals, and out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from circle_hub_contracts import JsonObject
 
 from ..access import Audit, Caller, require_admin
 from ..builtin import TOPICS
 from ..records import Accounts, Store, pointers
+from ..wiring import wired
 from ..wording import MESSAGES
 
 _MOST_TOPICS, _LONGEST = 30, 100
 
 
-@dataclass(frozen=True)
+@wired
 class Topics:
     store: Store
     accounts: Accounts

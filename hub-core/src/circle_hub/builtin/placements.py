@@ -1,7 +1,6 @@
 """`knowledge.place`: a model files a manual's sections under their commands."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
@@ -20,11 +19,12 @@ from circle_hub_contracts import (
 from ..knowledge import Knowledge, LockedBuild
 from ..records import Provenance
 from ..runs import Driver, Run, RunInputs, Setup
+from ..wiring import wired
 from ..wording import MESSAGES
 from .tasks import Placement
 
 
-@dataclass(frozen=True)
+@wired
 class PlacementTask(Driver):
     knowledge: Knowledge
 

@@ -7,7 +7,6 @@ module's name in a user's own document would be private.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 
 from circle_hub_contracts import Checked, Fact, JsonObject, RunState, Shape, State, Submission, Term
@@ -19,8 +18,9 @@ from ..knowledge import Knowledge
 from ..records import Accounts, Store, User, pointers
 from ..references import DocumentHandle, terms, words
 from ..runs import Driver, Run, RunFilter, Runs
+from ..wiring import wired
 
-REFERRAL_TASK, TOPICS = "referral.ask", "topics/"
+TOPICS = "topics/"
 _SHOWN, _LOOKED_AT, _RUNS_OF_A_USER = 5, 40, 200
 _ENOUGH_OF_THE_QUESTION = 0.6
 _ASKING_WORDS = re.compile(
@@ -42,7 +42,7 @@ class Declared(Shape):
     contact: str
 
 
-@dataclass(frozen=True)
+@wired
 class Referrals(Driver):
     store: Store
     accounts: Accounts

@@ -23,7 +23,6 @@ from ..packs import PackVersion
 from ..records import sha256
 from ..wording import MESSAGES
 
-PLACE_TASK = "knowledge.place"
 _PLACE = """\
 # File unplaced sections under their commands
 

@@ -4,6 +4,7 @@ import atexit
 import gc
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated
@@ -11,16 +12,21 @@ from typing import Annotated
 import typer
 
 from .commands import COMMANDS
+from .haste import hurrying
 
 _OPTIONS_WITH_A_VALUE = ("--data", "--lang")
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_NEW_OBJECTS, _NEW_OBJECTS_IN_A_CHECK = 100_000, 2_000_000
+"""How many objects are made between two garbage collections."""
 
 
 def main() -> None:
+    arguments = sys.argv[1:]
+    command = _command_in(arguments)
     # Garbage collection took a third of a command's time, during imports and again at exit.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(_NEW_OBJECTS_IN_A_CHECK if command == "check" else _NEW_OBJECTS)
     atexit.register(gc.freeze)
-    application(sys.argv[1:])(prog_name="circle-hub")
+    with hurrying() if command == "check" else nullcontext():
+        application(arguments)(prog_name="circle-hub")
 
 
 def application(arguments: Sequence[str] | None = None) -> typer.Typer:

@@ -20,7 +20,7 @@ from circle_hub_contracts import (
     RecoverableError,
     State,
 )
-from circle_hub_plugins.worker import HOOKS, adapter
+from circle_hub_plugins.worker import adapter, types_of
 
 from ..access import Caller
 from ..hub import Hub
@@ -91,7 +91,7 @@ class _Played:
 
 def _play(hub: Hub, caller: Caller, pack: PackVersion, example: Example) -> _Played:
     files = filter(None, (example.target, *example.sources))
-    refs: Any = {f.name: hub.uploads.keep(caller, f.name, f.text.encode()) for f in files}
+    refs: Any = {f.name: hub.originals.keep(caller, f.name, f.text.encode()) for f in files}
     request = RunRequest(
         task="",
         target=refs[example.target.name] if example.target else None,
@@ -174,7 +174,7 @@ def _with_refs(value: JsonValue, refs: dict[str, str], is_ref: bool = False) -> 
 
 def _called(hub: Hub, pack: PackVersion, call: ExampleCall) -> str:
     arguments = {name: partial(_argument, call, name) for name in call.arguments}
-    returns: Any = HOOKS[call.hook]["return"]
+    returns: Any = types_of(call.hook)["return"]
     result = hub.packs.call(pack, call.hook, returns, arguments)
     if not pack.has(call.hook):
         raise KeyError(call.hook)
@@ -182,7 +182,7 @@ def _called(hub: Hub, pack: PackVersion, call: ExampleCall) -> str:
 
 
 def _argument(call: ExampleCall, name: str) -> object:
-    annotation, value = HOOKS[call.hook][name], call.arguments[name]
+    annotation, value = types_of(call.hook)[name], call.arguments[name]
     if annotation is bytes:
         return str(value).encode()
     return adapter(annotation).validate_json(json.dumps(value))

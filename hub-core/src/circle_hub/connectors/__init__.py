@@ -1,17 +1,5 @@
 """Reading the business systems. Packs describe requests; only this package sends them."""
 
-from .connectors import Connectors, Fetched, Health
-from .resources import Resource, Resources, require_valid_name, settings_of, value_of
-from .vault import Vault
+from lazy_loader import attach_stub
 
-__all__ = [
-    "Connectors",
-    "Fetched",
-    "Health",
-    "Resource",
-    "Resources",
-    "Vault",
-    "require_valid_name",
-    "settings_of",
-    "value_of",
-]
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

@@ -25,6 +25,7 @@ from circle_hub_contracts import (
 
 from ..packs import Packs
 from ..records import Kind, Provenance, Store, pointers, sha256
+from ..telemetry import RESOURCE_READ
 from ..wording import MESSAGES
 from .directory import Directory
 from .resources import Configured, Resource, Resources
@@ -90,7 +91,7 @@ class Connectors:
         resource = self.resources.named(name)
         if not _is_fit(wanted):
             raise MESSAGES.error("external_id_unfit")
-        with self._watching(name, wanted):
+        with RESOURCE_READ.observed(resource.name), self._watching(name, wanted):
             to = self.resources.configured(resource)
             step, replies, send = self._converse(to, "hub_connect", Step, wanted)
             last = [send(step.download)] if step.download else []
@@ -106,7 +107,8 @@ class Connectors:
         found: dict[str, str] = {}
         for at in range(0, len(fit), _IDS_AT_A_TIME):
             some = tuple(fit[at : at + _IDS_AT_A_TIME])
-            with self._watching(name, f"{some[0]} and {len(some) - 1} more"):
+            subject = f"{some[0]} and {len(some) - 1} more"
+            with RESOURCE_READ.observed(to.name), self._watching(name, subject):
                 found |= self._converse(to, "hub_connect_many", BatchStep, some)[0].texts
         return found
 

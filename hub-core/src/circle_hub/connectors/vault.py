@@ -5,12 +5,11 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from filelock import FileLock
 from sqlalchemy import Connection
 
 from circle_hub_contracts import Shape, cached_property
 
-from ..records import Store, canonical, pointers, write_durably
+from ..records import Store, canonical, locked, pointers, write_durably
 from ..wording import MESSAGES
 
 if TYPE_CHECKING:
@@ -104,7 +103,7 @@ class Vault:
         from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
         try:
-            with FileLock(self._store.settings.data / "vault.lock"):
+            with locked(self._store.settings.data / "vault.lock"):
                 if not self.key_path.exists():
                     write_durably(self.key_path, os.urandom(_KEY))
             return AESGCM(self.key_path.read_bytes())

@@ -35,7 +35,7 @@ def check(visit: Visit) -> Response:
         typed = json_pairs(visit.sent("parameters"))
         is_one = len(files) == 1 and "/" not in files[0][0]
         name, data = files[0] if is_one else pack_files(files, hub.settings.limit)
-        target = hub.uploads.keep(caller, printable(name), data)
+        target = hub.originals.keep(caller, printable(name), data)
         saved = hub.readings.saved(caller, task, target) or {}
     except HubError as error:
         return form(visit, error)

@@ -20,6 +20,7 @@ from ..connectors import Connectors
 from ..knowledge import Knowledge, LockedBuild
 from ..packs import Packs
 from ..records import Accounts, Provenance, Store, User, pointers
+from ..wiring import wired
 from ..wording import MESSAGES
 from . import authorizations
 from .beds import Bed, Beds, Wiring
@@ -48,7 +49,7 @@ class BedSetup:
         return self.origin, self.identity, self.bed.build
 
 
-@dataclass(frozen=True)
+@wired
 class Lab:
     store: Store
     accounts: Accounts

@@ -1,6 +1,5 @@
 """Storing parsed documents, and searching them."""
 
-from .search import Search, SearchHit
-from .store import Documents
+from lazy_loader import attach_stub
 
-__all__ = ["Documents", "Search", "SearchHit"]
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

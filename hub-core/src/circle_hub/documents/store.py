@@ -21,6 +21,7 @@ class Documents:
         self._store = store
         self._packs = packs
         self._open: Recent[Content] = Recent(_KEPT_OPEN)
+        self._has_unread: Recent[bool] = Recent(1_000)
 
     def parse(
         self, digest: str, name: str, pack: PackVersion | None = None, like: str | None = None
@@ -54,13 +55,16 @@ class Documents:
     def keep(self, parsed: Parsed, like: str | None = None) -> str:
         """Store a parsed document, and give its key."""
         key = self._store.objects.put(parsed.document_json, packed=True, base=like)
+        self._has_unread.keep(key, _UNREAD_PAGES.search(parsed.document_json) is not None, 1)
         if parsed.is_open:
             self._open.keep(key, Content(parsed.document), len(parsed.document_json))
         return key
 
     def has_unread_pages(self, key: str) -> bool:
         """Search the stored JSON, since opening a folder of thousands of files is slow."""
-        return _UNREAD_PAGES.search(self._store.objects.get(key)) is not None
+        return self._has_unread.get(
+            key, lambda: (_UNREAD_PAGES.search(self._store.objects.get(key)) is not None, 1)
+        )
 
     def handle(self, digest: str, name: str, key: str) -> DocumentHandle:
         """A document that was parsed and stored before."""

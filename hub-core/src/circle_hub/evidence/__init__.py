@@ -1,25 +1,5 @@
 """The sources of a run, and the answers to its pack's queries."""
 
-from .binding import Binder, SourceRequest, as_target, unstored_target
-from .error_list import ErrorList
-from .footprints import Footprints, Observations
-from .originals import BoundSource, Original, Originals, add_source, file_name
-from .queries import PackQueries
-from .trackers import Trackers
+from lazy_loader import attach_stub
 
-__all__ = [
-    "Binder",
-    "BoundSource",
-    "ErrorList",
-    "Footprints",
-    "Observations",
-    "Original",
-    "Originals",
-    "PackQueries",
-    "SourceRequest",
-    "Trackers",
-    "add_source",
-    "as_target",
-    "file_name",
-    "unstored_target",
-]
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

@@ -1,8 +1,11 @@
 """Binding sources to a run: their roles, and the evidence that is still missing."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from circle_hub_contracts import (
     CATALOG_CHECK,
@@ -24,14 +27,17 @@ from circle_hub_contracts import (
 
 from ..access import Caller, Offer
 from ..documents import Documents
-from ..knowledge import Knowledge, LockedBuild
 from ..packs import Packs
 from ..records import sha256
 from ..references import DocumentHandle
+from ..wiring import wired
 from ..wording import MESSAGES
 from .error_list import ErrorList
 from .originals import BoundSource, Original, Originals
 from .trackers import Trackers, candidate_ids
+
+if TYPE_CHECKING:
+    from ..knowledge import Knowledge, LockedBuild
 
 _MOST_LINKED = 20
 
@@ -56,7 +62,7 @@ def unstored_target(task: Task, name: str, data: bytes) -> Source:
     return as_target(task, Source(ref=ref, document_id=digest[:SHORT_DIGEST], name=name))
 
 
-@dataclass(frozen=True)
+@wired
 class Binder:
     packs: Packs
     documents: Documents
@@ -65,7 +71,7 @@ class Binder:
     trackers: Trackers
     _found: dict[str, Original | RecoverableError] | None = None
 
-    def for_one_start(self) -> "Binder":
+    def for_one_start(self) -> Binder:
         """A binder that fetches each external id once, however often it is looked at."""
         return replace(self, _found={})
 

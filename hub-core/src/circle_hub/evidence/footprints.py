@@ -1,15 +1,20 @@
 """What executions have shown of a product's commands, as evidence for later runs."""
 
+from __future__ import annotations
+
 from collections.abc import Collection
-from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection
 
 from circle_hub_contracts import Role, Shape, Task
 
-from ..knowledge import Knowledge, LockedBuild
 from ..records import Kind, Provenance, Store, User
+from ..wiring import wired
 from .originals import BoundSource, Originals
+
+if TYPE_CHECKING:
+    from ..knowledge import Knowledge, LockedBuild
 
 _MOST_BOUND = 10
 _LATEST = 2_000
@@ -24,7 +29,7 @@ class Observations(Shape):
     document: BoundSource
 
 
-@dataclass(frozen=True)
+@wired
 class Footprints:
     store: Store
     knowledge: Knowledge

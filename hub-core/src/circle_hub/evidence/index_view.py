@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from circle_hub_contracts import Filed, IndexedEntry, IndexLayer, at_place
 
-from ..knowledge import Indexed
+from ..knowledge import Indexed, LockedBuild, Snapshot
 from ..records import ShapeStore
 
 
@@ -14,6 +15,10 @@ class IndexView:
     shapes: ShapeStore
     documents: Sequence[Indexed]
     kind: str
+
+    @classmethod
+    def of(cls, shapes: ShapeStore, lock: LockedBuild, kind: str) -> Self:
+        return cls(shapes, shapes.get(Snapshot, lock.index).documents if lock.index else (), kind)
 
     def filed(
         self, commands: Collection[str], naming: Callable[[list[str]], Mapping[str, str | None]]

@@ -1,9 +1,12 @@
 """The files that users upload or fetch, and who may refer to them."""
 
+from __future__ import annotations
+
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, select
 
@@ -20,12 +23,15 @@ from circle_hub_contracts import (
 from circle_hub_plugins.parsers import media_type_of
 
 from ..access import Caller, Offers, unavailable
-from ..connectors import Connectors
 from ..documents import Documents
-from ..knowledge import Knowledge
 from ..records import Kind, Record, Store, User, has_prefix, tables, upsert
 from ..references import DocumentHandle
+from ..wiring import wired
 from ..wording import MESSAGES
+
+if TYPE_CHECKING:
+    from ..connectors import Connectors
+    from ..knowledge import Knowledge
 
 _sources = tables.sources
 
@@ -69,7 +75,7 @@ def add_source(connection: Connection, record: Record) -> None:
     upsert(connection, _sources, row | {"user_id": record.provenance.user})
 
 
-@dataclass(frozen=True)
+@wired
 class Originals:
     store: Store
     documents: Documents
@@ -80,6 +86,10 @@ class Originals:
     def upload(self, caller: Caller, name: str, data: bytes) -> Artifact:
         self.store.settings.limit.hold("file", len(data))
         return self._grant(caller, self.store.objects.put(data), name, len(data), None)
+
+    def keep(self, caller: Caller, name: str, data: bytes) -> str:
+        """Upload a file, and give its reference."""
+        return short_ref(Scheme.SOURCE, self.upload(caller, name, data).digest)
 
     def whole(self, caller: Caller, ref: str, at: str) -> Original:
         """The whole document that a `src:` reference or an external id names."""

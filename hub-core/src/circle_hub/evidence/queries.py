@@ -1,7 +1,9 @@
 """Answering what a pack's hook asks for, from what its run may read."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from pydantic import JsonValue, ValidationError
 from pydantic_core import to_jsonable_python
@@ -20,16 +22,18 @@ from circle_hub_contracts import (
 )
 
 from ..access import Offers
-from ..knowledge import Knowledge, LockedBuild, Snapshot
 from ..packs import Answerer
 from ..records import Accounts, ShapeStore
 from ..references import Citable
+from ..wiring import wired
 from ..wording import MESSAGES
-from .index_view import IndexView
 from .trackers import Trackers
 
+if TYPE_CHECKING:
+    from ..knowledge import Knowledge, LockedBuild
 
-@dataclass(frozen=True)
+
+@wired
 class PackQueries:
     shapes: ShapeStore
     accounts: Accounts
@@ -90,8 +94,9 @@ class PackQueries:
                 return self.trackers.linked(_texts(ids))
         if lock is None:
             raise MESSAGES.error("one_required", "/product", names="product, build")
-        documents = self.shapes.get(Snapshot, lock.index).documents if lock.index else ()
-        index = IndexView(self.shapes, documents, str(query.arguments.get("kind")))
+        from .index_view import IndexView
+
+        index = IndexView.of(self.shapes, lock, str(query.arguments.get("kind")))
 
         def other(build: str) -> LockedBuild:
             try:
@@ -109,7 +114,7 @@ class PackQueries:
                     other(former) if former else knowledge.lock_before(lock), lock
                 )
             case QueryKind.INDEXED, {"kind": str()}:
-                return [each.told(index.kind) for each in documents]
+                return [each.told(index.kind) for each in index.documents]
             case QueryKind.FILED, {"kind": str(), "commands": list(commands), "build": str(build)}:
                 locks = lock, other(build)
                 return index.filed(_texts(commands), lambda lines: knowledge.named(lines, *locks))

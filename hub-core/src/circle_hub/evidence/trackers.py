@@ -1,16 +1,21 @@
 """Defects and requirements in the business systems. A system that fails leaves things unknown."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from circle_hub_contracts import Code, Linked, Listed, RecoverableError, System
 
-from ..connectors import Connectors
 from ..packs import PackVersion
+from ..wiring import wired
 from ..wording import MESSAGES
+
+if TYPE_CHECKING:
+    from ..connectors import Connectors
 
 _LONGEST_TEXT = 4_000
 _MOST_CANDIDATES = 20
@@ -29,7 +34,7 @@ def candidate_ids(systems: dict[str, System], named: str) -> list[str]:
     ]
 
 
-@dataclass(frozen=True)
+@wired
 class Trackers:
     connectors: Connectors
 

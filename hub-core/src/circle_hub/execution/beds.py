@@ -1,7 +1,6 @@
 """The beds as admins and agents see them: their state, lease and authorizations."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 
 from circle_hub_contracts import JsonObject, Problem, RecoverableError, Term
 
@@ -9,6 +8,7 @@ from ..access import Caller, require_admin
 from ..devices import Bed, Lab, Lease, authorizations, leases, settings_of_executor
 from ..packs import Packs
 from ..records import Accounts, Store
+from ..wiring import wired
 from ..wording import problem_json
 
 
@@ -18,7 +18,7 @@ class BedStatus(Term):
     BLOCKED = "blocked", "已封锁", "blocked"
 
 
-@dataclass(frozen=True)
+@wired
 class BedList:
     store: Store
     accounts: Accounts

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import timedelta
 
 from sqlalchemy import Connection
@@ -40,6 +39,7 @@ from ..runs import (
     on_computed,
     on_failure,
 )
+from ..wiring import wired
 from . import transcripts
 from .journal import END, End, end_of, provenance_of, repetition_of, script_of, sendings
 from .repetition import line_results
@@ -47,7 +47,7 @@ from .repetition import line_results
 _TOLD_TO_THE_PACK = 2_000
 
 
-@dataclass(frozen=True)
+@wired
 class Conclusions:
     store: Store
     shapes: ShapeStore

@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
@@ -25,6 +25,7 @@ from ..devices import BedSetup, Lab, Lease, leases
 from ..knowledge import Knowledge, LockedBuild
 from ..records import Kind, ShapeStore, Store
 from ..runs import Driver, PackCalls, Run, RunInputs, Runs, SaveRun, Setup
+from ..wiring import wired
 from ..wording import MESSAGES
 from .attempts import attempts_over
 from .background import Background
@@ -40,7 +41,7 @@ _LOOK_SECONDS = 0.5
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
+@wired
 class Executions(Driver):
     store: Store
     shapes: ShapeStore

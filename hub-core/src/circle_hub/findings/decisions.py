@@ -1,6 +1,5 @@
 """What people decide about findings. Each decision is a record with its user."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 
 from pydantic import Field, JsonValue
@@ -76,13 +75,14 @@ def fault_traits(facts: Sequence[Fact], name_of: Callable[[str], str | None]) ->
             return value
         return None if Reference.is_meant(value) else name_of(value) or value
 
-    alike, traits = Counter[str](), {}
+    alike: dict[str, int] = {}
+    traits = {}
     for fact in facts:
         if fact.is_finding:
-            data = sorted((name, repr(lasting(value))) for name, value in fact.data.items())
+            data = sorted([(name, repr(lasting(value))) for name, value in fact.data.items()])
             shared = ascii((fact.code, name_of(fact.item or ""), data))
-            alike[shared] += 1
-            traits[fact.id] = f"{shared}/{alike[shared]}"
+            alike[shared] = count = alike.get(shared, 0) + 1
+            traits[fact.id] = f"{shared}/{count}"
     return traits
 
 

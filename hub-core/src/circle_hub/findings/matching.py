@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
+from pydantic_core import from_json
+
 from circle_hub_contracts import CaseName, Items
 
 _PLACE = ("path", "file", "autoid", "inferred")
@@ -31,7 +33,7 @@ class ItemMatch:
 def case_name(items: Items, item: str | None) -> CaseName:
     if item not in items.index:
         return CaseName()
-    fields = json.loads(items.fields[items.index[item]])
+    fields = from_json(items.fields[items.index[item]].encode())
     return CaseName(
         **{name: str(fields[name]) for name in ("autoid", "title", "file") if name in fields}
     )
@@ -72,7 +74,7 @@ class _Matcher:
             dict.fromkeys(range(len(new))),
         )
         self.fields: Callable[[int, int], dict[str, Any]] = cache(
-            lambda side, at: json.loads(self._sides[side].fields[at])
+            lambda side, at: from_json(self._sides[side].fields[at].encode())
         )
 
     def by_content(self) -> dict[int, int]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from circle_hub_contracts import FindingStatus, TrackedFinding
 
-from ..references import terms
+from .. import references
 
 _ALIKE, _RELATED = 0.7, 0.35
 
@@ -55,7 +55,7 @@ def _quote_overlaps(one: TrackedFinding, other: TrackedFinding) -> bool:
 
 def _likeness(one: str, other: str) -> float:
     """The proportion of words, or Chinese bigrams, that two texts share."""
-    first, second = set(terms(one)), set(terms(other))
+    first, second = set(references.terms(one)), set(references.terms(other))
     return (
         2 * len(first & second) / (len(first) + len(second))
         if first or second

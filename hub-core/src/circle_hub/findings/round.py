@@ -87,34 +87,32 @@ class Round:
         """Add code's findings. `decisions` are by fact id, and `ref` is the target's reference."""
         self._names = CaseNames(self._items, ref)
         by_fact = {each.fact: each for each in self._findings.values()}
+        raised = FindingEvent(event=Event.RAISED, run=self._run, at=self._at)
         for fact in (each for each in facts if each.is_finding):
+            known, decided = by_fact.get(fact.id), decisions.get(fact.id, ())
+            is_named = known and fact.item and known.item == fact.item
             now = {
                 "code": fact.code,
                 "severity": fact.severity or Severity.MINOR,
                 "item": fact.item,
-                "case": case_name(self._items, fact.item),
+                "case": known.case if known and is_named else case_name(self._items, fact.item),
                 "ref": fact.ref or self._ref_of(fact.item, ref),
                 "text": fact.message,
                 "fact": fact.id,
                 "is_suspected": fact.is_lead,
-                "status": FindingStatus.DISMISSED
-                if dismissal(decisions.get(fact.id, ()))
-                else _OPEN,
+                "status": FindingStatus.DISMISSED if decided and dismissal(decided) else _OPEN,
                 "digest": item_digest(fact.item, self._items, ""),
             }
             self._severities[fact.id] = fact.severity or Severity.MINOR
-            raised = FindingEvent(event=Event.RAISED, run=self._run, at=self._at)
-            if (known := by_fact.get(fact.id)) is None:
+            if known is None:
                 found = TrackedFinding(
                     key=key_of_fact(self._first, fact.id), by="code", history=(raised,), **now
                 )
-            elif (
-                known.status is not _OPEN and now["status"] is _OPEN and not decisions.get(fact.id)
-            ):
+            elif known.status is not _OPEN and now["status"] is _OPEN and not decided:
                 found = known.after(raised.model_copy(update={"event": Event.CAME_BACK}), **now)
             else:
                 found = known.model_copy(update=now)
-            self._put(_with_history(found, decisions.get(fact.id, ())))
+            self._put(_with_history(found, decided))
 
     def add_draft(self, draft: ModelResult) -> None:
         for claim in draft.raised:
@@ -163,13 +161,13 @@ class Round:
 
     def findings(self) -> list[TrackedFinding]:
         """All findings, the most severe first."""
-        found = (
-            each.model_copy(
-                update={"change": self._change(each), "text": self._names.put_in(each.text)}
-            )
-            for each in self._findings.values()
-        )
+        found = map(self._as_shown, self._findings.values())
         return sorted(found, key=lambda each: _GRAVEST_FIRST.index(each.severity))
+
+    def _as_shown(self, found: TrackedFinding) -> TrackedFinding:
+        change, text = self._change(found), self._names.put_in(found.text)
+        is_so = change is found.change and text is found.text
+        return found if is_so else found.model_copy(update={"change": change, "text": text})
 
     def _change(self, found: TrackedFinding) -> FindingChange:
         before = self._before.get(found.key)

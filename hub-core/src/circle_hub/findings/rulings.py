@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from circle_hub_contracts import Claim, JsonObject, Language, RequirementKind, Ruling, Task, Text
 
 from ..access import Caller, Offers, require_admin
 from ..packs import PackVersion
 from ..records import Kind, Store
+from ..wiring import wired
 from ..wording import MESSAGES
 
 RuledValue = tuple[str, str]
@@ -26,7 +26,7 @@ def ruled_value(task: Task, claim: Claim) -> RuledValue | None:
     return claim.requirement, value if isinstance(value, str) else json.dumps(value)
 
 
-@dataclass(frozen=True)
+@wired
 class Rulings:
     store: Store
     offers: Offers

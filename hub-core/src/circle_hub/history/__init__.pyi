@@ -1,6 +1,6 @@
 from .cases_gate import CasesGate, CasesGateRequest
 from .excerpts import Excerpts
-from .file_checks import FileCheck, FileChecks
+from .file_checks import FileChecks
 from .finding_counts import FindingCounts
 from .gate import Gate, GateRequest
 from .proportions import proportion
@@ -21,7 +21,6 @@ __all__ = [
     "CasesGate",
     "CasesGateRequest",
     "Excerpts",
-    "FileCheck",
     "FileChecks",
     "FindingCounts",
     "Gate",

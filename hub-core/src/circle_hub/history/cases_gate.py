@@ -17,7 +17,7 @@ from circle_hub_contracts.operations import CheckedAgainst, File
 
 from ..access import Caller, Offer, Offers
 from ..checks import Verdict, weakened_rules, worst, worst_of_each_draft
-from ..evidence import SourceRequest, unstored_target
+from ..evidence import Originals, SourceRequest, unstored_target
 from ..findings import finding_json
 from ..proof import check_seals
 from ..records import Accounts, Store, User, sha256
@@ -38,7 +38,7 @@ from ..runs import (
     items_digest,
     started_on,
 )
-from ..tools import Uploads
+from ..wiring import wired
 from ..wording import MESSAGES
 from .gate import lacking_extensions
 from .gate_findings import OwnedFinding, standing_findings
@@ -57,7 +57,7 @@ class CasesGateRequest:
     against: CheckedAgainst = field(default_factory=CheckedAgainst)
 
 
-@dataclass(frozen=True)
+@wired
 class CasesGate:
     store: Store
     offers: Offers
@@ -67,7 +67,7 @@ class CasesGate:
     reader: TargetReader
     accounts: Accounts
     inputs: InputsBuilder
-    uploads: Uploads
+    originals: Originals
 
     def decide(self, caller: Caller, request: CasesGateRequest) -> JsonObject:
         check_seals(self.store)
@@ -206,7 +206,7 @@ class CasesGate:
         """The cases with what code finds in them now, and the extensions that failed at that."""
 
         def kept(file: File) -> str:
-            return self.uploads.keep(caller, file.name, file.data)
+            return self.originals.keep(caller, file.name, file.data)
 
         against = request.against
         asked = RunRequest(

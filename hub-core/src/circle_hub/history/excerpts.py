@@ -9,6 +9,7 @@ from ..access import Caller
 from ..references import Hit, Place, children, hits, text_at
 from ..runs import Run, Runs, Verifications
 from ..tools import Places
+from ..wiring import wired
 
 _BEFORE = 12
 _SHOWN = 80
@@ -42,7 +43,7 @@ class Excerpt:
     """The positions at which the previous and the next excerpt begin."""
 
 
-@dataclass(frozen=True)
+@wired
 class Excerpts:
     limits: Limits
     runs: Runs

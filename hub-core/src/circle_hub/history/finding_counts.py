@@ -8,6 +8,7 @@ from circle_hub_contracts import Language, Severity, Text
 from ..findings import decisions_of, open_by_severity, summary_of
 from ..records import ShapeStore, Store, User
 from ..runs import FindingLists, Runs, RunSummary, Verifications
+from ..wiring import wired
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +22,7 @@ class Counts:
         return any(order.index(each) <= order.index(least) for each in self.open)
 
 
-@dataclass(frozen=True)
+@wired
 class FindingCounts:
     store: Store
     shapes: ShapeStore

@@ -29,6 +29,7 @@ from ..runs import (
     started_on,
 )
 from ..tools import as_text
+from ..wiring import wired
 from ..wording import MESSAGES
 
 
@@ -49,7 +50,7 @@ class _Answer:
     values: Mapping[str, object] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@wired
 class Gate:
     store: Store
     packs: Packs

@@ -14,6 +14,7 @@ from ..packs import Packs
 from ..records import ShapeStore, Store
 from ..reports import ReportGatherer
 from ..runs import FindingLists, RunFilter, Runs, RunSummary
+from ..wiring import wired
 from .mixed_versions import mixed_versions
 from .proportions import Proportion, proportion
 
@@ -48,7 +49,7 @@ class ModelRecord:
     mixed_versions: list[str]
 
 
-@dataclass(frozen=True)
+@wired
 class Quality:
     store: Store
     shapes: ShapeStore

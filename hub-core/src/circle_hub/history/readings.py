@@ -20,6 +20,7 @@ from ..documents import Documents
 from ..evidence import Original, Originals, as_target
 from ..records import Store, pointers
 from ..runs import Setup, TargetReader
+from ..wiring import wired
 
 _HEADER_ROWS = 20
 _MOST_HEADERS = 200
@@ -38,7 +39,7 @@ class Preview:
     error: HubError | None = None
 
 
-@dataclass(frozen=True)
+@wired
 class Readings:
     store: Store
     offers: Offers

@@ -1,6 +1,5 @@
 """The rules that `check` applies: the pack's, its extensions' and the house rules."""
 
-from dataclasses import dataclass
 from difflib import get_close_matches
 
 from circle_hub_contracts import HouseRule, JsonObject, Language, Rule
@@ -9,11 +8,12 @@ from ..access import Caller, Offers
 from ..checks import rules_for, rules_in_force
 from ..packs import PackVersion
 from ..runs import TargetReader
+from ..wiring import wired
 from ..wording import MESSAGES
 from .file_checks import FileChecks
 
 
-@dataclass(frozen=True)
+@wired
 class RuleBook:
     offers: Offers
     reader: TargetReader

@@ -1,7 +1,6 @@
 """Listing runs, showing one, and giving its report."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from circle_hub_contracts import JsonObject, RunState, Scheme, short_ref
 from circle_hub_contracts.operations import ExportChecks
@@ -12,11 +11,12 @@ from ..records import Accounts
 from ..reports import Export, ReportFormat, ReportGatherer, export, joined, joined_export
 from ..runs import Grants, RunFilter, RunIndex, Runs
 from ..tools import RunDescriptions
+from ..wiring import wired
 from ..wording import MESSAGES
 from .run_search import RunSearch
 
 
-@dataclass(frozen=True)
+@wired
 class RunHistory:
     accounts: Accounts
     index: RunIndex

@@ -17,6 +17,7 @@ from circle_hub_contracts import (
 from ..access import Caller
 from ..reports import ReportData, ReportGatherer, SupportingClaim
 from ..runs import Grants, Run, RunRevision, Runs
+from ..wiring import wired
 from .run_search import Grade, ListedRun, RunSearch
 
 _SHOWN = 50
@@ -74,7 +75,7 @@ class FindingDetail:
     """The decisions that would change something."""
 
 
-@dataclass(frozen=True)
+@wired
 class RunPages:
     runs: Runs
     grants: Grants

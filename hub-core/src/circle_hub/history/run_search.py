@@ -13,6 +13,7 @@ from ..findings import decisions_of
 from ..packs import Packs, PackVersion
 from ..records import Accounts, Store
 from ..runs import PackCalls, RunFilter, RunIndex, RunRow, Runs
+from ..wiring import wired
 from .finding_counts import Counts, FindingCounts
 
 RUNS_ON_A_PAGE = 50
@@ -92,7 +93,7 @@ class Glossary:
         ]
 
 
-@dataclass(frozen=True)
+@wired
 class RunSearch:
     store: Store
     accounts: Accounts

@@ -24,6 +24,7 @@ from ..knowledge import Knowledge, LockedBuild
 from ..packs import Packs, PackVersion
 from ..records import User, sha256
 from ..runs import Run, Runs, Setup, TargetReader
+from ..wiring import wired
 from ..wording import MESSAGES
 from .mixed_versions import mixed_versions
 from .proportions import proportion
@@ -60,7 +61,7 @@ class _Try:
     """The probability that the same number of findings on random nodes would hit it."""
 
 
-@dataclass(frozen=True)
+@wired
 class Scoring:
     packs: Packs
     knowledge: Knowledge

@@ -6,6 +6,7 @@ from circle_hub_contracts import RunState
 
 from ..access import Caller
 from ..runs import Run, RunFilter, RunRow, Runs
+from ..wiring import wired
 from .finding_counts import Counts, FindingCounts
 from .run_search import ListedRun, RunSearch
 
@@ -48,7 +49,7 @@ class Timeline:
         return next(found, None)
 
 
-@dataclass(frozen=True)
+@wired
 class Timelines:
     runs: Runs
     run_search: RunSearch

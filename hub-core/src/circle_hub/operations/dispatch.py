@@ -1,9 +1,9 @@
 """One operation, from its request to its answer as JSON."""
 
+from __future__ import annotations
+
 import logging
 import secrets
-from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
@@ -18,17 +18,19 @@ from ..findings import finding_json, summary_of
 from ..history import FileChecks
 from ..packs import Packs
 from ..records import Store
-from ..runs import Decisions, FindingLists, Runs
+from ..runs import FindingLists, Runs
+from ..wiring import wired
 from ..wording import MESSAGES
 
 if TYPE_CHECKING:
     from ..history import CasesGate, Gate, RunHistory
+    from ..runs import Decisions
     from .reviews import Reviews
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
+@wired
 class Operations:
     store: Store
     tokens: Tokens
@@ -37,11 +39,10 @@ class Operations:
     decisions: Decisions
     packs: Packs
     file_checks: FileChecks
-    # Made when an operation needs them, so that `check` does not wait for their imports.
-    gate: "Callable[[], Gate]"
-    history: "Callable[[], RunHistory]"
-    cases_gate: "Callable[[], CasesGate]"
-    reviews: "Callable[[], Reviews]"
+    gate: Gate
+    history: RunHistory
+    cases_gate: CasesGate
+    reviews: Reviews
 
     def perform_named(self, caller: Caller, name: str, body: bytes) -> Any:
         if caller.scope:
@@ -79,9 +80,9 @@ class Operations:
                     limits=limits, suffixes=suffixes, check_task=task, requirements_group=group
                 )
             case asked.ListRuns():
-                return self.history().list_runs(caller, **dict(it))
+                return self.history.list_runs(caller, **dict(it))
             case asked.ShowRun():
-                return self.history().show_run(caller, it.run)
+                return self.history.show_run(caller, it.run)
             case asked.WriteReport():
                 return self._report(caller, it)
             case asked.IsInput():
@@ -91,7 +92,7 @@ class Operations:
             case asked.CheckTarget():
                 return self.file_checks.check_target(caller, it)._asdict()
             case asked.ExportChecks():
-                return self.history().export_checks(caller, it).decode()
+                return self.history.export_checks(caller, it).decode()
             case asked.ListFindings():
                 return self._findings(caller, it.runs)
             case asked.Decide():
@@ -101,25 +102,25 @@ class Operations:
                 cases = history.CasesGateRequest(
                     it.name, it.data, it.fail_on, it.level, it.settings, it.against
                 )
-                return self.cases_gate().decide(caller, cases)
+                return self.cases_gate.decide(caller, cases)
             case asked.GateOnResult():
                 result = history.GateRequest(it.task, it.expected, it.data, it.name, it.settings)
-                return self.gate().decide(caller, result)
+                return self.gate.decide(caller, result)
             case asked.GateOnRun():
                 return self._gate_on_run(caller, it)
             case asked.StartRound():
-                return self.reviews().start_round(caller, it)
+                return self.reviews.start_round(caller, it)
             case asked.WatchRun():
-                return self.reviews().status(caller, it.run)
+                return self.reviews.status(caller, it.run)
             case asked.IssueAgentToken():
-                return self.reviews().agent_token(caller, it)
+                return self.reviews.agent_token(caller, it)
             case asked.EndAgentToken():
                 self.tokens.end(it.token)
                 return None
         raise MESSAGES.error("operation_unknown", name=type(it).__name__, cause="-")
 
     def _report(self, caller: Caller, it: asked.WriteReport) -> asked.WrittenReport:
-        made = self.history().report_of_blocks(caller, it.runs, it.format, it.path)
+        made = self.history.report_of_blocks(caller, it.runs, it.format, it.path)
         return asked.WrittenReport(
             name=made.name,
             data=made.data,
@@ -159,4 +160,4 @@ class Operations:
         request = history.CasesGateRequest(
             inputs.target.source.name, data, it.fail_on, None, settings
         )
-        return self.cases_gate().decide(caller, request)
+        return self.cases_gate.decide(caller, request)

@@ -1,7 +1,5 @@
 """What the runner needs beside the MCP tools: rounds by path, progress, and tokens for agents."""
 
-from dataclasses import dataclass
-
 from circle_hub_contracts import Language, Role, RunState, Scheme, Task, short_ref
 from circle_hub_contracts.operations import (
     Draft,
@@ -28,6 +26,7 @@ from ..runs import (
     Starter,
     Verifications,
 )
+from ..wiring import wired
 from ..wording import MESSAGES
 
 _SESSION = "runner"
@@ -35,7 +34,7 @@ _SESSION = "runner"
 _GIVEN_UP = (RunState.CANCELLED, RunState.FAILED)
 
 
-@dataclass(frozen=True)
+@wired
 class Reviews:
     tokens: Tokens
     runs: Runs

@@ -10,7 +10,7 @@ from .installed import Installed, PackEntry
 from .installing import Installer, InstallRequest, PackChange, Staged
 from .registry import PACKS_SEEN
 from .sources.indexes import index_address
-from .sources.wheels import Wheel
+from .sources.origins import Wheel
 from .versions import ASSIGNABLE_KINDS, BrokenPack, Extension, PackVersion
 
 __all__ = [

@@ -10,7 +10,7 @@ from circle_hub_contracts import MIB, JsonObject, Shape
 
 from ..wording import MESSAGES
 from .results import first_fault
-from .sources.wheels import Wheel
+from .sources.origins import Wheel
 
 BESIDE = "beside"
 """The source of a pack that pip or uv installed in the Hub's own environment."""

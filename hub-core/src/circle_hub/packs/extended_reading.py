@@ -5,9 +5,10 @@ knows its layout finds the items. The task's pack does whatever they leave. Then
 rules see the items. An extension that fails is asked nothing more.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import TYPE_CHECKING
 
 from pydantic_core import to_json
@@ -29,8 +30,8 @@ from circle_hub_plugins.worker import format_of
 
 from ..wording import MESSAGES
 from .extension_facts import failure_fact, own_facts
-from .folder_reading import Batch, BatchMemo, FolderReading
-from .hooks import Answerer, Packs, Parsed, Projected
+from .folder_reading import Batch, BatchMemo, FolderReading, document_json, members_json
+from .hooks import Answerer, Packs, Parsed, Projected, ReadMembers
 from .versions import BrokenPack, Extension, PackVersion
 
 if TYPE_CHECKING:
@@ -49,6 +50,8 @@ class ExtendedReading:
     run: RunContext
     answer: Answerer
     memo: BatchMemo | None = None
+    meanwhile: Callable[[Parsed], object] = field(default=lambda _: None)
+    """Called with a folder's document, while the pack applies its rules to the files' items."""
     failures: dict[str, Text] = field(init=False)
     """Why each extension that failed did so, by its name."""
 
@@ -103,9 +106,16 @@ class ExtendedReading:
         folder = FolderReading(
             self.packs.limits, self._read_batch, named, self.memo, lambda: not self.failures
         )
-        members_json, document_json = folder.read(name, data)
-        projected = self.packs.project_members(self.pack, self.run, members_json, self.answer)
-        return Projected(Document(media_type=ZIP), document_json, *projected, is_open=False)
+        batches, empty = folder.read(name, data), Document(media_type=ZIP)
+        parsed = cache(lambda: Parsed(empty, document_json(batches), is_open=False))
+        projected = self.packs.project_members(
+            self.pack,
+            self.run,
+            members_json(batches),
+            self.answer,
+            lambda: self.meanwhile(parsed()),
+        )
+        return Projected(empty, parsed().document_json, *projected, is_open=False)
 
     @property
     def _of_members(self) -> RunContext:
@@ -122,13 +132,17 @@ class ExtendedReading:
             elif not (has_a_parser(name) or format_of(self.pack.manifest.formats, name)):
                 taken[name] = None, Member(name=name)
         rest = {name: data for name, data, _ in files if name not in taken}
-        documents, as_json, read = self.packs.read_members(self.pack, self._of_members, rest)
-        members = {each.name: each for each in (*read, *(member for _, member in taken.values()))}
-        if parsed := {name: document for name, (document, _) in taken.items() if document}:
-            parsed |= documents
-            documents = {each.name: parsed[each.name] for each in files if each.name in parsed}
-            as_json = to_json(documents)
-        return Batch.of(documents, as_json, [members[each.name] for each in files])
+        read = self.packs.read_members(self.pack, self._of_members, rest)
+        if not taken:
+            return Batch.of(read)
+        members = {each.name: each for each in read.members}
+        for name, (document, member) in taken.items():
+            placed = {"extent": document.extent} if document else None
+            members[name] = member.model_copy(update=placed)
+        parsed = read.documents | {name: each for name, (each, _) in taken.items() if each}
+        documents = {each.name: parsed[each.name] for each in files if each.name in parsed}
+        listed = [members[each.name] for each in files]
+        return Batch.of(ReadMembers(documents, to_json(documents), listed, to_json(listed)))
 
     def _extended_member(self, name: str, data: bytes) -> tuple[Document | None, Member] | None:
         """A file that an extension parses, or whose items one finds."""

@@ -28,8 +28,9 @@ from .sources.indexes import (
     without_logins,
 )
 from .sources.mirror import machine_mirror
+from .sources.origins import FROM_INDEX, MIRROR, Wheel
 from .sources.uv import Uv
-from .sources.wheels import FROM_INDEX, MIRROR, Wheel, WheelFile, name_as_built
+from .sources.wheels import WheelFile, name_as_built
 
 if TYPE_CHECKING:
     from unearth import Link, PackageFinder
@@ -148,7 +149,11 @@ class Fetcher:
             with in_folders(self._find_links, self._mirror) as finder:
                 if best := best_match(finder, wanted.name, wanted.specifier)[0]:
                     return self._download(finder, best)
-        kept = None if _is_beside(wanted) else self._installed_packs.wheel_for(wanted)
+        kept = (
+            None
+            if _is_beside(wanted)
+            else self._installed_packs.wheel_for(_name(wanted), wanted.specifier)
+        )
         return self._pinned(kept) if kept else None
 
     def _from_lock(self, package: dict[str, Any]) -> WheelFile:

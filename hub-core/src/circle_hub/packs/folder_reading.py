@@ -1,6 +1,7 @@
 """Reading a folder in batches of files, of which only the changed ones are read again."""
 
 import os
+import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,19 +12,21 @@ from typing import TYPE_CHECKING
 
 from pydantic_core import to_json
 
-from circle_hub_contracts import MIB, Document, Limits, Member, Shape, Text
+from circle_hub_contracts import MIB, Limits, Shape, Text
 from circle_hub_plugins.parsers import ZIP, Original
-from circle_hub_plugins.worker import adapter
 
 from ..records import Store, pointers
+from ..wiring import wired
+from .hooks import ReadMembers
 
 if TYPE_CHECKING:
     from circle_hub_plugins.parsers.archive import Packed
 
+_EMPTY = re.compile(rb".\s*.")
 _FORM = b"batch@1"
-_USUAL_BATCH = 100
+_USUAL_BATCH = 64
 _LARGEST_BATCH = 4 * MIB
-_BATCHES_TO_A_WORKER = 6
+_BATCHES_TO_A_WORKER = 10
 """Fewer batches than this are read in less time than another worker takes to start."""
 
 FILES_READ: ContextVar[Callable[[int, int], None] | None] = ContextVar("files_read", default=None)
@@ -47,46 +50,43 @@ class Batch:
     """A JSON object, keyed by file name."""
 
     @classmethod
-    def of(
-        cls, documents: Mapping[str, Document], documents_json: bytes, members: Sequence[Member]
-    ) -> "Batch":
+    def of(cls, read: ReadMembers) -> "Batch":
         from circle_hub_plugins.parsers.archive import node_count
 
-        placed = [
-            each.model_copy(update={"extent": document.extent if document else (0, -1)})
-            for each in members
-            for document in [documents.get(each.name)]
-        ]
+        documents, members = read.documents, read.members
         unparsed = {
             m.name: m.problem.message for m in members if m.problem and m.name not in documents
         }
         nodes = sum(map(node_count, documents.values()))
         summary = Summary(files=len(members), nodes=nodes, unparsed=unparsed)
-        return cls(summary, adapter(list[Member]).dump_json(placed), documents_json)
+        return cls(summary, read.members_json, read.documents_json)
 
 
-@dataclass(frozen=True)
+@wired
 class BatchMemo:
     """A cache of batches, keyed by a digest of their files and of the code that read them."""
 
     store: Store
 
-    def find(self, key: str) -> Batch | None:
+    def find(self, keys: Iterable[str]) -> Iterator[tuple[str, Batch]]:
         with self.store.read() as connection:
-            digest = pointers.get(connection, f"batch/{key}")
-        if stored := digest and self.store.objects.find(digest):
-            summary, members, documents = stored.split(b"\n", 2)
-            return Batch(Summary.model_validate_json(summary), members, documents)
-        return None
+            digests = {key: pointers.get(connection, f"batch/{key}") for key in keys}
+        for key, digest in digests.items():
+            if stored := digest and self.store.objects.find(digest):
+                summary, members, documents = stored.split(b"\n", 2)
+                yield key, Batch(Summary.model_validate_json(summary), members, documents)
 
-    def keep(self, batches: Mapping[str, Batch]) -> None:
-        digests = {
-            key: self.store.objects.put(
-                b"\n".join((to_json(batch.summary), batch.members_json, batch.documents_json)),
-                packed=True,
-            )
-            for key, batch in batches.items()
-        }
+    def put(self, batch: Batch) -> str:
+        """Store a batch, and give the digest that `keep` takes."""
+        # A line feed in JSON is only white space.
+        parts = (
+            to_json(batch.summary),
+            batch.members_json.replace(b"\n", b""),
+            batch.documents_json,
+        )
+        return self.store.objects.put(b"\n".join(parts), packed=True)
+
+    def keep(self, digests: Mapping[str, str]) -> None:
         with self.store.write() as connection:
             for key, digest in digests.items():
                 pointers.put(connection, f"batch/{key}", digest)
@@ -102,24 +102,21 @@ class FolderReading:
     is_sound: Callable[[], bool]
     """Whether no reader has failed, so that the batches may be kept."""
 
-    def read(self, name: str, data: bytes) -> tuple[bytes, bytes]:
-        """The members and the whole `Document`, both as JSON."""
+    def read(self, name: str, data: bytes) -> list[Batch]:
         from circle_hub_plugins.parsers.archive import unpacked
 
         files = unpacked(Original(data, name, ZIP, self.limits))
         wanted = {self._key(each): each for each in _batches(files)}
-        known = {key: batch for key in wanted if (batch := self.memo and self.memo.find(key))}
+        known = dict(self.memo.find(wanted) if self.memo else ())
         new = self._read({k: v for k, v in wanted.items() if k not in known}, known, len(files))
-        if self.memo and new and self.is_sound():
-            self.memo.keep(new)
         batches = [known.get(key) or new[key] for key in wanted]
         self.limits.hold("nodes", sum(each.summary.nodes for each in batches))
-        return b"[%b]" % _joined(each.members_json for each in batches), _document_json(batches)
+        return batches
 
     def _read(
         self, wanted: "Mapping[str, Sequence[Packed]]", known: Mapping[str, Batch], total: int
     ) -> dict[str, Batch]:
-        new, tell = {}, FILES_READ.get()
+        new, digests, tell = {}, {}, FILES_READ.get()
         done, nodes = sum(each.summary.files for each in known.values()), 0
         workers = min(os.cpu_count() or 1, 3, 1 + len(wanted) // _BATCHES_TO_A_WORKER)
         threads = ThreadPoolExecutor(workers, thread_name_prefix="folder")
@@ -130,10 +127,14 @@ class FolderReading:
                 new[key] = batch
                 done, nodes = done + batch.summary.files, nodes + batch.summary.nodes
                 self.limits.hold("nodes", nodes)
+                if self.memo:  # Stored now, while the workers read the next batches.
+                    digests[key] = self.memo.put(batch)
                 if tell:
                     tell(done, total)
         finally:
             threads.shutdown(cancel_futures=True)
+        if self.memo and digests and self.is_sound():
+            self.memo.keep(digests)
         return new
 
     def _key(self, files: "Sequence[Packed]") -> str:
@@ -150,20 +151,24 @@ def _batches(files: "Sequence[Packed]") -> "Iterator[Sequence[Packed]]":
     for end, each in enumerate(files, 1):
         size += len(each.data)
         is_last = zlib.crc32(each.name.encode()) % _USUAL_BATCH == 0
-        if is_last or size > _LARGEST_BATCH or end in (len(files), start + 5 * _USUAL_BATCH):
+        if is_last or size > _LARGEST_BATCH or end in (len(files), start + 2 * _USUAL_BATCH):
             yield files[start:end]
             start, size = end, 0
 
 
-def _document_json(batches: Sequence[Batch]) -> bytes:
+def members_json(batches: Sequence[Batch]) -> bytes:
+    return b"".join((b"[", *_entries(each.members_json for each in batches), b"]"))
+
+
+def document_json(batches: Sequence[Batch]) -> bytes:
+    """The whole folder's `Document`."""
     unreadable = {name: cause for each in batches for name, cause in each.summary.unparsed.items()}
-    return b'{"media_type":%b,"members":{%b},"unreadable":%b}' % (
-        to_json(ZIP),
-        _joined(each.documents_json for each in batches),
-        to_json(unreadable),
-    )
+    start = b'{"media_type":%b,"members":{' % to_json(ZIP)
+    end = b'},"unreadable":%b}' % to_json(unreadable)
+    return b"".join((start, *_entries(each.documents_json for each in batches), end))
 
 
-def _joined(containers: Iterable[bytes]) -> bytes:
-    """Join the entries of JSON arrays or objects as bytes. Parsing them would take seconds."""
-    return b",".join(filter(None, (each[1:-1].strip() for each in containers)))
+def _entries(containers: Iterable[bytes]) -> list[bytes | memoryview]:
+    """The entries of JSON arrays or objects, with commas. Parsing them would take seconds."""
+    filled = (memoryview(each)[1:-1] for each in containers if not _EMPTY.fullmatch(each))
+    return [piece for each in filled for piece in (b",", each)][1:]

@@ -1,10 +1,9 @@
 """Calls to the packs' hooks and to the built-in parsers."""
 
 import logging
-import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from pydantic import JsonValue
 from pydantic_core import PydanticSerializationError, to_json
@@ -44,6 +43,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Answerer = Callable[[Query], JsonValue]
+Chore = Callable[[], object]
+"""Work of the Hub's own, for the time in which it would only wait for a worker."""
 
 _MOST_ROUNDS = 16
 _MOST_BYTES_OF_A_KEPT_WORKER = 32 * MIB
@@ -66,6 +67,13 @@ class Parsed:
 class Projected(Parsed):
     projection: Projection
     projection_json: bytes
+
+
+class ReadMembers(NamedTuple):
+    documents: dict[str, Document]
+    documents_json: bytes
+    members: list[Member]
+    members_json: bytes
 
 
 class Packs:
@@ -199,22 +207,23 @@ class Packs:
 
     def read_members(
         self, pack: PackVersion, run: RunContext, files: Mapping[str, bytes]
-    ) -> tuple[dict[str, Document], bytes, list[Member]]:
-        """Parse and read some files of a folder: their documents, those as JSON, and members."""
+    ) -> ReadMembers:
+        """Parse and read some files of a folder."""
 
-        def read(
-            documents_json: bytes, members_json: bytes
-        ) -> tuple[dict[str, Document], bytes, list[Member]]:
+        def read(documents_json: bytes, members_json: bytes) -> ReadMembers:
             documents = decoded(dict[str, Document], documents_json)
             members = decoded(list[Member], members_json)
-            if [m.name for m in members] != [*files] or [*documents] != [
-                name for name in files if name in documents
-            ]:
+            extents = {name: each.extent for name, each in documents.items()}
+            if (
+                [each.name for each in members] != [*files]
+                or [*documents] != [name for name in files if name in documents]
+                or any(each.extent != extents.get(each.name, (0, -1)) for each in members)
+            ):
                 raise WorkerError("worker_garbled")
             problems = [each.problem for each in members if each.problem]
             if isinstance(error := passed_on(problems, pack.manifest), WorkerError):
                 raise error
-            return documents, documents_json.strip(), members
+            return ReadMembers(documents, documents_json.strip(), members, members_json.strip())
 
         sizes = to_json({name: len(data) for name, data in files.items()})
         values = [_encoded("hub_read_member", "run", run), sizes, b"".join(files.values())]
@@ -222,14 +231,19 @@ class Packs:
         return self._converse(pack, request, values, None, read, 2)
 
     def project_members(
-        self, pack: PackVersion, run: RunContext, members_json: bytes, answer: Answerer
+        self,
+        pack: PackVersion,
+        run: RunContext,
+        members_json: bytes,
+        answer: Answerer,
+        meanwhile: Chore,
     ) -> tuple[Projection, bytes]:
         def projected(projection_json: bytes) -> tuple[Projection, bytes]:
             return decoded(Projection, projection_json), projection_json
 
         values = [_encoded("hub_project", "run", run), members_json]
         request = Request(action="folder", subject="hub_project")
-        return self._converse(pack, request, values, answer, projected, 1)
+        return self._converse(pack, request, values, answer, projected, 1, meanwhile)
 
     def call(
         self,
@@ -265,11 +279,11 @@ class Packs:
             except (WorkerError, RecoverableError) as error:
                 log.warning("No worker could be started ahead of its first call: %s", error)
 
-    def start_ahead(self) -> None:
-        """Start the worker that `check` would use, and don't wait for it."""
+    def start_ahead(self, count: int) -> None:
+        """Start workers for the pack that `check` would use, and don't wait for them."""
         usual = [pack for pack in self.active() if pack.manifest.check_task]
         if len(usual) == 1:
-            self._pool(usual[0]).start_ahead()
+            self._pool(usual[0]).start_ahead(count)
 
     def close(self) -> None:
         self._pools.close()
@@ -292,11 +306,12 @@ class Packs:
         answer: Answerer | None,
         finish: Callable[..., T],
         result_count: int,
+        meanwhile: Chore | None = None,
     ) -> T:
         pool = self._pool(pack)
         try:
             with pool.worker() as worker:
-                results = self._until_done(pack, worker, request, values, pool, answer)
+                results = self._until_done(pack, worker, request, values, pool, answer, meanwhile)
                 if len(results) != result_count:
                     raise WorkerError("worker_garbled")
                 if sum(map(len, (*values, *results))) > _MOST_BYTES_OF_A_KEPT_WORKER:
@@ -320,12 +335,12 @@ class Packs:
         values: Sequence[bytes],
         pool: Pool,
         answer: Answerer | None,
+        meanwhile: Chore | None,
     ) -> list[bytes]:
         seconds = self.limits.pack_seconds
         for _ in range(_MOST_ROUNDS):
-            started = time.monotonic()
-            reply, results = worker.exchange(request, values, seconds)
-            seconds -= time.monotonic() - started
+            reply, results = worker.exchange(request, values, seconds, meanwhile)
+            seconds, meanwhile = worker.seconds_left, None
             if reply.problems:
                 raise passed_on(reply.problems, pack.manifest if pack else None)
             if reply.needs is None:

@@ -8,9 +8,8 @@ import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 from pydantic import Field
 from sqlalchemy import Connection
 
@@ -20,7 +19,10 @@ from circle_hub_plugins.worker import Description
 
 from ..records import Store, disk_errors, new_id, pointers
 from ..wording import MESSAGES
-from .sources.wheels import Wheel
+from .sources.origins import Wheel
+
+if TYPE_CHECKING:
+    from packaging.specifiers import SpecifierSet
 
 _SHELVES, _CHANGED = "pack/", "packs-changed"
 _RETRY_SECONDS = 2
@@ -96,16 +98,14 @@ class InstalledPacks:
                 return pack_entry.index
         return None
 
-    def wheel_for(self, wanted: Requirement) -> Wheel | None:
+    def wheel_for(self, distribution: str, versions: "SpecifierSet") -> Wheel | None:
         """A team pack's wheel that meets the requirement, preferring the active version's."""
         fitting = [
             (each.version == pack_entry.active, each.wheels[0])
             for pack_entry in self.all().values()
             for each in pack_entry.versions.values()
-            if each.wheels
-            and not pack_entry.owner
-            and each.distribution == canonicalize_name(wanted.name)
-            if wanted.specifier.contains(each.version, prereleases=True)
+            if each.wheels and not pack_entry.owner and each.distribution == distribution
+            if versions.contains(each.version, prereleases=True)
         ]
         return max(fitting, key=lambda each: each[0])[1] if fitting else None
 

@@ -21,7 +21,8 @@ from .installed import Installed, PackEntry
 from .registry import PackRegistry
 from .sources.indexes import Logins, on_index
 from .sources.mirror import machine_mirror
-from .sources.wheels import Wheel, WheelFile
+from .sources.origins import Wheel
+from .sources.wheels import WheelFile
 from .versions import PackVersion
 
 

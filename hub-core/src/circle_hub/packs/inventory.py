@@ -18,7 +18,9 @@ from circle_hub_plugins.host import (
     Stamp,
     WorkerError,
     candidates,
+    compile_ahead,
     refuse_exposed_data,
+    sdk_files,
     unmet_requirement,
 )
 from circle_hub_plugins.worker import Description
@@ -91,6 +93,7 @@ class Inventory:
             each.problem or self._cache.get(self._key(each), circumstances) for each in seen
         ]
         if new := [each for each, outcome in zip(seen, outcomes, strict=True) if not outcome]:
+            compile_ahead([sdk_files(), *(each.candidate.files for each in new)])
             with ThreadPoolExecutor(max(2, os.cpu_count() or 1)) as threads:
                 keep_warm = [len(new) <= _KEPT_WARM] * len(new)
                 asked = threads.map(self._ask, new, [circumstances] * len(new), keep_warm)

@@ -1,10 +1,9 @@
 """The warm workers of one pack version."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import partial
 
 from circle_hub_contracts import HubError, RecoverableError, cached_property
 from circle_hub_plugins.host import Files, Worker, WorkerError, plan_for
@@ -28,7 +27,7 @@ class Pool:
         self._idle: list[Worker] = []
         self._busy: set[Worker] = set()
         self._closed = False
-        self._ahead: threading.Thread | None = None
+        self._ahead: list[threading.Thread] = []
         self.description = b""
         """What the latest worker said of the pack."""
 
@@ -36,9 +35,7 @@ class Pool:
     def worker(self) -> Iterator[Worker]:
         """A worker for this thread alone. It is reused only if the call ends cleanly."""
         with PACK_CALL.observed(self._files.entry_point or "parsers"), self._turns:
-            if ahead := self._ahead:
-                ahead.join()
-            worker = self._take() or self._start()
+            worker = self._take() or self._take_when_started() or self._start()
             with self._lock:
                 self._busy.add(worker)
             reusable = False
@@ -51,14 +48,21 @@ class Pool:
             finally:
                 self._give_back(worker, reusable)
 
-    def start_ahead(self) -> None:
-        """Start a worker in the background. If that fails, the first call will say why."""
+    def start_ahead(self, count: int) -> None:
+        """Start workers in the background, one by one. If that fails, the first call says why."""
+
+        def add(after: Sequence[threading.Thread]) -> None:
+            for each in after:
+                each.join()
+            self._add_idle(self._spawn)
+
         # The files are read now: in the background, each read would wait for a busy main thread.
-        if not self._idle and self._is_intact():
+        if self._is_intact():
             _ = self._plan
-            add = partial(self._add_idle, self._spawn)
-            self._ahead = threading.Thread(target=add, name="pack-ahead", daemon=True)
-            self._ahead.start()
+            for _number in range(count - len(self._idle)):
+                thread = threading.Thread(target=add, args=([*self._ahead],), daemon=True)
+                thread.start()
+                self._ahead.append(thread)
 
     def replace(self, worker: Worker) -> None:
         """End a worker that has given its reply, and start another for the next call."""
@@ -94,6 +98,13 @@ class Pool:
                 if (worker := self._idle.pop()).is_alive:
                     return worker
                 worker.stop()
+        return None
+
+    def _take_when_started(self) -> Worker | None:
+        for thread in self._ahead:
+            thread.join()
+            if worker := self._take():
+                return worker
         return None
 
     def _is_intact(self) -> bool:

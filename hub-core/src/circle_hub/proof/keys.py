@@ -7,7 +7,6 @@ from pathlib import Path
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
-from filelock import FileLock
 
 from ..records import (
     Kind,
@@ -15,6 +14,7 @@ from ..records import (
     Store,
     digest_of,
     disk_errors,
+    locked,
     pointers,
     sha256,
     write_durably,
@@ -43,7 +43,7 @@ def signing_key(store: Store) -> Ed25519PrivateKey:
     data = store.settings.data
     if store.bucket:  # Its keys were compared with the other machines' when the Hub opened.
         return read_or_make_key(data)
-    with disk_errors(), FileLock(data / "keys.lock"):
+    with disk_errors(), locked(data / "keys.lock"):
         with store.read() as connection:
             known: str | None = pointers.get(connection, SIGNING_KEY)
         if (data / "keys" / "signing.key").exists():
@@ -65,7 +65,7 @@ def signing_key(store: Store) -> Ed25519PrivateKey:
 
 def read_or_make_key(data: Path) -> Ed25519PrivateKey:
     path = data / "keys" / "signing.key"
-    with disk_errors(), FileLock(data / "open.lock"):
+    with disk_errors(), locked(data / "open.lock"):
         if not path.exists():
             write_durably(path, Ed25519PrivateKey.generate().private_bytes_raw())
         try:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from filelock import FileLock
 from sqlalchemy import func, select, text
 
 from circle_hub_contracts import Shape
@@ -16,6 +15,7 @@ from ..records import (
     canonical,
     digest_of,
     disk_errors,
+    locked,
     tables,
     write_durably,
 )
@@ -102,7 +102,7 @@ def seal(store: Store) -> Seal:
 def _one_at_a_time(store: Store) -> Iterator[None]:
     """Lock sealing, so that a slower process can't replace the latest seal with an older one."""
     if store.database.is_sqlite:
-        with FileLock(store.settings.data / "seal.lock"):
+        with locked(store.settings.data / "seal.lock"):
             yield
     else:
         with store.write() as connection:

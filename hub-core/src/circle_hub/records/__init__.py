@@ -5,7 +5,7 @@ from .accounts import OPERATOR, Accounts, Token, User
 from .bucket import Bucket
 from .canonical import Clock, canonical, digest_of, new_id, sha256, system_clock, timestamp
 from .database import Database, database_errors, has_prefix, insert_new, upsert
-from .folder import Folder, disk_errors, write_durably
+from .folder import Folder, disk_errors, locked, write_durably
 from .marks import SEAL_FILE
 from .objects import ObjectBackend, Objects
 from .recent import Recent
@@ -41,6 +41,7 @@ __all__ = [
     "in_batches",
     "insert_new",
     "is_intact",
+    "locked",
     "make_data_directory",
     "migrate",
     "new_id",

@@ -1,5 +1,6 @@
 """Files on this machine's disk."""
 
+import fcntl
 import os
 import tempfile
 from collections.abc import Iterator
@@ -49,6 +50,14 @@ def disk_errors() -> Iterator[None]:
         yield
     except OSError as error:
         raise MESSAGES.error("disk_failed", cause=error.strerror or str(error)) from error
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Wait until no other process or thread holds the lock with this file's name."""
+    with path.open("ab") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
 
 
 def write_durably(path: Path, data: bytes) -> None:

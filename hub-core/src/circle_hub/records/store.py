@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
-from filelock import FileLock
 from sqlalchemy import Connection, bindparam, insert, select
 
 from circle_hub_contracts import Shape
@@ -13,7 +12,7 @@ from ..wording import MESSAGES
 from .bucket import Bucket
 from .canonical import Clock, canonical, new_id, sha256, system_clock, timestamp
 from .database import Database, sqlite_file
-from .folder import Folder
+from .folder import Folder, locked
 from .marks import require_same_hub
 from .objects import Objects
 from .record import Kind, Provenance, Record
@@ -57,7 +56,7 @@ class Store:
         self.write = self.database.write
         try:
             make_data_directory(settings)
-            with FileLock(settings.data / "open.lock"):
+            with locked(settings.data / "open.lock"):
                 migrate(self.database)
         except OSError as error:
             raise MESSAGES.error(

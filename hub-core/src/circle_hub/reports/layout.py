@@ -1,7 +1,6 @@
 """Gathering a run's records for its pack to lay out."""
 
 from collections import Counter
-from dataclasses import dataclass
 
 from circle_hub_contracts import (
     Language,
@@ -25,11 +24,12 @@ from ..runs import (
     VerificationList,
     Verifications,
 )
+from ..wiring import wired
 from ..wording import MESSAGES
 from .plain import plain_report
 
 
-@dataclass(frozen=True)
+@wired
 class Layouts:
     runs: Runs
     verifications: Verifications

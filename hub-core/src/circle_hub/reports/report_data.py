@@ -33,6 +33,7 @@ from ..packs import Packs
 from ..records import ShapeStore, Store
 from ..references import Citable, DocumentHandle
 from ..runs import FindingLists, Run, Runs, Verifications
+from ..wiring import wired
 from .layout import Layouts, extensions_named, reading_of_target
 from .target_map import TargetMap, chart_of
 
@@ -184,7 +185,7 @@ class ReportData:
         return "\n".join((note.annotation.text, *map(self.quoted, note.evidence)))
 
 
-@dataclass(frozen=True)
+@wired
 class ReportGatherer:
     store: Store
     shapes: ShapeStore

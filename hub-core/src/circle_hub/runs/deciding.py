@@ -1,7 +1,6 @@
 """People dismiss, confirm, reopen and comment on findings. No MCP tool can."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from circle_hub_contracts import FindingEventKind as Event
 from circle_hub_contracts import FindingStatus, HubError, JsonObject, RunState, TrackedFinding
@@ -9,6 +8,7 @@ from circle_hub_contracts import FindingStatus, HubError, JsonObject, RunState, 
 from ..access import Caller, require_owner
 from ..findings import Decision, add_decisions, item_digest, run_tail
 from ..records import Store, User
+from ..wiring import wired
 from ..wording import MESSAGES
 from .finding_lists import FindingLists
 from .loading import Runs
@@ -21,7 +21,7 @@ _Listed = dict[str, dict[str, TrackedFinding]]
 """Findings by run id and key, cached so that each run's list is read once."""
 
 
-@dataclass(frozen=True)
+@wired
 class Decisions:
     store: Store
     runs: Runs

@@ -8,6 +8,7 @@ from circle_hub_contracts import Claim, FindingRules, FindingStatus, Task, Track
 from ..findings import Decision, ModelResult, Round
 from ..packs import Packs
 from ..records import Kind, ShapeStore, Store
+from ..wiring import wired
 from .loading import Runs
 from .run import Run, RunSummary
 from .stored import CarriedFindings, RunInputs
@@ -33,7 +34,7 @@ class FindingList:
         ]
 
 
-@dataclass(frozen=True)
+@wired
 class FindingLists:
     store: Store
     shapes: ShapeStore

@@ -1,11 +1,10 @@
 """Sharing a run with a user, and withdrawing the share."""
 
-from dataclasses import dataclass
-
 from circle_hub_contracts import JsonObject
 
 from ..access import Caller, require_owner
 from ..records import Accounts, Kind, Store
+from ..wiring import wired
 from ..wording import MESSAGES
 from .loading import Runs
 from .run import RunSummary
@@ -13,7 +12,7 @@ from .storage import rows
 from .stored import Share
 
 
-@dataclass(frozen=True)
+@wired
 class Grants:
     store: Store
     accounts: Accounts

@@ -1,6 +1,5 @@
 """Loading runs and their results for a viewer."""
 
-from dataclasses import dataclass
 from functools import cache
 
 from circle_hub_contracts import (
@@ -24,6 +23,7 @@ from ..evidence import Binder, BoundSource, Originals
 from ..findings import Decision, decisions_of, item_digest
 from ..records import Accounts, Kind, ShapeStore, Store, User
 from ..references import DocumentHandle
+from ..wiring import wired
 from .run import Run, RunSummary
 from .storage.query import RunFilter, RunIndex
 from .storage.rows import RunRow
@@ -34,7 +34,7 @@ from .withholding import UNNAMED, without_passages, without_sources
 _NO_TARGET = TargetPart(Projection(items=Items()))
 
 
-@dataclass(frozen=True)
+@wired
 class Runs:
     store: Store
     shapes: ShapeStore
@@ -46,7 +46,10 @@ class Runs:
     index: RunIndex
 
     def get(self, viewer: User, run_id: str, at: str | None = "/run") -> Run:
-        return self.open(self._of_row(viewer, self.index.row(viewer, run_id, at)))
+        return self.open(self.summary(viewer, run_id, at))
+
+    def summary(self, viewer: User, run_id: str, at: str | None = "/run") -> RunSummary:
+        return self._of_row(viewer, self.index.row(viewer, run_id, at))
 
     def again(self, run: RunSummary) -> Run:
         """Reload the run."""

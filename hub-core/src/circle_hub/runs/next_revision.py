@@ -1,7 +1,10 @@
 """Computing a run's next revision from the results of the checks, with no I/O."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from pydantic import JsonValue
 
@@ -18,7 +21,6 @@ from circle_hub_contracts import (
 
 from ..checks import (
     Assessment,
-    CheckedResult,
     ReadProgress,
     Situation,
     after_final,
@@ -30,6 +32,9 @@ from ..checks import (
 from ..findings import ruled_value
 from .run import Run
 from .stored import AcceptedResult, RunRevision
+
+if TYPE_CHECKING:
+    from ..checks import CheckedResult
 
 _ENDS = {Mode.HANDOFF: RunState.HANDED_OFF, Mode.CANCEL: RunState.CANCELLED}
 

@@ -1,15 +1,15 @@
 """Asking a run's pack about the run."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TypeVar
 
-from circle_hub_contracts import Checked, Execution, JsonObject, RecoverableError, Submission
+from circle_hub_contracts import Checked, Execution, JsonObject, RecoverableError, State, Submission
 
-from ..checks import ResultChecker
+from .. import checks
 from ..evidence import PackQueries
 from ..packs import Packs, PackVersion
 from ..records import ShapeStore
+from ..wiring import wired
 from ..wording import MESSAGES
 from .driver import DriverFor
 from .loading import Runs
@@ -20,7 +20,7 @@ from .verifications import Verifications
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
+@wired
 class PackCalls:
     shapes: ShapeStore
     packs: Packs
@@ -71,6 +71,7 @@ class PackCalls:
                 "hub_check",
                 Checked,
                 facts=lambda: run.subject_facts,
+                fault_count=lambda: sum(f.state is State.VIOLATED for f in run.subject_facts),
                 submission=lambda: submission,
                 lineage=lambda: self.verifications.results_of_lineage(run),
                 execution=lambda: execution,
@@ -104,9 +105,9 @@ class PackCalls:
         except RecoverableError:  # Its pack is gone, and the stored counts may no longer be true.
             return {}
 
-    def checker(self, run: Run, schema: JsonObject | None = None) -> ResultChecker:
+    def checker(self, run: Run, schema: JsonObject | None = None) -> "checks.ResultChecker":
         """Build the Hub's own checks, which run before the pack's."""
-        return ResultChecker(
+        return checks.ResultChecker(
             run=run.id,
             schema=schema or run.task.result_schema,
             citable=run.citable(),

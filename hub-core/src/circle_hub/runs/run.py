@@ -7,6 +7,7 @@ from circle_hub_contracts import (
     Author,
     Claim,
     Fact,
+    HubError,
     Items,
     Projection,
     RunContext,
@@ -25,6 +26,7 @@ from ..checks import Assessment, is_independent
 from ..findings import Decision, as_decided
 from ..records import User
 from ..references import Citable, DocumentHandle
+from ..wording import MESSAGES
 from .storage.rows import RunRow
 from .stored import AcceptedResult, Inherited, RunInputs, RunRevision
 from .target import TargetPart
@@ -66,6 +68,12 @@ class RunSummary:
     @property
     def needs_independence(self) -> bool:
         return any(requirement.judge_not_author for requirement in self.task.requirements)
+
+    def closed_error(self, at: str) -> HubError:
+        if self.row and self.row.successor:
+            return MESSAGES.error("run_continued", at, run=self.id, successor=self.row.successor)
+        key = "run_handed_off" if self.state is RunState.HANDED_OFF else "run_closed"
+        return MESSAGES.error(key, at, run=self.id, state=self.state)
 
     def session_of(self, caller: Caller) -> str | None:
         return caller.session or self.inputs.session or caller.transport_session

@@ -3,20 +3,20 @@
 import json
 from dataclasses import dataclass, replace
 
-from circle_hub_contracts import Checked, HubError, Mode, RunState, Submission
+from circle_hub_contracts import Checked, Mode, RunState, Submission
 
 from ..access import Caller, Offers, require_owner
 from ..checks import CheckedResult, ReadProgress
 from ..findings import RuledValue, Rulings, ruled_value, with_rechecks
 from ..records import Kind, Provenance, Store, sha256
-from ..wording import MESSAGES
+from ..wiring import wired
 from .commentary import commentary_schema
 from .driver import DriverFor
 from .finding_lists import FindingLists
 from .loading import Runs
 from .next_revision import Attempt, PendingRevision, on_commentary, on_final, on_interim
 from .pack_calls import PackCalls
-from .run import Run, RunSummary
+from .run import Run
 from .storage.revisions import OvertakenError, Revisions
 from .stored import RunRevision
 from .verifications import Verifications
@@ -29,14 +29,7 @@ class Submitted:
     replayed: bool = False
 
 
-def closed_error(run: RunSummary, at: str) -> HubError:
-    if run.row and run.row.successor:
-        return MESSAGES.error("run_continued", at, run=run.id, successor=run.row.successor)
-    key = "run_handed_off" if run.state is RunState.HANDED_OFF else "run_closed"
-    return MESSAGES.error(key, at, run=run.id, state=run.state)
-
-
-@dataclass(frozen=True)
+@wired
 class Submissions:
     store: Store
     offers: Offers
@@ -66,7 +59,7 @@ class Submissions:
                 )
             is_comment = _is_commentary(run, attempt)
             if run.state is not RunState.OPEN and not is_comment:
-                raise closed_error(run, "/run")
+                raise run.closed_error("/run")
             if not is_trial:
                 submission = submission or self._keep_verbatim(run, attempt, verbatim, by)
             decision = self._decide(run, attempt, progress)

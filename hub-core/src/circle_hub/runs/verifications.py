@@ -8,6 +8,7 @@ from circle_hub_contracts import JsonObject, Result, RunState, cached_property
 from ..access import Caller, require_admin
 from ..checks import Verdict, badness, worst_fields, worst_of_each_draft
 from ..records import Accounts, Kind, Store
+from ..wiring import wired
 from ..wording import MESSAGES
 from .loading import Runs
 from .run import Run, RunSummary
@@ -49,7 +50,7 @@ class VerificationList:
         return shown, sorted(self.overruled), self.hidden
 
 
-@dataclass(frozen=True)
+@wired
 class Verifications:
     store: Store
     accounts: Accounts

@@ -14,8 +14,9 @@ from .resolve_reference import ReferenceResolver
 from .shortening import Remainders, fitted
 from .start_run import RunDescriptions
 from .submit_result import Receipts
+from .target_views import fact_nodes, item_nodes, projection
 from .upload_file import UPLOAD_ROUTE, Uploads
-from .views import View, Views, projection
+from .views import View, Views
 
 __all__ = [
     "INSTRUCTIONS",
@@ -40,7 +41,9 @@ __all__ = [
     "View",
     "Views",
     "as_text",
+    "fact_nodes",
     "fitted",
+    "item_nodes",
     "page",
     "projection",
     "prune_log_files",

@@ -1,15 +1,14 @@
 """Where a browser finds this Hub, which a command can't know from its own settings."""
 
-from dataclasses import dataclass
-
 from ..records import Store, pointers
 from ..runs import Run
+from ..wiring import wired
 
 _SERVED = "served-at"
 """The pointer that lists each address `serve` has used, with its start time, oldest first."""
 
 
-@dataclass(frozen=True)
+@wired
 class Addresses:
     store: Store
 

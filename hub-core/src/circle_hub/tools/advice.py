@@ -1,7 +1,6 @@
 """`next`: the one thing that an agent should do now."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from circle_hub_contracts import (
     Author,
@@ -18,6 +17,7 @@ from circle_hub_contracts import (
 from ..checks import Assessment, blocking
 from ..reports import reading_of_target
 from ..runs import PackCalls, PendingRevision, Run, RunIndex
+from ..wiring import wired
 from ..wording import MESSAGES
 from .answers import NextCall
 from .build_suggestions import BuildSuggestions
@@ -27,7 +27,7 @@ from .paging import cursor_of
 _BUILDS_NAMED = 10
 
 
-@dataclass(frozen=True)
+@wired
 class Advice:
     index: RunIndex
     pack_calls: PackCalls

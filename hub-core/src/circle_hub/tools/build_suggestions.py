@@ -1,20 +1,20 @@
 """Suggesting builds for a run that was started without one."""
 
 import logging
-from dataclasses import dataclass
 
 from circle_hub_contracts import KnownBuild, Origin, PackKind, RecoverableError
 
 from ..knowledge import Knowledge
 from ..packs import Packs
 from ..runs import PackCalls, Run
+from ..wiring import wired
 
 _HOOK = "hub_suggest_builds"
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
+@wired
 class BuildSuggestions:
     packs: Packs
     knowledge: Knowledge

@@ -8,7 +8,7 @@ from circle_hub_contracts import cached_property
 
 from . import answers, arguments
 from .schemas import input_schema, output_schema
-from .views import FILE_LISTS, REMARKS
+from .target_views import FILE_LISTS, REMARKS
 
 INSTRUCTIONS = (
     "Circle Hub checks your work by code: every location, quotation and command that you cite. "

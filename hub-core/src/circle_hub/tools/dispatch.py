@@ -16,6 +16,7 @@ from ..execution import Conclusions
 from ..records import Store, sha256
 from ..runs import Runs
 from ..settings import ANSWER_BYTES
+from ..wiring import wired
 from ..wording import MESSAGES
 from .answers import Answer, Receipt
 from .arguments import checked, encoded
@@ -45,7 +46,7 @@ class ToolReply:
     is_error: bool
 
 
-@dataclass(frozen=True)
+@wired
 class Toolbox:
     store: Store
     runs: Runs

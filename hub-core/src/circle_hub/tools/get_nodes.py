@@ -1,7 +1,6 @@
 """`get_nodes`: a run's views, the children of a place, and search."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from circle_hub_contracts import Author, Reference, Role, Scheme
 
@@ -10,6 +9,7 @@ from ..execution import Executions
 from ..knowledge import Knowledge
 from ..references import DocumentHandle, Place, children, path_to
 from ..runs import Run, Runs, Served
+from ..wiring import wired
 from ..wording import MESSAGES
 from .advice import Advice
 from .answers import NextCall, NodesAnswer, Progress
@@ -19,14 +19,15 @@ from .next_calls import READING_ORDER, Bookmark, NextCalls, bookmark_in, cursor_
 from .paging import AROUND_A_PAGE, Page, page, size_of
 from .places import Places, names_a_record
 from .shortening import Remainders, names_a_rest
-from .views import Nodes, View, Views, claim_node
+from .target_views import Nodes
+from .views import View, Views, claim_node
 
 _HITS_ON_A_PAGE = 10
 _SHARES = ((View.FACTS, 4), (View.CLAIMS, 3), (View.ITEMS, 1), (View.CLAIMS, 1), (View.FACTS, 1))
 """A quarter of the room is kept for facts and a third for claims. They get what the items leave."""
 
 
-@dataclass(frozen=True)
+@wired
 class NodeReader:
     search: Search
     knowledge: Knowledge

@@ -1,6 +1,5 @@
 """`list_task_packs`: what the caller may run, and what waits for them."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from circle_hub_contracts import JsonObject, Language, RunState, Scheme, short_ref
@@ -10,6 +9,7 @@ from ..execution import BedList
 from ..knowledge import Knowledge
 from ..packs import Packs
 from ..runs import RunFilter, RunIndex, RunRow, commentary_schema
+from ..wiring import wired
 from .answers import NextCall, TaskListAnswer
 from .arguments import ListTaskPacks
 from .calls import Call
@@ -26,7 +26,7 @@ _A_COMMENTARY: JsonObject = {
 }
 
 
-@dataclass(frozen=True)
+@wired
 class TaskList:
     packs: Packs
     knowledge: Knowledge

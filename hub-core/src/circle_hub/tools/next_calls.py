@@ -5,11 +5,10 @@ items were read, so a cursor also carries how far the later views are: `12~3~` i
 and no claim left.
 """
 
-from dataclasses import dataclass
-
 from circle_hub_contracts import Mode, RequirementKind, RunState, Scheme, short_ref
 
 from ..runs import Run, RunFilter, RunRevision, Runs
+from ..wiring import wired
 from .answers import NextCall
 from .paging import cursor_of
 from .views import View
@@ -39,7 +38,7 @@ def cursor_in(view: View, bookmark: Bookmark) -> str | None:
     return _SEPARATOR.join([own, *(each or "" for each in later)])
 
 
-@dataclass(frozen=True)
+@wired
 class NextCalls:
     runs: Runs
 

@@ -10,6 +10,7 @@ from ..evidence import Originals
 from ..knowledge import Knowledge
 from ..references import Citable, DocumentHandle, Place
 from ..runs import Run
+from ..wiring import wired
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +25,7 @@ def names_a_record(ref: str) -> bool:
     return ref.strip().startswith(f"{Scheme.RECORD}:")
 
 
-@dataclass(frozen=True)
+@wired
 class Places:
     documents: Documents
     knowledge: Knowledge

@@ -1,7 +1,6 @@
 """`resolve_reference`: the text at a place, the place of a text, or a catalog's answer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import islice
 
 from circle_hub_contracts import (
@@ -21,6 +20,7 @@ from ..evidence import PackQueries
 from ..knowledge import Knowledge
 from ..references import Place, nearest, path_to, text_at
 from ..runs import Runs
+from ..wiring import wired
 from ..wording import MESSAGES
 from .answers import Resolution, ResolutionAnswer
 from .arguments import QuoteToFind, ResolveReference
@@ -36,7 +36,7 @@ _COUNTED_MATCHES = 1_000
 _BEST_FIRST = ("resolved", "ambiguous", "unresolved")
 
 
-@dataclass(frozen=True)
+@wired
 class ReferenceResolver:
     limits: Limits
     knowledge: Knowledge

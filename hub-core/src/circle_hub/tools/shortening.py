@@ -4,13 +4,13 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 from circle_hub_contracts import JsonObject, pointer
 
 from ..records import Store
 from ..runs import Runs
+from ..wiring import wired
 from ..wording import MESSAGES
 from .calls import Call
 from .paging import as_text, size_of
@@ -22,7 +22,7 @@ _CLIPS = ((4_000, 1_000), (2_000, 200), (1_000, 50), (500, 20), (250, 5), (250, 
 """Limits to try in order, each as (characters per text, entries per list)."""
 
 
-@dataclass(frozen=True)
+@wired
 class Remainders:
     store: Store
     runs: Runs

@@ -1,7 +1,6 @@
 """`start_run`, and the object that describes a run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from circle_hub_contracts import (
     Author,
@@ -17,6 +16,7 @@ from circle_hub_contracts import (
 
 from ..findings import finding_json
 from ..runs import FindingLists, PackCalls, Run, RunRequest, Runs, Starter, Verifications
+from ..wiring import wired
 from ..wording import MESSAGES
 from .advice import Advice
 from .answers import Checkpoint, EvidenceGap, Locked, NextCall, RunAnswer, RunExtension, StartAnswer
@@ -26,7 +26,8 @@ from .get_nodes import NodeReader
 from .next_calls import Bookmark, NextCalls, cursor_in, has_claims, submit
 from .paging import size_of
 from .submit_result import Receipts
-from .views import View, blocks, projection, sources
+from .target_views import projection
+from .views import View, blocks, sources
 
 _MOST_SOURCES = 40
 _LONGEST_CHECKPOINT = 5_000
@@ -35,7 +36,7 @@ _AROUND_THE_PAGES = 300
 """Bytes for the names of the lists, their totals, and the cursors."""
 
 
-@dataclass(frozen=True)
+@wired
 class RunDescriptions:
     runs: Runs
     verifications: Verifications

@@ -1,7 +1,6 @@
 """`submit_result`, and the receipt."""
 
 from collections import Counter
-from dataclasses import dataclass
 from itertools import islice
 
 from circle_hub_contracts import (
@@ -21,6 +20,7 @@ from circle_hub_contracts import (
 from ..checks import Assessment, partitions, worst_state
 from ..execution import Executions
 from ..runs import Attempt, PendingRevision, Run, RunRevision, Runs, Submissions
+from ..wiring import wired
 from ..wording import MESSAGES, problem_json
 from .addresses import Addresses
 from .advice import on_receipt
@@ -36,7 +36,7 @@ _FAULTS_OF_THE_SUBJECT = 20
 _LONGEST_VALUE = 3_000
 
 
-@dataclass(frozen=True)
+@wired
 class Receipts:
     runs: Runs
     submissions: Submissions

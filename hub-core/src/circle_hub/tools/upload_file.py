@@ -13,6 +13,7 @@ from ..access import Caller, unavailable
 from ..evidence import Originals
 from ..packs import Packs
 from ..records import Accounts, Store, User, pointers, sha256, timestamp
+from ..wiring import wired
 from ..wording import MESSAGES
 from .answers import UploadAnswer
 from .arguments import UploadFile
@@ -30,7 +31,7 @@ class Ticket:
     user: User
 
 
-@dataclass(frozen=True)
+@wired
 class Uploads:
     store: Store
     limits: Limits
@@ -65,10 +66,6 @@ class Uploads:
     def read_path(self, path: Path, at: str | None = None) -> tuple[str, bytes]:
         """The name and bytes of a file or a folder of this machine."""
         return read_file_or_folder(path, self.limits, self.packs.suffixes, at)
-
-    def keep(self, caller: Caller, name: str, data: bytes) -> str:
-        """Stores a file as the caller's upload, and gives its reference."""
-        return short_ref(Scheme.SOURCE, self.originals.upload(caller, name, data).digest)
 
     def ticket_for(self, secret: str) -> Ticket:
         name = _TICKETS + sha256(secret.encode())

@@ -1,9 +1,6 @@
 """The views of a run, each a list of nodes of which one page is made at a time."""
 
-import json
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Self, TypeVar
+from collections.abc import Iterator
 
 from circle_hub_contracts import (
     Attribution,
@@ -29,13 +26,10 @@ from ..findings import finding_json
 from ..records import Store
 from ..reports import Layouts
 from ..runs import FindingLists, Run, Runs, item_range
+from ..wiring import wired
 from ..wording import MESSAGES, problem_json
 from .paging import KeptNode
-
-T = TypeVar("T")
-
-REMARKS = ("ignored", "inferred", "outside")
-FILE_LISTS = ("skipped", "unreadable")
+from .target_views import REMARKS, Nodes, fact_nodes, item_nodes
 
 
 class View(Term):
@@ -54,21 +48,7 @@ class View(Term):
     PROGRESS = "progress", "执行进度", "each line that an execution has sent so far, with its reply"
 
 
-@dataclass(frozen=True, slots=True)
-class Nodes:
-    count: int
-    at: Callable[[int], JsonObject]
-    skip: frozenset[int] = frozenset()
-
-    @classmethod
-    def of(cls, values: Sequence[T], node: Callable[[T], JsonObject]) -> Self:
-        return cls(len(values), lambda index: node(values[index]))
-
-    def all(self) -> list[JsonObject]:
-        return [self.at(index) for index in range(self.count) if index not in self.skip]
-
-
-@dataclass(frozen=True)
+@wired
 class Views:
     store: Store
     runs: Runs
@@ -84,9 +64,9 @@ class Views:
 
         match view:
             case View.ITEMS | View.ALL_ITEMS:
-                return _items(run, everything=view is View.ALL_ITEMS)
+                return item_nodes(run, everything=view is View.ALL_ITEMS)
             case View.FACTS:
-                return Nodes.of(run.facts, lambda fact: _fact(run, fact, language))
+                return fact_nodes(run, language)
             case View.FINDINGS:
                 findings = self.finding_lists.of(run).shown
                 return Nodes.of(findings, lambda each: finding_json(each, language))
@@ -166,13 +146,6 @@ class Views:
         if run.revision.number == 0:
             return []
         return [*errors, *violations(run, self.runs.assessment(run, run.revision), language)]
-
-
-def projection(run: Run) -> JsonObject:
-    read = run.projection.model_dump(mode="json", include={"rule", "columns", *REMARKS})
-    read |= {name: [*files] for name in FILE_LISTS if (files := getattr(run.projection, name))}
-    coverage = run.inputs.coverage
-    return read | (coverage.model_dump(mode="json") if coverage and coverage.settings else {})
 
 
 def blocks(run: Run) -> list[JsonObject]:
@@ -259,38 +232,6 @@ def _in_context(run: Run, citation: Citation) -> JsonObject:
         "ref": citation.ref,
         "role": source.role.value if source else None,
         "context": (citation.exact or citation.quote).join(around),
-    }
-
-
-def _items(run: Run, everything: bool) -> Nodes:
-    items, inherited = run.items, run.inherited
-    marks = dict.fromkeys(inherited.read, "read") | dict.fromkeys(inherited.reused, "reused")
-    target = run.inputs.target.source.ref if run.inputs.target else ""
-
-    def node(index: int) -> JsonObject:
-        item = items.ids[index]
-        head: JsonObject = {"id": item, "ref": at_place(target, items.selectors[index])}
-        fields: JsonObject = json.loads(items.fields[index])
-        return head | fields | head | ({marks[item]: True} if item in marks else {})
-
-    return Nodes(
-        len(items), node, frozenset(() if everything else map(items.index.__getitem__, marks))
-    )
-
-
-def _fact(run: Run, fact: Fact, language: Language) -> JsonObject:
-    tiers = {each.id: each.tier for each in run.task.requirements}
-    return {
-        "id": fact.id,
-        "code": fact.code,
-        "requirement": fact.requirement,
-        "tier": tiers.get(fact.requirement or "", Tier.ADVISORY).value,
-        "state": fact.state.value,
-        **({"reason": fact.reason} if fact.reason else {}),
-        "item": fact.item,
-        "ref": fact.ref or run.item_ref(fact.item),
-        "message": fact.message.to(language),
-        "data": fact.data,
     }
 
 

@@ -1,22 +1,5 @@
 """Finding packs and starting their workers. The Hub and the test kit both use this package."""
 
-from .distributions import SDK, Candidate, candidates, sdk_files, unmet_requirement
-from .files import Files, Stamp
-from .process import Worker, WorkerError
-from .sandbox import plan_for, readable_by_all, refuse_exposed_data, worker_command
+from lazy_loader import attach_stub
 
-__all__ = [
-    "SDK",
-    "Candidate",
-    "Files",
-    "Stamp",
-    "Worker",
-    "WorkerError",
-    "candidates",
-    "plan_for",
-    "readable_by_all",
-    "refuse_exposed_data",
-    "sdk_files",
-    "unmet_requirement",
-    "worker_command",
-]
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib import metadata
-from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,15 +14,15 @@ from circle_hub_contracts import Text
 
 from ..wording import MESSAGES
 from .files import Files
+from .launching import SDK_MODULES, place_of
 
 if TYPE_CHECKING:
     from packaging.requirements import Requirement
 
 GROUP = "circle_hub.packs"
 SDK = "circle-hub-plugins"
-_SDK_MODULES = ("circle_hub_contracts", "circle_hub_plugins")
 _REQUIRES = re.compile("^Requires-Dist: *(.+)", re.MULTILINE)
-_OF_AN_EXTRA = re.compile(r"(?:;| and) *extra *== *\S+$")
+_NOT_OF_AN_EXTRA = re.compile(r"(?!.*;.*\bextra *==)\s*([\w.-]+)")
 
 log = logging.getLogger(__name__)
 
@@ -78,7 +78,7 @@ def _candidates_of(
 
 def sdk_files() -> Files:
     """The code that every worker runs."""
-    places = {name: _found(name) for name in _SDK_MODULES}
+    places = {name: place_of(name) for name in SDK_MODULES}
     return Files({name: place for name, place in places.items() if place}, requires=(SDK,))
 
 
@@ -103,10 +103,11 @@ def modules_outside_site_folders(requires: Iterable[str]) -> dict[str, Path]:
     seen: set[str] = set()
     waiting = list(requires)
     while waiting:
-        for wanted, installed in _installed([waiting.pop()]):
-            if (name := re.sub(r"[-_.]+", "-", wanted.name).lower()) in seen:
-                continue
-            seen.add(name)
+        wanted = _NOT_OF_AN_EXTRA.match(waiting.pop())
+        if not wanted or (name := re.sub(r"[-_.]+", "-", wanted[1]).lower()) in seen:
+            continue
+        seen.add(name)
+        for installed in islice(metadata.distributions(name=name), 1):
             waiting += _requirements(installed)
             is_in_site = Path(str(installed.locate_file(""))).resolve() in sites
             if not is_in_site or '"editable"' in (installed.read_text("direct_url.json") or ""):
@@ -116,10 +117,9 @@ def modules_outside_site_folders(requires: Iterable[str]) -> dict[str, Path]:
 
 
 def _requirements(distribution: metadata.Distribution) -> list[str]:
-    """The requirements, without extras. `requires` is slow: it parses the whole description."""
+    """The same as `requires`, which is slow: it parses the whole description."""
     head = (distribution.read_text("METADATA") or "").partition("\n\n")[0]
-    named = _REQUIRES.findall(head) if head else distribution.requires or ()
-    return [each for each in named if not _OF_AN_EXTRA.search(each)]
+    return _REQUIRES.findall(head) if head else distribution.requires or []
 
 
 def _installed(requires: Iterable[str]) -> Iterator[tuple["Requirement", metadata.Distribution]]:
@@ -149,7 +149,7 @@ def _modules_of(distribution: metadata.Distribution, named: Iterable[str]) -> di
     modules = {name: top.resolve() for top in tops if (name := _module_name(top, home))}
     for name in {module.partition(".")[0] for module in named} - modules.keys():
         beside = (place for place in (home / name, home / f"{name}.py") if place.exists())
-        if place := next(beside, None) or _found(name):
+        if place := next(beside, None) or place_of(name):
             modules[name] = place.resolve()
     return modules
 
@@ -158,11 +158,3 @@ def _module_name(top: Path, home: Path) -> str | None:
     name = top.name.partition(".")[0]
     is_code = top.suffix in (".py", ".so") or (not top.suffix and top != home and top.is_dir())
     return name if is_code and name.isidentifier() and not name.startswith("__") else None
-
-
-def _found(name: str) -> Path | None:
-    """Where a top-level module is. Finding one runs none of its code."""
-    spec = find_spec(name)
-    if spec and spec.submodule_search_locations:
-        return Path(next(iter(spec.submodule_search_locations))).resolve()
-    return Path(spec.origin).resolve() if spec and spec.origin and spec.has_location else None

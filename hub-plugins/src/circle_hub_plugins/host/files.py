@@ -41,6 +41,9 @@ class Files:
         except OSError:
             return False
 
+    def paths(self) -> list[str]:
+        return [path for _, path in self._each()]
+
     def _each(self) -> Iterator[tuple[str, str]]:
         for _, place in sorted(self.modules.items()):
             if place.is_dir():

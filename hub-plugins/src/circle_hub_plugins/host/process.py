@@ -9,13 +9,15 @@ import signal
 import subprocess
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 
 from circle_hub_contracts import MIB, Text
 
 from ..wording import MESSAGES
 from ..worker import Frames, Plan, Reply, Request, frame
+from .distributions import site_folders
+from .launching import launch, take_spare
 from .sandbox import worker_command
 
 _START_SECONDS = 60
@@ -41,15 +43,18 @@ class Worker:
         """
         self._limits = plan.limits
         self._error_output = b""
-        replies, theirs = os.pipe()
-        self._replies = os.fdopen(replies, "rb", buffering=0)
+        self.seconds_left = 0.0
+        """What the latest exchange left of its time."""
+        # A spare has imported libraries that a pack's own folder may have in other versions.
+        may_be_spare = plan.site_folders == tuple(map(str, site_folders()))
         try:
-            self._process = starter.submit(_start, plan, theirs).result()
+            launched = take_spare() if may_be_spare else None
+            self._process, replies = (
+                launched or starter.submit(launch, worker_command(plan)).result()
+            )
         except OSError as error:
-            self._replies.close()
             raise MESSAGES.error("worker_not_started", cause=error) from None
-        finally:
-            os.close(theirs)
+        self._replies = os.fdopen(replies, "rb", buffering=0)
         process = self._process
         assert process.stdin and process.stdout and process.stderr
         self._pipes = (process.stdin, self._replies, process.stdout, process.stderr)
@@ -66,9 +71,14 @@ class Worker:
         return self._process.poll() is None
 
     def exchange(
-        self, request: Request, values: Sequence[bytes], seconds: float
+        self,
+        request: Request,
+        values: Sequence[bytes],
+        seconds: float,
+        meanwhile: Callable[[], object] | None = None,
     ) -> tuple[Reply, list[bytes]]:
-        reply, results = self._transfer(frame(request, values), seconds)
+        """`meanwhile` is called once the request is sent. Its time is not counted."""
+        reply, results = self._transfer(frame(request, values), seconds, meanwhile)
         if reply.failure:
             log.warning(
                 "A pack failed in %s %s:\n%s", request.action, request.subject, reply.traceback
@@ -90,7 +100,7 @@ class Worker:
 
     def _await_confinement(self, plan: Plan) -> None:
         try:
-            reply, _ = self._transfer([], _START_SECONDS)
+            reply, _ = self._transfer(frame(plan), _START_SECONDS)
         except WorkerError as error:
             self.stop()
             raise MESSAGES.error("worker_not_started", cause=error.cause) from None
@@ -99,9 +109,11 @@ class Worker:
             key = "sandbox_unavailable" if plan.sandboxed else "worker_not_started"
             raise MESSAGES.error(key, cause=reply.detail)
 
-    def _transfer(self, pieces: list[bytes], seconds: float) -> tuple[Reply, list[bytes]]:
+    def _transfer(
+        self, pieces: list[bytes], seconds: float, meanwhile: Callable[[], object] | None = None
+    ) -> tuple[Reply, list[bytes]]:
         try:
-            envelope, *results = self._pump(pieces, time.monotonic() + seconds)
+            envelope, *results = self._pump(pieces, time.monotonic() + seconds, meanwhile)
             return Reply.model_validate_json(envelope), results
         except TimeoutError:
             raise WorkerError("worker_hung") from None
@@ -112,7 +124,9 @@ class Worker:
                 log.warning("A worker wrote: %s", self._error_output.decode(errors="replace"))
                 self._error_output = b""
 
-    def _pump(self, pieces: list[bytes], deadline: float) -> list[bytes]:
+    def _pump(
+        self, pieces: list[bytes], deadline: float, meanwhile: Callable[[], object] | None
+    ) -> list[bytes]:
         """Write and read at once, so that neither side can block the other past the deadline."""
         requests, replies, printed, errors = (pipe.fileno() for pipe in self._pipes)
         unsent = deque(memoryview(piece) for piece in pieces if piece)
@@ -132,6 +146,9 @@ class Worker:
                 poll.unregister(printed)
             if requests in ready and not _write_some(requests, unsent):
                 poll.unregister(requests)
+                if meanwhile:
+                    meanwhile()
+                    deadline = time.monotonic() + left
             if replies in ready:
                 if not (chunk := os.read(replies, MIB)):
                     raise self._death()
@@ -141,6 +158,7 @@ class Worker:
                 if parts and unsent:
                     raise ValueError("the reply came before the request's end")
                 if parts:
+                    self.seconds_left = deadline - time.monotonic()
                     return parts
         raise TimeoutError
 
@@ -156,22 +174,6 @@ class Worker:
             return WorkerError("worker_garbled")
         how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
         return WorkerError("worker_died", how=how)
-
-
-def _start(plan: Plan, replies: int) -> "subprocess.Popen[bytes]":
-    # Some builds of Python find their own library only by this variable.
-    environment = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
-    return subprocess.Popen(
-        [*worker_command(plan), str(replies)],
-        bufsize=0,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        pass_fds=[replies],
-        env=environment,
-        cwd="/",
-        start_new_session=True,
-    )
 
 
 def _write_some(descriptor: int, unsent: deque[memoryview]) -> bool:

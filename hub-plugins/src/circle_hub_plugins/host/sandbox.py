@@ -10,9 +10,10 @@ from typing import Protocol
 from circle_hub_contracts import Limits
 
 from ..wording import MESSAGES
-from ..worker import BOOT_SCRIPT, Plan
+from ..worker import Plan
 from .distributions import modules_outside_site_folders, sdk_files, site_folders
 from .files import Files
+from .launching import boot_command
 
 _SYSTEM_LIBRARIES = (
     "/lib",
@@ -69,9 +70,7 @@ def plan_for(files: Files, settings: Settings) -> Plan:
 
 
 def worker_command(plan: Plan, platform: str = sys.platform) -> list[str]:
-    """`-S` keeps the code in `.pth` files from running; `-u` lets the Hub see a print at once."""
-    flags = ["-I", "-S", "-u", "-X", "utf8"]
-    command = [sys.executable, *flags, str(BOOT_SCRIPT), plan.model_dump_json()]
+    command = boot_command(plan.site_folders, plan.modules)
     if plan.sandboxed and platform == "darwin":
         return ["/usr/bin/sandbox-exec", "-p", _macos_profile(plan), *command]
     return command

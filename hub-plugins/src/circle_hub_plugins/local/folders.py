@@ -116,12 +116,18 @@ def _content(entry: os.DirEntry[str], suffixes: tuple[str, ...], limits: Limits)
     try:
         if not entry.is_file(follow_symlinks=False):
             return None
-        with open(entry, "rb", buffering=_SNIFFED) as file:  # noqa: PTH123
+        with open(entry, "rb", buffering=0) as file:  # noqa: PTH123
             start = file.read(_SNIFFED)
-            is_read = has_a_parser(entry.name) or entry.name.lower().endswith(suffixes)
-            if not is_read and b"\0" in start and not start.startswith(_UTF16_MARKS):
+            is_binary = b"\0" in start and not start.startswith(_UTF16_MARKS)
+            if is_binary and not (
+                has_a_parser(entry.name) or entry.name.lower().endswith(suffixes)
+            ):
                 return None
-            return start + file.read(limits.file) if len(start) == _SNIFFED else start
+            pieces, size = [start], len(start)
+            while size <= limits.file and (piece := file.read(size + _SNIFFED)):
+                pieces.append(piece)
+                size += len(piece)
+            return b"".join(pieces)
     except OSError as error:
         return error
 

@@ -20,7 +20,7 @@ _NEEDS_THE_PARSER = re.compile(
     r"""\n(?: \ {0,3}(?:```|~~~)                   # code
         | \ {0,3}<(?!!--[^\n]*-->)                 # HTML, unless it is a comment of one line
         | \ {1,3}\#                                # a heading, unless a list item holds it
-        | [^\n]*[^ \t\n][ \t]*\n\ {0,3}(?:=+|-+)[ \t]*\n   # a heading by its underline
+        | (?<=[^\n]\n)\ {0,3}(?:=+|-+)[ \t]*\n     # a heading by its underline
     )""",
     re.VERBOSE,
 )

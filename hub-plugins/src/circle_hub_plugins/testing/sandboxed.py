@@ -25,7 +25,7 @@ from circle_hub_contracts import (
 )
 
 from ..host import Worker, WorkerError, candidates, plan_for
-from ..worker import HOOKS, Description, Request, adapter, encode_argument
+from ..worker import Description, Request, adapter, encode_argument, types_of
 
 _DOCUMENT_ID = "0123456789abcdef"
 
@@ -58,7 +58,7 @@ class SandboxedPack:
 
     def call(self, hook: str, /, **arguments: object) -> Any:
         """The hook's result. If that is `Needs`, call again with `answers`."""
-        optional = (name for name, kind in HOOKS[hook].items() if NoneType in get_args(kind))
+        optional = (name for name, kind in types_of(hook).items() if NoneType in get_args(kind))
         offered = {"limits": self._plan.limits, **dict.fromkeys(optional), **arguments}
         names = tuple(name for name in self._description.hooks[hook] if name != "answers")
         values = [encode_argument(hook, name, offered[name]) for name in names]
@@ -67,7 +67,7 @@ class SandboxedPack:
         return (
             result
             if isinstance(result, Needs)
-            else adapter(HOOKS[hook]["return"]).validate_json(result[0])
+            else adapter(types_of(hook)["return"]).validate_json(result[0])
         )
 
     def project(

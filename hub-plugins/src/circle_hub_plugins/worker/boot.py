@@ -7,6 +7,7 @@ a pack, which may be a whole checkout, then needn't be readable.
 import gc
 import json
 import sys
+from collections.abc import Iterable
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 from pathlib import Path
@@ -31,15 +32,18 @@ class NamedModules:
         return namespace
 
 
-def main(plan_json: str, reply_descriptor: str) -> None:
+def main(places_json: str, reply_descriptor: str) -> None:
     gc.disable()  # Imports create little garbage. The worker collects it between calls.
-    plan = json.loads(plan_json)
-    sys.path.extend(plan["site_folders"])
-    sys.meta_path.insert(0, NamedModules(plan["modules"]))
+    of_python, finders = [*sys.path], [*sys.meta_path]
 
+    def import_from(site_folders: Iterable[str], modules: dict[str, str]) -> None:
+        sys.path[:] = [*of_python, *site_folders]
+        sys.meta_path[:] = [NamedModules(modules), *finders]
+
+    import_from(*json.loads(places_json))
     from circle_hub_plugins.worker.serve import serve
 
-    serve(plan_json, int(reply_descriptor))
+    serve(import_from, int(reply_descriptor))
 
 
 if __name__ == "__main__":

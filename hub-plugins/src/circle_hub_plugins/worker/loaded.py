@@ -86,14 +86,15 @@ class Loaded:
         run = RunContext.model_validate_json(run_json)
         documents, members, start = [], [], 0
         for name, size in from_json(sizes_json).items():
-            reading, problem = None, None
+            reading, problem, extent = None, None, (0, -1)
             try:
                 document = self._member(name, data[start : start + size])
                 documents.append(b"%b:%b" % (to_json(name), encode_result("hub_parse", document)))
+                extent = document.extent
                 reading = self._pack.call("hub_read_member", run=run, name=name, document=document)
             except HubError as error:
                 problem = error.problems[0]
-            members.append(Member(name=name, reading=reading, problem=problem))
+            members.append(Member(name=name, reading=reading, problem=problem, extent=extent))
             start += size
         return [b"{%b}" % b",".join(documents), adapter(list[Member]).dump_json(members)]
 

@@ -2,29 +2,36 @@
 
 import gc
 import os
+import select
 import sys
 import traceback
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterable
 
 from pydantic_core import PydanticSerializationError, from_json
 
-from circle_hub_contracts import HubError, Needs
+from circle_hub_contracts import Checked, Document, HubError, Needs, Projection, RunContext
 
 from ..hook_calls import WrongShapeError
 from .confine import confine
 from .loaded import Conversation, Loaded
-from .wire import Cause, Frames, Plan, Reply, Request, frame
+from .wire import Cause, Description, Frames, Plan, Reply, Request, frame
 
 _CHUNK = 1 << 20
 _LONGEST_DETAIL = 400
 _LONGEST_TRACEBACK = 20_000
 
 
-def serve(plan_json: str, reply_descriptor: int) -> None:
-    plan = Plan.model_validate_json(plan_json)
+def serve(
+    import_from: Callable[[Iterable[str], dict[str, str]], None], reply_descriptor: int
+) -> None:
     # Move the requests to another descriptor, so that a pack finds standard input empty.
     requests = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    _prepare_until_asked(requests)
+    if (first := _receive(requests)) is None:
+        return
+    plan = Plan.model_validate_json(first[0])
+    import_from(plan.site_folders, plan.modules)
     with os.fdopen(reply_descriptor, "wb") as replies:
 
         def send(pieces: list[bytes]) -> None:
@@ -42,6 +49,14 @@ def serve(plan_json: str, reply_descriptor: int) -> None:
         while parts := _receive(requests):
             send(responder.respond(Request.model_validate_json(parts.pop(0)), parts))
             gc.enable()
+
+
+def _prepare_until_asked(requests: int) -> None:
+    """A spare worker has time to build the validators that its first calls will need."""
+    for shape in (Plan, Request, Reply, Description, RunContext, Document, Projection, Checked):
+        if select.select([requests], [], [], 0)[0]:
+            return
+        shape.model_rebuild()
 
 
 def _receive(descriptor: int) -> list[bytes] | None:

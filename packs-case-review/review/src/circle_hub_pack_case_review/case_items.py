@@ -4,8 +4,8 @@ from pydantic import PrivateAttr
 
 from circle_hub_contracts import Document, Items, cached_property, lines_selector
 
-from .cases import Branch, Case, Reading, Step
-from .cases.spelling import plain, unnumbered
+from .cases import Branch, Case, Reading, Step, remembered
+from .cases.spelling import plain
 from .extending import CaseView, cases_of
 from .facts import Target
 from .vocabulary import CaseRule
@@ -30,24 +30,35 @@ class CaseItems(Items):
         """So that the cases are freed before the items are encoded."""
         return Items.model_construct(**{name: getattr(self, name) for name in Items.model_fields})
 
-    @property
+    @cached_property
     def reading(self) -> Reading:
         return self._reading
 
-    @property
+    @cached_property
     def target(self) -> Target:
         return self._target
 
     @cached_property
+    def plain_paths(self) -> dict[tuple[str, ...], tuple[str, ...]]:
+        """Each path without its list numbers and idle spaces."""
+        paths = {case.branch.path for case in self.reading.cases}
+        names = {name: plain(name) for name in {name for path in paths for name in path}}
+        return {path: tuple(map(names.__getitem__, path)) for path in paths}
+
+    @cached_property
     def namesakes(self) -> list[list[Case]]:
         """Groups of cases with similar titles. Only those are worth comparing in full."""
-        cases = self.reading.cases
-        paths = {path: tuple(map(plain, path)) for path in {case.branch.path for case in cases}}
         alike: dict[tuple[tuple[str, ...], str], list[Case]] = {}
-        for case in cases:
-            title = "".join(unnumbered(case.title).split())
+        paths = self.plain_paths
+        for case in self.reading.cases:
+            title = plain_title(case).replace(" ", "")
             alike.setdefault((paths[case.branch.path], title), []).append(case)
         return [group for group in alike.values() if len(group) > 1]
+
+
+@remembered
+def plain_title(case: Case) -> str:
+    return plain(case.title)
 
 
 def reading_from(items: Items, document: Document) -> Reading:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from circle_hub_contracts import Checked, Fact, Problem, State, Submission, Violation, pointer
+from circle_hub_contracts import Checked, Problem, Submission, Violation, pointer
 from circle_hub_plugins import ungrounded
 
 from .results import Draft, Verification
@@ -30,10 +30,6 @@ def check_verification(submission: Submission) -> Checked:
         values={"final": verdict},
         outcome={"verdict": verdict, "level": verification.level.value.value},
     )
-
-
-def count_faults(facts: tuple[Fact, ...]) -> Checked:
-    return Checked(outcome={"faults": sum(fact.state is State.VIOLATED for fact in facts)})
 
 
 def _ungrounded_findings(submission: Submission) -> Iterator[Violation]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pydantic import JsonValue
 
-from circle_hub_contracts import Fact, Reason, Source, State, at_place
+from circle_hub_contracts import Fact, JsonObject, Reason, Source, State, at_place
 
 from .cases import Case
 from .wording import MESSAGES
@@ -34,7 +34,18 @@ class Target:
 
     def fault(self, message: str, case: Case, selector: str = "", /, **data: JsonValue) -> Fact:
         """A violation of `literal`. `data` also fills the message."""
-        problem = MESSAGES.problem(message, None, title=shortened(case.title), **data)
+        return self._fault(message, case, selector, data)
+
+    def repeat(self, message: str, case: Case, earlier: Case, /, **data: JsonValue) -> Fact:
+        """A fault of a case that is like an earlier one, which the message names."""
+        place = {"earlier": self.item(earlier), "earlier_ref": self.ref(earlier.selector)}
+        # The other case's name is left out of `data`, so that a dismissal survives renumbering.
+        return self._fault(message, case, "", place | data, twin=name_of(earlier))
+
+    def _fault(
+        self, message: str, case: Case, selector: str, data: JsonObject, **more: str
+    ) -> Fact:
+        problem = MESSAGES.problem(message, None, title=shortened(case.title), **data, **more)
         return Fact(
             code=problem.code,
             requirement="literal",
@@ -45,13 +56,6 @@ class Target:
             fix=problem.fix,
             data=data,
         )
-
-    def repeat(self, message: str, case: Case, earlier: Case, /, **data: JsonValue) -> Fact:
-        """A fault of a case that is like an earlier one, which the message names."""
-        place = {"earlier": self.item(earlier), "earlier_ref": self.ref(earlier.selector)}
-        fact = self.fault(message, case, twin=name_of(earlier), **place, **data)
-        # The other case's name is left out of `data`, so that a dismissal survives renumbering.
-        return fact.model_copy(update={"data": place | data})
 
 
 def lead(fact: Fact) -> Fact:

@@ -8,7 +8,6 @@ from circle_hub_contracts import (
     Checked,
     Document,
     Examples,
-    Fact,
     Items,
     JsonObject,
     Language,
@@ -26,7 +25,7 @@ from circle_hub_contracts import (
 from circle_hub_plugins import hookimpl
 
 from .case_items import CaseItems, reading_from, unplaced_cases
-from .checks import check_draft, check_verification, count_faults
+from .checks import check_draft, check_verification
 from .examples import examples
 from .indexing import indexed_cases
 from .manifest import manifest
@@ -88,9 +87,9 @@ def hub_force_role(run: RunContext, document: Document) -> Role | None:
 
 
 @hookimpl
-def hub_check(run: RunContext, facts: tuple[Fact, ...], submission: Submission | None) -> Checked:
+def hub_check(run: RunContext, fault_count: int, submission: Submission | None) -> Checked:
     if submission is None:
-        return count_faults(facts)
+        return Checked(outcome={"faults": fault_count})
     return check_verification(submission) if run.task == "verify" else check_draft(submission)
 
 

@@ -147,15 +147,12 @@ def project(
 def _items(cases: list[Case], target: Target) -> Items:
     digests, fields = [], []
     for case in cases:
-        content = _content(case)
-        encoded = to_json(content)
+        encoded = to_json(_content(case))
         digests.append(sha256(encoded).hexdigest()[:_DIGEST_LENGTH])
         # The id and file name are added after the digest, so changing them causes no new review.
-        if case.autoid:
-            content["autoid"] = case.autoid
-        if case.file:
-            content["file"] = case.file
-        fields.append((to_json(content) if case.autoid or case.file else encoded).decode())
+        more = b',"autoid":' + to_json(case.autoid) if case.autoid else b""
+        more += b',"file":' + to_json(case.file) if case.file else b""
+        fields.append(f"{{{(encoded[1:-1] + more).removeprefix(b',').decode()}}}")
     return Items(
         ids=[target.item(case) for case in cases],
         selectors=[case.selector for case in cases],

@@ -1,5 +1,6 @@
 """`circle-hub check`."""
 
+import os
 from contextlib import nullcontext
 from enum import StrEnum
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from circle_hub_contracts.operations import FindCheckTask
+from circle_hub_contracts.operations import LISTED, FindCheckTask
 
 from ...wording import MESSAGES
 from ..shell import AsJson, Assignments, AsUser, Shell, assignments, opened
@@ -16,7 +17,6 @@ from .options import REQUIREMENTS
 from .reading import show_reading
 from .targets import CheckedPath, Flags, TargetChecker
 
-_LISTED = 20
 _WIDTH = 70
 
 
@@ -66,8 +66,9 @@ def check(
     with opened(context, as_json, user) as shell:
         if is_export and as_json:
             raise MESSAGES.error("check_formats_clash", format=output)
+        shell.workers_ahead = 2 if any(map(os.path.isdir, files)) else 1
         task = shell.ask(FindCheckTask(task=task))
-        checker = TargetChecker(shell.ask, shell.read_path, shell.language)
+        checker = TargetChecker(shell.ask, shell.read_path, shell.language, brief=not as_json)
         flags = Flags(product, build, sources, assignments(parameters), requirements)
         with shell.counting_files() if len(files) == 1 else nullcontext():
             checked = [
@@ -98,7 +99,7 @@ def _show(shell: Shell, checked: CheckedPath) -> None:
     shell.say(
         "check_read",
         file=name,
-        count=len(body["items"]),
+        count=result.item_count,
         rule=projection["rule"],
         run=checked.run,
     )
@@ -115,10 +116,10 @@ def _show(shell: Shell, checked: CheckedPath) -> None:
 
 
 def _list(shell: Shell, lines: list[str]) -> None:
-    for line in lines[:_LISTED]:
+    for line in lines[:LISTED]:
         shell.write(f"    {line}")
-    if len(lines) > _LISTED:
-        shell.say("check_more", count=len(lines) - _LISTED)
+    if len(lines) > LISTED:
+        shell.say("check_more", count=len(lines) - LISTED)
 
 
 def _place(ref: str) -> str:

@@ -6,53 +6,35 @@ from pathlib import Path
 
 import typer
 
-from circle_hub_contracts import Severity, State
-from circle_hub_contracts.operations import CheckedTarget, ExportChecks
+from circle_hub_contracts.operations import CheckedTarget, ExportChecks, FaultGroup
 from circle_hub_plugins.local import printable
 
 from ..shell import Shell
 from .targets import CheckedPath
 
-_LISTED = 20
-
 
 def show_faults(shell: Shell, result: CheckedTarget) -> None:
-    """Print the faults by rule, the most severe first, then the leads and dismissed ones."""
-    body = result.body
-    facts = {fact["id"]: fact for fact in body["facts"]}
-    parts: dict[str, dict[str, list[tuple[str, str]]]] = {"": {}, "leads": {}, "dismissed": {}}
-    for finding in body["findings"]:
-        if fact := facts.pop(finding.get("fact"), None):
-            is_open = finding["status"] == "open"
-            part = "dismissed" if not is_open else "leads" if finding.get("lead") else ""
-            heading = f"{finding['code']}, {Severity(finding['severity']).label.to(shell.language)}"
-            named = filter(None, (finding["location"], finding["case"]["autoid"], fact["message"]))
-            line = f"{': '.join(named)} [{fact['id']}, {finding['key']}]"
-            fix = finding["fix"] if is_open else None
-            parts[part].setdefault(heading, []).append((line, fix or ""))
-    for fact in facts.values():
-        if fact["state"] == State.UNKNOWN:
-            heading = f"{fact['code']}, {State.UNKNOWN.label.to(shell.language)}"
-            parts[""].setdefault(heading, []).append((f"{fact['message']} [{fact['id']}]", ""))
-    for part, groups in parts.items():
+    """Print the faults by rule, then the leads and the dismissed ones."""
+    for part in ("", "leads", "dismissed"):
+        groups = [each for each in map(FaultGroup._make, result.groups) if each.part == part]
         if part and groups:
             shell.say(f"check_{part}")
-        for heading, entries in groups.items():
-            shell.say("check_facts", heading=heading, count=len(entries))
-            _show_entries(shell, entries)
+        for group in groups:
+            _show_group(shell, group)
         if not part and not result.has_a_fault:
             shell.say("check_clean")
 
 
-def _show_entries(shell: Shell, entries: Sequence[tuple[str, str]]) -> None:
-    """Print the entries. A fix that consecutive entries share is printed once."""
-    listed = entries[:_LISTED]
+def _show_group(shell: Shell, group: FaultGroup) -> None:
+    """A fix that consecutive entries share is printed once."""
+    listed = group.entries
+    shell.say("check_facts", heading=group.heading, count=group.size)
     for (line, fix), (_, next_fix) in zip_longest(listed, listed[1:], fillvalue=("", "")):
         shell.write(f"    {' '.join(line.split())}")
         if fix and fix != next_fix:
             shell.write(f"      → {fix}")
-    if len(entries) > _LISTED:
-        shell.say("check_more", count=len(entries) - _LISTED)
+    if group.size > len(listed):
+        shell.say("check_more", count=group.size - len(listed))
 
 
 def export_faults(shell: Shell, checked: Sequence[CheckedPath], kind: str, strict: bool) -> None:

@@ -6,7 +6,6 @@ from typing import Any
 from ..shell import Shell
 from .targets import CheckedPath
 
-_FIRST_ITEMS = 3
 _MOST_ENTRIES = 4
 _MOST_NAMES = 12
 _WIDTH = 100
@@ -30,7 +29,7 @@ def show_reading(shell: Shell, checked: CheckedPath) -> None:
             shell.write(f"    {_some(headers)} → {field}")
         if left_out:
             shell.say("check_left_out", names=_some(left_out))
-    if items := body["items"][:_FIRST_ITEMS]:
+    if items := body["items"]:
         shell.say("check_first_items", count=len(items))
     for item in items:
         names = (_line(str(item[k])) for k in ("autoid", "title", "file") if item.get(k))

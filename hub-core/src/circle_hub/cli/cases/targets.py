@@ -44,6 +44,7 @@ class TargetChecker:
     ask: Callable[[Operation], Any]
     read: Callable[[Path], tuple[str, bytes]]
     language: Language
+    brief: bool = False
 
     def check(
         self, path: Path, task: str, flags: Flags, after: str | None = None, fresh: bool = False
@@ -67,6 +68,7 @@ class TargetChecker:
                 parameters=project.parameters if file.path else project.parameters or None,
                 after=after,
                 fresh=fresh,
+                brief=self.brief,
             )
             return CheckedPath(path, file.path, CheckedTarget(**self.ask(asked)))
         except HubError as error:

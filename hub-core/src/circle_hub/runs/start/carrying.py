@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from circle_hub_contracts import (
+    CaseName,
     FindingChange,
     FindingEvent,
     FindingRules,
@@ -64,13 +65,11 @@ class Carrier:
             if f.is_finding and f.id not in taken
         }
         for each in findings:
+            if fact := current.get(each.key):
+                yield each, self._moved(each, fact=fact, needs_recheck=False)
+                continue
             moved = self._moved(each)
-            fact = (
-                current.get(each.key)
-                if each.fact
-                else unclaimed.pop((each.code, moved.item, each.text), None)
-            )
-            if fact:
+            if not each.fact and (fact := unclaimed.pop((each.code, moved.item, each.text), None)):
                 yield each, moved.model_copy(update={"fact": fact, "needs_recheck": False})
             elif each.status is FindingStatus.FIXED:
                 yield each, moved
@@ -111,7 +110,7 @@ class Carrier:
         )
         return moved.model_copy(update={"needs_recheck": is_due, "fix": None})
 
-    def _moved(self, finding: TrackedFinding) -> TrackedFinding:
+    def _moved(self, finding: TrackedFinding, **more: object) -> TrackedFinding:
         items, match = self.new.projection.items, self.mover.match
         item = match.now(finding.item) or (
             self._returned(finding) if finding.case.deleted else None
@@ -121,15 +120,16 @@ class Carrier:
             or (finding.item is not None and finding.item not in match.ambiguous)
         )
         claims = {
-            name: self.mover.relocated(getattr(finding, name), item)
+            name: self.mover.relocated(claim, item)
             for name in ("claim", "word", "fix")
+            if (claim := getattr(finding, name))
         }
-        location = claims["claim"].location if claims["claim"] else None
-        whole = self.new.item_ref(None)
+        location = claims["claim"].location if "claim" in claims else None
+        whole = self._target
         own = at_place(whole or "", items.selectors[items.index[item]]) if item else whole
         changes = {
             "item": item,
-            "case": case_name(items, item)
+            "case": self._case(finding, item)
             if item
             else finding.case.model_copy(update={"deleted": is_gone}),
             "ref": location.ref if location else own,
@@ -140,7 +140,18 @@ class Carrier:
             if self._is_as_found(finding) and finding.item in match.same
             else finding.digest,
         }
-        return finding.model_copy(update=claims | changes)
+        return finding.model_copy(update=claims | changes | more)
+
+    @cached_property
+    def _target(self) -> str | None:
+        return self.new.item_ref(None)
+
+    def _case(self, finding: TrackedFinding, item: str) -> CaseName:
+        """The name of its case now. Decoding the item is spared if that has not changed at all."""
+        old, new = self.old.projection.items, self.new.projection.items
+        was = old.index.get(finding.item or "")
+        is_same = was is not None and old.fields[was] == new.fields[new.index[item]]
+        return finding.case if is_same else case_name(new, item)
 
     def _is_as_found(self, finding: TrackedFinding) -> bool:
         return finding.digest == item_digest(finding.item, self.old.projection.items, "")

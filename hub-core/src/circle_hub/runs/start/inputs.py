@@ -1,7 +1,7 @@
 """Building a new run's inputs from a document, an earlier result, or an unfinished run."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from heapq import nsmallest
 
 from circle_hub_contracts import (
@@ -18,17 +18,17 @@ from ...checks import with_defaults
 from ...documents import Documents
 from ...evidence import Binder, BoundSource, ErrorList, Footprints, Original, as_target
 from ...knowledge import LockedBuild
-from ...packs import extended_task
+from ...packs import Parsed, extended_task
 from ...records import ShapeStore, digest_of, new_id
+from ...wiring import wired
 from ...wording import MESSAGES
 from ..driver import DriverFor, Setup
 from ..grants import Grants
 from ..loading import Runs
 from ..next_revision import contributors
-from ..run import Run
+from ..run import Run, RunSummary
 from ..storage.query import RunFilter
 from ..stored import PackPin, RunInputs
-from ..submitting import closed_error
 from ..target import items_digest
 from .reading import TargetReader, pins_of, settings_beyond
 from .request import RequestResolver, Start
@@ -38,7 +38,7 @@ from .rounds import Rounds
 _SAMPLE = 8
 
 
-@dataclass(frozen=True)
+@wired
 class InputsBuilder:
     shapes: ShapeStore
     documents: Documents
@@ -71,7 +71,7 @@ class InputsBuilder:
     def _build(self, start: Start) -> RunInputs:
         request, kind, before = start.request, start.offer.task.target, None
         if request.predecessor:
-            before = self.runs.get(start.caller.user, request.predecessor, "/predecessor")
+            before = self.runs.summary(start.caller.user, request.predecessor, "/predecessor")
         if request.target and kind is TargetKind.NONE:
             raise MESSAGES.error("target_not_taken", "/target", task=start.offer.name)
         if request.target and kind is TargetKind.RESULT:
@@ -79,7 +79,7 @@ class InputsBuilder:
         if request.target:
             return self.rounds.continued(self._round(start, request.target, before))
         if before and before.state in (RunState.OPEN, RunState.HANDED_OFF):
-            return self._continuing(start, before)
+            return self._continuing(start, self.runs.open(before))
         if kind is not TargetKind.NONE:
             raise start.target_error(
                 "result_required" if kind is TargetKind.RESULT else "target_required"
@@ -89,7 +89,7 @@ class InputsBuilder:
         )
         return self._with_sources(start, self._bare(start, setup, before, None))
 
-    def _round(self, start: Start, ref: str, before: Run | None) -> Run:
+    def _round(self, start: Start, ref: str, before: RunSummary | None) -> Run:
         if before:
             return self._on_document(self.resolver.inheriting(start, before), ref, before)
         # Only the cases, once they are read, tell whether they were reviewed before.
@@ -100,19 +100,28 @@ class InputsBuilder:
                 return self._on_document(fuller, ref, None)
         return fresh
 
-    def _on_document(self, start: Start, ref: str, before: Run | None) -> Run:
+    def _on_document(self, start: Start, ref: str, before: RunSummary | None) -> Run:
         start, offer, user = start.with_requirements(), start.offer, start.caller.user
         setup, original = self._resolved(start, ref)
         source, data = (
             as_target(offer.task, original.source),
             self.reader.store.objects.get(original.digest),
         )
-        read, extensions = self.reader.read_and_check(user, offer, setup, source, data)
+        keys: list[str] = []
+
+        def meanwhile(folder: Parsed) -> None:
+            keys.append(self.documents.keep(folder))
+            if before:
+                self.rounds.load_ahead(before)
+
+        read, extensions = self.reader.read_and_check(
+            user, offer, setup, source, data, meanwhile=meanwhile
+        )
         projection, title = read.projection, read.document.title.strip()[:200] or source.name
         target = BoundSource(
             source=source.model_copy(update={"title": title}),
             digest=original.digest,
-            key=self.documents.keep(read),
+            key=keys[0] if keys else self.documents.keep(read),
         )
         inputs = self._bare(start, setup, before, target).changed(
             extensions=extensions,
@@ -185,7 +194,7 @@ class InputsBuilder:
         if not (user.admin or user.id == before.inputs.owner or is_offered):
             raise MESSAGES.error("not_yours_to_continue", "/predecessor", run=before.id)
         if before.row and before.row.successor:
-            raise closed_error(before, "/predecessor")
+            raise before.closed_error("/predecessor")
         if before.is_executing:
             raise MESSAGES.error("execution_not_continued", "/predecessor", run=before.id)
         if before.inputs.task != start.offer.name:
@@ -216,7 +225,7 @@ class InputsBuilder:
         )
 
     def _bare(
-        self, start: Start, setup: Setup, before: Run | None, target: BoundSource | None
+        self, start: Start, setup: Setup, before: RunSummary | None, target: BoundSource | None
     ) -> RunInputs:
         """A new run with no source yet."""
         pack, task, owner, run = (

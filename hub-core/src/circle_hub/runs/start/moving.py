@@ -20,7 +20,7 @@ from circle_hub_contracts import (
     pointer,
 )
 
-from ...checks import ResultChecker, marks
+from ... import checks
 from ...findings import match_items
 from ...references import Place
 from ..run import Run
@@ -29,7 +29,7 @@ from ..run import Run
 class ClaimMover:
     """Moves a claim's references to the new document, and checks it again."""
 
-    def __init__(self, old: Run, new: Run, checker: ResultChecker) -> None:
+    def __init__(self, old: Run, new: Run, checker: "checks.ResultChecker") -> None:
         self._old, self._new, self._checker = old, new, checker
         self._from, self._to = old.citable(), new.citable()
         self.match = match_items(old.projection.items, new.projection.items)
@@ -44,7 +44,7 @@ class ClaimMover:
             return None
         value = deepcopy(claim.value)
         result: JsonObject = {claim.field: [value] if "items" in fields[claim.field] else value}
-        found = marks(self._new.task.result_schema, result)
+        found = checks.marks(self._new.task.result_schema, result)
         # If the claim was carried before, its current references are in its citations.
         cited = {each.at: each for each in claim.citations}
         for mark in found:
@@ -69,10 +69,8 @@ class ClaimMover:
         )
         return all(map(self._moved, had))
 
-    def relocated(self, claim: Claim | None, item: str | None) -> Claim | None:
+    def relocated(self, claim: Claim, item: str | None) -> Claim:
         """Point each citation at its quotation in the new target, or else at its item."""
-        if claim is None:
-            return None
 
         def moved(citation: Citation) -> Citation:
             if not citation.in_target:

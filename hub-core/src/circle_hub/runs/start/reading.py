@@ -1,8 +1,7 @@
 """Reading a target as items, with the team's default parameters or with others."""
 
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
 
 from circle_hub_contracts import (
     RULES_PARAMETER,
@@ -20,9 +19,10 @@ from ...access import Offer
 from ...checks import rule_problems, violations_of, with_defaults, with_rules_of, without_rules_of
 from ...documents import Documents
 from ...evidence import PackQueries
-from ...packs import BatchMemo, ExtendedReading, Extension, Packs, PackVersion, Projected
+from ...packs import BatchMemo, ExtendedReading, Extension, Packs, PackVersion, Parsed, Projected
 from ...records import Store, User, canonical, pointers
 from ...references import Citable
+from ...wiring import wired
 from ..driver import Setup
 from ..stored import Coverage, ExtensionPin
 
@@ -71,7 +71,7 @@ def pins_of(
     )
 
 
-@dataclass(frozen=True)
+@wired
 class TargetReader:
     store: Store
     packs: Packs
@@ -111,10 +111,12 @@ class TargetReader:
         data: bytes,
         *,
         cached: bool = True,
+        meanwhile: Callable[[Parsed], object] | None = None,
     ) -> tuple[Projected, tuple[ExtensionPin, ...]]:
         """Read the items and run the extensions' rules. Also report which extensions failed."""
         memo = BatchMemo(self.store) if cached else None
         reading = self._reading(user, offer, setup, source, memo)
+        reading.meanwhile = meanwhile or reading.meanwhile
         read = reading.with_rules(_placed(reading, data))
         return read, pins_of(offer.extensions, reading.failures)
 

@@ -1,8 +1,11 @@
 """The arguments of `start_run`, and the build or earlier result that they name."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from pydantic import Field
 
@@ -19,16 +22,20 @@ from circle_hub_contracts import (
     Source,
 )
 
+from ... import knowledge
 from ...access import Caller, Offer, Offers
 from ...checks import rule_problems, with_rules_of
 from ...evidence import Original, Originals, SourceRequest, file_name
-from ...knowledge import Index, Indexed, Knowledge, LockedBuild, Snapshot
 from ...records import ShapeStore, Store, User
+from ...wiring import wired
 from ...wording import MESSAGES
 from ..loading import Runs
-from ..run import Run
+from ..run import Run, RunSummary
 from ..storage.query import RunFilter
 from ..stored import RunInputs
+
+if TYPE_CHECKING:
+    from ...knowledge import Indexed, Knowledge, LockedBuild
 
 _MOST_ID_PARTS = 4
 
@@ -65,7 +72,7 @@ class Start:
         takes = ", ".join(self.offer.task.takes)
         return MESSAGES.error(key, "/target", task=self.offer.name, takes=takes)
 
-    def with_requirements(self) -> "Start":
+    def with_requirements(self) -> Start:
         """Add `requirements` to the sources. A file given in both counts as requirements."""
         request, group = self.request, self.offer.task.requirements_group
         if not request.requirements:
@@ -87,7 +94,7 @@ class Start:
         return found
 
 
-@dataclass(frozen=True)
+@wired
 class RequestResolver:
     """Looks up what a request names, with its caller's rights."""
 
@@ -146,18 +153,15 @@ class RequestResolver:
             raise MESSAGES.error("result_not_ready", "/target", run=run.id, state=run.state)
         return run
 
-    def inheriting(self, start: Start, before: Run) -> Start:
+    def inheriting(self, start: Start, before: RunSummary) -> Start:
         """Fill in the sources, build and parameters that the request omits from the last round."""
         request, task, user = start.request, start.offer.task, start.caller.user
         lineage = RunFilter(
             lineage=before.inputs.lineage, tasks=[start.offer.name], own_or_shared=True
         )
         last = [*self.runs.find(user, lineage, limit=1), before][0].inputs
-        last = (
-            self.runs.recorded_inputs(before.handed_over.run)
-            if last.handed_over and before.handed_over
-            else last
-        )
+        if last.handed_over and (handed := self.runs.accepted(before, before.inputs.handed_over)):
+            last = self.runs.recorded_inputs(handed.run)
         sources, listed = self._sources_of(start, last)
         taken = _requirements_and_build(start, last, listed)
         if "sources" not in request.model_fields_set:
@@ -223,13 +227,15 @@ class RequestResolver:
 
     def _index_for(self, user: User, lock: LockedBuild) -> str:
         """The part of the product's index whose sources the user may read, as an object."""
-        documents = Index(self.store, lock.product).all()
+        documents = knowledge.Index(self.store, lock.product).all()
         if not user.admin:
             names = self.originals.names(user)
             own = [d for d in documents if d.owner in (None, user.id)]
             others = (d for d in documents if d.owner not in (None, user.id) and d.digest in names)
             documents = [*(_renamed(d, names[d.digest or ""]) for d in others), *own]
-        return self.shapes.put(Snapshot(documents=tuple({d.id: d for d in documents}.values())))
+        return self.shapes.put(
+            knowledge.Snapshot(documents=tuple({d.id: d for d in documents}.values()))
+        )
 
 
 def _renamed(document: Indexed, name: str) -> Indexed:

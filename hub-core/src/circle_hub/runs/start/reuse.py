@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from circle_hub_contracts import Author, Claim, Items, RunState, Scope, Task
 
 from ...checks import distinct
 from ...findings import item_digest
+from ...wiring import wired
 from ..finding_lists import FindingLists
 from ..loading import Runs
 from ..pack_calls import PackCalls
@@ -20,7 +21,7 @@ from .moving import ClaimMover
 from .reading import settings_beyond
 
 
-@dataclass(frozen=True)
+@wired
 class Reuse:
     runs: Runs
     verifications: Verifications

@@ -1,17 +1,19 @@
 """What a new round takes from the earlier ones: their findings, and what need not be read again."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from functools import cache
 
-from circle_hub_contracts import Claim, FindingRules, RunState, TrackedFinding
+from circle_hub_contracts import Claim, FindingRules, RecoverableError, RunState, TrackedFinding
 
 from ...checks import distinct
 from ...findings import earlier_twin
 from ...records import ShapeStore, Store
+from ...wiring import later, wired
 from ..finding_lists import FindingList, FindingLists
 from ..loading import Runs
 from ..pack_calls import PackCalls
-from ..run import Run
+from ..run import Run, RunSummary
 from ..storage.query import RunFilter
 from ..storage.rows import RunRow, tags_of_same_cases
 from ..stored import CarriedFindings, Inherited, RunInputs
@@ -22,7 +24,7 @@ from .moving import ClaimMover
 from .reuse import Reuse, renamed
 
 
-@dataclass(frozen=True)
+@wired
 class Rounds:
     store: Store
     shapes: ShapeStore
@@ -60,6 +62,11 @@ class Rounds:
             findings=self.shapes.put(CarriedFindings(findings=findings, sources=sorted(sources))),
             draws_on=sorted(lineages - {run.inputs.lineage}),
         )
+
+    def load_ahead(self, before: RunSummary) -> None:
+        """Bring the findings that `continued` will most likely need into the cache."""
+        with suppress(RecoverableError):  # If they are needed, it is raised again.
+            self.finding_lists.of(self.runs.open(before))
 
     def last_review_of(self, run: Run) -> RunInputs | None:
         """For a fresh start, the latest verified review of the same document, if there is one."""
@@ -106,7 +113,7 @@ class Rounds:
             yield old, found
 
     def _carrier(self, old: Run, new: Run) -> Carrier:
-        mover = ClaimMover(old, new, self.pack_calls.checker(new))
+        mover = ClaimMover(old, new, later(cache(lambda: self.pack_calls.checker(new))))
         lost = LostChecks(old, new, self.pack_calls.pinned(new).manifest, mover.match.same)
         return Carrier(old, new, mover, lost, new.task.findings, self.store.now())
 

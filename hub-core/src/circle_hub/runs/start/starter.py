@@ -1,7 +1,6 @@
 """Starting a run, once for each client key."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -9,6 +8,7 @@ from sqlalchemy import Connection
 
 from ...access import Caller, Offers
 from ...records import Kind, Store, digest_of, pointers
+from ...wiring import wired
 from ...wording import MESSAGES
 from ..driver import DriverFor
 from ..loading import Runs
@@ -21,7 +21,7 @@ from .inputs import InputsBuilder
 from .request import RunRequest, Start
 
 
-@dataclass(frozen=True)
+@wired
 class Starter:
     store: Store
     offers: Offers

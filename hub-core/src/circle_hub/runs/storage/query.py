@@ -11,6 +11,7 @@ from circle_hub_contracts import RunState
 from ...access import unavailable
 from ...checks import Spot
 from ...records import Record, Store, User, tables
+from ...wiring import wired
 from .rows import IS_COMPLETED, IS_UNFINISHED, RunRow
 
 _runs, _shares, _reads = tables.runs, tables.shares, tables.reads
@@ -49,7 +50,7 @@ class RunFilter:
     """Leave out the runs that the viewer may read only because they are an admin."""
 
 
-@dataclass(frozen=True)
+@wired
 class RunIndex:
     store: Store
 

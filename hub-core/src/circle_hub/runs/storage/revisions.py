@@ -1,12 +1,11 @@
 """Storing a run's next revision: first its objects, then its records by compare-and-swap."""
 
-from dataclasses import dataclass
-
 from sqlalchemy import Connection
 
 from circle_hub_contracts import Mode, RunState
 
 from ...records import Kind, Provenance, ShapeStore, Store
+from ...wiring import wired
 from ..next_revision import PendingRevision
 from ..run import Run
 from ..stored import Refusal, RunRevision
@@ -17,7 +16,7 @@ class OvertakenError(Exception):
     """Another call was stored first: a submission, a successor, or a run with that client key."""
 
 
-@dataclass(frozen=True)
+@wired
 class Revisions:
     store: Store
     shapes: ShapeStore

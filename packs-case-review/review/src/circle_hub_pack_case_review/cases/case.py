@@ -65,6 +65,8 @@ class Case:
     repeated_results: tuple[Place, ...] = ()
     blank_results: tuple[Place, ...] = ()
     has_pictured_result: bool = False
+    remembered: dict[str, str] | None = None
+    """What the rules worked out when its file was read: see `remembering`."""
 
     @property
     def negative(self) -> bool:

@@ -7,10 +7,11 @@ from dataclasses import replace
 from functools import cache
 
 from pydantic import TypeAdapter
+from pydantic_core import from_json, to_json
 
 from circle_hub_contracts import Document, HubError, Member, Problem, offsets_of, selector
 
-from ..cases import Branch, Place, Reading
+from ..cases import Branch, Place, Reading, remember
 from ..cases.spelling import folded
 from ..parameters import CaseParameters
 from ..vocabulary import CaseRule
@@ -72,14 +73,28 @@ def _readings() -> TypeAdapter[Reading]:
 
 def as_text(reading: Reading | None) -> str | None:
     """Serialise a file's reading, for the Hub to cache."""
-    return None if reading is None else _readings().dump_json(reading).decode()
+    if reading is None:
+        return None
+    for case in reading.cases:
+        remember(case)
+    cases = _readings().dump_json(reading, exclude={"columns"}, exclude_defaults=True)
+    return (to_json(reading.columns) + b"\n" + cases).decode()
 
 
 def read_members(members: Sequence[Member]) -> Reading:
-    def found(member: Member) -> Reading | Problem | None:
-        return _readings().validate_json(member.reading) if member.reading else member.problem
+    columns: dict[str, None] = {}  # Most files have the same, so each kind is decoded once.
 
-    return _joined([(each.name, each.extent, found(each)) for each in members])
+    def found(member: Member) -> Reading | Problem | None:
+        if not member.reading:
+            return member.problem
+        own, _, cases = member.reading.partition("\n")
+        columns[own] = None
+        return _readings().validate_json(cases)
+
+    whole = _joined([(each.name, each.extent, found(each)) for each in members])
+    for each in columns:
+        whole.columns.update(from_json(each))
+    return whole
 
 
 def read_folder(document: Document, read: Callable[[str, Document], Reading | None]) -> Reading:

@@ -7,7 +7,7 @@ from circle_hub_contracts import Document, Sheet, Table
 from ..cases import Place, Reading
 from ..parameters import CaseParameters
 from ..vocabulary import CaseRule, Column
-from .names import PLAIN, Names
+from .names import PLAIN, Names, names_with
 from .tables.headers import HEADER_ROWS, with_second_row
 from .texts.lines import Line
 from .texts.reader import read_sections
@@ -17,7 +17,7 @@ def read_forms(document: Document, parameters: CaseParameters) -> Reading | None
     table, rule = document.table, parameters.case_rule
     if table is None or rule not in (CaseRule.AUTO, CaseRule.SECTIONS):
         return None
-    names = Names(parameters.columns)
+    names = names_with(parameters.columns)
     kinds = [_is_a_form(sheet, names) for sheet in table.sheets]
     if True not in kinds or (False in kinds and rule is CaseRule.AUTO):
         return None

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import Enum
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -194,6 +194,8 @@ def is_verdict(text: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _meaning(name: str) -> Meaning:
+    if len(name) > _LONGEST_NAME:
+        return Meaning(Aside.UNKNOWN)
     name = unicodedata.normalize("NFKC", name)
     spellings = [name, _BRACKETS.sub(" ", name)]
     # A header in two languages, such as `步骤 Steps`, or with a hint on its second line.
@@ -217,11 +219,9 @@ def _by_words(name: str) -> Meaning | None:
     step = int(numbers[0]) if len(numbers) == 1 else None
     if step is not None:
         words = [word for word in words if word not in (numbers[0], "#")]
-    text = " ".join(words)
-    match = _ANY.fullmatch(text) or _ANY.fullmatch(text.replace(" ", ""))
-    if not match or not match.lastindex:
+    if (known := _role_and_rank(" ".join(words))) is None:
         return None
-    role, rank, _ = _PATTERNS[match.lastindex - 1]
+    role, rank = known
     if role is Aside.ROW_NUMBER and (said == "number" or said.startswith(("test", "tc", "case"))):
         role = Column.AUTOID
     if step is not None and role not in _OF_A_STEP:
@@ -229,16 +229,20 @@ def _by_words(name: str) -> Meaning | None:
     return Meaning(role, rank, step)
 
 
-class Names:
-    """Looks up what a name means. The user's own choices take precedence."""
+@lru_cache(maxsize=4096)
+def _role_and_rank(text: str) -> tuple[Role, int] | None:
+    match = _ANY.fullmatch(text) or _ANY.fullmatch(text.replace(" ", ""))
+    return _PATTERNS[match.lastindex - 1][:2] if match and match.lastindex else None
 
-    def __init__(self, chosen: Mapping[Column, str]) -> None:
-        self.chosen = {folded(name): column for column, name in chosen.items()}
 
-    def __call__(self, name: str) -> Meaning:
-        if self.chosen and (column := self.chosen.get(folded(name))):
-            return Meaning(column, CHOSEN)
-        return _meaning(name) if len(name) <= _LONGEST_NAME else Meaning(Aside.UNKNOWN)
+Names = Callable[[str], Meaning]
+"""Looks up what a name means."""
+
+
+def names_with(chosen: Mapping[Column, str]) -> Names:
+    """The user's own choices take precedence."""
+    by_name = {folded(name): Meaning(column, CHOSEN) for column, name in chosen.items()}
+    return (lambda name: by_name.get(folded(name)) or _meaning(name)) if by_name else _meaning
 
 
 @cache

@@ -7,12 +7,12 @@ from html import unescape
 from circle_hub_plugins import without_html
 
 from ..vocabulary import Column
-from .names import Names
+from .names import names_with
 
 Line = tuple[Column, str]
 """A step, a result, a precondition or data, in the order in which they are written."""
 
-_NAMES = Names({})
+_NAMES = names_with({})
 _RESULT_MARK = re.compile(
     r"(?:^|(?<=\s))(?:[-*>] )?\**(?:expected(?: (?:results?|outcome))?|预期(?:结果)?|期望(?:结果)?)"
     r" ?\d{0,3}\**[:：]\**",

@@ -60,6 +60,7 @@ def literal_facts(items: CaseItems, parameters: ReviewParameters, matrix: Matrix
     """The facts in the order of their cases. Those about no case come last."""
     given = {rule.name: rule for rule in map(HouseRule.model_validate, parameters.rules)}
     facts: list[Fact] = []
+    cases, index = items.reading.cases, items.index
     finders = (
         *(partial(module.hub_apply_rules, items) for module in _MODULES),
         *(partial(module.facts, items, matrix) for module in _OF_THE_MATRIX),
@@ -71,9 +72,8 @@ def literal_facts(items: CaseItems, parameters: ReviewParameters, matrix: Matrix
         facts += (
             fact.model_copy(update=severity)
             for fact in (find() if setting.enabled else ())
-            if not fact.item
-            or is_in_scope(items.reading.cases[items.index[fact.item]], setting.when)
+            if not fact.item or is_in_scope(cases[index[fact.item]], setting.when)
         )
     for rule in given.values():
         facts += house_facts(rule, items) if rule.field and rule.enabled else ()
-    return sorted(facts, key=lambda fact: items.index[fact.item] if fact.item else len(items))
+    return sorted(facts, key=lambda fact: index[fact.item] if fact.item else len(cases))

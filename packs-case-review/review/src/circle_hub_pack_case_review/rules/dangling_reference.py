@@ -8,8 +8,8 @@ from circle_hub_contracts import Fact
 from circle_hub_plugins import hookimpl
 
 from ..case_items import CaseItems
-from ..cases import Case
-from ..facts import Target, lead, shortened
+from ..cases import Case, remembered
+from ..facts import lead, shortened
 from ..vocabulary import PackCode
 from .declaration import rule
 
@@ -34,13 +34,14 @@ RULE = rule(
 )
 _RANGE = r"(?:\d{1,3} ?(?:[-–~～,、&到至和]|to|and|through) ?){0,8}"
 _STEP = re.compile(
-    rf"\b(?:(?P<repeat>repeat|redo)|see|in|from|after|on|at|per) (?:the )?steps? #?{_RANGE}"
+    rf"\b(?:repeat|redo|see|in|from|after|on|at|per) (?:the )?steps? #?{_RANGE}"
     r"(?P<en>\d{1,3})\b(?!\.\d| ?/| (?:of|in|from|times)\b)"
-    rf"|(?:(?P<again>重复|重做)(?:执行)?|参见|参考|见|同|按照?) ?"
+    rf"|(?:(?:重复|重做)(?:执行)?|参见|参考|见|同|按照?) ?"
     rf"(?:步骤 ?{_RANGE}(?P<zh>\d{{1,3}})(?![\d次])"
     rf"|第 ?{_RANGE}(?P<nth>\d{{1,3}}|[一二三四五六七八九十]) ?步)",
     re.IGNORECASE,
 )
+_REPEATS = re.compile("re|重", re.IGNORECASE)
 _NUMERALS = "一二三四五六七八九十"
 _OWN_NUMBER = re.compile(r"(?:^[\W_]*|\s)(\d{1,3})\\?[.)、．）](?!\d)", re.MULTILINE)
 # In a wizard or tutorial, "step 3" means the product's step, not the case's.
@@ -49,6 +50,7 @@ _OTHER_CASE = re.compile(
     r"(?:test|case) ?#?\d|[A-Z]-\w?\d|previous (?:test|case)|用例", re.IGNORECASE
 )
 _ID = re.compile(r"([A-Za-z][A-Za-z_-]{0,30}|[A-Za-z][\w-]{0,30}[_-])0*(\d{1,9})", re.ASCII)
+_END_OF_AN_ID = re.compile(r"[0-9](?<=[A-Za-z_-].)")
 _ID_CUE = (
     r"(?:\b(?:see|repeat|run|after|from|in|of|as|per|on|case|test)|见|参考|参照|同|执行|用例|依赖)"
     r"[^\w\n]{0,3}"
@@ -66,18 +68,34 @@ def hub_apply_rules(items: CaseItems) -> Iterator[Fact]:
         rf"{_ID_CUE}(({named})0*(\d{{1,9}}))(?![\w-]|\.\d)", re.IGNORECASE | re.ASCII
     )
     for case in cases:
-        text = "\n".join([case.precondition, *(step.text for step in case.steps), *case.results])
-        if case.steps and ("tep" in text or "步" in text or "TEP" in text):
-            yield from _missing_step(case, text, target)
-        lowered = (text := f"{text}\n{case.description}").lower()
-        found = reference.findall(text) if any(each in lowered for each in prefixes) else ()
+        if said := _missing_step(case):
+            fact = target.fault("dangling_step", case, text=shortened(said), steps=_last_step(case))
+            yield fact if _REPEATS.match(said) else lead(fact)
+        lowered = (text := _lines_with_ids(case)).lower()
+        found = reference.findall(text) if text and any(p in lowered for p in prefixes) else ()
         missing = [whole for whole, name, number in found if (name.lower(), number) not in ids]
         for each in dict.fromkeys(missing):
             if each not in case.requirements:
                 yield lead(target.fault("dangling_case", case, text=each))
 
 
-def _missing_step(case: Case, text: str, target: Target) -> Iterator[Fact]:
+def _text(case: Case) -> str:
+    return "\n".join([case.precondition, *(step.text for step in case.steps), *case.results])
+
+
+@remembered
+def _lines_with_ids(case: Case) -> str:
+    text = f"{_text(case)}\n{case.description}"
+    lines = text.split("\n") if _END_OF_AN_ID.search(text) else ()
+    return "\n".join(filter(_END_OF_AN_ID.search, lines))
+
+
+@remembered
+def _missing_step(case: Case) -> str:
+    """The first words that refer to a step which the case does not have."""
+    text = _text(case)
+    if not case.steps or not ("tep" in text or "步" in text or "TEP" in text):
+        return ""
     matches = list(_STEP.finditer(text))
     last = _last_step(case) if matches else 0
     for match in matches:
@@ -85,9 +103,8 @@ def _missing_step(case: Case, text: str, target: Target) -> Iterator[Fact]:
         number = int(said) if said.isdecimal() else _NUMERALS.index(said) + 1
         line = text[text.rfind("\n", 0, match.start()) + 1 : match.end() + 40].partition("\n")[0]
         if number > last and not (_GUIDE.search(case.title + line) or _OTHER_CASE.search(line)):
-            fact = target.fault("dangling_step", case, text=shortened(match[0]), steps=last)
-            yield fact if match["repeat"] or match["again"] else lead(fact)
-            return
+            return match[0]
+    return ""
 
 
 def _last_step(case: Case) -> int:

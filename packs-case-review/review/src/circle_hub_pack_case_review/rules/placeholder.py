@@ -7,6 +7,7 @@ from circle_hub_contracts import Fact, Severity
 from circle_hub_plugins import hookimpl
 
 from ..case_items import CaseItems
+from ..cases import Case, remembered
 from ..cases.spelling import bare
 from ..facts import shortened
 from ..vocabulary import PackCode
@@ -53,9 +54,13 @@ def is_placeholder(text: str) -> bool:
     )
 
 
+@remembered
+def _placeholder(case: Case) -> str:
+    return next(filter(is_placeholder, [step.text for step in case.steps] + case.results), "")
+
+
 @hookimpl
 def hub_apply_rules(items: CaseItems) -> Iterator[Fact]:
     for case in items.reading.cases:
-        texts = [step.text for step in case.steps] + case.results
-        if note := next(filter(is_placeholder, texts), None):
+        if note := _placeholder(case):
             yield items.target.fault("placeholder", case, text=shortened(note.strip()))

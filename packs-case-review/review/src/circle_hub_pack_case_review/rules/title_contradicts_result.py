@@ -7,7 +7,7 @@ from circle_hub_contracts import Fact, Severity
 from circle_hub_plugins import hookimpl
 
 from ..case_items import CaseItems
-from ..cases import Case
+from ..cases import Case, remembered
 from ..facts import lead, shortened
 from ..vocabulary import PackCode
 from .declaration import rule
@@ -71,18 +71,19 @@ def hub_apply_rules(items: CaseItems) -> Iterator[Fact]:
             yield lead(items.target.fault(message, case, text=shortened(case.results[-1].strip())))
 
 
-def _contradiction(case: Case) -> str | None:
+@remembered
+def _contradiction(case: Case) -> str:
     title = _lowered(case.title[:300])
     is_refusal = case.negative or _TITLE_REFUSES.search(title)
     if not (is_refusal or _TITLE_SUCCEEDS.search(title)) or not (results := case.results):
-        return None
+        return ""
     last, whole = _lowered(results[-1]), _lowered("\n".join(results))
     if _CONDITION.search(last):
-        return None
+        return ""
     if is_refusal:
         is_claimed = case.negative or _TITLE_REFUSES.search(_CIRCUMSTANCE.sub("", title))
         succeeds = _RESULT_SUCCEEDS.search(last) and not _DOUBT.search(whole)
-        return "refusal_succeeds" if is_claimed and succeeds else None
+        return "refusal_succeeds" if is_claimed and succeeds else ""
     # A long result that ends in a refusal has usually shown the success first.
     is_plain = len(results) == 1 or _RESULT_REFUSES.search(_lowered(results[0]))
     if is_plain and _RESULT_REFUSES.search(last) and not _DOUBT.search(title):
@@ -90,7 +91,7 @@ def _contradiction(case: Case) -> str | None:
         refuses = _RESULT_REFUSES.search(first_clause) and not _is_denied(first_clause)
         if refuses and not _RESULT_SUCCEEDS.search(_RESULT_REFUSES.sub("", whole)):
             return "success_refused"
-    return None
+    return ""
 
 
 def _is_denied(clause: str) -> bool:

@@ -7,7 +7,7 @@ from circle_hub_contracts import Fact
 from circle_hub_plugins import hookimpl
 
 from ..case_items import CaseItems
-from ..cases import Case
+from ..cases import Case, remembered
 from ..cases.spelling import bare
 from ..facts import lead, shortened
 from ..vocabulary import PackCode
@@ -84,11 +84,16 @@ def _is_vague(text: str) -> bool:
     return all(_VAGUE.fullmatch(each) or _REPLY.fullmatch(each) for each in clauses)
 
 
+@remembered
+def _vague(case: Case) -> str:
+    return vague_result(case) or ""
+
+
 @hookimpl
 def hub_apply_rules(items: CaseItems) -> Iterator[Fact]:
     target = items.target
     for case in items.reading.cases:
-        if text := vague_result(case):
+        if text := _vague(case):
             if _is_reply(text):
                 yield lead(target.fault("bare_expected", case, text=text.strip()))
             else:

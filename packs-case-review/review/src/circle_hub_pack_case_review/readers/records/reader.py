@@ -12,7 +12,7 @@ from ...wording import MESSAGES
 from ..absence import no_cases
 from ..doubt import guessed, is_prose, unrecognised
 from ..filling import Filler, branch_after, path_of
-from ..names import PLAIN, Aside, Names, Role, served
+from ..names import PLAIN, Aside, Names, Role, names_with, served
 from ..numbering import Entry, split_list
 from .members import Member, from_elements, from_values
 
@@ -41,7 +41,7 @@ def read_records(document: Document, parameters: CaseParameters) -> Reading | No
         return None
     if parameters.case_rule not in (CaseRule.AUTO, CaseRule.RECORDS) or parameters.prefixes:
         return None
-    reader = _Reader(outline, Names(parameters.columns))
+    reader = _Reader(outline, names_with(parameters.columns))
     reader.visit(members_of(outline), ())
     reading = reader.reading
     cases = reading.cases
@@ -57,7 +57,7 @@ def read_records(document: Document, parameters: CaseParameters) -> Reading | No
 def _refuse_in_doubt(cases: list[Case], parameters: CaseParameters) -> None:
     has = (any(case.steps for case in cases), any(case.has_result for case in cases))
     missing = [column for column, found in zip(_BODY, has, strict=True) if not found]
-    names = Names(parameters.columns)
+    names = names_with(parameters.columns)
     others: dict[str, list[str]] = {}
     for case in cases[:200] if missing else ():
         for name, text in case.other.items():

@@ -11,7 +11,7 @@ from ...parameters import CaseParameters
 from ...vocabulary import CaseRule, Column
 from ..absence import no_cases, unfit
 from ..doubt import guessed, is_prose, unrecognised
-from ..names import Aside, Names, Role
+from ..names import Aside, Role, names_with
 from .headers import HEADER_ROWS, Header, Rows, filled_columns, find_header, header_at, sample
 from .rows import Grid, RowReader
 
@@ -24,7 +24,7 @@ def read_table(document: Document, parameters: CaseParameters) -> Reading | None
         return None
     if parameters.case_rule not in (CaseRule.AUTO, CaseRule.TABLE):
         raise unfit("rule_does_not_fit", rule=parameters.case_rule.value)
-    names = Names(parameters.columns)
+    names = names_with(parameters.columns)
     headers = {
         index: header
         for index, sheet in enumerate(table.sheets)
@@ -123,7 +123,7 @@ def _no_header(table: Table, parameters: CaseParameters) -> HubError:
     ]
     if not tops:
         return no_cases("no_header", rows=HEADER_ROWS, seen="")
-    names = Names(parameters.columns)
+    names = names_with(parameters.columns)
     rows, row = max(tops, key=lambda top: sum(map(bool, top[0][top[1]])))
     header = header_at(rows, row, names)
     guess = doubted(rows, header)
@@ -137,7 +137,7 @@ def _no_header(table: Table, parameters: CaseParameters) -> HubError:
             and names(header.written[at]).role is not column
         ):
             guess[column] = header.written[at]
-    mended = find_header(rows, Names(parameters.columns | guess))
+    mended = find_header(rows, names_with(parameters.columns | guess))
     if (
         guess
         and mended

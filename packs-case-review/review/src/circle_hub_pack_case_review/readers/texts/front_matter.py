@@ -15,9 +15,12 @@ if TYPE_CHECKING:
 _BLOCK = re.compile(
     r"---[ \t]*\n((?:#.*\n|\n){0,20}[\w -]+[:：].*\n(?:.*\n){0,300}?)---[ \t]*(?:\n|\Z)"
 )
-_BEFORE_A_KEY = re.compile(r"^(?=\w+:\s)", re.MULTILINE)
+_BEFORE_A_KEY = re.compile(r"\n(?=\w+:\s)")
 _ONLY_COMMENTS = re.compile(r"(?:(?:#[ -~]*)?\n)*")
-_SIMPLE = re.compile(r'(\w{1,99}): (?:"([ !#-\[\]-~]+)"|(\w[\w ./,()-]*))\n(?:(?:#[ -~]*)?\n)*')
+_SIMPLE = re.compile(
+    r'(\w{1,99}): (?:"([ !#-\[\]-~\u00a1-\u2027\u3001-\ud7ff]+)"|(\w[\w ./,()-]*))\n'
+    + _ONLY_COMMENTS.pattern
+)
 _NULLS = ("~", "null", "Null", "NULL")
 _MOST = 1000
 
@@ -42,20 +45,17 @@ def front_matter(text: str) -> FrontMatter:
 
 def _one_by_one(source: str) -> list[tuple[str, str]] | None:
     """Parse each field separately, to cache it across files. None if they can't be separated."""
-    lead, *entries = _BEFORE_A_KEY.split(source)
-    if not _ONLY_COMMENTS.fullmatch(lead) or "\n..." in source or "\n---" in source:
+    lead, *entries = _BEFORE_A_KEY.split(f"\n{source}")
+    if not _ONLY_COMMENTS.fullmatch(f"{lead}\n") or "\n..." in source or "\n---" in source:
         return None
-    fields = []
-    for entry in entries:
-        if (field := _field(entry)) is None:
-            return None
-        fields.append(field)
-    return fields
+    entries[-1:] = (each.removesuffix("\n") for each in entries[-1:])
+    fields = [*filter(None, map(_field, entries))]
+    return fields if len(fields) == len(entries) else None
 
 
 @lru_cache(maxsize=4096)
-def _field(entry: str) -> tuple[str, str] | None:
-    if simple := _SIMPLE.fullmatch(entry):
+def _field(lines: str) -> tuple[str, str] | None:
+    if simple := _SIMPLE.fullmatch(entry := f"{lines}\n"):
         key, value = simple[1], simple[2] or simple[3]
         return None if key in _NULLS else (key, "" if value in _NULLS else value.strip())
     with suppress(HubError):  # Parsing the whole block reports the error, with the right line.

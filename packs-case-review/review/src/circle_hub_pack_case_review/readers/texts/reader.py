@@ -12,7 +12,7 @@ from ...cases.spelling import narrow
 from ...parameters import CaseParameters
 from ...vocabulary import CaseRule, Column
 from ..filling import branch_after, path_of
-from ..names import Aside, Names, served
+from ..names import Aside, Names, names_with, served
 from ..tables.headers import find_header
 from ..tables.rows import Grid
 from ..tables.sheets import doubted, has_body, names_cases, read_grid
@@ -37,7 +37,7 @@ def read_text(document: Document, parameters: CaseParameters) -> Reading | None:
     is_markdown = document.media_type == "text/markdown"
     if prose is None or rule not in _RULES or (document.outline is not None and not is_markdown):
         return None
-    names = Names(parameters.columns)
+    names = names_with(parameters.columns)
     front = front_matter(prose.text if is_markdown else "")
     lines = lines_of(prose, front.lines, is_markdown=is_markdown)
     reading = Reading(CaseRule.TABLE, [])
@@ -87,7 +87,7 @@ def _read_tables(
     lines: list[Line], headings: Outline, reading: Reading, parameters: CaseParameters
 ) -> list[Line]:
     """Reads the tables whose rows are cases, and returns the other lines."""
-    names, taken = Names(parameters.columns), set[int]()
+    names, taken = names_with(parameters.columns), set[int]()
     for table in _tables(lines):
         start = table[0].number
         rows: list[list[str]] = [[] for _ in range(start, table[-1].number + 1)]

@@ -19,14 +19,14 @@ def _words(name: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _is_a_setting(name: str) -> bool:
-    return bool(_SETTING.search(_words(name)))
+def _settings_among(names: tuple[str, ...]) -> list[str]:
+    return sorted(name for name in names if _SETTING.search(_words(name)))
 
 
 def setting_of(case: Case) -> tuple[tuple[str, str], ...]:
     """The columns that say where, or as whom, it is run. Cases that differ in one are variants."""
-    named = ((name, text) for name, text in case.other.items() if _is_a_setting(name))
-    return tuple(sorted((name, folded(text)) for name, text in named))
+    names = _settings_among(tuple(case.other))
+    return tuple([(name, folded(case.other[name])) for name in names]) if names else ()
 
 
 def are_variants(case: Case, other: Case) -> bool:

@@ -10,12 +10,12 @@ from circle_hub_contracts import Fact
 from circle_hub_plugins import hookimpl
 
 from ...case_items import CaseItems
-from ...cases import Case
+from ...cases import Case, remembered
 from ...cases.spelling import plain, unnumbered
 from ...facts import lead, shortened
 from ...vocabulary import PackCode
 from ..declaration import rule
-from .asides import are_variants
+from .asides import are_variants, setting_of
 from .meaning import CONTRASTS, NOT, meanings_of
 from .same_body import body_of
 
@@ -67,11 +67,14 @@ class _Meaning:
 
 @hookimpl
 def hub_apply_rules(items: CaseItems) -> Iterator[Fact]:
-    by_values: dict[int, list[Case]] = {}
+    by_values: dict[str, list[Case]] = {}
+    seen: set[Hashable] = set()
     for case in items.reading.cases:
-        if case.results:
-            values = sorted(set(_VALUE.findall(_text(case))))
-            by_values.setdefault(hash(tuple(values)), []).append(case)
+        # Another rule reports a copy, and what is like the copy is like its original too.
+        said = (body_of(case), case.title, setting_of(case)) if case.steps else id(case)
+        if said not in seen and case.results:
+            seen.add(said)
+            by_values.setdefault(_values(case), []).append(case)
     for cases in by_values.values():
         for case, earlier in _twins(cases) if len(cases) > 1 else ():
             difference = _difference(earlier, case)
@@ -96,6 +99,18 @@ def _twins(cases: list[Case]) -> Iterator[tuple[Case, Case]]:
             yield meaning.case, twin
 
 
+@remembered
+def _values(case: Case) -> str:
+    return " ".join(sorted(set(_VALUE.findall(_text(case)))))
+
+
+@remembered
+def _words(case: Case) -> str:
+    """The meanings of the title's, the actions' and the results' words, a line for each."""
+    parts = ([case.title], _actions(case), case.results)
+    return "\n".join([" ".join(meanings_of(_unmarked(*texts))) for texts in parts])
+
+
 def _text(case: Case) -> str:
     return _unmarked(case.title, *_actions(case), *case.results)
 
@@ -110,9 +125,7 @@ def _unmarked(*texts: str) -> str:
 
 
 def _meaning(case: Case) -> _Meaning:
-    title, actions, results = (
-        meanings_of(_unmarked(*texts)) for texts in ([case.title], _actions(case), case.results)
-    )
+    title, actions, results = map(str.split, _words(case).split("\n"))
     if not case.steps:
         actions += title
     seen = frozenset(results) - _APPEARING

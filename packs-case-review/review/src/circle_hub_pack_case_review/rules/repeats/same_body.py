@@ -1,12 +1,13 @@
 """The same steps and results under another title or module."""
 
 from collections.abc import Hashable, Iterator
+from hashlib import blake2b
 
 from circle_hub_contracts import Fact
 from circle_hub_plugins import hookimpl
 
-from ...case_items import CaseItems
-from ...cases import Case
+from ...case_items import CaseItems, plain_title
+from ...cases import Case, remembered
 from ...cases.spelling import plain
 from ...facts import Target, lead, shortened
 from ...vocabulary import PackCode
@@ -39,35 +40,37 @@ ID,Title,Steps,Expected
 @hookimpl
 def hub_apply_rules(items: CaseItems) -> Iterator[Fact]:
     # With no steps the title is the step, and with no result the case has a fault already.
-    cases = [case for case in items.reading.cases if case.steps and case.results]
-    bodies: dict[int, list[Case]] = {}
-    for case in cases:
-        bodies.setdefault(hash(body_of(case)), []).append(case)
+    bodies: dict[str, list[Case]] = {}
+    for case in items.reading.cases:
+        if case.steps and case.results:
+            bodies.setdefault(body_of(case), []).append(case)
     for alike in bodies.values():
         if len(alike) > 1:
-            yield from _repeats(items.target, alike)
+            yield from _repeats(items, alike)
 
 
-def _repeats(target: Target, alike: list[Case]) -> Iterator[Fact]:
+def _repeats(items: CaseItems, alike: list[Case]) -> Iterator[Fact]:
     """Report repeats, preferably of a case in the same module.
 
     Equal titles are `duplicate_case`.
     """
     firsts: dict[Hashable, Case] = {}
     for case in alike:
-        path, setting = tuple(map(plain, case.branch.path)), setting_of(case)
-        keys = ((path, plain(case.title)), (path, setting), (setting,), ())
+        path, setting = items.plain_paths[case.branch.path], setting_of(case)
+        keys = ((path, plain_title(case)), (path, setting), (setting,), ())
         namesake, *others = (firsts.setdefault(key, case) for key in keys)
         if namesake is case and case.file:
             namesake = firsts.setdefault(name_across_folders(case), case)
         twins = (each for each in others if each is not case and not are_variants(case, each))
         if namesake is case and (twin := next(twins, None)):
-            yield _fact(target, case, twin)
+            yield _fact(items.target, case, twin)
 
 
+@remembered
 def body_of(case: Case) -> str:
+    """A digest of what the case does and expects."""
     texts = [case.precondition, case.data, *(step.text for step in case.steps), "\0", *case.results]
-    return plain("\0\n".join(texts))
+    return blake2b(plain("\0\n".join(texts)).encode(errors="replace"), digest_size=12).hexdigest()
 
 
 def _fact(target: Target, case: Case, earlier: Case) -> Fact:

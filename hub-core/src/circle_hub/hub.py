@@ -27,7 +27,7 @@ import circle_hub.runs
 import circle_hub.tools
 from circle_hub_contracts import HubError, JsonObject, Language, Task, cached_property
 
-from . import proof, telemetry
+from . import proof
 from .access import Audit, Caller, Offers, Tokens
 from .documents import Documents
 from .evidence import Binder, Footprints, Originals, PackQueries, Trackers
@@ -75,7 +75,9 @@ class Hub:
         if store.bucket:
             proof.require_shared_keys(store, self.connectors.vault)
         if settings.otlp_url:
-            telemetry.export_to(settings.otlp_url)
+            from .telemetry import export_to
+
+            export_to(settings.otlp_url)
         self.background = circle_hub.execution.Background()
         self._made_at_once = dict(vars(self))
 

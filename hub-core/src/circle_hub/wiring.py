@@ -9,9 +9,9 @@ T = TypeVar("T")
 
 @dataclass_transform(frozen_default=True)
 def wired(cls: type[T]) -> type[T]:
-    """Give the class a constructor that takes its fields, which are the parts that it uses.
+    """Give the class a constructor that takes its fields, which are what it works with.
 
-    A part is no value, so it is never compared or printed. Those methods would slow each start.
+    It is no value, so it is never compared or printed. Those methods would slow each start.
     """
     return dataclass(cls, eq=False, repr=False, match_args=False)
 

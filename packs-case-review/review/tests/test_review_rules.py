@@ -208,6 +208,15 @@ def test_a_variant_is_no_near_duplicate(one, other):
     assert found(case(one, "Click"), case(other, "Press")) == []
 
 
+def test_a_result_with_another_value_is_a_variant_though_both_cases_name_both_values():
+    def case(count, verb):
+        steps = f"Add 1 book and 3 pens to the cart, then {verb} Remove on one of the lines"
+        return "Remove a line", steps, f"The cart has {count} left, out of 1 book and 3 pens"
+
+    assert found(case(1, "click"), case(1, "press")) == ["near_duplicate?"]
+    assert found(case(1, "click"), case(3, "press")) == []
+
+
 @pytest.mark.parametrize(
     ("title", "result", "is_found"),
     [

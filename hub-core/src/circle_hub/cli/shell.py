@@ -58,8 +58,7 @@ class Shell:
         self._options = options
         self._user = user
         self.as_json = as_json
-        self.workers_ahead = 0
-        """How many workers to start while the Hub is being opened."""
+        self.reads_a_folder = False
 
     @cached_property
     def settings(self) -> Settings:
@@ -108,10 +107,10 @@ class Shell:
         settings, command, packs = self.settings, self._command, None
         if settings.url and not {"data", "database_url"} & settings.model_fields_set:
             raise MESSAGES.error("remote_cannot", command=command)
-        if self.workers_ahead and settings.data.is_dir():
+        if command == "check" and settings.data.is_dir():
             # The pack's worker starts on another core while the rest is imported.
             packs = self.cleanup.enter_context(closing(Packs(settings)))
-            packs.start_ahead(self.workers_ahead)
+            packs.start_ahead(for_a_folder=self.reads_a_folder)
         from ..hub import Hub
         from ..records import holds_a_hub
 

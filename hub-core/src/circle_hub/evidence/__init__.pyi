@@ -1,7 +1,7 @@
-from .binding import Binder, SourceRequest, as_target, unstored_target
+from .binding import Binder, SourceRequest, as_target
 from .error_list import ErrorList
 from .footprints import Footprints, Observations
-from .originals import BoundSource, Original, Originals, add_source, file_name
+from .originals import BoundSource, Original, Originals, add_source, file_name, unstored
 from .queries import PackQueries
 from .trackers import Trackers
 
@@ -19,5 +19,5 @@ __all__ = [
     "add_source",
     "as_target",
     "file_name",
-    "unstored_target",
+    "unstored",
 ]

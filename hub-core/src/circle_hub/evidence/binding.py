@@ -17,18 +17,15 @@ from circle_hub_contracts import (
     RecoverableError,
     Role,
     RunContext,
-    Scheme,
     Shape,
     Source,
     Task,
     pointer,
-    short_ref,
 )
 
 from ..access import Caller, Offer
 from ..documents import Documents
 from ..packs import Packs
-from ..records import sha256
 from ..references import DocumentHandle
 from ..wiring import wired
 from ..wording import MESSAGES
@@ -53,13 +50,6 @@ class SourceRequest(Shape):
 def as_target(task: Task, source: Source) -> Source:
     group = next((each.id for each in task.groups if each.role is Role.SUBJECT), None)
     return source.model_copy(update={"role": Role.SUBJECT, "group": group})
-
-
-def unstored_target(task: Task, name: str, data: bytes) -> Source:
-    """The source of a file that is read without being uploaded."""
-    digest = sha256(data)
-    ref = short_ref(Scheme.SOURCE, digest)
-    return as_target(task, Source(ref=ref, document_id=digest[:SHORT_DIGEST], name=name))
 
 
 @wired

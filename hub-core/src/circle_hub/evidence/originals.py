@@ -20,11 +20,11 @@ from circle_hub_contracts import (
     Source,
     short_ref,
 )
-from circle_hub_plugins.parsers import media_type_of
+from circle_hub_plugins.parsers import ZIP, media_type_of
 
 from ..access import Caller, Offers, unavailable
 from ..documents import Documents
-from ..records import Kind, Record, Store, User, has_prefix, tables, upsert
+from ..records import Kind, Record, Store, User, has_prefix, sha256, tables, upsert
 from ..references import DocumentHandle
 from ..wiring import wired
 from ..wording import MESSAGES
@@ -58,15 +58,24 @@ class BoundSource(Shape):
 
 @dataclass(frozen=True, slots=True)
 class Original:
-    """Stored bytes that the caller may read."""
+    """Bytes that the caller may read."""
 
     digest: str
     source: Source
+    data: bytes | None = None
+    """The bytes themselves, if they are not stored."""
 
 
 def file_name(name: str) -> str:
     """The last part of a path, with either kind of slash."""
     return PurePosixPath(name.replace("\\", "/").strip()).name or "file"
+
+
+def unstored(name: str, data: bytes) -> Original:
+    """A file as it would be once it is uploaded."""
+    digest = sha256(data)
+    ref, short = short_ref(Scheme.SOURCE, digest), digest[:SHORT_DIGEST]
+    return Original(digest, Source(ref=ref, document_id=short, name=file_name(name)), data)
 
 
 def add_source(connection: Connection, record: Record) -> None:
@@ -85,7 +94,9 @@ class Originals:
 
     def upload(self, caller: Caller, name: str, data: bytes) -> Artifact:
         self.store.settings.limit.hold("file", len(data))
-        return self._grant(caller, self.store.objects.put(data), name, len(data), None)
+        # A folder's zip is not compressed, and each check of it stores another.
+        digest = self.store.objects.put(data, packed=media_type_of(name) == ZIP)
+        return self._grant(caller, digest, name, len(data), None)
 
     def keep(self, caller: Caller, name: str, data: bytes) -> str:
         """Upload a file, and give its reference."""

@@ -24,13 +24,13 @@ from circle_hub_contracts import (
 from ..access import Offers
 from ..packs import Answerer
 from ..records import Accounts, ShapeStore
-from ..references import Citable
 from ..wiring import wired
 from ..wording import MESSAGES
-from .trackers import Trackers
 
 if TYPE_CHECKING:
     from ..knowledge import Knowledge, LockedBuild
+    from ..references import Citable
+    from .trackers import Trackers
 
 
 @wired
@@ -53,7 +53,7 @@ class PackQueries:
         self,
         owner: str,
         lock: LockedBuild | None,
-        citable: Citable | None = None,
+        citable: Callable[[], Citable],
         bed: str | None = None,
     ) -> Answerer:
         """`owner` is the id of the user whose rights apply."""
@@ -61,7 +61,7 @@ class PackQueries:
         def answer(query: Query) -> JsonValue:
             match query.kind, query.arguments:
                 case QueryKind.DOCUMENT, {"ref": str(ref)}:
-                    return (citable or Citable([])).place(ref).document.model_dump(mode="json")
+                    return citable().place(ref).document.model_dump(mode="json")
                 case QueryKind.COMMANDS, {"lines": list(lines)}:
                     answers = self.resolve(lock, _texts(lines))
                     return [each.model_dump(mode="json", exclude_defaults=True) for each in answers]

@@ -8,13 +8,16 @@ from contextlib import contextmanager, suppress
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from circle_hub_contracts import Code, Linked, Listed, RecoverableError, System
+import circle_hub_contracts
+from circle_hub_contracts import Code, RecoverableError, System
 
 from ..packs import PackVersion
 from ..wiring import wired
 from ..wording import MESSAGES
 
 if TYPE_CHECKING:
+    from circle_hub_contracts import Linked, Listed
+
     from ..connectors import Connectors
 
 _LONGEST_TEXT = 4_000
@@ -73,13 +76,15 @@ class Trackers:
             }
             texts = self._texts(asked.values(), failing)
             found |= {
-                at: Linked(id=each, text=texts[each][:_LONGEST_TEXT])
+                at: circle_hub_contracts.Linked(id=each, text=texts[each][:_LONGEST_TEXT])
                 for at, each in asked.items()
                 if each in texts
             }
         return [
             found.get(at)
-            or Linked(is_absent=bool(each) and failing.isdisjoint(map(_resource, each)))
+            or circle_hub_contracts.Linked(
+                is_absent=bool(each) and failing.isdisjoint(map(_resource, each))
+            )
             for at, each in enumerate(candidates)
         ]
 

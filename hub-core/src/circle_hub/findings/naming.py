@@ -1,16 +1,16 @@
 """Replacing references in a finding's text with the cases' ids and titles."""
 
 import re
-from dataclasses import dataclass
 
 from circle_hub_contracts import Items, Text, at_place, cached_property
 
+from ..wiring import wired
 from .matching import case_name
 
 _REFERENCE = re.compile(r"src:[0-9a-f]+#[\w=&%.:/+~-]*[\w%]", re.ASCII)
 
 
-@dataclass(frozen=True)
+@wired
 class CaseNames:
     items: Items
     target: str | None

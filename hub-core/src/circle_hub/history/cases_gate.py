@@ -17,7 +17,7 @@ from circle_hub_contracts.operations import CheckedAgainst, File
 
 from ..access import Caller, Offer, Offers
 from ..checks import Verdict, weakened_rules, worst, worst_of_each_draft
-from ..evidence import Originals, SourceRequest, unstored_target
+from ..evidence import Originals, SourceRequest, as_target, unstored
 from ..findings import finding_json
 from ..proof import check_seals
 from ..records import Accounts, Store, User, sha256
@@ -218,7 +218,7 @@ class CasesGate:
             parameters=request.settings,
         )
         setup = self.inputs.setup(Start(caller, offer, asked))
-        source = unstored_target(offer.task, request.name, request.data)
+        source = as_target(offer.task, unstored(request.name, request.data).source)
         # The cache is not sealed, so the gate does not use it.
         read, extensions = self.reader.read_and_check(
             caller.user, offer, setup, source, request.data, cached=False

@@ -1,7 +1,6 @@
 """The answer to `check`: all of it for a program, or the part that a person is shown."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import PurePath
 
 from circle_hub_contracts import (
@@ -19,10 +18,11 @@ from ..assignments import as_flags
 from ..findings import finding_json, summary_of
 from ..runs import Run, RunRequest
 from ..tools import fact_nodes, item_nodes, projection
+from ..wiring import wired
 from .locations import Locations
 
 
-@dataclass(frozen=True)
+@wired
 class CheckAnswer:
     run: Run
     request: RunRequest

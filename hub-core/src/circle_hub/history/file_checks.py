@@ -8,7 +8,7 @@ from circle_hub_contracts.operations import CheckedTarget, CheckTarget, File
 from .. import packs
 from ..access import Caller, Offers
 from ..checks import rules_for
-from ..evidence import Originals, SourceRequest
+from ..evidence import Originals, SourceRequest, unstored
 from ..packs import PackVersion
 from ..records import Kind, Store
 from ..runs import FindingLists, RunFilter, RunIndex, RunRequest, Starter
@@ -72,8 +72,10 @@ class FileChecks:
             ]
         if asked.requirements is not None:
             given["requirements"] = [*map(kept, asked.requirements)]
-        request = RunRequest(target=kept(asked.target), predecessor=asked.after, **given)
+        self.store.settings.limit.hold("file", len(asked.target.data))
+        target = unstored(asked.target.name, asked.target.data)
+        request = RunRequest(target=target.source.ref, predecessor=asked.after, **given)
         request = self.at_path(caller, request, asked.path, asked.fresh)
-        run = self.starter.start(caller, request)
+        run = self.starter.start(caller, request, target)
         findings, path = self.finding_lists.of(run).shown, PurePath(asked.shown_as)
         return CheckAnswer(run, request, findings, path, caller.language).given(brief=asked.brief)

@@ -1,16 +1,16 @@
 """Where a reference leads, as a person would look for it on their own disk."""
 
-from dataclasses import dataclass
 from pathlib import PurePath
 
 from circle_hub_contracts import Document, Language, Reference, cached_property
 from circle_hub_plugins.local import printable
 
 from ..runs import Run
+from ..wiring import wired
 from ..wording import MESSAGES
 
 
-@dataclass(frozen=True)
+@wired
 class Locations:
     run: Run
     path: PurePath
@@ -39,5 +39,4 @@ class Locations:
 
     @cached_property
     def _document(self) -> Document | None:
-        target = self.run.citable().target
-        return target.open().document if target else None
+        return self.run.evidence[0][1].open().document if self.run.inputs.target else None

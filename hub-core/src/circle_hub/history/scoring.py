@@ -19,7 +19,7 @@ from circle_hub_contracts import (
 
 from ..access import Caller, Offers
 from ..checks import rules_for
-from ..evidence import unstored_target
+from ..evidence import as_target, unstored
 from ..knowledge import Knowledge, LockedBuild
 from ..packs import Packs, PackVersion
 from ..records import User, sha256
@@ -167,7 +167,7 @@ class Scoring:
             return self.packs.parse(pack, name, data).document, None
         offer = self.offers.named(user, f"{pack.name}.{pack.manifest.check_task}")
         setup = Setup(self.reader.parameters(offer, rules_for(offer.task, parameters)), None)
-        source = unstored_target(offer.task, name, data)
+        source = as_target(offer.task, unstored(name, data).source)
         read = self.reader.read(user, offer, setup, source, data)
         return read.document, read.projection.items
 

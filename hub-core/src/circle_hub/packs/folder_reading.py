@@ -44,9 +44,9 @@ class Batch:
     """Some files, parsed and read. They stay JSON, since the Hub only passes them on."""
 
     summary: Summary
-    members_json: bytes
+    members_json: bytes | memoryview
     """A JSON array."""
-    documents_json: bytes
+    documents_json: bytes | memoryview
     """A JSON object, keyed by file name."""
 
     @classmethod
@@ -68,20 +68,27 @@ class BatchMemo:
 
     store: Store
 
-    def find(self, keys: Iterable[str]) -> Iterator[tuple[str, Batch]]:
+    def digests(self, keys: Iterable[str]) -> dict[str, str]:
+        """Those of the batches that were kept."""
         with self.store.read() as connection:
-            digests = {key: pointers.get(connection, f"batch/{key}") for key in keys}
-        for key, digest in digests.items():
-            if stored := digest and self.store.objects.find(digest):
-                summary, members, documents = stored.split(b"\n", 2)
-                yield key, Batch(Summary.model_validate_json(summary), members, documents)
+            return {
+                key: found for key in keys if (found := pointers.get(connection, f"batch/{key}"))
+            }
+
+    def load(self, digest: str) -> Batch | None:
+        if not (stored := self.store.objects.find(digest)):
+            return None
+        first = stored.index(b"\n")
+        second, view = stored.index(b"\n", first + 1), memoryview(stored)
+        summary = Summary.model_validate_json(stored[:first])
+        return Batch(summary, view[first + 1 : second], view[second + 1 :])
 
     def put(self, batch: Batch) -> str:
         """Store a batch, and give the digest that `keep` takes."""
         # A line feed in JSON is only white space.
         parts = (
             to_json(batch.summary),
-            batch.members_json.replace(b"\n", b""),
+            bytes(batch.members_json).replace(b"\n", b""),
             batch.documents_json,
         )
         return self.store.objects.put(b"\n".join(parts), packed=True)
@@ -92,7 +99,7 @@ class BatchMemo:
                 pointers.put(connection, f"batch/{key}", digest)
 
 
-@dataclass(frozen=True)
+@wired
 class FolderReading:
     limits: Limits
     read_batch: "Callable[[Sequence[Packed]], Batch]"
@@ -107,35 +114,32 @@ class FolderReading:
 
         files = unpacked(Original(data, name, ZIP, self.limits))
         wanted = {self._key(each): each for each in _batches(files)}
-        known = dict(self.memo.find(wanted) if self.memo else ())
-        new = self._read({k: v for k, v in wanted.items() if k not in known}, known, len(files))
-        batches = [known.get(key) or new[key] for key in wanted]
-        self.limits.hold("nodes", sum(each.summary.nodes for each in batches))
-        return batches
-
-    def _read(
-        self, wanted: "Mapping[str, Sequence[Packed]]", known: Mapping[str, Batch], total: int
-    ) -> dict[str, Batch]:
-        new, digests, tell = {}, {}, FILES_READ.get()
-        done, nodes = sum(each.summary.files for each in known.values()), 0
-        workers = min(os.cpu_count() or 1, 3, 1 + len(wanted) // _BATCHES_TO_A_WORKER)
+        kept = self.memo.digests(wanted) if self.memo else {}
+        unread = [key for key in wanted if key not in kept]
+        workers = min(os.cpu_count() or 1, 3, 1 + len(unread) // _BATCHES_TO_A_WORKER)
         threads = ThreadPoolExecutor(workers, thread_name_prefix="folder")
+        batches, new, tell = {}, {}, FILES_READ.get()
+        done = nodes = 0
         try:
-            for key, batch in zip(
-                wanted, threads.map(self.read_batch, wanted.values()), strict=True
-            ):
-                new[key] = batch
+            # The workers read while this thread loads the known batches, or stores the new ones.
+            reading = {key: threads.submit(self.read_batch, wanted[key]) for key in unread}
+            for key in (*kept, *unread):
+                batch = self.memo.load(kept[key]) if self.memo and key in kept else None
+                if batch is None:
+                    batch = (
+                        reading[key].result() if key in reading else self.read_batch(wanted[key])
+                    )
+                    new[key] = self.memo.put(batch) if self.memo else ""
+                batches[key] = batch
                 done, nodes = done + batch.summary.files, nodes + batch.summary.nodes
                 self.limits.hold("nodes", nodes)
-                if self.memo:  # Stored now, while the workers read the next batches.
-                    digests[key] = self.memo.put(batch)
-                if tell:
-                    tell(done, total)
+                if tell and key in new:
+                    tell(done, len(files))
         finally:
             threads.shutdown(cancel_futures=True)
-        if self.memo and digests and self.is_sound():
-            self.memo.keep(digests)
-        return new
+        if self.memo and new and self.is_sound():
+            self.memo.keep(new)
+        return [batches[key] for key in wanted]
 
     def _key(self, files: "Sequence[Packed]") -> str:
         digest = sha256(_FORM + self.readers)
@@ -168,7 +172,7 @@ def document_json(batches: Sequence[Batch]) -> bytes:
     return b"".join((start, *_entries(each.documents_json for each in batches), end))
 
 
-def _entries(containers: Iterable[bytes]) -> list[bytes | memoryview]:
+def _entries(containers: Iterable[bytes | memoryview]) -> list[bytes | memoryview]:
     """The entries of JSON arrays or objects, with commas. Parsing them would take seconds."""
     filled = (memoryview(each)[1:-1] for each in containers if not _EMPTY.fullmatch(each))
     return [piece for each in filled for piece in (b",", each)][1:]

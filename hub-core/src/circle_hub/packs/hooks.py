@@ -1,6 +1,7 @@
 """Calls to the packs' hooks and to the built-in parsers."""
 
 import logging
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -279,11 +280,18 @@ class Packs:
             except (WorkerError, RecoverableError) as error:
                 log.warning("No worker could be started ahead of its first call: %s", error)
 
-    def start_ahead(self, count: int) -> None:
+    def start_ahead(self, *, for_a_folder: bool) -> None:
         """Start workers for the pack that `check` would use, and don't wait for them."""
         usual = [pack for pack in self.active() if pack.manifest.check_task]
-        if len(usual) == 1:
-            self._pool(usual[0]).start_ahead(count)
+        if len(usual) != 1:
+            return
+        if not (for_a_folder and usual[0].has("hub_read_member")):
+            self._pool(usual[0]).start_ahead(1, None)
+            return
+        run, text = to_json({"task": usual[0].manifest.check_task}), b"Title\n=====\n"
+        request = Request(action="members", subject="hub_read_member")
+        values = [run, to_json({"a.md": len(text)}), text]
+        self._pool(usual[0]).start_ahead(min(2, os.cpu_count() or 1), (request, values))
 
     def close(self) -> None:
         self._pools.close()

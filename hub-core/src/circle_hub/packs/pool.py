@@ -1,19 +1,23 @@
 """The warm workers of one pack version."""
 
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import partial
 
 from circle_hub_contracts import HubError, RecoverableError, cached_property
 from circle_hub_plugins.host import Files, Worker, WorkerError, plan_for
 from circle_hub_plugins.worker import Plan, Request
 
 from ..settings import Settings
-from ..telemetry import PACK_CALL
 
 WORKERS = 4
 _IMPORT_SECONDS = 20
+
+Rehearsal = tuple[Request, Sequence[bytes]]
+"""A call that is made only so that the worker imports what such calls need."""
 
 
 class Pool:
@@ -34,7 +38,7 @@ class Pool:
     @contextmanager
     def worker(self) -> Iterator[Worker]:
         """A worker for this thread alone. It is reused only if the call ends cleanly."""
-        with PACK_CALL.observed(self._files.entry_point or "parsers"), self._turns:
+        with _observed(self._files.entry_point or "parsers"), self._turns:
             worker = self._take() or self._take_when_started() or self._start()
             with self._lock:
                 self._busy.add(worker)
@@ -48,13 +52,13 @@ class Pool:
             finally:
                 self._give_back(worker, reusable)
 
-    def start_ahead(self, count: int) -> None:
+    def start_ahead(self, count: int, rehearsal: Rehearsal | None) -> None:
         """Start workers in the background, one by one. If that fails, the first call says why."""
 
         def add(after: Sequence[threading.Thread]) -> None:
             for each in after:
                 each.join()
-            self._add_idle(self._spawn)
+            self._add_idle(partial(self._spawn, rehearsal))
 
         # The files are read now: in the background, each read would wait for a busy main thread.
         if self._is_intact():
@@ -83,7 +87,7 @@ class Pool:
         with self._lock:
             self._closed = True
             idle, self._idle = self._idle, []
-            for worker in self._busy if interrupt else ():
+            for worker in (*idle, *(self._busy if interrupt else ())):
                 worker.kill()
         for worker in idle:
             worker.stop()
@@ -115,7 +119,7 @@ class Pool:
             raise WorkerError("worker_files_changed")
         return self._spawn()
 
-    def _spawn(self) -> Worker:
+    def _spawn(self, rehearsal: Rehearsal | None = None) -> Worker:
         worker = Worker(self._plan, self._starter)
         if self._files.entry_point:
             seconds = min(self._settings.limit.pack_seconds, _IMPORT_SECONDS)
@@ -124,6 +128,8 @@ class Pool:
                 reply, results = worker.exchange(request, (), seconds)
                 if reply.problems:
                     raise WorkerError("worker_raised", detail=reply.problems[0].message)
+                if rehearsal:
+                    worker.exchange(*rehearsal, seconds)
             except BaseException:
                 worker.stop()
                 raise
@@ -168,3 +174,12 @@ class Pools:
     def close(self) -> None:
         for digest in list(self._pools):
             self.retire(digest, interrupt=True)
+
+
+def _observed(pack: str) -> AbstractContextManager[object]:
+    """Whoever collects spans has imported OpenTelemetry, so a plain command need not."""
+    if "opentelemetry.trace" not in sys.modules:
+        return nullcontext()
+    from ..telemetry import PACK_CALL
+
+    return PACK_CALL.observed(pack)

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from circle_hub_contracts import Document, cached_property
 
-from .flat import Flat
+if TYPE_CHECKING:
+    from .flat import Flat
 
 
 class Content:
@@ -15,7 +17,9 @@ class Content:
         self.document = document
 
     @cached_property
-    def flat(self) -> Flat:
+    def flat(self) -> "Flat":
+        from .flat import Flat
+
         return Flat(self.document)
 
     @cached_property

@@ -50,7 +50,7 @@ class PackCalls:
         """Call a hook with the run and its items. Its queries are limited to the run's sources."""
         inputs = run.inputs
         offered = {"run": lambda: run.context, "items": lambda: run.items, **arguments}
-        answer = self.queries.answerer(inputs.owner, inputs.lock, run.citable(), inputs.bed)
+        answer = self.queries.answerer(inputs.owner, inputs.lock, run.citable, inputs.bed)
         return self.packs.call(pack, hook, returns, offered, answer)
 
     def check(

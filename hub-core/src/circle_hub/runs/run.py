@@ -21,11 +21,12 @@ from circle_hub_contracts import (
     short_ref,
 )
 
+from .. import references
 from ..access import Caller
 from ..checks import Assessment, is_independent
 from ..findings import Decision, as_decided
 from ..records import User
-from ..references import Citable, DocumentHandle
+from ..references import DocumentHandle
 from ..wording import MESSAGES
 from .storage.rows import RunRow
 from .stored import AcceptedResult, Inherited, RunInputs, RunRevision
@@ -152,9 +153,9 @@ class Run(RunSummary):
     def may_judge(self, judge: Author) -> bool:
         return is_independent(judge, self.authors_to_differ_from, other_user=self.task.other_user)
 
-    def citable(self) -> Citable:
+    def citable(self) -> "references.Citable":
         documents = [handle for _, handle in self.evidence]
-        return Citable(
+        return references.Citable(
             documents, documents[0] if self.inputs.target else None, self.projection.items
         )
 

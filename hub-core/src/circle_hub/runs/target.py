@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from circle_hub_contracts import Block, Fact, Items, Projection, cached_property
 
-from ..findings import fault_digests
+from ..findings import fault_digests, fault_traits
 from ..records import sha256
 
 
@@ -38,6 +38,11 @@ class TargetPart:
     @cached_property
     def fault_digests(self) -> dict[str, str]:
         return fault_digests(self.whole.facts, self.whole.items)
+
+    @cached_property
+    def fault_traits(self) -> dict[str, str]:
+        ids = self.whole.items.ids
+        return fault_traits(self.whole.facts, dict(zip(ids, ids, strict=True)).get)
 
     @cached_property
     def has_faults(self) -> bool:

@@ -78,7 +78,16 @@ class Worker:
         meanwhile: Callable[[], object] | None = None,
     ) -> tuple[Reply, list[bytes]]:
         """`meanwhile` is called once the request is sent. Its time is not counted."""
-        reply, results = self._transfer(frame(request, values), seconds, meanwhile)
+        raised: list[Exception] = []
+
+        def chore() -> None:
+            try:
+                if meanwhile:
+                    meanwhile()
+            except Exception as error:  # The reply must be taken first, or the next call gets it.
+                raised.append(error)
+
+        reply, results = self._transfer(frame(request, values), seconds, chore)
         if reply.failure:
             log.warning(
                 "A pack failed in %s %s:\n%s", request.action, request.subject, reply.traceback
@@ -86,6 +95,8 @@ class Worker:
             raise WorkerError(
                 f"worker_{reply.failure}", detail=reply.detail[:500], limit=self._limits.pack_memory
             )
+        if raised:
+            raise raised[0]
         return reply, results
 
     def stop(self) -> None:
@@ -100,7 +111,7 @@ class Worker:
 
     def _await_confinement(self, plan: Plan) -> None:
         try:
-            reply, _ = self._transfer(frame(plan), _START_SECONDS)
+            reply, _ = self._transfer(frame(plan), _START_SECONDS, lambda: None)
         except WorkerError as error:
             self.stop()
             raise MESSAGES.error("worker_not_started", cause=error.cause) from None
@@ -110,7 +121,7 @@ class Worker:
             raise MESSAGES.error(key, cause=reply.detail)
 
     def _transfer(
-        self, pieces: list[bytes], seconds: float, meanwhile: Callable[[], object] | None = None
+        self, pieces: list[bytes], seconds: float, meanwhile: Callable[[], object]
     ) -> tuple[Reply, list[bytes]]:
         try:
             envelope, *results = self._pump(pieces, time.monotonic() + seconds, meanwhile)
@@ -125,7 +136,7 @@ class Worker:
                 self._error_output = b""
 
     def _pump(
-        self, pieces: list[bytes], deadline: float, meanwhile: Callable[[], object] | None
+        self, pieces: list[bytes], deadline: float, meanwhile: Callable[[], object]
     ) -> list[bytes]:
         """Write and read at once, so that neither side can block the other past the deadline."""
         requests, replies, printed, errors = (pipe.fileno() for pipe in self._pipes)
@@ -146,9 +157,8 @@ class Worker:
                 poll.unregister(printed)
             if requests in ready and not _write_some(requests, unsent):
                 poll.unregister(requests)
-                if meanwhile:
-                    meanwhile()
-                    deadline = time.monotonic() + left
+                meanwhile()
+                deadline = time.monotonic() + left
             if replies in ready:
                 if not (chunk := os.read(replies, MIB)):
                     raise self._death()

@@ -116,18 +116,22 @@ def _content(entry: os.DirEntry[str], suffixes: tuple[str, ...], limits: Limits)
     try:
         if not entry.is_file(follow_symlinks=False):
             return None
-        with open(entry, "rb", buffering=0) as file:  # noqa: PTH123
-            start = file.read(_SNIFFED)
+        # A file object for each of thousands of small files would double the time.
+        file = os.open(entry, os.O_RDONLY | os.O_NOFOLLOW)
+        try:
+            pieces = [start := os.read(file, _SNIFFED)]
             is_binary = b"\0" in start and not start.startswith(_UTF16_MARKS)
             if is_binary and not (
                 has_a_parser(entry.name) or entry.name.lower().endswith(suffixes)
             ):
                 return None
-            pieces, size = [start], len(start)
-            while size <= limits.file and (piece := file.read(size + _SNIFFED)):
+            size = len(start)
+            while size <= limits.file and (piece := os.read(file, size + _SNIFFED)):
                 pieces.append(piece)
                 size += len(piece)
             return b"".join(pieces)
+        finally:
+            os.close(file)
     except OSError as error:
         return error
 

@@ -1,7 +1,8 @@
 """The pack's entry point."""
 
-import json
 from functools import lru_cache
+
+from pydantic_core import to_json
 
 from circle_hub_contracts import (
     Answers,
@@ -60,7 +61,7 @@ def hub_read_member(
 ) -> str | None:
     if items is not None:
         return as_text(reading_from(items, document))
-    return as_text(read_member(name, document, _parameters(json.dumps(run.parameters))))
+    return as_text(read_member(name, document, _parameters(to_json(run.parameters))))
 
 
 @hookimpl
@@ -109,7 +110,7 @@ def hub_render(
 
 
 @lru_cache(maxsize=4)
-def _parameters(as_json: str) -> ReviewParameters:
+def _parameters(as_json: bytes) -> ReviewParameters:
     return ReviewParameters.model_validate_json(as_json)
 
 

@@ -1,7 +1,6 @@
 """A file or a folder of this machine, checked with what its `circle-hub.toml` says."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ from circle_hub_contracts.operations import CheckedTarget, CheckTarget, File, Op
 from circle_hub_plugins.local import ProjectFile, printable, project_file_for
 from circle_hub_plugins.local.places import path_digest
 
+from ...wiring import wired
 from ...wording import problem_json
 
 
@@ -39,7 +39,7 @@ class CheckedPath(NamedTuple):
         return run
 
 
-@dataclass(frozen=True)
+@wired
 class TargetChecker:
     ask: Callable[[Operation], Any]
     read: Callable[[Path], tuple[str, bytes]]

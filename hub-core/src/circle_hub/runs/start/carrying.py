@@ -1,7 +1,6 @@
 """Carrying findings from an earlier round over to a new version of the document."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from circle_hub_contracts import (
     CaseName,
@@ -17,12 +16,13 @@ from circle_hub_contracts import (
 from circle_hub_contracts import FindingEventKind as Event
 
 from ...findings import case_name, fault_traits, item_digest
+from ...wiring import wired
 from ..run import Run
 from .lost_checks import LostChecks
 from .moving import ClaimMover, branch_of
 
 
-@dataclass(frozen=True)
+@wired
 class Carrier:
     """Carries findings from one earlier run to the new run, with no I/O."""
 
@@ -44,19 +44,10 @@ class Carrier:
     ) -> Iterator[tuple[TrackedFinding, TrackedFinding]]:
         """Each finding as it was and as it is: linked to its new fact, or ended if that is gone."""
         new_items, match = self.new.projection.items, self.mover.match
-        facts = {
-            trait: fact
-            for fact, trait in fault_traits(
-                self.new.part.whole.facts, lambda item: item if item in new_items.index else None
-            ).items()
-        }
-        before = fault_traits(
-            self.old.part.whole.facts,
-            lambda item: (
-                match.now(item)
-                or (f"gone {item}" if item in self.old.projection.items.index else None)
-            ),
-        )
+        earlier = {now: was for was, now in (match.changed | match.same).items()}
+        names = {item: earlier.get(item) or f"new {item}" for item in new_items.ids}
+        now = fault_traits(self.new.part.whole.facts, names.get)
+        facts, before = dict(zip(now.values(), now, strict=True)), self.old.part.fault_traits
         current = {f.key: facts.get(before.get(f.fact or "", "")) for f in findings if f.fact}
         taken = set(current.values())
         unclaimed = {

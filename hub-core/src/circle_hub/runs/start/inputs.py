@@ -103,25 +103,32 @@ class InputsBuilder:
     def _on_document(self, start: Start, ref: str, before: RunSummary | None) -> Run:
         start, offer, user = start.with_requirements(), start.offer, start.caller.user
         setup, original = self._resolved(start, ref)
-        source, data = (
-            as_target(offer.task, original.source),
-            self.reader.store.objects.get(original.digest),
+        source = as_target(offer.task, original.source)
+        data = (
+            self.runs.store.objects.get(original.digest) if original.data is None else original.data
         )
         keys: list[str] = []
 
+        def store(parsed: Parsed) -> None:
+            if original.data is not None:
+                self.binder.originals.upload(start.caller, source.name, data)
+            keys.append(self.documents.keep(parsed))
+
         def meanwhile(folder: Parsed) -> None:
-            keys.append(self.documents.keep(folder))
+            store(folder)
             if before:
                 self.rounds.load_ahead(before)
 
         read, extensions = self.reader.read_and_check(
             user, offer, setup, source, data, meanwhile=meanwhile
         )
+        if not keys:
+            store(read)
         projection, title = read.projection, read.document.title.strip()[:200] or source.name
         target = BoundSource(
             source=source.model_copy(update={"title": title}),
             digest=original.digest,
-            key=keys[0] if keys else self.documents.keep(read),
+            key=keys[0],
         )
         inputs = self._bare(start, setup, before, target).changed(
             extensions=extensions,

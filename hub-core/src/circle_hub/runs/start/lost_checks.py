@@ -1,15 +1,15 @@
 """What code checked in an earlier round and did not check in the new one."""
 
 from collections.abc import Container
-from dataclasses import dataclass
 
 from circle_hub_contracts import Manifest, TrackedFinding, cached_property
 
 from ...checks import weakened_rules
+from ...wiring import wired
 from ..run import Run
 
 
-@dataclass(frozen=True)
+@wired
 class LostChecks:
     old: Run
     new: Run

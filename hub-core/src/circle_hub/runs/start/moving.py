@@ -1,5 +1,7 @@
 """Moving a claim from one version of a document to the next."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
@@ -20,19 +22,25 @@ from circle_hub_contracts import (
     pointer,
 )
 
-from ... import checks
+from ... import checks, references
 from ...findings import match_items
-from ...references import Place
 from ..run import Run
 
 
 class ClaimMover:
     """Moves a claim's references to the new document, and checks it again."""
 
-    def __init__(self, old: Run, new: Run, checker: "checks.ResultChecker") -> None:
+    def __init__(self, old: Run, new: Run, checker: checks.ResultChecker) -> None:
         self._old, self._new, self._checker = old, new, checker
-        self._from, self._to = old.citable(), new.citable()
         self.match = match_items(old.projection.items, new.projection.items)
+
+    @cached_property
+    def _from(self) -> references.Citable:
+        return self._old.citable()
+
+    @cached_property
+    def _to(self) -> references.Citable:
+        return self._new.citable()
 
     def move(self, claim: Claim) -> Claim | None:
         """Recheck the claim against the new run. Return None if that run would refuse it."""
@@ -109,9 +117,9 @@ class ClaimMover:
                     return self._to.check(place, citation.quote).place.ref
         return ""
 
-    def _likely_places(self, old: Place) -> Iterator[Place]:
+    def _likely_places(self, old: references.Place) -> Iterator[references.Place]:
         assert self._to.target is not None
-        whole = Place.whole(self._to.target)
+        whole = references.Place.whole(self._to.target)
         before, after = self._old.projection.items, self._new.projection.items
         item = self._from.item_at(old)
         if item is not None:
@@ -141,7 +149,7 @@ class ClaimMover:
         return {_titles(outline, node): node for node in reversed(range(len(outline)))}
 
 
-def branch_of(place: Place) -> tuple[int, int]:
+def branch_of(place: references.Place) -> tuple[int, int]:
     """The first and last position of the branch at a place."""
     outline = place.document.outline
     node = _node_at(outline, place.first) if outline and place.selector else None

@@ -15,13 +15,13 @@ from circle_hub_contracts import (
     Text,
 )
 
+from ... import references
 from ...access import Offer
 from ...checks import rule_problems, violations_of, with_defaults, with_rules_of, without_rules_of
 from ...documents import Documents
 from ...evidence import PackQueries
 from ...packs import BatchMemo, ExtendedReading, Extension, Packs, PackVersion, Parsed, Projected
 from ...records import Store, User, canonical, pointers
-from ...references import Citable
 from ...wiring import wired
 from ..driver import Setup
 from ..stored import Coverage, ExtensionPin
@@ -133,7 +133,7 @@ class TargetReader:
             build=lock.build if lock else None,
         )
         handle = [self.documents.handle(s.digest, s.source.name, s.key) for s in setup.requirements]
-        answer = self.queries.answerer(user.id, lock, Citable(handle))
+        answer = self.queries.answerer(user.id, lock, lambda: references.Citable(handle))
         return ExtendedReading(self.packs, offer.pack, offer.extensions, context, answer, memo)
 
     def coverage(

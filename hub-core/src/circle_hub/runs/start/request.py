@@ -63,6 +63,8 @@ class Start:
     caller: Caller
     offer: Offer
     request: RunRequest
+    unstored: Original | None = None
+    """The file that the request's target names, if it is not uploaded yet."""
 
     @property
     def session(self) -> str | None:
@@ -125,7 +127,7 @@ class RequestResolver:
 
     def document(self, start: Start, ref: str) -> Original:
         try:
-            return self.originals.whole(start.caller, ref, "/target")
+            return start.unstored or self.originals.whole(start.caller, ref, "/target")
         except RecoverableError:
             if not start.offer.task.takes_item_id:
                 raise

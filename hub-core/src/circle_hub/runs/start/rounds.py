@@ -66,7 +66,8 @@ class Rounds:
     def load_ahead(self, before: RunSummary) -> None:
         """Bring the findings that `continued` will most likely need into the cache."""
         with suppress(RecoverableError):  # If they are needed, it is raised again.
-            self.finding_lists.of(self.runs.open(before))
+            old = self.runs.open(before)
+            _ = self.finding_lists.of(old), old.part.fault_traits
 
     def last_review_of(self, run: Run) -> RunInputs | None:
         """For a fresh start, the latest verified review of the same document, if there is one."""

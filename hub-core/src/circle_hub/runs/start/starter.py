@@ -7,6 +7,7 @@ from functools import partial
 from sqlalchemy import Connection
 
 from ...access import Caller, Offers
+from ...evidence import Original
 from ...records import Kind, Store, digest_of, pointers
 from ...wiring import wired
 from ...wording import MESSAGES
@@ -31,9 +32,10 @@ class Starter:
     inputs: InputsBuilder
     driver_for: DriverFor
 
-    def start(self, caller: Caller, request: RunRequest) -> Run:
+    def start(self, caller: Caller, request: RunRequest, unstored: Original | None = None) -> Run:
+        """`unstored` is the request's target. It is uploaded while its pack reads it."""
         offer = self.offers.named(caller.user, request.task)
-        start = Start(caller, offer, request)
+        start = Start(caller, offer, request, unstored)
         if offer.task.needs_model and not start.session:
             raise MESSAGES.error("session_required", "/session")
         if request.product or request.build:

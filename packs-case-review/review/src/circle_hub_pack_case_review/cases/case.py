@@ -1,12 +1,14 @@
 """A test case, whatever file it came from."""
 
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 from circle_hub_contracts import Problem
 
 from ..vocabulary import CaseRule
 
+_EXPECTED = attrgetter("expected")
 _NONE = ("", "无", "/")
 
 
@@ -79,11 +81,7 @@ class Case:
 
     @property
     def has_result(self) -> bool:
-        return (
-            bool(self.expected)
-            or any(step.expected for step in self.steps)
-            or self.has_pictured_result
-        )
+        return bool(self.expected or self.has_pictured_result) or any(map(_EXPECTED, self.steps))
 
 
 @dataclass(frozen=True, slots=True)

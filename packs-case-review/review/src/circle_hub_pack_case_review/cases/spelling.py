@@ -3,10 +3,11 @@
 import re
 import unicodedata
 
-LIST_NUMBER = re.compile(
-    r"^(?P<open>[^\S\n]*[(（]?)(?P<number>\d{1,3})(?P<close>(?:[.．](?!\d)|[、)）])[^\S\n]*)",
-    re.MULTILINE,
+_LIST_NUMBER = (
+    r"(?P<open>[^\S\n]*[(（]?)(?P<number>\d{1,3})(?P<close>(?:[.．](?!\d)|[、)）])[^\S\n]*)"
 )
+LIST_NUMBER = re.compile(f"^{_LIST_NUMBER}", re.MULTILINE)
+_NUMBERED_LINE = re.compile(f"\n{_LIST_NUMBER}")  # Far quicker to search for than `^`.
 # It begins with the space itself, so that the search skips all other characters.
 _IDLE_SPACE = re.compile(r" (?:(?<![A-Za-z0-9] )|(?![A-Za-z0-9]))")
 _DECORATION = " *_-•.。!！;；,，()（）[]【】<>"
@@ -25,7 +26,7 @@ def spaceless(text: str) -> str:
 
 
 def unnumbered(text: str) -> str:
-    return LIST_NUMBER.sub("", text)
+    return _NUMBERED_LINE.sub("\n", f"\n{text}")[1:]
 
 
 def plain(text: str) -> str:

@@ -67,7 +67,9 @@ class Filler:
         if not text or served(role) is None:
             return
         case = self.case
-        if role is Column.TITLE and not case.title:
+        if isinstance(role, Aside):
+            self._add_long(f" {name}", text)
+        elif role is Column.TITLE and not case.title:
             case.title = text
         elif role is Column.AUTOID and not case.autoid:
             case.autoid = narrow(text)
@@ -80,11 +82,14 @@ class Filler:
                 listed = [tag for each in listed if (tag := each.strip('[]" '))]
             self._taken.setdefault(role, {}).update(dict.fromkeys(listed))
         else:
-            key = role if isinstance(role, Column) and role not in _ONE_VALUE else f" {name}"
-            # The space keeps a column named `data` apart from the field.
-            texts = self._long.setdefault(key, [])
-            if len(texts) != 1 or texts[0] != text:
-                texts.append(text)
+            self._add_long(f" {name}" if role in _ONE_VALUE else role, text)
+
+    def _add_long(self, key: Column | str, text: str) -> None:
+        """A name has a space before it, which keeps a column named `data` apart from the field."""
+        if (texts := self._long.get(key)) is None:
+            self._long[key] = [text]
+        elif texts != [text]:
+            texts.append(text)
 
     def add_named(self, named: Iterable[tuple[str, str]], names: Names) -> dict[str, Role]:
         """Add named texts, preferring the best name for each field. The caller handles the path."""
@@ -177,7 +182,9 @@ class Filler:
     def finish(self) -> Case:
         case = self.case
         for key, texts in self._long.items():
-            if key is Column.PRECONDITION:
+            if not isinstance(key, Column):
+                case.other[key.strip() or OTHER] = "\n".join(texts)
+            elif key is Column.PRECONDITION:
                 case.precondition = joined(*texts)
             elif key is Column.DATA:
                 case.data = joined(*texts)

@@ -77,7 +77,7 @@ def as_text(reading: Reading | None) -> str | None:
         return None
     for case in reading.cases:
         remember(case)
-    cases = _readings().dump_json(reading, exclude={"columns"}, exclude_defaults=True)
+    cases = _readings().dump_json(replace(reading, columns={}), exclude_defaults=True)
     return (to_json(reading.columns) + b"\n" + cases).decode()
 
 
@@ -140,13 +140,13 @@ def _starts(
 def _add(
     whole: Reading, reading: Reading, name: str, offset: int, starts: tuple[tuple[int, str], ...]
 ) -> None:
-    entry, folders = selector("entry", name), tuple(folder for _, folder in starts[:-1])
+    entry, folders = selector("entry", name), name.split("/")[:-1]
 
     def moved(places: Iterable[Place]) -> list[Place]:
         return [Place(f"{entry}&{each.selector}", each.text) for each in places]
 
     def below_folders(branch: Branch) -> Branch:
-        own = ((offset + position, text) for position, text in branch.starts)
+        own = [(offset + position, text) for position, text in branch.starts]
         return Branch((*folders, *branch.path), (*starts, *own), branch.tags, branch.preconditions)
 
     for case in reading.cases:

@@ -41,6 +41,7 @@ _STEP = re.compile(
     rf"|第 ?{_RANGE}(?P<nth>\d{{1,3}}|[一二三四五六七八九十]) ?步)",
     re.IGNORECASE,
 )
+_STEP_NUMBER = re.compile(r"steps? #?\d")
 _REPEATS = re.compile("re|重", re.IGNORECASE)
 _NUMERALS = "一二三四五六七八九十"
 _OWN_NUMBER = re.compile(r"(?:^[\W_]*|\s)(\d{1,3})\\?[.)、．）](?!\d)", re.MULTILINE)
@@ -94,7 +95,7 @@ def _lines_with_ids(case: Case) -> str:
 def _missing_step(case: Case) -> str:
     """The first words that refer to a step which the case does not have."""
     text = _text(case)
-    if not case.steps or not ("tep" in text or "步" in text or "TEP" in text):
+    if not case.steps or not ("步" in text or _STEP_NUMBER.search(text.lower())):
         return ""
     matches = list(_STEP.finditer(text))
     last = _last_step(case) if matches else 0

@@ -37,7 +37,7 @@ def front_matter(text: str) -> FrontMatter:
         return FrontMatter([], 0)
     source = block[1]
     # The library's composer recurses without a limit of its own.
-    if source.count("[") + source.count("{") + source.count("- ") + source.count("? ") > _MOST:
+    if len(source) > _MOST and sum(map(source.count, ("[", "{", "- ", "? "))) > _MOST:
         raise MESSAGES.error("front_matter_too_large", most=_MOST)
     fields = _one_by_one(source)
     return FrontMatter(_composed(source) if fields is None else fields, source.count("\n") + 2)

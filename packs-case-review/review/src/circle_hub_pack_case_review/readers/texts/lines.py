@@ -56,7 +56,7 @@ def lines_of(prose: Prose, skipped: int, *, is_markdown: bool) -> list[Line]:
             found.append(Line(number, written.rstrip(), is_code=True))
         elif "|" in text and (in_table or text[0] == text[-1] == "|"):
             found.append(Line(number, text, cells=_cells(text, True)))
-        elif not _RULER.fullmatch(text):
+        elif text[0] not in "-*_=" or not _RULER.fullmatch(text):
             found.append(Line(number, written.rstrip()))
     return found
 

@@ -1,10 +1,11 @@
 """The same case in other words."""
 
 import re
-from collections import Counter
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import chain
+from typing import NamedTuple
 
 from circle_hub_contracts import Fact
 from circle_hub_plugins import hookimpl
@@ -38,10 +39,11 @@ ID,Title,Steps,Expected
 2,Log in with an empty password,Enter an empty password and click Log in,An error is shown
 """,
 )
-_VALUE = re.compile(r"[-+]?\d+(?:[.:/]\d+)*|[<>=≤≥%$€£¥@#]")
+# A number with its sign, or a symbol. It begins with one class, so the search skips all else.
+_VALUE = re.compile(r"[-+\d<>=≤≥%$€£¥@#](?:(?:(?<=\d)\d*|(?<=[-+])\d+)(?:[.:/]\d+)*|(?<![-+]))")
 _LETTER = re.compile(r"(?<=[a-z] )[A-Z]\b")
 _QUOTED = re.compile(r"\"([^\"\n]{1,80})\"|“([^”\n]{1,80})”|`([^`\n]{1,80})`")
-_LIST_MARK = re.compile(r"^\s*\d{1,3}\\\.", re.MULTILINE)
+_LIST_MARK = re.compile(r"\n\s*\d{1,3}\\\.")
 _SHOWN_WORD = re.compile(r"([A-Za-z\d'’]+|[^\W_])([\W_]*)")
 _APPEARING = frozenset({"show", "open", "redirect"})
 _DENIALS = frozenset({NOT, "fail", "refuse"})
@@ -54,8 +56,7 @@ _RIVALS = 4
 _LONGEST_SHOWN = 2_000
 
 
-@dataclass(frozen=True, slots=True)
-class _Meaning:
+class _Meaning(NamedTuple):
     case: Case
     title: frozenset[str]
     actions: tuple[str, ...]
@@ -72,9 +73,9 @@ def hub_apply_rules(items: CaseItems) -> Iterator[Fact]:
     for case in items.reading.cases:
         # Another rule reports a copy, and what is like the copy is like its original too.
         said = (body_of(case), case.title, setting_of(case)) if case.steps else id(case)
-        if said not in seen and case.results:
+        if said not in seen and (values := _values(case)):
             seen.add(said)
-            by_values.setdefault(_values(case), []).append(case)
+            by_values.setdefault(values, []).append(case)
     for cases in by_values.values():
         for case, earlier in _twins(cases) if len(cases) > 1 else ():
             difference = _difference(earlier, case)
@@ -84,13 +85,14 @@ def hub_apply_rules(items: CaseItems) -> Iterator[Fact]:
 def _twins(cases: list[Case]) -> Iterator[tuple[Case, Case]]:
     """Compare each case only with the last few that share one of its rarest words: linear time."""
     meanings = [each for each in map(_meaning, cases) if len(each.words) >= _FEWEST_WORDS]
-    counts = Counter(word for each in meanings for word in each.words)
-    met: dict[Hashable, list[_Meaning]] = {}
+    counts = Counter(chain.from_iterable(each.words for each in meanings))
+    shared = sorted(sorted(word for word, n in counts.items() if n > 1), key=counts.__getitem__)
+    rarity = {word: rank for rank, word in enumerate(shared, 1)}
+    met: dict[Hashable, list[_Meaning]] = defaultdict(list)
     for meaning in meanings:
-        shared = sorted([(counts[word], word) for word in meaning.words if counts[word] > 1])
-        keys: list[Hashable] = [meaning.words, *shared[:_KEYS]]
-        lists = [met.setdefault(key, []) for key in keys]
-        rivals = (rival for each in lists for rival in reversed(each[-_RIVALS:]))
+        rarest = sorted(filter(None, map(rarity.get, meaning.words)))[:_KEYS]
+        lists = [met[key] for key in (meaning.words, *rarest)]
+        rivals = (rival for each in lists if each for rival in reversed(each[-_RIVALS:]))
         twin = next((rival.case for rival in rivals if _says_the_same(meaning, rival)), None)
         if twin is None:
             for each in lists:
@@ -101,13 +103,14 @@ def _twins(cases: list[Case]) -> Iterator[tuple[Case, Case]]:
 
 @remembered
 def _values(case: Case) -> str:
-    return " ".join(sorted(set(_VALUE.findall(_text(case)))))
+    """The values that the case names. Empty if it has no result, and so is not compared."""
+    return str(sorted(set(_VALUE.findall(_text(case))))) if case.results else ""
 
 
 @remembered
 def _words(case: Case) -> str:
     """The meanings of the title's, the actions' and the results' words, a line for each."""
-    parts = ([case.title], _actions(case), case.results)
+    parts = ([case.title], _actions(case), case.results) if case.results else ()
     return "\n".join([" ".join(meanings_of(_unmarked(*texts))) for texts in parts])
 
 
@@ -121,7 +124,7 @@ def _actions(case: Case) -> list[str]:
 
 def _unmarked(*texts: str) -> str:
     text = unnumbered("\n".join(texts))
-    return _LIST_MARK.sub("", text) if "\\" in text else text
+    return _LIST_MARK.sub("\n", f"\n{text}")[1:] if "\\" in text else text
 
 
 def _meaning(case: Case) -> _Meaning:
@@ -134,8 +137,10 @@ def _meaning(case: Case) -> _Meaning:
 
 
 def _says_the_same(one: _Meaning, other: _Meaning) -> bool:
+    if one.negations != other.negations or abs(len(one.words) - len(other.words)) > _MOST_ADDED:
+        return False
     allowed = min(_MOST_ADDED, max(2, _ADDED_SHARE * len(one.words)))
-    if one.negations != other.negations or len(added := one.words ^ other.words) > allowed:
+    if len(added := one.words ^ other.words) > allowed:
         return False
     retitled = (one.title - other.title - other.words) | (other.title - one.title - one.words)
     retitled -= _DENIALS
@@ -147,9 +152,16 @@ def _says_the_same(one: _Meaning, other: _Meaning) -> bool:
     return (
         (one.results <= other.results or other.results <= one.results)
         and _only_adds(one.actions, other.actions)
+        and _keeps_values(one.case, other.case)
         and _has_same_literals(one.case, other.case)
         and not are_variants(one.case, other.case)
     )
+
+
+def _keeps_values(one: Case, other: Case) -> bool:
+    """Whether no value is replaced or moved. Both have the same ones, which a variant may too."""
+    pairs = ((_actions(one), _actions(other)), (one.results, other.results))
+    return all(_is_within(*(_VALUE.findall(_unmarked(*each)) for each in pair)) for pair in pairs)
 
 
 def _has_same_literals(one: Case, other: Case) -> bool:
@@ -163,10 +175,15 @@ def _has_same_literals(one: Case, other: Case) -> bool:
 
 def _only_adds(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
     """Whether one text only adds a few words. Replaced or reordered words make another test."""
+    is_little = abs(len(one) - len(other)) <= max(1, _ADDED_SHARE * max(len(one), len(other)))
+    return is_little and _is_within(one, other)
+
+
+def _is_within(one: Sequence[str], other: Sequence[str]) -> bool:
+    """Whether the longer has all of the shorter, in its order."""
     short, long = sorted((one, other), key=len)
     rest = iter(long)
-    is_little = len(long) - len(short) <= max(1, _ADDED_SHARE * len(long))
-    return is_little and all(word in rest for word in short)
+    return all(each in rest for each in short)
 
 
 def _is_copy(one: Case, other: Case) -> bool:

@@ -13,7 +13,7 @@ from hub_folders import folder_of
 from hub_programs import SHARED_DATA
 from measuring import Measured, medians
 
-REPEATS = 6
+REPEATS = 8
 PROGRAMS = Path(sys.executable).parent
 _copies = itertools.count(1)
 
@@ -61,8 +61,12 @@ def small_file(root):
     )
 
 
-def new_folder(root, count):
-    """The public cases, as often as needed. Each copy has new ids, so nothing is remembered."""
+def new_folder(root, count, *, twins=False):
+    """The public cases, as often as needed. Each copy has new ids, so nothing is remembered.
+
+    A copy also names a site of its own, and so has the findings that the public cases have.
+    With `twins` it does not, and most cases are reported as copies.
+    """
     archive, files = ZipFile(SHARED_DATA / "folder-large.zip"), {}
     names = [name for name in archive.namelist() if name.endswith(".md")]
     # Taken from all over the archive, so that a small folder has the same mix as a large one.
@@ -71,23 +75,27 @@ def new_folder(root, count):
         copy = next(_copies)
         for name in names[: count - len(files)]:
             text = re.sub(r"MM-T(?=\d)", f"MM-T{copy}0", archive.read(name).decode())
-            files[f"copy-{copy}/{name}"] = text
+            files[f"copy-{copy}/{name}"] = text if twins else f"{text}\nSite {copy}.\n"
     return folder_of(root / f"cases-{copy}", files)
 
 
-def folders(root):
-    large = [new_folder(root, 5_000) for _ in range(REPEATS)]
-    times = medians(lambda folder: check(root, folder, 5_000), codespell, large)
-    yield Measured("`check` on a folder of 5,000 Markdown cases", "`codespell`", *times, "s", 3)
-
+def first_and_changed(root, *, twins):
     def changed(folder):
         path = next(folder.rglob("*.md"))
         path.write_text(path.read_text() + "\nThe page stays open.\n")
         return folder
 
+    large = [new_folder(root, 5_000, twins=twins) for _ in range(REPEATS)]
+    kind = "5,000 Markdown cases" + ", most of them copies" * twins
+    times = medians(lambda folder: check(root, folder, 5_000), codespell, large)
+    yield Measured(f"`check` on a folder of {kind}", "`codespell`", *times, "s", 3)
     times = medians(lambda folder: check(root, folder, 5_000), codespell, map(changed, large))
     yield Measured("The same after one file has changed", "`codespell`", *times, "s", 1.5)
 
+
+def folders(root):
+    yield from first_and_changed(root, twins=False)
+    yield from first_and_changed(root, twins=True)
     pairs = ((new_folder(root, 5_000), new_folder(root, 500)) for _ in range(4))
     times = medians(
         lambda two: check(root, two[0], 5_000), lambda two: check(root, two[1], 500), pairs

@@ -17,7 +17,11 @@ _DEEPEST = Limits().depth
 _ARROW = re.compile(r"\s>\s")
 _NAMES_A_PATH = re.compile("path|folder|directory|路径", re.IGNORECASE)
 _SPACED_KEYS = re.compile(r"[A-Za-z]+[-_]\d+(?: [A-Za-z]+[-_]\d+)+")
-_ONE_VALUE = (Column.TITLE, Column.AUTOID, Column.PRIORITY, Column.PATH)
+# Looking up an enum's member is slow, and a file may have thirty fields.
+_STEPS, _EXPECTED = Column.STEPS, Column.EXPECTED
+_ONE_VALUE = frozenset((Column.TITLE, Column.AUTOID, Column.PRIORITY, Column.PATH))
+_OF_A_TOOL = frozenset((Aside.GROUP_ID, Aside.PARENT_ID))
+_NOT_ADDED = frozenset((Column.PATH, Aside.SUBGROUP, Aside.EXECUTION))
 
 
 def path_of(module: str, header: str = "") -> list[str]:
@@ -96,25 +100,27 @@ class Filler:
         entries = [(names(name), name, text) for name, text in named]
         roles: dict[str, Role] = {}
         results = []
-        has_results = any(m.role is Column.EXPECTED and m.rank > WEAK for m, _, _ in entries)
+        has_results = False
         best: dict[Role, tuple[int, str]] = {}
         for (role, rank, _), name, text in entries:
-            if text and role in _ONE_VALUE and (role not in best or rank > best[role][0]):
+            if role is _EXPECTED:
+                has_results |= rank > WEAK
+            elif text and role in _ONE_VALUE and (role not in best or rank > best[role][0]):
                 best[role] = (rank, name)
         steps = []
         for (role, rank, _), name, text in entries:
             if role in best and best[role][1] != name:
                 role = Column.DESCRIPTION if role is Column.TITLE else Aside.UNKNOWN
-            elif role is Column.EXPECTED and rank == WEAK and (has_results or is_verdict(text)):
+            elif role is _EXPECTED and rank == WEAK and (has_results or is_verdict(text)):
                 role = Aside.EXECUTION if is_verdict(text) else Aside.UNKNOWN
-            elif role in (Aside.GROUP_ID, Aside.PARENT_ID):
+            elif role in _OF_A_TOOL:
                 role = Aside.EXECUTION
             roles[name] = role
-            if role is Column.STEPS:
+            if role is _STEPS:
                 steps.append(text)
-            elif role is Column.EXPECTED:
+            elif role is _EXPECTED:
                 results.append(text)
-            elif text and role is not Column.PATH and role is not Aside.SUBGROUP:
+            elif text and role not in _NOT_ADDED:
                 self.add(role, name, text)
         if steps or results:
             self.add_steps("\n".join(steps).strip(), "\n".join(results).strip())

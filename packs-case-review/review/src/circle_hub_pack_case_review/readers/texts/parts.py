@@ -37,10 +37,10 @@ class Part:
     lines: list[Line] = field(default_factory=list)
     header: list[str] | None = None
     """The header, if the part is a table of steps. Its lines are then the table's rows."""
+    role: Column | Aside | None = field(init=False)
 
-    @property
-    def role(self) -> Column | Aside | None:
-        return self.meaning.role if self.meaning else None
+    def __post_init__(self) -> None:
+        self.role = self.meaning.role if self.meaning else None
 
     def text(self) -> str:
         return trimmed("\n".join([self.value, *(line.text for line in self.lines)]))
@@ -104,10 +104,10 @@ def _label(line: Line, current: Part, names: Names) -> list[Part]:
             return [Part(at, at, title[1], None, _BELOW_ALL_HEADINGS)]
         if step := _STEP_FROM.fullmatch(text):
             return [Part(at, at, step[1], names(step[1]), 0, step[2], ("", True, False))]
-    elif len(text) > 40 and ":" not in text and "：" not in text:
+    is_prose = text[0] != "*" and len(text) > 40 and ":" not in text and "：" not in text
+    if is_prose or text[0].isspace() or text[0].isdecimal() or text[0] in "\"'{<":
         return []
-    label = _LABEL.match(text)
-    if not label or text[0].isspace() or text[0].isdecimal() or text[0] in "\"'{<":
+    if not (label := _LABEL.match(text)):
         return []
     name, value = label["name"].strip(), text[label.end() :].strip()
     style = (label["lead"][:1], bool(label["bold"]), bool(label["colon"]))

@@ -12,7 +12,7 @@ from ...cases.spelling import narrow
 from ...parameters import CaseParameters
 from ...vocabulary import CaseRule, Column
 from ..filling import branch_after, path_of
-from ..names import Aside, Names, names_with, served
+from ..names import OTHER, Aside, Names, names_with, served
 from ..tables.headers import find_header
 from ..tables.rows import Grid
 from ..tables.sheets import doubted, has_body, names_cases, read_grid
@@ -29,6 +29,7 @@ _IS_AN_OUTLINE = re.compile(
 )
 """The short prefixes of a mind map, which the rule `labelled` reads."""
 _HANDED_DOWN = (Column.PRECONDITION, Column.TAGS, Column.REQUIREMENTS)
+_OF_THE_PATH = frozenset((Column.PATH, Aside.SUBGROUP))
 _FOLDERS = frozenset(("folder", "directory", "component", "components", "area", "category"))
 
 
@@ -150,7 +151,7 @@ def read_sections(
                 above.has_cases_below = True
         chosen = [section for section in sections if _is_case(section, bool(bodies))]
         front = [each for each in front if names(each[0]).role in _HANDED_DOWN]
-    branch = Branch()
+    branch, folders = Branch(), {name for name, _ in front if name.lower() in _FOLDERS}
     shared = {
         id(section): [(p.name, p.text()) for p in section.parts if p.role in _HANDED_DOWN]
         for section in sections
@@ -160,18 +161,18 @@ def read_sections(
         heading, ancestors = section.heading, section.ancestors()
         first, last = (1, max(section.last, 1)) if is_one else (heading.first, section.last)
         case = Case(key(heading.first), selector(first, last), first, last, 1, branch, "")
-        named = [(name, text) for name, text in front if not _is_a_folder(name)]
+        named = [each for each in front if each[0] not in folders]
         named += (each for above in ancestors for each in shared.get(id(above), ()))
         roles = fill(case, section, named, names)
         # A folder named in the front matter stays out of the path, which has the real folder.
-        case.other |= {name: text for name, text in front if text and _is_a_folder(name)}
+        case.other |= {name: text for name, text in front if name in folders and text}
         path = [above.heading.name for above in ancestors if above.heading.name]
         for name, text in named:
-            if roles[name] in (Column.PATH, Aside.SUBGROUP) and text not in path:
+            if roles[name] in _OF_THE_PATH and text not in path:
                 path += path_of(text, name)
         _name(case, section)
         branch = case.branch = branch_after(branch, path, first, first)
-        reading.columns.update({name: served(roles.get(name, Aside.REMARK)) for name, _ in front})
+        reading.columns.update({n: served(roles[n]) if n in roles else OTHER for n, _ in front})
         reading.cases.append(case)
     if not any(map(_is_more_than_a_recipe, reading.cases)):
         return Reading(CaseRule.SECTIONS, [])
@@ -182,10 +183,6 @@ def read_sections(
         if section.heading.name and id(section) not in taken and not section.has_cases_below
     )
     return reading
-
-
-def _is_a_folder(name: str) -> bool:
-    return name.lower() in _FOLDERS
 
 
 def _is_more_than_a_recipe(case: Case) -> bool:

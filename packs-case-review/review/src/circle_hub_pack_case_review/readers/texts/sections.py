@@ -92,7 +92,7 @@ def sections_of(parts: list[Part]) -> list[Section]:
     for at, part in enumerate(parts[1:], 1):
         level = current.heading.level
         if part.level and _is_a_title(part, parts[at + 1 : at + 2], current):
-            part.meaning = None
+            part.meaning = part.role = None
             above: Section | None = current
             while above and above.heading.level >= part.level:
                 above = above.above

@@ -77,6 +77,8 @@ _CHINESE = "|".join(each for each in _KNOWN if len(each) > 1 and not each.isasci
 _WORD = re.compile(
     rf"(?=[^\W_])(?:(?=[a-z]+[ -][a-z])(?:{_PHRASES})\b|[a-z]+n't|[a-z\d]+|{_CHINESE}|[^\W_])"
 )
+_BEYOND_ONE_WORD = ("n't", *_PHRASES.split("|"))
+_SIGNS_TO_SPACES = {code: chr(code) if chr(code).isalnum() else " " for code in range(128)}
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s)$")
 
 
@@ -102,7 +104,10 @@ CONTRASTS = SETTINGS.union(map(_meaning, _CONTRASTING.split()))
 
 
 def words_of(text: str) -> list[str]:
-    return _WORD.findall(text.lower().replace("’", "'"))
+    text = text.lower().replace("’", "'")
+    if text.isascii() and not any(map(text.__contains__, _BEYOND_ONE_WORD)):
+        return text.translate(_SIGNS_TO_SPACES).split()  # The same, but quicker.
+    return _WORD.findall(text)
 
 
 def meanings_of(text: str) -> list[str]:

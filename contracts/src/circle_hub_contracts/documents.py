@@ -96,7 +96,8 @@ class Document(Shape):
     def extent(self) -> tuple[int, int]:
         """The document's first and last position."""
         if self.prose:
-            return 1, self.prose.text.removesuffix("\n").count("\n") + 1
+            text = self.prose.text
+            return 1, text.count("\n") + (not text.endswith("\n"))
         if self.table:
             return 0, self.table.row_count - 1
         if self.members:

@@ -7,6 +7,8 @@ from circle_hub_contracts import Document, Limits, Outline
 from .decoding import with_line_feeds
 from .original import Original
 
+_FEW_NODES = 100
+
 
 class GrowingOutline:
     """Takes nodes in document order, and enforces the limits as they are added."""
@@ -46,8 +48,10 @@ class GrowingOutline:
         self.attributes.setdefault(node, {})[attribute] = value
 
     def outline(self, id_selector: Literal["node", "ptr"] = "node") -> Outline:
-        # A tree by construction: validating it would only copy every array.
-        return Outline.model_construct(
+        # A tree by construction. Validating a large one would copy every array, but for a small
+        # one it is the quicker way.
+        make = Outline if len(self.parents) < _FEW_NODES else Outline.model_construct
+        return make(
             parents=self.parents,
             texts=self.texts,
             ids=self.ids,

@@ -83,12 +83,20 @@ class Loaded:
 
         Returns documents and readings.
         """
+        from ..parsers import Original, media_type_of
+        from ..parsers.markdown_text import MARKDOWN, read_text_only
+
+        def parsed(name: str, data: bytes) -> Document:
+            if media_type_of(name) != MARKDOWN or format_of(self._formats, name):
+                return self._document(name, data)
+            return read_text_only(Original(data, name, MARKDOWN, self._limits))
+
         run = RunContext.model_validate_json(run_json)
         documents, members, start = [], [], 0
         for name, size in from_json(sizes_json).items():
             reading, problem, extent = None, None, (0, -1)
             try:
-                document = self._member(name, data[start : start + size])
+                document = parsed(name, data[start : start + size])
                 documents.append(b"%b:%b" % (to_json(name), encode_result("hub_parse", document)))
                 extent = document.extent
                 reading = self._pack.call("hub_read_member", run=run, name=name, document=document)
@@ -136,14 +144,6 @@ class Loaded:
         while isinstance(result := self._pack.call(hook, **offered, answers=answers), Needs):
             answers = answers | (yield result)
         return result
-
-    def _member(self, name: str, data: bytes) -> Document:
-        from ..parsers import Original, media_type_of
-        from ..parsers.markdown_text import MARKDOWN, read_text_only
-
-        if media_type_of(name) != MARKDOWN or format_of(self._formats, name):
-            return self._document(name, data)
-        return read_text_only(Original(data, name, MARKDOWN, self._limits))
 
     def _document(self, name: str, data: bytes) -> Document:
         offered = {"data": data, "name": name, "limits": self._limits}

@@ -93,7 +93,9 @@ class _Responder:
         answers = None
         match request.action:
             case "load":
-                return self._loaded.load(request.subject)
+                description = self._loaded.load(request.subject)
+                gc.freeze()  # What is imported lives on, so the collector need not scan it.
+                return description
             case "parse":
                 return self._loaded.parse(request.subject, *values)
             case "read":

@@ -77,8 +77,9 @@ def as_text(reading: Reading | None) -> str | None:
         return None
     for case in reading.cases:
         remember(case)
-    cases = _readings().dump_json(replace(reading, columns={}), exclude_defaults=True)
-    return (to_json(reading.columns) + b"\n" + cases).decode()
+    columns = to_json(reading.columns)
+    reading.columns.clear()
+    return (columns + b"\n" + _readings().dump_json(reading, exclude_defaults=True)).decode()
 
 
 def read_members(members: Sequence[Member]) -> Reading:

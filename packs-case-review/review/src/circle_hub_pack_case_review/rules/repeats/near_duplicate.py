@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import chain
+from itertools import chain, starmap
 from typing import NamedTuple
 
 from circle_hub_contracts import Fact
@@ -68,23 +68,24 @@ class _Meaning(NamedTuple):
 
 @hookimpl
 def hub_apply_rules(items: CaseItems) -> Iterator[Fact]:
-    by_values: dict[str, list[Case]] = {}
+    by_values: dict[str, list[tuple[Case, str]]] = {}
     seen: set[Hashable] = set()
     for case in items.reading.cases:
         # Another rule reports a copy, and what is like the copy is like its original too.
         said = (body_of(case), case.title, setting_of(case)) if case.steps else id(case)
-        if said not in seen and (values := _values(case)):
+        if said not in seen and (gist := _gist(case)):
             seen.add(said)
-            by_values.setdefault(values, []).append(case)
+            values, _, words = gist.partition("\n")
+            by_values.setdefault(values, []).append((case, words))
     for cases in by_values.values():
         for case, earlier in _twins(cases) if len(cases) > 1 else ():
             difference = _difference(earlier, case)
             yield lead(items.target.repeat("near_duplicate", case, earlier, difference=difference))
 
 
-def _twins(cases: list[Case]) -> Iterator[tuple[Case, Case]]:
+def _twins(cases: list[tuple[Case, str]]) -> Iterator[tuple[Case, Case]]:
     """Compare each case only with the last few that share one of its rarest words: linear time."""
-    meanings = [each for each in map(_meaning, cases) if len(each.words) >= _FEWEST_WORDS]
+    meanings = [each for each in starmap(_meaning, cases) if len(each.words) >= _FEWEST_WORDS]
     counts = Counter(chain.from_iterable(each.words for each in meanings))
     shared = sorted(sorted(word for word, n in counts.items() if n > 1), key=counts.__getitem__)
     rarity = {word: rank for rank, word in enumerate(shared, 1)}
@@ -102,16 +103,13 @@ def _twins(cases: list[Case]) -> Iterator[tuple[Case, Case]]:
 
 
 @remembered
-def _values(case: Case) -> str:
-    """The values that the case names. Empty if it has no result, and so is not compared."""
-    return str(sorted(set(_VALUE.findall(_text(case))))) if case.results else ""
-
-
-@remembered
-def _words(case: Case) -> str:
-    """The meanings of the title's, the actions' and the results' words, a line for each."""
-    parts = ([case.title], _actions(case), case.results) if case.results else ()
-    return "\n".join([" ".join(meanings_of(_unmarked(*texts))) for texts in parts])
+def _gist(case: Case) -> str:
+    """Four lines: the case's values, and the meanings of its title, actions and results."""
+    if not (results := case.results):
+        return ""
+    texts = [_unmarked(*each) for each in ([case.title], _actions(case), results)]
+    values = sorted(set(_VALUE.findall("\n".join(texts))))
+    return "\n".join(map(" ".join, (values, *map(meanings_of, texts))))
 
 
 def _text(case: Case) -> str:
@@ -127,8 +125,8 @@ def _unmarked(*texts: str) -> str:
     return _LIST_MARK.sub("\n", f"\n{text}")[1:] if "\\" in text else text
 
 
-def _meaning(case: Case) -> _Meaning:
-    title, actions, results = map(str.split, _words(case).split("\n"))
+def _meaning(case: Case, words: str) -> _Meaning:
+    title, actions, results = map(str.split, words.split("\n"))
     if not case.steps:
         actions += title
     seen = frozenset(results) - _APPEARING

@@ -6,9 +6,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-_TURN_SECONDS = 0.0005
-"""A thread that feeds a worker waits this long for each turn, and the worker with it."""
-
 
 @contextmanager
 def hurrying() -> Iterator[None]:
@@ -18,7 +15,6 @@ def hurrying() -> Iterator[None]:
     if not os.environ.get("CIRCLE_HUB_URL"):
         launch_spare()
     os.environ.update(NO_PYDANTIC_PLUGINS)
-    sys.setswitchinterval(_TURN_SECONDS)
     status: list[int] = []
     # Registered before the command's own handlers, so that it runs after them.
     atexit.register(_end_at_once, status)

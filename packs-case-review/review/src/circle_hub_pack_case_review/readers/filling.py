@@ -1,7 +1,7 @@
 """Putting named texts into a case: the cells of a row, or the members of a record."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from circle_hub_contracts import Limits
 
@@ -9,7 +9,8 @@ from ..cases import Branch, Case, Place, Step, joined
 from ..cases.spelling import listed_tags, narrow, spaceless
 from ..vocabulary import Column
 from ..wording import MESSAGES
-from .names import OTHER, WEAK, Aside, Names, Role, is_verdict, served
+from .layouts import ONE_VALUE, layout_of
+from .names import OTHER, Aside, Names, Role, is_verdict, served
 from .numbering import Entry, split_list
 from .scripts import Line, script_lines
 
@@ -17,11 +18,6 @@ _DEEPEST = Limits().depth
 _ARROW = re.compile(r"\s>\s")
 _NAMES_A_PATH = re.compile("path|folder|directory|路径", re.IGNORECASE)
 _SPACED_KEYS = re.compile(r"[A-Za-z]+[-_]\d+(?: [A-Za-z]+[-_]\d+)+")
-# Looking up an enum's member is slow, and a file may have thirty fields.
-_STEPS, _EXPECTED = Column.STEPS, Column.EXPECTED
-_ONE_VALUE = frozenset((Column.TITLE, Column.AUTOID, Column.PRIORITY, Column.PATH))
-_OF_A_TOOL = frozenset((Aside.GROUP_ID, Aside.PARENT_ID))
-_NOT_ADDED = frozenset((Column.PATH, Aside.SUBGROUP, Aside.EXECUTION))
 
 
 def path_of(module: str, header: str = "") -> list[str]:
@@ -86,7 +82,7 @@ class Filler:
                 listed = [tag for each in listed if (tag := each.strip('[]" '))]
             self._taken.setdefault(role, {}).update(dict.fromkeys(listed))
         else:
-            self._add_long(f" {name}" if role in _ONE_VALUE else role, text)
+            self._add_long(f" {name}" if role in ONE_VALUE else role, text)
 
     def _add_long(self, key: Column | str, text: str) -> None:
         """A name has a space before it, which keeps a column named `data` apart from the field."""
@@ -95,36 +91,24 @@ class Filler:
         elif texts != [text]:
             texts.append(text)
 
-    def add_named(self, named: Iterable[tuple[str, str]], names: Names) -> dict[str, Role]:
+    def add_named(self, named: Sequence[tuple[str, str]], names: Names) -> Mapping[str, Role]:
         """Add named texts, preferring the best name for each field. The caller handles the path."""
-        entries = [(names(name), name, text) for name, text in named]
-        roles: dict[str, Role] = {}
-        results = []
-        has_results = False
-        best: dict[Role, tuple[int, str]] = {}
-        for (role, rank, _), name, text in entries:
-            if role is _EXPECTED:
-                has_results |= rank > WEAK
-            elif text and role in _ONE_VALUE and (role not in best or rank > best[role][0]):
-                best[role] = (rank, name)
-        steps = []
-        for (role, rank, _), name, text in entries:
-            if role in best and best[role][1] != name:
-                role = Column.DESCRIPTION if role is Column.TITLE else Aside.UNKNOWN
-            elif role is _EXPECTED and rank == WEAK and (has_results or is_verdict(text)):
-                role = Aside.EXECUTION if is_verdict(text) else Aside.UNKNOWN
-            elif role in _OF_A_TOOL:
-                role = Aside.EXECUTION
-            roles[name] = role
-            if role is _STEPS:
-                steps.append(text)
-            elif role is _EXPECTED:
-                results.append(text)
-            elif text and role not in _NOT_ADDED:
-                self.add(role, name, text)
+        keys, texts = zip(*named, strict=True) if named else ((), ())
+        layout = layout_of(names, keys, tuple(map(bool, texts)))
+        if layout.weak_results:
+            verdicts = frozenset(at for at in layout.weak_results if is_verdict(texts[at]))
+            layout = layout_of(names, keys, tuple(map(bool, texts)), verdicts)
+        steps, results = [], []
+        for at, role in layout.added:
+            if role is Column.STEPS:
+                steps.append(texts[at])
+            elif role is Column.EXPECTED:
+                results.append(texts[at])
+            else:
+                self.add(role, keys[at], texts[at])
         if steps or results:
             self.add_steps("\n".join(steps).strip(), "\n".join(results).strip())
-        return roles
+        return layout.roles
 
     def add_steps(self, steps: str, results: str, data: str = "") -> None:
         """Numbered steps are split, and numbered results pair with them."""

@@ -241,8 +241,13 @@ Names = Callable[[str], Meaning]
 
 def names_with(chosen: Mapping[Column, str]) -> Names:
     """The user's own choices take precedence."""
-    by_name = {folded(name): Meaning(column, CHOSEN) for column, name in chosen.items()}
-    return (lambda name: by_name.get(folded(name)) or _meaning(name)) if by_name else _meaning
+    return _preferring(tuple(chosen.items())) if chosen else _meaning
+
+
+@lru_cache(maxsize=16)  # One object for the same choices, since layouts are cached by it.
+def _preferring(chosen: tuple[tuple[Column, str], ...]) -> Names:
+    by_name = {folded(name): Meaning(column, CHOSEN) for column, name in chosen}
+    return lambda name: by_name.get(folded(name)) or _meaning(name)
 
 
 @cache

@@ -58,6 +58,11 @@ def _field(lines: str) -> tuple[str, str] | None:
     if simple := _SIMPLE.fullmatch(entry := f"{lines}\n"):
         key, value = simple[1], simple[2] or simple[3]
         return None if key in _NULLS else (key, "" if value in _NULLS else value.strip())
+    return _composed_field(entry)
+
+
+@lru_cache(maxsize=4096)
+def _composed_field(entry: str) -> tuple[str, str] | None:
     with suppress(HubError):  # Parsing the whole block reports the error, with the right line.
         if len(fields := _composed(entry)) == 1:
             return fields[0]

@@ -138,10 +138,10 @@ def read_sections(
     """With front matter and no more than one section that has steps, the file is one case."""
     sections = sections_of(parts_of(lines, names))
     reading = Reading(CaseRule.SECTIONS, [])
-    front_roles = {names(name).role for name, text in front if text}
     bodies = [section for section in sections if section.has_body]
     is_one = bool(front) and len(bodies) == 1
-    if not bodies and Column.TITLE in front_roles:
+    front_roles = set() if bodies else {names(name).role for name, text in front if text}
+    if Column.TITLE in front_roles:
         is_one = not front_roles.isdisjoint(BODY) or {Column.AUTOID, Column.PRIORITY} <= front_roles
     if is_one:
         chosen = [_whole(sections, bodies)]
@@ -167,7 +167,7 @@ def read_sections(
         # A folder named in the front matter stays out of the path, which has the real folder.
         case.other |= {name: text for name, text in front if name in folders and text}
         path = [above.heading.name for above in ancestors if above.heading.name]
-        for name, text in named:
+        for name, text in () if _OF_THE_PATH.isdisjoint(roles.values()) else named:
             if roles[name] in _OF_THE_PATH and text not in path:
                 path += path_of(text, name)
         _name(case, section)

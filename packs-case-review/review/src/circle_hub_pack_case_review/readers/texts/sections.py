@@ -1,7 +1,7 @@
 """The rule `sections`: a case is a heading, or a whole file, with labelled steps or results."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from ...cases import Case, Step
@@ -156,7 +156,7 @@ def named_by(heading: str) -> Named:
 
 def fill(
     case: Case, section: Section, named: list[tuple[str, str]], names: Names
-) -> dict[str, Column | Aside]:
+) -> Mapping[str, Column | Aside]:
     """Fill a case from its section. `named` has the front matter and the inherited fields."""
     filler = Filler(case)
     has_results = any(part.role is Column.EXPECTED for part in section.parts)

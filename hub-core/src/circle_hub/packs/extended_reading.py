@@ -103,18 +103,17 @@ class ExtendedReading:
         readers = (self.pack, *self._working("hub_parse"), *self._working("hub_read_items"))
         digests = [self.packs.parsers_digest, *(each.digest for each in readers)]
         named = to_json([digests, self._of_members, self.packs.limits])
-        folder = FolderReading(
-            self.packs.limits, self._read_batch, named, self.memo, lambda: not self.failures
-        )
+        folder = FolderReading(self.packs.limits, self._read_batch, named, self.memo)
         batches, empty = folder.read(name, data), Document(media_type=ZIP)
         parsed = cache(lambda: Parsed(empty, document_json(batches), is_open=False))
-        projected = self.packs.project_members(
-            self.pack,
-            self.run,
-            members_json(batches),
-            self.answer,
-            lambda: self.meanwhile(parsed()),
-        )
+
+        def meanwhile() -> None:
+            if not self.failures:  # Otherwise a file may have been read without its extension.
+                folder.keep()
+            self.meanwhile(parsed())
+
+        members = members_json(batches)
+        projected = self.packs.project_members(self.pack, self.run, members, self.answer, meanwhile)
         return Projected(empty, parsed().document_json, *projected, is_open=False)
 
     @property

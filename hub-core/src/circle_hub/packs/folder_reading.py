@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
@@ -83,17 +83,13 @@ class BatchMemo:
         summary = Summary.model_validate_json(stored[:first])
         return Batch(summary, view[first + 1 : second], view[second + 1 :])
 
-    def put(self, batch: Batch) -> str:
-        """Store a batch, and give the digest that `keep` takes."""
-        # A line feed in JSON is only white space.
-        parts = (
-            to_json(batch.summary),
-            bytes(batch.members_json).replace(b"\n", b""),
-            batch.documents_json,
-        )
-        return self.store.objects.put(b"\n".join(parts), packed=True)
+    def keep(self, batches: Mapping[str, Batch]) -> None:
+        def put(batch: Batch) -> str:
+            members = bytes(batch.members_json).replace(b"\n", b"")  # In JSON it is white space.
+            data = b"\n".join((to_json(batch.summary), members, batch.documents_json))
+            return self.store.objects.put_cached(data)
 
-    def keep(self, digests: Mapping[str, str]) -> None:
+        digests = {key: put(batch) for key, batch in batches.items()}
         with self.store.write() as connection:
             for key, digest in digests.items():
                 pointers.put(connection, f"batch/{key}", digest)
@@ -106,8 +102,7 @@ class FolderReading:
     readers: bytes
     """Identifies everything that affects how a file is read."""
     memo: BatchMemo | None
-    is_sound: Callable[[], bool]
-    """Whether no reader has failed, so that the batches may be kept."""
+    _new: dict[str, Batch] = field(default_factory=dict)
 
     def read(self, name: str, data: bytes) -> list[Batch]:
         from circle_hub_plugins.parsers.archive import unpacked
@@ -118,28 +113,28 @@ class FolderReading:
         unread = [key for key in wanted if key not in kept]
         workers = min(os.cpu_count() or 1, 3, 1 + len(unread) // _BATCHES_TO_A_WORKER)
         threads = ThreadPoolExecutor(workers, thread_name_prefix="folder")
-        batches, new, tell = {}, {}, FILES_READ.get()
-        done = nodes = 0
+        batches, tell, done, nodes = {}, FILES_READ.get(), 0, 0
         try:
-            # The workers read while this thread loads the known batches, or stores the new ones.
+            # The workers read while this thread loads the known batches.
             reading = {key: threads.submit(self.read_batch, wanted[key]) for key in unread}
             for key in (*kept, *unread):
                 batch = self.memo.load(kept[key]) if self.memo and key in kept else None
                 if batch is None:
-                    batch = (
-                        reading[key].result() if key in reading else self.read_batch(wanted[key])
-                    )
-                    new[key] = self.memo.put(batch) if self.memo else ""
+                    future = reading.get(key) or threads.submit(self.read_batch, wanted[key])
+                    batch = self._new[key] = future.result()
                 batches[key] = batch
                 done, nodes = done + batch.summary.files, nodes + batch.summary.nodes
                 self.limits.hold("nodes", nodes)
-                if tell and key in new:
+                if tell and key in self._new:
                     tell(done, len(files))
         finally:
             threads.shutdown(cancel_futures=True)
-        if self.memo and new and self.is_sound():
-            self.memo.keep(new)
         return [batches[key] for key in wanted]
+
+    def keep(self) -> None:
+        """Cache the batches that had to be read."""
+        if self.memo and self._new:
+            self.memo.keep(self._new)
 
     def _key(self, files: "Sequence[Packed]") -> str:
         digest = sha256(_FORM + self.readers)

@@ -170,7 +170,7 @@ class _Archived:
         with self._one_reader:
             return self._archive.read(f"objects/{key}") if self.has(key) else None
 
-    def write(self, key: str, data: bytes) -> None:
+    def write(self, key: str, data: bytes, *, durable: bool = True) -> None:
         raise io.UnsupportedOperation
 
 

@@ -82,7 +82,7 @@ class Bucket:
     def read(self, key: str) -> bytes | None:
         return self.read_file(_path(key))
 
-    def write(self, key: str, data: bytes) -> None:
+    def write(self, key: str, data: bytes, *, durable: bool = True) -> None:
         self.write_file(_path(key), data)
 
     def read_file(self, path: str) -> bytes | None:

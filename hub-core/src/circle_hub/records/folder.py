@@ -3,7 +3,7 @@
 import fcntl
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -32,13 +32,13 @@ class Folder:
         except OSError as error:
             raise MESSAGES.error("disk_unreadable", cause=error.strerror) from error
 
-    def write(self, key: str, data: bytes) -> None:
+    def write(self, key: str, data: bytes, *, durable: bool = True) -> None:
         path = Path(self._path(key))
         with disk_errors():
             if not path.parent.is_dir():
                 path.parent.mkdir(parents=True, exist_ok=True)
                 _sync(self._root)
-            write_durably(path, data)
+            write_durably(path, data) if durable else _replace(path, data, lambda _: None)
 
     def _path(self, key: str) -> str:
         return f"{self._root}/{key[:2]}/{key}"
@@ -62,16 +62,20 @@ def locked(path: Path) -> Iterator[None]:
 
 def write_durably(path: Path, data: bytes) -> None:
     """Replace a file atomically. Only its owner may read it."""
+    _replace(path, data, os.fsync)
+    _sync(path.parent)
+
+
+def _replace(path: Path, data: bytes, sync: Callable[[int], None]) -> None:
     handle, partial = tempfile.mkstemp(dir=path.parent, prefix=".partial-")
     try:
         with os.fdopen(handle, "wb") as file:
             file.write(data)
             file.flush()
-            os.fsync(handle)
+            sync(handle)
         Path(partial).replace(path)
     finally:
         Path(partial).unlink(missing_ok=True)
-    _sync(path.parent)
 
 
 def _sync(folder: Path) -> None:

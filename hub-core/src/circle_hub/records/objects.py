@@ -9,7 +9,8 @@ from .canonical import sha256
 
 _PACKED = ".zst"
 _NO_BASE = bytes(32)
-_HEADER = 1 + len(_NO_BASE)
+_ALONE = b"\0" + _NO_BASE
+_HEADER = len(_ALONE)
 _LONGEST_CHAIN = 15
 """Reading an object unpacks every base behind it, so chains are kept short."""
 
@@ -20,7 +21,7 @@ class ObjectBackend(Protocol):
     def has(self, key: str) -> bool: ...
     def keys(self) -> list[str]: ...
     def read(self, key: str) -> bytes | None: ...
-    def write(self, key: str, data: bytes) -> None: ...
+    def write(self, key: str, data: bytes, *, durable: bool = True) -> None: ...
 
 
 class Objects:
@@ -47,6 +48,13 @@ class Objects:
             self.place.write(digest, data)
         return digest
 
+    def put_cached(self, data: bytes) -> str:
+        """Store bytes that can be made again. A power cut may damage them, which `find` sees."""
+        digest = sha256(data)
+        if self.find(digest) is None:
+            self.place.write(digest + _PACKED, _ALONE + zstandard.compress(data, 1), durable=False)
+        return digest
+
     def get(self, digest: str) -> bytes:
         data = self.find(digest)
         if data is None:
@@ -65,7 +73,7 @@ class Objects:
         stored_base = self.place.read(base + _PACKED) if base else None
         chain = stored_base[0] + 1 if stored_base else 1
         if base is None or chain > _LONGEST_CHAIN or (earlier := self.find(base)) is None:
-            return b"\0" + _NO_BASE + zstandard.compress(data, 3)
+            return _ALONE + zstandard.compress(data, 3)
         window = min(max(len(earlier) + len(data), 1024).bit_length(), 27)
         parameters = zstandard.ZstdCompressionParameters.from_level(
             9, window_log=window, enable_ldm=True, write_content_size=True

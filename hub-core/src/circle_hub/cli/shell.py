@@ -58,7 +58,8 @@ class Shell:
         self._options = options
         self._user = user
         self.as_json = as_json
-        self.reads_a_folder = False
+        self.folders: Sequence[Path] = ()
+        """Those that the command is about to check."""
 
     @cached_property
     def settings(self) -> Settings:
@@ -110,7 +111,7 @@ class Shell:
         if command == "check" and settings.data.is_dir():
             # The pack's worker starts on another core while the rest is imported.
             packs = self.cleanup.enter_context(closing(Packs(settings)))
-            packs.start_ahead(for_a_folder=self.reads_a_folder)
+            packs.start_ahead(self.folders)
         from ..hub import Hub
         from ..records import holds_a_hub
 

@@ -1,9 +1,9 @@
 """Calls to the packs' hooks and to the built-in parsers."""
 
 import logging
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from pydantic import JsonValue
@@ -33,6 +33,7 @@ from circle_hub_plugins.worker import Request, encode_argument, format_of
 
 from ..settings import Settings
 from ..wording import MESSAGES
+from .head_start import workers_for
 from .inventory import Inventory
 from .pool import Pool, Pools
 from .results import decoded, passed_on
@@ -86,6 +87,7 @@ class Packs:
         self.limits = settings.limit
         self.parsers_digest = sdk.digest()
         """Changes when the built-in parsers, or the shapes that they make, do."""
+        self._cache = settings.data / "cache"
         self._pools = Pools(settings)
         self._inventory = Inventory(settings, self._pools, self.parsers_digest)
         self._registry: Inventory | PackRegistry = self._inventory
@@ -280,18 +282,11 @@ class Packs:
             except (WorkerError, RecoverableError) as error:
                 log.warning("No worker could be started ahead of its first call: %s", error)
 
-    def start_ahead(self, *, for_a_folder: bool) -> None:
+    def start_ahead(self, folders: Sequence[Path]) -> None:
         """Start workers for the pack that `check` would use, and don't wait for them."""
         usual = [pack for pack in self.active() if pack.manifest.check_task]
-        if len(usual) != 1:
-            return
-        if not (for_a_folder and usual[0].has("hub_read_member")):
-            self._pool(usual[0]).start_ahead(1, None)
-            return
-        run, text = to_json({"task": usual[0].manifest.check_task}), b"Title\n=====\n"
-        request = Request(action="members", subject="hub_read_member")
-        values = [run, to_json({"a.md": len(text)}), text]
-        self._pool(usual[0]).start_ahead(min(2, os.cpu_count() or 1), (request, values))
+        if len(usual) == 1:
+            self._pool(usual[0]).start_ahead(*workers_for(usual[0], folders, self._cache))
 
     def close(self) -> None:
         self._pools.close()

@@ -66,7 +66,7 @@ def check(
     with opened(context, as_json, user) as shell:
         if is_export and as_json:
             raise MESSAGES.error("check_formats_clash", format=output)
-        shell.reads_a_folder = any(map(os.path.isdir, files))
+        shell.folders = [*filter(os.path.isdir, files)]
         task = shell.ask(FindCheckTask(task=task))
         checker = TargetChecker(shell.ask, shell.read_path, shell.language, brief=not as_json)
         flags = Flags(product, build, sources, assignments(parameters), requirements)

@@ -60,8 +60,8 @@ def hub_read_member(
     run: RunContext, name: str, document: Document, items: Items | None
 ) -> str | None:
     if items is not None:
-        return as_text(reading_from(items, document))
-    return as_text(read_member(name, document, _parameters(to_json(run.parameters))))
+        return as_text(name, reading_from(items, document))
+    return as_text(name, read_member(name, document, _parameters(to_json(run.parameters))))
 
 
 @hookimpl

@@ -2,9 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from hashlib import sha256
-
-from pydantic_core import to_json
 
 from circle_hub_contracts import (
     Answers,
@@ -26,6 +23,7 @@ from circle_hub_plugins import answered, asking
 from . import blocks
 from .case_items import CaseItems, reading_from
 from .cases import Case, Place, Reading
+from .cases.storing import as_item
 from .commands import candidates, command_facts, command_lines
 from .facts import Target, shortened
 from .gaps import coverage_facts
@@ -36,7 +34,6 @@ from .rules import literal_facts
 from .steps import step_facts, stretches_of, untouched_fact
 from .summary import summary_fact
 
-_DIGEST_LENGTH = 32
 _REMARK_LENGTH = 200
 _A_REQUIREMENT = ("story", "req", "需求")
 _LINKED_ID = re.compile(
@@ -145,50 +142,15 @@ def project(
 
 
 def _items(cases: list[Case], target: Target) -> Items:
-    digests, fields = [], []
-    for case in cases:
-        encoded = to_json(_content(case))
-        digests.append(sha256(encoded).hexdigest()[:_DIGEST_LENGTH])
-        # The id and file name are added after the digest, so changing them causes no new review.
-        more = b',"autoid":' + to_json(case.autoid) if case.autoid else b""
-        more += b',"file":' + to_json(case.file) if case.file else b""
-        fields.append(f"{{{(encoded[1:-1] + more).removeprefix(b',').decode()}}}")
+    items = [*map(as_item, cases)]
     return Items(
         ids=[target.item(case) for case in cases],
         selectors=[case.selector for case in cases],
         firsts=[case.first for case in cases],
         lasts=[case.last for case in cases],
-        digests=digests,
-        fields=fields,
+        digests=[digest for digest, _ in items],
+        fields=[fields for _, fields in items],
     )
-
-
-def _content(case: Case) -> dict[str, object]:
-    fields = (
-        ("path", case.branch.path),
-        ("title", case.title),
-        ("priority", case.priority),
-        ("tags", case.tags),
-        ("precondition", case.precondition),
-        ("data", case.data),
-        (
-            "steps",
-            [
-                {"text": step.text, "expected": step.expected}
-                if step.expected
-                else {"text": step.text}
-                for step in case.steps
-            ],
-        ),
-        ("expected", case.expected),
-        ("negative", case.tags and case.negative),
-        ("inferred", case.inferred),
-        ("description", case.description),
-        ("postcondition", case.postcondition),
-        ("requirements", case.requirements),
-        ("other", case.other and dict(sorted(case.other.items()))),
-    )
-    return {name: value for name, value in fields if value}
 
 
 def linked_ids(given: list[str], title: str) -> tuple[str, ...]:

@@ -80,6 +80,10 @@ class Case:
         return [result for step in self.steps for result in step.expected] + self.expected
 
     @property
+    def has_steps(self) -> bool:
+        return bool(self.steps)
+
+    @property
     def has_result(self) -> bool:
         return bool(self.expected or self.has_pictured_result) or any(map(_EXPECTED, self.steps))
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 from functools import cache
 
 from pydantic import TypeAdapter
-from pydantic_core import from_json, to_json
 
 from circle_hub_contracts import Document, HubError, Member, Problem, offsets_of, selector
 
-from ..cases import Branch, Place, Reading, remember
+from ..cases import Branch, Case, Place, Reading, remember
 from ..cases.spelling import folded
+from ..cases.storing import StoredCase, as_lines
 from ..parameters import CaseParameters
 from ..vocabulary import CaseRule
 from ..wording import MESSAGES
@@ -26,6 +26,9 @@ _ABOUT_THE_FOLDER = re.compile(
 )
 _NEED_NO_MARK = (CaseRule.DEPTH, CaseRule.LEAVES)
 _NAMED = 5
+
+_Found = tuple[Reading, Sequence[Case]] | Problem | None
+"""A file's reading with its cases, or why it has none."""
 
 
 def fitted(
@@ -71,54 +74,80 @@ def _readings() -> TypeAdapter[Reading]:
     return TypeAdapter(Reading)
 
 
-def as_text(reading: Reading | None) -> str | None:
-    """Serialise a file's reading, for the Hub to cache."""
+def as_text(name: str, reading: Reading | None) -> str | None:
+    """A file's reading, for the Hub to cache: a line for all but its cases, and two for each."""
     if reading is None:
         return None
     for case in reading.cases:
         remember(case)
-    columns = to_json(reading.columns)
-    reading.columns.clear()
-    return (columns + b"\n" + _readings().dump_json(reading, exclude_defaults=True)).decode()
+    _put_in_folder(reading, name)
+    lines = [line for case in reading.cases for line in as_lines(case)]
+    reading.cases.clear()
+    return "\n".join([_readings().dump_json(reading).decode(), *lines])
 
 
 def read_members(members: Sequence[Member]) -> Reading:
-    columns: dict[str, None] = {}  # Most files have the same, so each kind is decoded once.
+    without_cases = cache(_readings().validate_json)  # It is the same for most files.
 
-    def found(member: Member) -> Reading | Problem | None:
+    def found(member: Member) -> _Found:
         if not member.reading:
             return member.problem
-        own, _, cases = member.reading.partition("\n")
-        columns[own] = None
-        return _readings().validate_json(cases)
+        lines = member.reading.split("\n")
+        return without_cases(lines[0]), [*map(StoredCase, lines[1::2], lines[2::2])]
 
-    whole = _joined([(each.name, each.extent, found(each)) for each in members])
-    for each in columns:
-        whole.columns.update(from_json(each))
-    return whole
+    return _joined([(each.name, each.extent, found(each)) for each in members])
 
 
 def read_folder(document: Document, read: Callable[[str, Document], Reading | None]) -> Reading:
     """Read a folder that was parsed as one document."""
 
-    def found(name: str, member: Document) -> Reading | Problem | None:
+    def found(name: str, member: Document) -> _Found:
         try:
-            return read(name, member)
+            reading = read(name, member)
         except HubError as error:
             return error.problems[0]
+        if reading is None:
+            return None
+        _put_in_folder(reading, name)
+        return reading, reading.cases
 
     return _joined([(name, m.extent, found(name, m)) for name, m in document.members.items()])
 
 
-def _joined(files: Sequence[tuple[str, tuple[int, int], Reading | Problem | None]]) -> Reading:
+def _put_in_folder(reading: Reading, name: str) -> None:
+    """Add the file's name to each key, place and path of its reading."""
+    entry, folders = selector("entry", name), name.split("/")[:-1]
+
+    def moved(places: Iterable[Place]) -> list[Place]:
+        return [Place(f"{entry}&{each.selector}", each.text) for each in places]
+
+    for case in reading.cases:
+        case.file, case.key, case.selector = name, f"{name}:{case.key}", f"{entry}&{case.selector}"
+        own = case.branch
+        case.branch = Branch((*folders, *own.path), own.starts, own.tags, own.preconditions)
+        if case.repeated_results or case.blank_results:
+            case.repeated_results = tuple(moved(case.repeated_results))
+            case.blank_results = tuple(moved(case.blank_results))
+    for places in filter(None, (reading.ignored, reading.outside, reading.untitled)):
+        places[:] = moved(places)
+
+
+def _joined(files: Sequence[tuple[str, tuple[int, int], _Found]]) -> Reading:
     whole, rules = Reading(CaseRule.AUTO, []), Counter[CaseRule]()
     above: tuple[tuple[int, str], ...] = ()
     offsets = offsets_of(extent for _, extent, _ in files)
     for (name, (first, _), found), offset in zip(files, offsets, strict=True):
-        if isinstance(found, Reading):
+        if isinstance(found, tuple):
+            reading, cases = found
             above = _starts(above, name.split("/"), offset + first)
-            _add(whole, found, name, offset, above)
-            rules[found.rule] += len(found.cases)
+            for case in cases:
+                _shift(case, offset, above)
+            whole.cases.extend(cases)
+            whole.ignored.extend(reading.ignored)
+            whole.outside.extend(reading.outside)
+            whole.untitled.extend(reading.untitled)
+            whole.columns.update(reading.columns)
+            rules[reading.rule] += len(cases)
         elif found and not (found.code == "PARSE_FAILED" and name.lower().endswith(_SELDOM_CASES)):
             whole.unreadable[name] = found
         else:
@@ -138,31 +167,11 @@ def _starts(
     return (*before[:shared], *((position, name) for name in names[shared:]))
 
 
-def _add(
-    whole: Reading, reading: Reading, name: str, offset: int, starts: tuple[tuple[int, str], ...]
-) -> None:
-    entry, folders = selector("entry", name), name.split("/")[:-1]
-
-    def moved(places: Iterable[Place]) -> list[Place]:
-        return [Place(f"{entry}&{each.selector}", each.text) for each in places]
-
-    def below_folders(branch: Branch) -> Branch:
-        own = [(offset + position, text) for position, text in branch.starts]
-        return Branch((*folders, *branch.path), (*starts, *own), branch.tags, branch.preconditions)
-
-    for case in reading.cases:
-        case.file, case.key, case.selector = name, f"{name}:{case.key}", f"{entry}&{case.selector}"
-        case.first, case.last = case.first + offset, case.last + offset
-        case.branch = below_folders(case.branch)
-        if case.repeated_results or case.blank_results:
-            case.repeated_results = tuple(moved(case.repeated_results))
-            case.blank_results = tuple(moved(case.blank_results))
-    whole.cases.extend(reading.cases)
-    if reading.ignored or reading.outside or reading.untitled:
-        whole.ignored.extend(moved(reading.ignored))
-        whole.outside.extend(moved(reading.outside))
-        whole.untitled.extend(moved(reading.untitled))
-    whole.columns.update(reading.columns)
+def _shift(case: Case, offset: int, above: tuple[tuple[int, str], ...]) -> None:
+    """Turn its positions in its file into positions in the folder."""
+    case.first, case.last, own = case.first + offset, case.last + offset, case.branch
+    starts = above + tuple([(offset + position, text) for position, text in own.starts])
+    case.branch = Branch(own.path, starts, own.tags, own.preconditions)
 
 
 def _no_cases(folder: Reading) -> HubError:

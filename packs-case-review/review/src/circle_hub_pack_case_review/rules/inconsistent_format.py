@@ -8,7 +8,7 @@ from circle_hub_contracts import Fact
 from circle_hub_plugins import hookimpl
 
 from ..case_items import CaseItems
-from ..cases import Case, Reading
+from ..cases import Case, Reading, remembered
 from ..cases.spelling import LIST_NUMBER, folded
 from ..facts import Target, shortened
 from ..vocabulary import CaseRule, PackCode
@@ -96,14 +96,22 @@ def _uneven_priorities(reading: Reading, target: Target) -> Iterator[Fact]:
 
 def _jumping_steps(cases: list[Case], target: Target) -> Iterator[Fact]:
     for case in cases:
-        last_number = last_index = None
-        for index, step in enumerate(case.steps):
-            number = step.number
-            if number is None:
-                if not (mark := LIST_NUMBER.match(step.text)):
-                    continue
-                number = int(mark["number"])
-            if last_number is not None and number - last_number > index - (last_index or 0):
-                yield target.fault("jumping_steps", case, after=last_number, found=number)
-                break
-            last_number, last_index = number, index
+        if jump := _first_jump(case):
+            after, found = map(int, jump.split())
+            yield target.fault("jumping_steps", case, after=after, found=found)
+
+
+@remembered
+def _first_jump(case: Case) -> str:
+    """The numbers of the two steps."""
+    last_number = last_index = None
+    for index, step in enumerate(case.steps):
+        number = step.number
+        if number is None:
+            if not (mark := LIST_NUMBER.match(step.text)):
+                continue
+            number = int(mark["number"])
+        if last_number is not None and number - last_number > index - (last_index or 0):
+            return f"{last_number} {number}"
+        last_number, last_index = number, index
+    return ""

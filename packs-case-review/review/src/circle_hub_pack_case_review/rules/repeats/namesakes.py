@@ -37,7 +37,7 @@ def copies_across_folders(items: CaseItems, reported: Container[str | None]) -> 
     """Copies in another folder. One that was given an id of its own is there on purpose."""
     target, seen = items.target, dict[Hashable, list[Case]]()
     for case in items.reading.cases:
-        if case.file and case.steps and case.has_result:
+        if case.file and case.has_steps and case.has_result:
             seen.setdefault(name_across_folders(case), []).append(case)
     for group in seen.values():
         firsts: dict[Hashable, Case] = {}

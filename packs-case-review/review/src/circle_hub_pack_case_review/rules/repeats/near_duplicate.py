@@ -69,12 +69,11 @@ class _Meaning(NamedTuple):
 @hookimpl
 def hub_apply_rules(items: CaseItems) -> Iterator[Fact]:
     by_values: dict[str, list[tuple[Case, str]]] = {}
-    seen: set[Hashable] = set()
+    firsts: dict[Hashable, Case] = {}
     for case in items.reading.cases:
+        first = firsts.setdefault((body_of(case), case.title), case) if case.has_steps else case
         # Another rule reports a copy, and what is like the copy is like its original too.
-        said = (body_of(case), case.title, setting_of(case)) if case.steps else id(case)
-        if said not in seen and (gist := _gist(case)):
-            seen.add(said)
+        if (gist := _gist(case)) and (first is case or setting_of(first) != setting_of(case)):
             values, _, words = gist.partition("\n")
             by_values.setdefault(values, []).append((case, words))
     for cases in by_values.values():
@@ -127,7 +126,7 @@ def _unmarked(*texts: str) -> str:
 
 def _meaning(case: Case, words: str) -> _Meaning:
     title, actions, results = map(str.split, words.split("\n"))
-    if not case.steps:
+    if not case.has_steps:
         actions += title
     seen = frozenset(results) - _APPEARING
     negations = (not _DENIALS.isdisjoint(title), actions.count(NOT), results.count(NOT))

@@ -42,10 +42,10 @@ def hub_apply_rules(items: CaseItems) -> Iterator[Fact]:
     # With no steps the title is the step, and with no result the case has a fault already.
     bodies: dict[str, list[Case]] = {}
     for case in items.reading.cases:
-        if case.steps and case.results:
+        if case.has_steps and case.has_result:
             bodies.setdefault(body_of(case), []).append(case)
     for alike in bodies.values():
-        if len(alike) > 1:
+        if len(alike) > 1 and alike[0].results:
             yield from _repeats(items, alike)
 
 

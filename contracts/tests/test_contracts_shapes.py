@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from circle_hub_contracts import (
     Code,
@@ -131,3 +131,12 @@ def test_a_standing_names_the_items_of_its_facts_findings_claims_and_citations()
     )
     claims = (*words, *results)
     assert standing.cited_ids() == {"fact", "finding", *claims, *(f"cited by {n}" for n in claims)}
+
+
+@pytest.mark.parametrize("update", [None, {"at": "/a"}, {"code": "B"}])
+def test_a_copy_is_what_pydantic_would_make(update):
+    problem = Problem(code="A", message=Text.plain("m"), fix=Text.plain("f"))
+    copied, theirs = problem.model_copy(update=update), BaseModel.model_copy(problem, update=update)
+    assert copied.__getstate__() == theirs.__getstate__()
+    assert copied.model_dump(exclude_unset=True) == theirs.model_dump(exclude_unset=True)
+    assert (problem.code, problem.at, "at" in problem.model_fields_set) == ("A", None, False)

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import text
 from sqlalchemy.exc import IntegrityError
 
-from circle_hub.records import Accounts, Kind, Provenance, Store, pointers
+from circle_hub.records import Accounts, Kind, Provenance, Store, locked, pointers
 from circle_hub.settings import Settings, load_settings
 from circle_hub_contracts import HubError
 
@@ -134,3 +134,16 @@ def test_a_retired_or_wrong_setting_names_what_to_set(monkeypatch, name, value, 
     with pytest.raises(HubError) as raised:
         load_settings()
     assert named in raised.value.problems[0].fix.en
+
+
+def test_a_lock_keeps_a_second_holder_waiting(tmp_path):
+    def take():
+        with locked(tmp_path / "a.lock"):
+            return "taken"
+
+    with ThreadPoolExecutor() as threads:
+        with locked(tmp_path / "a.lock"):
+            second = threads.submit(take)
+            with pytest.raises(TimeoutError):
+                second.result(0.2)
+        assert second.result(10) == "taken"

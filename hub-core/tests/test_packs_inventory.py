@@ -3,6 +3,9 @@
 import shutil
 import subprocess
 import sys
+from contextlib import closing
+from importlib.util import cache_from_source
+from pathlib import Path
 
 import pytest
 from packs_on_path import write_pack
@@ -90,3 +93,13 @@ def test_a_run_is_told_to_start_again_when_its_packs_files_change_or_go(
     with pytest.raises(HubError, match="PACK_FAILED"):
         packs.pinned("edited", second.digest)
     packs.close()
+
+
+def test_a_new_pack_gets_bytecode_and_none_of_it_is_run_for_that(tmp_path, monkeypatch):
+    source = write_pack(tmp_path, "compiled", f"open({str(tmp_path / 'ran')!r}, 'w')")
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
+    monkeypatch.syspath_prepend(tmp_path)
+    with closing(Packs(Settings(data=tmp_path / "data"))) as packs:
+        assert "compiled" in [each.name for each in packs.broken()]
+    is_checked_by_hash = Path(cache_from_source(source)).read_bytes()[4] == 0b11
+    assert is_checked_by_hash and not (tmp_path / "ran").exists()

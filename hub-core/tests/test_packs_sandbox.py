@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,14 @@ from packs_on_path import write_pack
 from circle_hub.packs import Packs
 from circle_hub.settings import Settings
 from circle_hub_contracts import Checked, HubError, RunContext
-from circle_hub_plugins.host import Files, plan_for, sdk_files, worker_command
+from circle_hub_plugins.host import (
+    Files,
+    launch_spare,
+    launching,
+    plan_for,
+    sdk_files,
+    worker_command,
+)
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the macOS profile is untried")
 
@@ -141,6 +149,29 @@ def test_a_pack_signals_no_process(attempt):
 
 def test_a_pack_gets_nothing_of_the_hubs_environment(attempt):
     assert attempt("on", "os.environ.get('CIRCLE_TEST_SECRET')") == {"done": "None"}
+
+
+def test_a_worker_that_was_launched_early_is_confined_like_any_other(folder, attempt, key):
+    usual = {code: attempt("on", code) for code in ("sys.path", "sorted(os.environ)")}
+    with closing(Packs(Settings(data=folder / "data"))) as packs:
+        pack = packs.named("tries")
+        launch_spare()
+        ((spare, _),) = launching._spares
+
+        def tried(code):
+            context = RunContext(task="t", parameters={"attempt": code})
+            return packs.call(pack, "hub_check", Checked, {"run": lambda: context}).outcome
+
+        assert tried("os.getpid()") == {"done": str(spare.pid)}
+        assert tried(f"open({str(key)!r}).read()") == {"denied": "PermissionError"}
+        assert {code: tried(code) for code in usual} == usual
+
+
+def test_a_spare_that_gets_no_plan_ends_quietly():
+    launch_spare()
+    process, replies = launching.take_spare()
+    assert (process.communicate(timeout=30), process.returncode) == ((b"", b""), 0)
+    os.close(replies)
 
 
 def test_a_pack_reads_its_own_file_and_imports_libraries_late(attempt):

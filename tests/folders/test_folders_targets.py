@@ -19,7 +19,10 @@ from hub_reviews import MANUAL, begin, cite, codes, draft, finding, plain_map
 from hub_rounds import Team, raised, row, workbook
 from junitparser import JUnitXml
 
+from circle_hub.documents import Documents
 from circle_hub.packs import Packs
+from circle_hub.records import Objects
+from circle_hub.wording import MESSAGES
 from circle_hub_contracts import Limits
 from circle_hub_plugins.local import pack_folder
 
@@ -191,6 +194,31 @@ def test_only_the_batch_of_a_changed_file_is_read_again(tester, tmp_path, monkey
     last = body["items"][-1]
     said = tester.agent().call("resolve_reference", ref=last["ref"], run=body["run"])
     assert last["title"] in json.dumps(said)
+
+
+def test_a_damaged_batch_in_the_cache_is_read_again(tester, tmp_path, monkeypatch):
+    folder = folder_of(tmp_path, {f"{n}.md": written(n, "Damaged") for n in range(2_000, 2_005)})
+    objects, cached, own = tester.hub.store.objects, [], Objects.put_cached
+    monkeypatch.setattr(Objects, "put_cached", lambda *a: cached.append(own(*a)) or cached[-1])
+    before = check(tester, folder)
+    objects.place.write(f"{cached[0]}.zst", b"")
+    assert objects.find(cached[0]) is None
+    assert check(tester, folder)["items"] == before["items"]
+    assert objects.find(cached[0])
+
+
+def test_a_full_disk_while_the_pack_works_leaves_no_reply_for_the_next_check(
+    tester, tmp_path, monkeypatch
+):
+    def full(*_):
+        raise MESSAGES.error("disk_failed", cause="No space left on device")
+
+    first = folder_of(tmp_path / "first", {"a.md": written(3_001)})
+    second = folder_of(tmp_path / "second", {"b.md": written(3_002)})
+    with monkeypatch.context() as patch:
+        patch.setattr(Documents, "keep", full)
+        assert "No space left" in check(tester, first)["errors"][0]["message"]
+    assert [item["autoid"] for item in check(tester, second)["items"]] == ["TC-3002"]
 
 
 def test_blocks_follow_folders_and_quotations_find_their_case(tester, tmp_path):

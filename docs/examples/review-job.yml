@@ -21,7 +21,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: astral-sh/setup-uv@v6
       - name: Install
-        run: uv tool install "circle-hub[runner] @ git+$HUB_REPOSITORY#subdirectory=hub-core"
+        run: uv tool install --compile-bytecode "circle-hub[runner] @ git+$HUB_REPOSITORY#subdirectory=hub-core"
       - name: Review
         run: >-
           circle-hub review cases --source spec --drafter "$DRAFTER" --verifier "$VERIFIER"

@@ -202,7 +202,7 @@ def test_a_task_without_a_model_can_be_scheduled_and_no_other(base):
     job = base.shell_json(
         "run", "start", "traceability.matrix", "--product", "famx", "--schedule", "1d"
     )
-    base.schedule.remove_job(base.caller, job["name"])
+    base.schedule.set_job(base.caller, job["name"], "off")
     before = base.history.list_runs(base.caller, task="traceability.matrix")
     base.jobs[job["action"]].perform(base.caller, job["arguments"])
     assert len(base.history.list_runs(base.caller, task="traceability.matrix")) == len(before) + 1

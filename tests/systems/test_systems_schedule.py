@@ -97,5 +97,5 @@ def test_a_job_whose_row_was_edited_stops_no_other(admin):
     with admin.schedule.running(actions):
         until(lambda: done)
     job = next(each for each in admin.schedule.list_jobs(admin.caller) if each["name"] == "edited")
-    admin.schedule.remove_job(admin.caller, "edited")
+    admin.schedule.set_job(admin.caller, "edited", "off")
     assert (done, job["next"]) == (["sound"], None) and "not understood" in job["problem"]

@@ -291,6 +291,7 @@ class Hub:
         return InputsBuilder(
             self.shapes,
             self.documents,
+            self.originals,
             self.binder,
             self.footprints,
             self.runs,

@@ -90,12 +90,6 @@ class Schedule:
         self.audit.note(caller, "job.set", job=name, when=when, runs=action)
         return _described(job, caller)
 
-    def remove_job(self, caller: Caller, name: str) -> None:
-        require_admin(caller)
-        with self.store.write() as connection:
-            connection.execute(delete(jobs).where(jobs.c.name == name))
-        self.audit.note(caller, "job.remove", job=name)
-
     def _stored(
         self,
     ) -> Sequence[Row[Any]]:

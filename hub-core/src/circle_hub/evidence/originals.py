@@ -102,6 +102,9 @@ class Originals:
         """Upload a file, and give its reference."""
         return short_ref(Scheme.SOURCE, self.upload(caller, name, data).digest)
 
+    def data_of(self, original: Original) -> bytes:
+        return self.store.objects.get(original.digest) if original.data is None else original.data
+
     def whole(self, caller: Caller, ref: str, at: str) -> Original:
         """The whole document that a `src:` reference or an external id names."""
         if not Reference.is_meant(ref):

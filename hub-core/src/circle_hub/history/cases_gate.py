@@ -9,15 +9,14 @@ from circle_hub_contracts import (
     FindingStatus,
     JsonObject,
     Projection,
-    Role,
     Severity,
     TrackedFinding,
 )
-from circle_hub_contracts.operations import CheckedAgainst, File
+from circle_hub_contracts.operations import CheckedAgainst
 
 from ..access import Caller, Offer, Offers
 from ..checks import Verdict, weakened_rules, worst, worst_of_each_draft
-from ..evidence import Originals, SourceRequest, as_target, unstored
+from ..evidence import Originals, as_target, unstored
 from ..findings import finding_json
 from ..proof import check_seals
 from ..records import Accounts, Store, User, sha256
@@ -40,6 +39,7 @@ from ..runs import (
 )
 from ..wiring import wired
 from ..wording import MESSAGES
+from .file_checks import uploaded
 from .gate import lacking_extensions
 from .gate_findings import OwnedFinding, standing_findings
 
@@ -204,18 +204,13 @@ class CasesGate:
         self, caller: Caller, offer: Offer, request: CasesGateRequest
     ) -> tuple[Projection, set[str]]:
         """The cases with what code finds in them now, and the extensions that failed at that."""
-
-        def kept(file: File) -> str:
-            return self.originals.keep(caller, file.name, file.data)
-
         against = request.against
         asked = RunRequest(
             task=offer.name,
             product=against.product,
             build=against.build,
-            sources=tuple(SourceRequest(ref=kept(f), role=Role.EXPECTED) for f in against.sources),
-            requirements=tuple(map(kept, against.requirements)),
             parameters=request.settings,
+            **uploaded(self.originals, caller, against.sources, against.requirements),
         )
         setup = self.inputs.setup(Start(caller, offer, asked))
         source = as_target(offer.task, unstored(request.name, request.data).source)

@@ -1,6 +1,8 @@
 """A task that needs no model, on one file or folder."""
 
+from collections.abc import Sequence
 from pathlib import PurePath
+from typing import Any
 
 from circle_hub_contracts import Role
 from circle_hub_contracts.operations import CheckedTarget, CheckTarget, File
@@ -59,19 +61,11 @@ class FileChecks:
         )
 
     def check_target(self, caller: Caller, asked: CheckTarget) -> CheckedTarget:
-        def kept(file: File) -> str:
-            return self.originals.keep(caller, file.name, file.data)
-
         task = self.offers.named(caller.user, self.check_task(caller, asked.task)).task
         given = asked.model_dump(include={"task", "product", "build"})
         if asked.parameters is not None:
             given["parameters"] = rules_for(task, asked.parameters)
-        if asked.sources is not None:
-            given["sources"] = [
-                SourceRequest(ref=kept(each), role=Role.EXPECTED) for each in asked.sources
-            ]
-        if asked.requirements is not None:
-            given["requirements"] = [*map(kept, asked.requirements)]
+        given |= uploaded(self.originals, caller, asked.sources, asked.requirements)
         self.store.settings.limit.hold("file", len(asked.target.data))
         target = unstored(asked.target.name, asked.target.data)
         request = RunRequest(target=target.source.ref, predecessor=asked.after, **given)
@@ -79,3 +73,22 @@ class FileChecks:
         run = self.starter.start(caller, request, target)
         findings, path = self.finding_lists.of(run).shown, PurePath(asked.shown_as)
         return CheckAnswer(run, request, findings, path, caller.language).given(brief=asked.brief)
+
+
+def uploaded(
+    originals: Originals,
+    caller: Caller,
+    sources: Sequence[File] | None,
+    requirements: Sequence[File] | None,
+) -> dict[str, Any]:
+    """Upload the files, and give the fields of a `RunRequest` that name them."""
+
+    def kept(file: File) -> str:
+        return originals.keep(caller, file.name, file.data)
+
+    given: dict[str, Any] = {}
+    if sources is not None:
+        given["sources"] = [SourceRequest(ref=kept(each), role=Role.EXPECTED) for each in sources]
+    if requirements is not None:
+        given["requirements"] = [*map(kept, requirements)]
+    return given

@@ -163,10 +163,10 @@ class Runs:
         found = decisions_of(self.store, inputs.waiver_of)
         if not found or viewer.admin or viewer.id == inputs.waiver_of:
             return found
-        own = self._first_of_round(inputs)
+        own = self._first_of_round(inputs).run
         began = self.store.find(Kind.RUN, own)[0].created_at
         later = {each.run for each in found if each.at > began}
-        rounds = {run: self._first_of_round(self.recorded_inputs(run)) for run in later}
+        rounds = {run: self._first_of_round(self.recorded_inputs(run)).run for run in later}
         asked = RunFilter(ids={*rounds, *rounds.values()})
         readable = {own, *(row.id for row in self.index.rows(viewer, asked))}
         private = {run for run, draft in rounds.items() if readable.isdisjoint((run, draft))}
@@ -228,7 +228,7 @@ class Runs:
     ) -> dict[str, list[Decision]]:
         inputs = run.inputs
         by_fault: dict[str | None, list[Decision]] = {}
-        document = self._on_document(inputs) if part.has_faults else inputs
+        document = self._first_of_round(inputs) if part.has_faults else inputs
         is_same_set = cache(lambda other: self._is_same_set(self.recorded_inputs(other), document))
         for decision in self.decisions_for(run.viewer, inputs) if part.has_faults else ():
             if decision.key and not decision.fault:  # It is about a model's finding.
@@ -251,21 +251,15 @@ class Runs:
         }
         return {fact: sorted(each, key=lambda d: d.at) for fact, each in found.items() if each}
 
-    def _on_document(self, inputs: RunInputs) -> RunInputs:
-        """The inputs of the run that was given the document. For a verification, its draft's."""
-        while inputs.handed_over and inputs.predecessor:
+    def _first_of_round(self, inputs: RunInputs) -> RunInputs:
+        """The inputs of the run that was given the document, before any handoff or verification."""
+        while (inputs.handed_over or inputs.continues) and inputs.predecessor:
             inputs = self.recorded_inputs(inputs.predecessor)
         return inputs
 
-    def _first_of_round(self, inputs: RunInputs) -> str:
-        """The id of the run that began a round, before any handoff or verification."""
-        while (inputs.handed_over or inputs.continues) and inputs.predecessor:
-            inputs = self.recorded_inputs(inputs.predecessor)
-        return inputs.run
-
     def _is_same_set(self, one: RunInputs, other: RunInputs) -> bool:
         """Whether two runs share their lineage, their bytes, their path or most of their items."""
-        one = self._on_document(one)
+        one = self._first_of_round(one)
         if (
             one.lineage == other.lineage
             or (one.target and other.target and one.target.digest == other.target.digest)

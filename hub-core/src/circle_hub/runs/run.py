@@ -70,6 +70,11 @@ class RunSummary:
     def needs_independence(self) -> bool:
         return any(requirement.judge_not_author for requirement in self.task.requirements)
 
+    @property
+    def keeps_findings(self) -> bool:
+        """Whether it takes over what models found in earlier rounds."""
+        return bool(self.task.findings and self.task.findings.rechecked_in)
+
     def closed_error(self, at: str) -> HubError:
         if self.row and self.row.successor:
             return MESSAGES.error("run_continued", at, run=self.id, successor=self.row.successor)

@@ -16,7 +16,7 @@ from circle_hub_contracts import (
 
 from ...checks import with_defaults
 from ...documents import Documents
-from ...evidence import Binder, BoundSource, ErrorList, Footprints, Original, as_target
+from ...evidence import Binder, BoundSource, ErrorList, Footprints, Original, Originals, as_target
 from ...knowledge import LockedBuild
 from ...packs import Parsed, extended_task
 from ...records import ShapeStore, digest_of, new_id
@@ -42,6 +42,7 @@ _SAMPLE = 8
 class InputsBuilder:
     shapes: ShapeStore
     documents: Documents
+    originals: Originals
     binder: Binder
     footprints: Footprints
     runs: Runs
@@ -103,15 +104,12 @@ class InputsBuilder:
     def _on_document(self, start: Start, ref: str, before: RunSummary | None) -> Run:
         start, offer, user = start.with_requirements(), start.offer, start.caller.user
         setup, original = self._resolved(start, ref)
-        source = as_target(offer.task, original.source)
-        data = (
-            self.runs.store.objects.get(original.digest) if original.data is None else original.data
-        )
+        source, data = as_target(offer.task, original.source), self.originals.data_of(original)
         keys: list[str] = []
 
         def store(parsed: Parsed) -> None:
             if original.data is not None:
-                self.binder.originals.upload(start.caller, source.name, data)
+                self.originals.upload(start.caller, source.name, data)
             keys.append(self.documents.keep(parsed))
 
         def meanwhile(folder: Parsed) -> None:
@@ -122,7 +120,7 @@ class InputsBuilder:
         read, extensions = self.reader.read_and_check(
             user, offer, setup, source, data, meanwhile=meanwhile
         )
-        if not keys:
+        if not keys:  # Only a folder is stored while it is read.
             store(read)
         projection, title = read.projection, read.document.title.strip()[:200] or source.name
         target = BoundSource(

@@ -32,11 +32,11 @@ class Reuse:
         """The lineage's completed runs that read a document, the latest first."""
         return [row for row in self._completed(run) if row.target and not row.takes]
 
-    def of_draft(self, run: Run, earlier: Sequence[RunRow], keeps_findings: bool) -> Inherited:
+    def of_draft(self, run: Run, earlier: Sequence[RunRow]) -> Inherited:
         """What a draft reuses. If the task tracks no findings, claims move with their items."""
         own = [row for row in earlier if row.task == run.inputs.task]
         block = run.inputs.block and run.inputs.block.id
-        if not keeps_findings:
+        if not run.keeps_findings:
             own = sorted(own, key=lambda row: row.block != block)[:1]
         if not own:
             return Inherited(not_reused=["no_round"])
@@ -47,7 +47,7 @@ class Reuse:
                 if not digests:
                     return Inherited(not_reused=reasons)
                 break
-            if not keeps_findings:
+            if not run.keeps_findings:
                 return self._with_claims(self.runs.open(old), run)
             digests.update(self.runs.part_of(old.inputs).items.digests)
             result = self.runs.accepted(old, old.revision.result)

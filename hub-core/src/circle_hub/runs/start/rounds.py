@@ -36,26 +36,27 @@ class Rounds:
 
     def continued(self, run: Run) -> RunInputs:
         """The inputs of a new run on a document, with what it takes over."""
-        rules, earlier = run.task.findings, self.reuse.earlier_rounds(run)
-        keeps_findings = rules is not None and rules.rechecked_in is not None
-        bases = [*self._bases(run, earlier, keeps_findings)]
+        earlier = self.reuse.earlier_rounds(run)
+        bases = [*self._bases(run, earlier)]
         if not bases and not run.inputs.predecessor:
             return run.inputs
         carriers = [(self._carrier(old, run), found) for old, found in bases]
-        findings, claims, aliases = self._merged(run, carriers, keeps_findings)
+        findings, claims, aliases = self._merged(run, carriers)
         inherited = (
-            self.reuse.of_draft(run, earlier, keeps_findings)
+            self.reuse.of_draft(run, earlier)
             if run.task.needs_model and run.inputs.predecessor
             else Inherited()
         )
-        if keeps_findings:
+        if run.keeps_findings:
             due = {f.item for f in findings if f.by == "model" and f.is_open and f.needs_recheck}
             inherited = inherited.changed(
                 reused=[item for item in inherited.reused if item not in due],
                 claims=[renamed(claim, f"R{number}") for number, claim in enumerate(claims, 1)],
                 authors=distinct((*inherited.authors, *(claim.author for claim in claims))),
             )
-        sources = {each for _, found in bases for each in found.sources} if keeps_findings else ()
+        sources = (
+            {each for _, found in bases for each in found.sources} if run.keeps_findings else ()
+        )
         lineages = {each for old, _ in bases for each in (old.inputs.lineage, *old.inputs.draws_on)}
         return run.inputs.changed(
             inherited=self.shapes.put(inherited.changed(fault_aliases=aliases)),
@@ -71,8 +72,7 @@ class Rounds:
 
     def last_review_of(self, run: Run) -> RunInputs | None:
         """For a fresh start, the latest verified review of the same document, if there is one."""
-        rules = run.task.findings
-        if rules is None or rules.rechecked_in is None:
+        if not run.keeps_findings:
             return None
         rows = self._on_same_cases(run)
         verified = self.runs.index.followers(run.viewer, [row.id for row in rows])
@@ -88,16 +88,14 @@ class Rounds:
         )
         return self.runs.index.rows(run.viewer, done)
 
-    def _bases(
-        self, run: Run, earlier: Sequence[RunRow], keeps_findings: bool
-    ) -> Iterator[tuple[Run, FindingList]]:
+    def _bases(self, run: Run, earlier: Sequence[RunRow]) -> Iterator[tuple[Run, FindingList]]:
         """The latest round, then every other whose findings no later one has taken over.
 
         Those are the other blocks, a verification that came late, and the verified reviews of the
         same cases outside the lineage, so that starting afresh loses none of their findings.
         """
         viewer, index, rows = run.viewer, self.runs.index, [*earlier[:1]]
-        if keeps_findings:
+        if run.keeps_findings:
             rows += (row for row in earlier[1:] if row.task == run.inputs.task)
             rows += self._on_same_cases(run)
         taken: set[str] = set()
@@ -119,11 +117,11 @@ class Rounds:
         return Carrier(old, new, mover, lost, new.task.findings, self.store.now())
 
     def _merged(
-        self, run: Run, carriers: Sequence[tuple[Carrier, FindingList]], keeps_findings: bool
+        self, run: Run, carriers: Sequence[tuple[Carrier, FindingList]]
     ) -> tuple[list[TrackedFinding], list[Claim], dict[str, list[str]]]:
         """Return the merged findings, the claims that await a verifier, and old fault digests."""
         latest: dict[str, tuple[Carrier, TrackedFinding]] = {}
-        for carrier, found in carriers if keeps_findings else ():
+        for carrier, found in carriers if run.keeps_findings else ():
             is_whole = carrier.old.inputs.lineage == run.inputs.lineage or carrier.is_same_document
             for each in found.whole:
                 is_here = is_whole or each.item in carrier.mover.match.same
@@ -146,7 +144,7 @@ class Rounds:
         findings, claims = [], []
         for carrier, old, new in pairs:
             awaits = (
-                keeps_findings
+                run.keeps_findings
                 and old.claim
                 and new.is_open
                 and not (new.verdict or new.needs_recheck)

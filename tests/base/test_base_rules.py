@@ -8,6 +8,7 @@ from hub_checks import checked_at
 from hub_rounds import row, workbook
 from hub_systems import write_files
 from junitparser import JUnitXml
+from sarif_pydantic import Sarif
 
 CASES = """\
 ID,Module,Title,Priority,Tags,Requirements,Browser,Steps,Expected
@@ -186,8 +187,22 @@ def test_check_writes_one_sarif_or_junit_file_for_all_its_targets(check, tmp_pat
     for flags, failures in (((), 1), (("--strict",), 2)):
         report = JUnitXml.fromstring(check(FAULT, "more", "--format", "junit", *flags).stdout_bytes)
         assert (report.tests, report.failures) == (3, failures)
-    assert check(FAULT, "missing.csv", "--format", "junit").exit_code == 2
     assert check(FAULT, "--format", "sarif", "--json").exit_code == 2
+
+
+def test_a_target_that_cannot_be_read_is_an_error_in_sarif_and_junit(check):
+    for text, errors in ((FAULT, 1), ("", 2)):
+        done = check(text, "missing.csv", "--format", "junit")
+        assert (done.exit_code, JUnitXml.fromstring(done.stdout_bytes).errors) == (2, errors)
+        done = check(text, "missing.csv", "--format", "sarif")
+        runs = Sarif.model_validate_json(done.stdout).runs
+        failed = [each for each in runs if not each.invocations[0].execution_successful]
+        assert (len(runs), len(failed), failed[-1].results) == (2, errors, None)
+        assert "missing.csv can" in done.stdout
+
+
+def test_a_wrong_setting_is_named(check):
+    assert "columns: null" in check(FAULT, "--set", "columns=null").stderr
 
 
 def test_each_rule_finds_its_bad_example_and_not_its_good_one(base, tmp_path, monkeypatch):

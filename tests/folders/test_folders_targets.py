@@ -4,7 +4,6 @@ import json
 import os
 import pty
 import re
-import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -16,7 +15,7 @@ from hub_checks import checked_at
 from hub_folders import folder_of, written
 from hub_programs import SHARED_DATA
 from hub_reviews import MANUAL, begin, cite, codes, draft, finding, plain_map
-from hub_rounds import Team, raised, row, workbook
+from hub_rounds import FolderTeam, raised, row, workbook
 from junitparser import JUnitXml
 
 from circle_hub.documents import Documents
@@ -247,21 +246,6 @@ def test_blocks_follow_folders_and_quotations_find_their_case(tester, tmp_path):
     ]
 
 
-class FolderTeam(Team):
-    def __init__(self, member, folder):
-        super().__init__(member, folder)
-        self.path = folder / "cases"
-
-    def drafting(self, files):
-        shutil.rmtree(self.path, ignore_errors=True)
-        target = self.drafter.upload(*pack_folder(folder_of(self.path, files), Limits()))
-        given = {"predecessor": self.last} if self.last else {}
-        review = begin(self.drafter, "case-review.draft", target=target, **given)
-        review.served, review.items = review.items, review.view("all_items")
-        self.last = review.run
-        return review
-
-
 def test_a_models_finding_follows_a_renamed_file_and_the_gate_the_folder(tester, tmp_path):
     team, files = FolderTeam(tester, tmp_path), {f"a/{n}.md": written(n) for n in (1, 2)}
     review = team.drafting(files)
@@ -332,6 +316,20 @@ def test_the_public_folders_are_read_whole(tester):
             assert any(step.get("expected") for step in steps), item["file"]
         for step in steps:
             assert not re.search(r"^\*\*(Expected|Step \d+|Precondition)\*\*", step["text"], re.M)
+
+
+def test_output_that_nobody_reads_changes_no_exit_code_but_a_full_disk_does(site, tmp_path):
+    folder_of(tmp_path, {"a.md": written(1)})
+    command = [sys.executable, "-m", "circle_hub", "check", tmp_path / "a.md", "--fresh"]
+    gone, pipe = os.pipe()
+    os.close(gone)
+    with open(pipe, "wb") as unread, open("/dev/full", "wb") as full:  # noqa: PTH123
+        left, failed = (
+            subprocess.run(command, stdout=each, stderr=subprocess.PIPE, env=site.environment)
+            for each in (unread, full)
+        )
+    assert (left.returncode, left.stderr) == (0, b"")
+    assert failed.returncode == 2 and failed.stderr.startswith(b"INVALID_ARGUMENT: stdout")
 
 
 def test_a_terminal_shows_a_bar_while_many_files_are_read(site, tmp_path):

@@ -12,7 +12,8 @@ from zipfile import ZipFile
 
 import pytest
 import scripted_reviewer
-from hub_checks import checked_bytes
+from hub_checks import checked_at, checked_bytes
+from hub_folders import folder_of, written
 from hub_programs import ROOT
 from hub_reviews import begin, cite, counts, draft, drafting, finding, plain_map, verifying
 from hub_wheels import extension, finish, in_manifest, pack_wheel, review, wheel
@@ -375,3 +376,16 @@ def test_its_format_and_its_reader_serve_the_files_of_a_folder(hub, having):
     ]
     said = run.agent.call("resolve_reference", run=run.run, **run.at(3))
     assert said["errors"] == []
+
+
+def test_a_finding_in_its_format_is_no_longer_checked_once_it_is_removed(hub, having, tmp_path):
+    member, folder = having("gone", kind="format"), tmp_path / "cases"
+    folder_of(folder, {"a.cases": "Pay | Press Pay | TBD\n", "b.md": written(1)})
+
+    def found():
+        (each,) = checked_at(hub, hub.local_caller(member.name), folder)["findings"]
+        return each["status"], "unchecked" in each
+
+    assert found() == ("open", False)
+    hub.command("pack", "remove", "gone")
+    assert found() == ("fixed", True)

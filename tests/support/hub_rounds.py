@@ -2,9 +2,14 @@
 
 import io
 import json
+import shutil
 
 import openpyxl
+from hub_folders import folder_of
 from hub_reviews import MANUAL, begin, cite, draft, finding
+
+from circle_hub_contracts import Limits
+from circle_hub_plugins.local import pack_folder
 
 HEADER = ("ID", "Module", "Title", "Steps", "Expected")
 
@@ -112,3 +117,18 @@ def word(review, name, value, **more):
 
 def rechecking(*rechecks, findings=()):
     return draft(*findings) | {"rechecks": list(rechecks)}
+
+
+class FolderTeam(Team):
+    def __init__(self, member, folder):
+        super().__init__(member, folder)
+        self.path = folder / "cases"
+
+    def drafting(self, files):
+        shutil.rmtree(self.path, ignore_errors=True)
+        target = self.drafter.upload(*pack_folder(folder_of(self.path, files), Limits()))
+        given = {"predecessor": self.last} if self.last else {}
+        review = begin(self.drafter, "case-review.draft", target=target, **given)
+        review.served, review.items = review.items, review.view("all_items")
+        self.last = review.run
+        return review

@@ -60,6 +60,8 @@ class CaseName(Shape):
     title: str | None = None
     file: str | None = None
     deleted: bool = False
+    unread: bool = False
+    """Whether its file is still in the folder, but could not be read in this round."""
 
     def __str__(self) -> str:
         return " ".join(filter(None, (self.autoid, self.title)))

@@ -119,8 +119,10 @@ class CheckedTarget(NamedTuple):
 
 
 class ExportChecks(Operation):
-    paths: dict[str, str] = Field(min_length=1)
+    paths: dict[str, str]
     """For each run, its target's path within the repository."""
+    unreadable: dict[str, str] = Field(default_factory=dict)
+    """For the path of each target that could not be checked, the cause."""
     format: Literal["sarif", "junit"]
     strict: bool = False
 

@@ -186,6 +186,10 @@ def test_the_same_case_in_other_words_is_a_lead_that_shows_the_difference(
     [
         ("with 5 items", "with 6 items"),
         ("with 5 items", "with -5 items"),
+        ("of 30 days", "of over 30 days"),
+        ("of 30 days", "of 30+ days"),
+        ("with a click", "with a double click"),
+        ("with a click", "with a right-click"),
         ("in Chrome", "in Firefox"),
         ("", "on Android"),
         ("as a user", "as an admin"),

@@ -81,5 +81,5 @@ def test_each_rules_examples_give_the_same_from_the_cache_as_from_the_files():
 def test_the_quick_ways_through_a_text_give_what_the_plain_patterns_give(text):
     assert unnumbered(text) == LIST_NUMBER.sub("", text)
     assert meaning.words_of(text) == meaning._WORD.findall(text.lower().replace("’", "'"))
-    values = re.findall(r"[-+]?\d+(?:[.:/]\d+)*|[<>=≤≥%$€£¥@#]", text)
+    values = re.findall(r"[-+]?\d+(?:[.:/]\d+)*(?:\+(?!\d))?|[<>=≤≥%$€£¥@#]", text)
     assert near_duplicate._VALUE.findall(text) == values

@@ -25,8 +25,11 @@ def main() -> None:
     # Garbage collection took a third of a command's time, during imports and again at exit.
     gc.set_threshold(_NEW_OBJECTS_IN_A_CHECK if command == "check" else _NEW_OBJECTS)
     atexit.register(gc.freeze)
-    with hurrying() if command == "check" else nullcontext():
-        application(arguments)(prog_name="circle-hub")
+    try:
+        with hurrying() if command == "check" else nullcontext():
+            application(arguments)(prog_name="circle-hub")
+    except KeyboardInterrupt:  # While the command is imported, typer is not there to catch it.
+        sys.exit(130)
 
 
 def application(arguments: Sequence[str] | None = None) -> typer.Typer:

@@ -136,7 +136,20 @@ class Shell:
     def write(self, text: str, *, error: bool = False) -> None:
         """Print text without control characters, so that a document can't control the terminal."""
         shown = _CONTROL.sub("\ufffd", text).encode(errors="replace").decode()
-        typer.echo(shown, err=error)
+        self.echo(shown, error=error)
+
+    def echo(self, output: str | bytes, *, error: bool = False, ends_line: bool = True) -> None:
+        """Print as it is. If the reader has left, as `head` does, the exit code is not changed."""
+        try:
+            typer.echo(output, err=error, nl=ends_line)
+        except OSError as failure:
+            with Path(os.devnull).open("wb") as nowhere:
+                os.dup2(nowhere.fileno(), (sys.stderr if error else sys.stdout).fileno())
+            if not error and not isinstance(failure, BrokenPipeError):
+                self.as_json = False  # The error must go to standard error.
+                raise MESSAGES.error(
+                    "output_unwritable", path="stdout", cause=failure.strerror
+                ) from None
 
     def json(self, value: object) -> None:
         """Print JSON. It is compact when piped, since every character uses an agent's context."""
@@ -144,7 +157,7 @@ class Shell:
         text = json.dumps(value, ensure_ascii=False, **layout)
         if sys.stdout.isatty():
             text = _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
-        typer.echo(text.encode(errors="backslashreplace"))
+        self.echo(text.encode(errors="backslashreplace"))
 
     def done(self, value: JsonObject, key: str, /, **values: object) -> None:
         """The value as JSON, or a message filled from it."""
@@ -229,7 +242,10 @@ class Shell:
     def errors(self, errors: Any) -> None:
         """Print errors, given in their JSON form, for a person to read."""
         for error in errors:
-            self.write(f"{error['code']}: {error['message']}\n  → {error['fix']}", error=True)
+            place, _, name = (error.get("at") or "").rpartition("/")
+            is_unnamed = place == "/parameters" and name not in error["message"]
+            message = f"{name}: " * is_unnamed + error["message"]
+            self.write(f"{error['code']}: {message}\n  → {error['fix']}", error=True)
 
 
 @contextmanager
@@ -247,7 +263,7 @@ def opened(
         yield shell
     except HubError as error:
         errors = [problem_json(problem, shell.language) for problem in error.problems]
-        shell.json({"errors": errors}) if as_json else shell.errors(errors)
+        shell.json({"errors": errors}) if shell.as_json else shell.errors(errors)
         raise typer.Exit(error_exit or (1 if error.code in _FOUND_SOMETHING else 2)) from None
     finally:
         shell.cleanup.close()

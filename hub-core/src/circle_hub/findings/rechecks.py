@@ -16,7 +16,7 @@ def with_rechecks(
     known = {
         each.key: each
         for each in carried
-        if each.by == "model" and each.status is not FindingStatus.FIXED
+        if each.by == "model" and each.status is not FindingStatus.FIXED and not each.case.unread
     }
     claims, errors, seen = [], list(result.errors), set()
     for claim in result.claims:

@@ -19,7 +19,7 @@ def earlier_twin(
     """
     scored = []
     for each in known:
-        if (each.code, each.item, each.case.deleted) != (
+        if (each.code, each.item, each.case.deleted or each.case.unread) != (
             new.code,
             new.item,
             False,

@@ -1,6 +1,7 @@
 """A task that needs no model, on one file or folder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import PurePath
 from typing import Any
 
@@ -12,7 +13,7 @@ from ..access import Caller, Offers
 from ..checks import rules_for
 from ..evidence import Originals, SourceRequest, unstored
 from ..packs import PackVersion
-from ..records import Kind, Store
+from ..records import Kind, Store, digest_of, disk_errors, locked
 from ..runs import FindingLists, RunFilter, RunIndex, RunRequest, Starter
 from ..wiring import wired
 from ..wording import MESSAGES
@@ -69,10 +70,21 @@ class FileChecks:
         self.store.settings.limit.hold("file", len(asked.target.data))
         target = unstored(asked.target.name, asked.target.data)
         request = RunRequest(target=target.source.ref, predecessor=asked.after, **given)
-        request = self.at_path(caller, request, asked.path, asked.fresh)
-        run = self.starter.start(caller, request, target)
+        with self._alone_at(caller, asked.path):
+            request = self.at_path(caller, request, asked.path, asked.fresh)
+            run = self.starter.start(caller, request, target)
         findings, path = self.finding_lists.of(run).shown, PurePath(asked.shown_as)
         return CheckAnswer(run, request, findings, path, caller.language).given(brief=asked.brief)
+
+    @contextmanager
+    def _alone_at(self, caller: Caller, path: str) -> Iterator[None]:
+        """Two checks of one path at once would each give a new finding a key of their own."""
+        lock = self.store.settings.data / "cache" / "paths" / digest_of([caller.user.id, path])
+        with ExitStack() as held:
+            with disk_errors():
+                lock.parent.mkdir(parents=True, exist_ok=True)
+                held.enter_context(locked(lock))
+            yield
 
 
 def uploaded(

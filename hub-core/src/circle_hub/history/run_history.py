@@ -75,7 +75,7 @@ class RunHistory:
                 self.runs.get(caller.user, run_id, None), caller.language
             )
             reports.append((made.with_leads_as_faults() if asked.strict else made, path))
-        return joined_export(reports, ReportFormat(asked.format))
+        return joined_export(reports, asked.unreadable, ReportFormat(asked.format))
 
     def report_of_blocks(
         self, caller: Caller, run_ids: Sequence[str], kind: str, path: str | None = None

@@ -1,6 +1,6 @@
 """The formats of a report, and which of them a target allows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from io import BytesIO
 from pathlib import PurePosixPath
@@ -105,10 +105,12 @@ def _has_macros(workbook: bytes) -> bool:
     return b"sheet.macroEnabled.main" in ZipFile(BytesIO(workbook)).read("[Content_Types].xml")
 
 
-def joined_export(reports: Sequence[tuple[ReportData, str]], kind: ReportFormat) -> bytes:
+def joined_export(
+    reports: Sequence[tuple[ReportData, str]], unreadable: Mapping[str, str], kind: ReportFormat
+) -> bytes:
     """Several targets, each with its path, as one SARIF log or one JUnit file."""
     files = [export(report_data, kind, path).data for report_data, path in reports]
-    return joined_sarif(files) if kind is ReportFormat.SARIF else joined_junit(files)
+    return (joined_sarif if kind is ReportFormat.SARIF else joined_junit)(files, unreadable)
 
 
 def _as_made(report_data: ReportData) -> ReportData:

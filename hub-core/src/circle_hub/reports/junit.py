@@ -1,7 +1,7 @@
 """The run as JUnit XML, for a build server: each item passes, fails or is skipped."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from xml.etree.ElementTree import Element, SubElement, fromstring, indent, tostring
 
 from circle_hub_contracts import Partition
@@ -60,9 +60,12 @@ def junit(report_data: ReportData) -> bytes:
     return _written(suites)
 
 
-def joined_junit(files: Sequence[bytes]) -> bytes:
-    suites, *others = map(fromstring, files)
+def joined_junit(files: Sequence[bytes], unreadable: Mapping[str, str]) -> bytes:
+    suites, *others = [*map(fromstring, files)] or [Element("testsuites")]
     suites.extend(suite for each in others for suite in each)
+    for path, cause in unreadable.items():
+        suite = SubElement(suites, "testsuite", name=path, tests="1", failures="0", errors="1")
+        SubElement(SubElement(suite, "testcase", classname=path, name=path), "error", message=cause)
     for count in ("tests", "failures", "errors"):
         suites.set(count, str(sum(int(suite.attrib[count]) for suite in suites)))
     return _written(suites)

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from importlib.metadata import version
 from urllib.parse import quote
 
@@ -31,13 +31,11 @@ def sarif(report_data: ReportData) -> bytes:
     rules = [_described(report_data, code, label) for code, label in labels.items()]
     # A later upload replaces an earlier one of the same category, which is all up to the last "/".
     category = "/".join(filter(None, (report_data.task, report_data.name, _block_of(report_data))))
-    seen = Counter[str]()
+    seen, failures = Counter[str](), report_data.failed_extensions.values()
     run = {
-        "tool": {
-            "driver": {"name": "Circle Hub", "version": version("circle-hub"), "rules": rules}
-        },
+        "tool": _tool(rules),
         "automationDetails": {"id": f"{category}/{standing.run}"},
-        "invocations": [_invocation(report_data)],
+        "invocations": [_invocation(failures, is_complete=standing.state is RunState.COMPLETED)],
         "results": [_result(report_data, note, seen) for note in report_data.notes],
         "properties": {
             "state": standing.state.value,
@@ -47,29 +45,42 @@ def sarif(report_data: ReportData) -> bytes:
             "outcomes": {r.task: r.outcome for r in (standing.own, standing.later) if r},
         },
     }
+    return _log([run])
+
+
+def joined_sarif(files: Sequence[bytes], unreadable: Mapping[str, str]) -> bytes:
+    # With no `results` and another category, such a run closes none of the target's alerts.
+    failed = (
+        {
+            "tool": _tool([]),
+            "automationDetails": {"id": f"unreadable/{path}/"},
+            "invocations": [_invocation([cause])],
+        }
+        for path, cause in unreadable.items()
+    )
+    return _log([*(run for each in files for run in json.loads(each)["runs"]), *failed])
+
+
+def _log(runs: Sequence[object]) -> bytes:
     log = {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
-        "runs": [run],
+        "runs": runs,
     }
     return json.dumps(log, ensure_ascii=False, indent=1).encode(errors="backslashreplace")
 
 
-def joined_sarif(files: Sequence[bytes]) -> bytes:
-    logs = [json.loads(each) for each in files]
-    log = logs[0] | {"runs": [run for each in logs for run in each["runs"]]}
-    return json.dumps(log, indent=1).encode()
+def _tool(rules: list[JsonObject]) -> JsonObject:
+    return {"driver": {"name": "Circle Hub", "version": version("circle-hub"), "rules": [*rules]}}
 
 
-def _invocation(report_data: ReportData) -> JsonObject:
-    failures = report_data.failed_extensions.values()
-    is_whole = report_data.standing.state is RunState.COMPLETED and not failures
+def _invocation(failures: Collection[str], *, is_complete: bool = True) -> JsonObject:
     told: JsonObject = {
         "toolExecutionNotifications": [
             {"level": "error", "message": _message(each)} for each in failures
         ]
     }
-    return {"executionSuccessful": is_whole, **(told if failures else {})}
+    return {"executionSuccessful": is_complete and not failures, **(told if failures else {})}
 
 
 def _rule(report_data: ReportData, note: Note) -> str:

@@ -125,13 +125,15 @@ class RunDescriptions:
             if f.by == "model" or f.status is FindingStatus.DISMISSED
         ]
         skipped = set(run.inherited.reused)
-        due = [each for each in found if each.is_open and each.needs_recheck]
+        due = [
+            each for each in found if each.is_open and each.needs_recheck and not each.case.unread
+        ]
         others = [
             f
             for f in found
             if f.item not in skipped
             and f.status is not FindingStatus.FIXED
-            and not f.case.deleted
+            and not (f.case.deleted or f.case.unread)
             and not (f.is_open and f.needs_recheck)
         ]
         answer.rechecks, answer.rechecks_total = _first_that_fit(due, language)

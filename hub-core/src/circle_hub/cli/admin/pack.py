@@ -137,7 +137,7 @@ def freeze(
         if as_json:
             shell.json(frozen.model_dump(mode="json"))
         else:
-            typer.echo(frozen.toml().encode(), nl=False)
+            shell.echo(frozen.toml().encode(), ends_line=False)
 
 
 @app.command()

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from pathlib import Path
 
-import typer
-
 from circle_hub_contracts.operations import CheckedTarget, ExportChecks, FaultGroup
 from circle_hub_plugins.local import printable
 
@@ -38,15 +36,17 @@ def _show_group(shell: Shell, group: FaultGroup) -> None:
 
 
 def export_faults(shell: Shell, checked: Sequence[CheckedPath], kind: str, strict: bool) -> None:
-    """Print one document for all targets. Unreadable ones are reported on standard error."""
-    paths = {}
+    """Print one document for all targets. Unreadable ones are named on standard error too."""
+    paths, unreadable = {}, {}
     for each in checked:
-        if each.run is None:
-            shell.write(each.name, error=True)
-            shell.errors(each.result.body["errors"])
-            continue
         # Code scanning wants a path within the repository.
         inside = each.path.is_absolute() and each.path.is_relative_to(Path.cwd())
-        paths[each.run] = printable(str(each.path.relative_to(Path.cwd()) if inside else each.path))
-    if paths:
-        typer.echo(shell.ask(ExportChecks(paths=paths, format=kind, strict=strict)).encode())
+        path = printable(str(each.path.relative_to(Path.cwd()) if inside else each.path))
+        if each.run is None:
+            shell.write(each.name, error=True)
+            shell.errors(errors := each.result.body["errors"])
+            unreadable[path] = " ".join(f"{e['message']} {e['fix']}" for e in errors)
+        else:
+            paths[each.run] = path
+    asked = ExportChecks(paths=paths, unreadable=unreadable, format=kind, strict=strict)
+    shell.echo(shell.ask(asked).encode())

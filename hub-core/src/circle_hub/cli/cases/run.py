@@ -76,7 +76,7 @@ def report(
         elif sys.stdout.isatty() or made.format == "md":
             shell.write(made.data.decode())
         else:
-            typer.echo(made.data, nl=False)
+            shell.echo(made.data, ends_line=False)
 
 
 @app.command()

@@ -65,8 +65,8 @@ class Carrier:
             elif each.status is FindingStatus.FIXED:
                 yield each, moved
             elif moved.case.deleted:
-                yield each, self._fixed(moved, Event.CASE_DELETED)
-            elif self.lost.has_failed(each):
+                yield each, self._without_case(moved)
+            elif moved.case.unread or self.lost.has_failed(each):
                 yield each, moved.model_copy(update={"needs_recheck": True})
             elif not self.lost.covers(each):
                 yield each, self._fixed(moved, Event.FIXED)
@@ -89,9 +89,11 @@ class Carrier:
                 else moved
             )
         if moved.case.deleted and not self._is_gap(finding):
-            return self._fixed(moved, Event.CASE_DELETED) if finding.is_open else moved
+            return self._without_case(moved) if finding.is_open else moved
         if not finding.is_open:
             return moved
+        if moved.case.unread:
+            return moved.model_copy(update={"needs_recheck": True, "fix": None})
         is_changed = finding.item is not None and finding.item not in match.same
         is_due = finding.needs_recheck and not self._is_reverted(finding, moved)
         is_due |= is_changed and not self._is_reverted(finding, moved)
@@ -103,13 +105,9 @@ class Carrier:
 
     def _moved(self, finding: TrackedFinding, **more: object) -> TrackedFinding:
         items, match = self.new.projection.items, self.mover.match
-        item = match.now(finding.item) or (
-            self._returned(finding) if finding.case.deleted else None
-        )
-        is_gone = item is None and (
-            finding.case.deleted
-            or (finding.item is not None and finding.item not in match.ambiguous)
-        )
+        was_away = finding.case.deleted or finding.case.unread
+        item = match.now(finding.item) or (self._returned(finding) if was_away else None)
+        is_away = was_away or (finding.item is not None and finding.item not in match.ambiguous)
         claims = {
             name: self.mover.relocated(claim, item)
             for name in ("claim", "word", "fix")
@@ -122,7 +120,9 @@ class Carrier:
             "item": item,
             "case": self._case(finding, item)
             if item
-            else finding.case.model_copy(update={"deleted": is_gone}),
+            else self._absent(finding.case)
+            if is_away
+            else finding.case,
             "ref": location.ref if location else own,
             "fact": None,
             "change": FindingChange.UNCHANGED,
@@ -143,6 +143,14 @@ class Carrier:
         was = old.index.get(finding.item or "")
         is_same = was is not None and old.fields[was] == new.fields[new.index[item]]
         return finding.case if is_same else case_name(new, item)
+
+    def _absent(self, case: CaseName) -> CaseName:
+        is_unread = not case.deleted and case.file in self.lost.unread_files
+        return case.model_copy(update={"deleted": not is_unread, "unread": is_unread})
+
+    def _without_case(self, finding: TrackedFinding) -> TrackedFinding:
+        is_there = finding.case.file in self.lost.files_without_a_reader
+        return self._fixed(finding, Event.UNCHECKED if is_there else Event.CASE_DELETED)
 
     def _is_as_found(self, finding: TrackedFinding) -> bool:
         return finding.digest == item_digest(finding.item, self.old.projection.items, "")
@@ -166,20 +174,33 @@ class Carrier:
         return self._is_reverted(finding, moved) or (is_undone and not moved.case.deleted)
 
     def _returned(self, finding: TrackedFinding) -> str | None:
-        return self._added_by_digest.get(finding.digest or "")
+        """Its case, if that is back. One whose file was mended may have been edited too."""
+        case, same = finding.case, self._added_by_digest.get(finding.digest or "")
+        if same or not case.unread:
+            return same
+        named = self._added_by_name.get((case.file, case.autoid or case.title), [])
+        return named[0] if len(named) == 1 else None
+
+    @cached_property
+    def _added(self) -> list[str]:
+        match = self.mover.match
+        kept = {*match.same.values(), *match.changed.values()}
+        return [item for item in self.new.projection.items.ids if item not in kept]
 
     @cached_property
     def _added_by_digest(self) -> dict[str, str]:
-        items, match = self.new.projection.items, self.mover.match
-        kept = {*match.same.values(), *match.changed.values()}
-        return {
-            digest: item
-            for item, digest in zip(items.ids, items.digests, strict=True)
-            if item not in kept
-        }
+        return {item_digest(item, self.new.projection.items, ""): item for item in self._added}
+
+    @cached_property
+    def _added_by_name(self) -> dict[tuple[str | None, str | None], list[str]]:
+        found: dict[tuple[str | None, str | None], list[str]] = {}
+        for item in self._added:
+            case = case_name(self.new.projection.items, item)
+            found.setdefault((case.file, case.autoid or case.title), []).append(item)
+        return found
 
     def _is_gap(self, finding: TrackedFinding) -> bool:
-        return finding.item is None or (
+        return (finding.item is None and not finding.case.unread) or (
             self.rules is not None and finding.code in self.rules.gap_codes
         )
 

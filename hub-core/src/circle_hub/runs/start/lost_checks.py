@@ -33,6 +33,17 @@ class LostChecks:
         )
 
     @cached_property
+    def unread_files(self) -> set[str]:
+        """The folder's files whose items are unknown. A failed extension may have been a reader."""
+        read, has_failed = self.new.projection, any(e.failure for e in self.new.inputs.extensions)
+        return {*read.unreadable, *(read.skipped if has_failed else ())}
+
+    @cached_property
+    def files_without_a_reader(self) -> set[str]:
+        """Those that may be skipped only because an extension was taken away."""
+        return set(self.new.projection.skipped if self._extensions else ())
+
+    @cached_property
     def _rules(self) -> list[str]:
         return weakened_rules(
             self.new.inputs.parameters, self.manifest, self.old.inputs.parameters, {}

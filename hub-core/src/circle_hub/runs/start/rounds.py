@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import takewhile
 
 from circle_hub_contracts import Claim, FindingRules, RecoverableError, RunState, TrackedFinding
+from circle_hub_contracts import FindingEventKind as Event
 
 from ...checks import distinct
-from ...findings import earlier_twin
+from ...findings import Decision, earlier_twin, item_digest
 from ...records import ShapeStore, Store
 from ...wiring import later, wired
 from ..finding_lists import FindingList, FindingLists
@@ -138,7 +140,8 @@ class Rounds:
             carrier, found = closest
             olds = [each for each in found.whole if each.by == "code"]
             moved = [(carrier, *pair) for pair in carrier.code_findings(olds)]
-            aliases = _aliases(carrier, moved)
+            decisions = self.runs.decisions_for(carrier.old.viewer, carrier.old.inputs)
+            aliases = _aliases(carrier, moved) | _aliases_of_returned(moved, decisions, run)
             pairs += moved
 
         findings, claims = [], []
@@ -210,3 +213,17 @@ def _aliases(carrier: Carrier, moved: Sequence[_Carried]) -> dict[str, list[str]
     return {
         now: sorted({d.fault for d in old.decisions[was or ""] if d.fault}) for was, now in decided
     }
+
+
+def _aliases_of_returned(
+    moved: Sequence[_Carried], decisions: Sequence[Decision], run: Run
+) -> dict[str, list[str]]:
+    """The same for a case that was away, and is back as it was when the decision held."""
+    aliases = {}
+    for _, was, now in moved if decisions else ():
+        is_back = now.fact and now.item and (was.case.deleted or was.case.unread)
+        if is_back and was.digest == item_digest(now.item, run.projection.items, ""):
+            since = {*takewhile(lambda e: e.event is not Event.CAME_BACK, reversed(was.history))}
+            if faults := {d.fault for d in decisions if d.fault and d.event in since}:
+                aliases[now.fact or ""] = sorted(faults)
+    return aliases

@@ -59,6 +59,7 @@ _CONTRASTING = """
 not off out up down only all other another again twice before after first last empty invalid
 private public hide hidden disable enable expired locked duplicate existing maximum minimum max min
 long short large small special uppercase lowercase refuse fail zero one two three multiple offline
+over under above below more less fewer least most exactly double triple right left middle
 超 最 空 再 重 仅 只 前 禁 启 关 隐 锁 过 特 大 小 多 二 两 三
 """
 _MEANINGS = {

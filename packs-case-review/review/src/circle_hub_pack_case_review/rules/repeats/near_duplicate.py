@@ -40,7 +40,9 @@ ID,Title,Steps,Expected
 """,
 )
 # A number with its sign, or a symbol. It begins with one class, so the search skips all else.
-_VALUE = re.compile(r"[-+\d<>=≤≥%$€£¥@#](?:(?:(?<=\d)\d*|(?<=[-+])\d+)(?:[.:/]\d+)*|(?<![-+]))")
+_VALUE = re.compile(
+    r"[-+\d<>=≤≥%$€£¥@#](?:(?:(?<=\d)\d*|(?<=[-+])\d+)(?:[.:/]\d+)*(?:\+(?!\d))?|(?<![-+]))"
+)
 _LETTER = re.compile(r"(?<=[a-z] )[A-Z]\b")
 _QUOTED = re.compile(r"\"([^\"\n]{1,80})\"|“([^”\n]{1,80})”|`([^`\n]{1,80})`")
 _LIST_MARK = re.compile(r"\n\s*\d{1,3}\\\.")

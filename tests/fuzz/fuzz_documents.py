@@ -11,7 +11,6 @@ from fuzz_running import Target
 from pydantic import TypeAdapter
 
 import circle_hub_pack_change_review as changes
-from circle_hub.packs.folder_reading import Batch
 from circle_hub.references import Citable, Content, DocumentHandle, Place, children, text_at
 from circle_hub.tools import as_text, page
 from circle_hub_contracts import (
@@ -94,8 +93,7 @@ def _read_folder(data):
     sizes = json.dumps({name: len(content) for name, content in files.items()}).encode()
     documents_json, members_json = worker.members(run, sizes, b"".join(files.values()))
     documents = adapter(dict[str, Document]).validate_json(documents_json)
-    batch = Batch.of(documents, documents_json, adapter(list[Member]).validate_json(members_json))
-    members = tuple(adapter(list[Member]).validate_json(batch.members_json))
+    members = tuple(adapter(list[Member]).validate_json(members_json))
     whole = Document(media_type=ZIP, members=documents)
     items = sent(review.hub_project(RUN, whole, {}, None, members)).items
     citable = Citable([held := _held(whole)], held, items)

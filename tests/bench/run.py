@@ -10,7 +10,7 @@ sys.path.append(str(HERE.parent / "support"))
 
 def shown(amount, unit):
     if unit == "s":
-        return f"{amount * 1000:.3g} ms" if amount < 1 else f"{amount:.3g} s"
+        return f"{amount * 1000:.3g} ms" if amount < 0.9995 else f"{amount:.3g} s"
     return f"{amount:,.0f} {unit}"
 
 

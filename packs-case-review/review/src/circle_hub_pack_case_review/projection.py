@@ -142,14 +142,17 @@ def project(
 
 
 def _items(cases: list[Case], target: Target) -> Items:
-    items = [*map(as_item, cases)]
+    digests, fields = [], []
+    for digest, text in map(as_item, cases):
+        digests.append(digest)
+        fields.append(text)
     return Items(
         ids=[target.item(case) for case in cases],
         selectors=[case.selector for case in cases],
         firsts=[case.first for case in cases],
         lasts=[case.last for case in cases],
-        digests=[digest for digest, _ in items],
-        fields=[fields for _, fields in items],
+        digests=digests,
+        fields=fields,
     )
 
 

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import chain, starmap
+from itertools import chain, filterfalse
 from typing import NamedTuple
 
 from circle_hub_contracts import Fact
@@ -60,33 +60,38 @@ _LONGEST_SHOWN = 2_000
 
 class _Meaning(NamedTuple):
     case: Case
-    title: frozenset[str]
-    actions: tuple[str, ...]
-    results: frozenset[str]
+    title: list[str]
+    actions: list[str]
+    results: list[str]
     words: frozenset[str]
     """The words of the case's actions and results."""
-    negations: tuple[bool, int, int]
 
 
 @hookimpl
 def hub_apply_rules(items: CaseItems) -> Iterator[Fact]:
-    by_values: dict[str, list[tuple[Case, str]]] = {}
-    firsts: dict[Hashable, Case] = {}
+    by_values: dict[str, list[Case]] = {}
     for case in items.reading.cases:
-        first = firsts.setdefault((body_of(case), case.title), case) if case.has_steps else case
-        # Another rule reports a copy, and what is like the copy is like its original too.
-        if (gist := _gist(case)) and (first is case or setting_of(first) != setting_of(case)):
-            values, _, words = gist.partition("\n")
-            by_values.setdefault(values, []).append((case, words))
+        if values := _values(case):
+            by_values.setdefault(values, []).append(case)
     for cases in by_values.values():
-        for case, earlier in _twins(cases) if len(cases) > 1 else ():
+        for case, earlier in _twins(_without_copies(cases)) if len(cases) > 1 else ():
             difference = _difference(earlier, case)
             yield lead(items.target.repeat("near_duplicate", case, earlier, difference=difference))
 
 
-def _twins(cases: list[tuple[Case, str]]) -> Iterator[tuple[Case, Case]]:
+def _without_copies(cases: list[Case]) -> Iterator[Case]:
+    """Another rule reports a copy, and what is like the copy is like its original too."""
+    by_title: dict[str, Case] = {}
+    for case in cases:
+        first = by_title.setdefault(case.title, case)
+        is_copy = first is not case and case.has_steps and body_of(first) == body_of(case)
+        if not is_copy or setting_of(first) != setting_of(case):
+            yield case
+
+
+def _twins(cases: Iterable[Case]) -> Iterator[tuple[Case, Case]]:
     """Compare each case only with the last few that share one of its rarest words: linear time."""
-    meanings = [each for each in starmap(_meaning, cases) if len(each.words) >= _FEWEST_WORDS]
+    meanings = [each for each in map(_meaning, cases) if len(each.words) >= _FEWEST_WORDS]
     counts = Counter(chain.from_iterable(each.words for each in meanings))
     shared = sorted(sorted(word for word, n in counts.items() if n > 1), key=counts.__getitem__)
     rarity = {word: rank for rank, word in enumerate(shared, 1)}
@@ -104,13 +109,16 @@ def _twins(cases: list[tuple[Case, str]]) -> Iterator[tuple[Case, Case]]:
 
 
 @remembered
-def _gist(case: Case) -> str:
-    """Four lines: the case's values, and the meanings of its title, actions and results."""
-    if not (results := case.results):
-        return ""
-    texts = [_unmarked(*each) for each in ([case.title], _actions(case), results)]
-    values = sorted(set(_VALUE.findall("\n".join(texts))))
-    return "\n".join(map(" ".join, (values, *map(meanings_of, texts))))
+def _values(case: Case) -> str:
+    """The values that the case names. Empty if it has no result, and so is not compared."""
+    return str(sorted(set(_VALUE.findall(_text(case))))) if case.results else ""
+
+
+@remembered
+def _words(case: Case) -> str:
+    """The meanings of the title's, the actions' and the results' words, a line for each."""
+    parts = ([case.title], _actions(case), results) if (results := case.results) else ()
+    return "\n".join([" ".join(meanings_of(_unmarked(*texts))) for texts in parts])
 
 
 def _text(case: Case) -> str:
@@ -126,41 +134,43 @@ def _unmarked(*texts: str) -> str:
     return _LIST_MARK.sub("\n", f"\n{text}")[1:] if "\\" in text else text
 
 
-def _meaning(case: Case, words: str) -> _Meaning:
-    title, actions, results = map(str.split, words.split("\n"))
+def _meaning(case: Case) -> _Meaning:
+    title, actions, results = map(str.split, _words(case).split("\n"))
     if not case.has_steps:
         actions += title
-    seen = frozenset(results) - _APPEARING
-    negations = (not _DENIALS.isdisjoint(title), actions.count(NOT), results.count(NOT))
-    return _Meaning(case, frozenset(title), tuple(actions), seen, seen.union(actions), negations)
+    return _Meaning(case, title, actions, results, _seen(results).union(actions))
+
+
+def _seen(results: list[str]) -> frozenset[str]:
+    return frozenset(filterfalse(_APPEARING.__contains__, results))
+
+
+def _negations(of: _Meaning) -> tuple[bool, int, int]:
+    return not _DENIALS.isdisjoint(of.title), of.actions.count(NOT), of.results.count(NOT)
 
 
 def _says_the_same(one: _Meaning, other: _Meaning) -> bool:
-    if one.negations != other.negations or abs(len(one.words) - len(other.words)) > _MOST_ADDED:
+    if abs(len(one.words) - len(other.words)) > _MOST_ADDED:
         return False
     allowed = min(_MOST_ADDED, max(2, _ADDED_SHARE * len(one.words)))
-    if len(added := one.words ^ other.words) > allowed:
+    if len(added := one.words ^ other.words) > allowed or _negations(one) != _negations(other):
         return False
-    retitled = (one.title - other.title - other.words) | (other.title - one.title - one.words)
-    retitled -= _DENIALS
+    ours, theirs = set(one.title), set(other.title)
+    retitled = ((ours - theirs - other.words) | (theirs - ours - one.words)) - _DENIALS
     # A word that one case adds to both its title and its steps is what that case is about.
     if added & retitled or (added | retitled) & CONTRASTS or len(retitled) > _MOST_RETITLED:
         return False
-    if one.case.branch.path != other.case.branch.path and not (one.case.steps and other.case.steps):
+    have_steps = one.case.has_steps and other.case.has_steps
+    if one.case.branch.path != other.case.branch.path and not have_steps:
         return False
     return (
-        (one.results <= other.results or other.results <= one.results)
+        (_seen(one.results) <= _seen(other.results) or _seen(other.results) <= _seen(one.results))
         and _only_adds(one.actions, other.actions)
-        and _keeps_values(one.case, other.case)
+        # Both name the same numbers, but one may have another of them in its result.
+        and _is_within(*([*filter(str.isdecimal, each.results)] for each in (one, other)))
         and _has_same_literals(one.case, other.case)
         and not are_variants(one.case, other.case)
     )
-
-
-def _keeps_values(one: Case, other: Case) -> bool:
-    """Whether no value is replaced or moved. Both have the same ones, which a variant may too."""
-    pairs = ((_actions(one), _actions(other)), (one.results, other.results))
-    return all(_is_within(*(_VALUE.findall(_unmarked(*each)) for each in pair)) for pair in pairs)
 
 
 def _has_same_literals(one: Case, other: Case) -> bool:
@@ -172,7 +182,7 @@ def _has_same_literals(one: Case, other: Case) -> bool:
     )
 
 
-def _only_adds(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+def _only_adds(one: list[str], other: list[str]) -> bool:
     """Whether one text only adds a few words. Replaced or reordered words make another test."""
     is_little = abs(len(one) - len(other)) <= max(1, _ADDED_SHARE * max(len(one), len(other)))
     return is_little and _is_within(one, other)

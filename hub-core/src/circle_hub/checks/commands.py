@@ -1,6 +1,7 @@
 """`catalog@1`: whether what a claim says of a command agrees with the catalog's answer."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from circle_hub_contracts import (
     Assertion,
@@ -14,8 +15,10 @@ from circle_hub_contracts import (
     Violation,
 )
 
-from ..references import Citable
 from ..wording import MESSAGES
+
+if TYPE_CHECKING:
+    from ..references import Citable
 
 
 def state_of(assertion: Assertion, answer: CommandAnswer) -> State:
@@ -28,7 +31,7 @@ def state_of(assertion: Assertion, answer: CommandAnswer) -> State:
 
 
 def found_in_item(
-    checks: Sequence[CommandCheck], citable: Citable, item: str | None
+    checks: Sequence[CommandCheck], citable: "Citable", item: str | None
 ) -> tuple[CommandCheck, ...]:
     """Mark each check with whether its command appears in the item."""
     texts = citable.texts_of(item) if checks and item else []

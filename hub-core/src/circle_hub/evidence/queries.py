@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from pydantic import JsonValue, ValidationError
 from pydantic_core import to_jsonable_python
 
+import circle_hub_contracts
 from circle_hub_contracts import (
-    CaseTemplate,
     CommandAnswer,
     CommandReason,
     CommandStatus,
@@ -18,7 +18,6 @@ from circle_hub_contracts import (
     Query,
     QueryKind,
     RecoverableError,
-    StepText,
 )
 
 from ..access import Offers
@@ -72,7 +71,11 @@ class PackQueries:
                 case QueryKind.FOUND, {"steps": list(steps)} if lock:
                     found = self.knowledge.found(lock, _steps(steps))
                 case QueryKind.TEMPLATE, _:
-                    found = self.knowledge.template(lock.product) if lock else CaseTemplate()
+                    found = (
+                        self.knowledge.template(lock.product)
+                        if lock
+                        else circle_hub_contracts.CaseTemplate()
+                    )
                 case QueryKind.REFUSALS, {"lines": list(lines)} if lock and bed:
                     found = self.refusals(bed, lock, _texts(lines))
                 case _:
@@ -127,8 +130,8 @@ def _texts(values: Sequence[JsonValue]) -> list[str]:
     return [str(each) for each in values]
 
 
-def _steps(values: Sequence[JsonValue]) -> list[StepText]:
+def _steps(values: Sequence[JsonValue]) -> list[circle_hub_contracts.StepText]:
     try:
-        return [StepText.model_validate(each) for each in values]
+        return [circle_hub_contracts.StepText.model_validate(each) for each in values]
     except ValidationError:
         raise MESSAGES.error("query_malformed", kind=QueryKind.FOUND.value) from None

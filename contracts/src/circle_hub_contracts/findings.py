@@ -63,6 +63,11 @@ class CaseName(Shape):
     unread: bool = False
     """Whether its file is still in the folder, but could not be read in this round."""
 
+    @property
+    def is_away(self) -> bool:
+        """Whether the case is not among this round's items."""
+        return self.deleted or self.unread
+
     def __str__(self) -> str:
         return " ".join(filter(None, (self.autoid, self.title)))
 

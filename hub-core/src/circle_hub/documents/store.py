@@ -55,9 +55,10 @@ class Documents:
     def keep(self, parsed: Parsed, like: str | None = None) -> str:
         """Store a parsed document, and give its key."""
         key = self._store.objects.put(parsed.document_json, packed=True, base=like)
-        self._has_unread.keep(key, _UNREAD_PAGES.search(parsed.document_json) is not None, 1)
         if parsed.is_open:
             self._open.keep(key, Content(parsed.document), len(parsed.document_json))
+        else:  # A folder is asked this at once, and is slow to load again.
+            self._has_unread.keep(key, _UNREAD_PAGES.search(parsed.document_json) is not None, 1)
         return key
 
     def has_unread_pages(self, key: str) -> bool:

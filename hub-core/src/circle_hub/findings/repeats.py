@@ -19,11 +19,7 @@ def earlier_twin(
     """
     scored = []
     for each in known:
-        if (each.code, each.item, each.case.deleted or each.case.unread) != (
-            new.code,
-            new.item,
-            False,
-        ) or not each.claim:
+        if (each.code, each.item) != (new.code, new.item) or each.case.is_away or not each.claim:
             continue
         likeness, same_words = _likeness(each.text.en, new.text.en), _quote_overlaps(each, new)
         is_closed = each.status in (FindingStatus.REFUTED, FindingStatus.DISMISSED)

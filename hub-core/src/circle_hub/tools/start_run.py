@@ -133,7 +133,7 @@ class RunDescriptions:
             for f in found
             if f.item not in skipped
             and f.status is not FindingStatus.FIXED
-            and not (f.case.deleted or f.case.unread)
+            and not f.case.is_away
             and not (f.is_open and f.needs_recheck)
         ]
         answer.rechecks, answer.rechecks_total = _first_that_fit(due, language)

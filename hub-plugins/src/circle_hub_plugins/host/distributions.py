@@ -14,7 +14,7 @@ from circle_hub_contracts import Text
 
 from ..wording import MESSAGES
 from .files import Files
-from .launching import SDK_MODULES, place_of
+from .launching import place_of, sdk_places
 
 if TYPE_CHECKING:
     from packaging.requirements import Requirement
@@ -78,8 +78,7 @@ def _candidates_of(
 
 def sdk_files() -> Files:
     """The code that every worker runs."""
-    places = {name: place_of(name) for name in SDK_MODULES}
-    return Files({name: place for name, place in places.items() if place}, requires=(SDK,))
+    return Files(sdk_places(), requires=(SDK,))
 
 
 def site_folders() -> list[Path]:

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-SDK_MODULES = ("circle_hub_contracts", "circle_hub_plugins")
+_SDK_MODULES = ("circle_hub_contracts", "circle_hub_plugins")
 NO_PYDANTIC_PLUGINS = {"PYDANTIC_DISABLE_PLUGINS": "__all__"}
 """Without it, pydantic searches every installed distribution, and imports what it finds."""
 _BOOT_SCRIPT = Path(__file__).parent.with_name("worker") / "boot.py"
@@ -62,7 +62,7 @@ def launch_spare() -> None:
     Call it on the main thread. A spare that is never used ends with this process.
     """
     if sys.platform == "linux":  # On macOS the sandbox must be known at the launch.
-        modules = {name: str(place) for name in SDK_MODULES if (place := place_of(name))}
+        modules = {name: str(place) for name, place in sdk_places().items()}
         with suppress(OSError):
             _spares.append(launch(boot_command(filter(os.path.isabs, sys.path), modules)))
 
@@ -71,6 +71,10 @@ def take_spare() -> Launched | None:
     with suppress(IndexError):
         return _spares.pop()
     return None
+
+
+def sdk_places() -> dict[str, Path]:
+    return {name: place for name in _SDK_MODULES if (place := place_of(name))}
 
 
 def place_of(name: str) -> Path | None:

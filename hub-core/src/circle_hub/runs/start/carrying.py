@@ -105,9 +105,9 @@ class Carrier:
 
     def _moved(self, finding: TrackedFinding, **more: object) -> TrackedFinding:
         items, match = self.new.projection.items, self.mover.match
-        was_away = finding.case.deleted or finding.case.unread
-        item = match.now(finding.item) or (self._returned(finding) if was_away else None)
-        is_away = was_away or (finding.item is not None and finding.item not in match.ambiguous)
+        item = match.now(finding.item) or (
+            self._returned(finding) if finding.case.is_away else None
+        )
         claims = {
             name: self.mover.relocated(claim, item)
             for name in ("claim", "word", "fix")
@@ -118,11 +118,7 @@ class Carrier:
         own = at_place(whole or "", items.selectors[items.index[item]]) if item else whole
         changes = {
             "item": item,
-            "case": self._case(finding, item)
-            if item
-            else self._absent(finding.case)
-            if is_away
-            else finding.case,
+            "case": self._case(finding, item) if item else self._absent(finding),
             "ref": location.ref if location else own,
             "fact": None,
             "change": FindingChange.UNCHANGED,
@@ -144,7 +140,11 @@ class Carrier:
         is_same = was is not None and old.fields[was] == new.fields[new.index[item]]
         return finding.case if is_same else case_name(new, item)
 
-    def _absent(self, case: CaseName) -> CaseName:
+    def _absent(self, finding: TrackedFinding) -> CaseName:
+        """The name of its case where no new item is that case."""
+        case, item = finding.case, finding.item
+        if not case.is_away and (item is None or item in self.mover.match.ambiguous):
+            return case
         is_unread = not case.deleted and case.file in self.lost.unread_files
         return case.model_copy(update={"deleted": not is_unread, "unread": is_unread})
 

@@ -174,12 +174,11 @@ class RequestResolver:
                 last.coverage.settings if last.coverage else last.parameters,
                 task.parameters_schema.get("properties"),
             )
-            taken["parameters"] = given = {
-                k: v for k, v in given.items() if isinstance(known, dict) and k in known
-            }
+            given = {k: v for k, v in given.items() if isinstance(known, dict) and k in known}
             if request.path and start.offer.pack.manifest.rule_fields:
                 # They came from a circle-hub.toml, which would have given them again if it existed.
                 given.pop(RULES_PARAMETER, None)
+            taken["parameters"] = given
         return replace(start, request=request.model_copy(update=taken))
 
     def checking_like(self, start: Start, last: RunInputs, *, has_catalog: bool) -> Start | None:

@@ -140,8 +140,10 @@ class Rounds:
             carrier, found = closest
             olds = [each for each in found.whole if each.by == "code"]
             moved = [(carrier, *pair) for pair in carrier.code_findings(olds)]
-            decisions = self.runs.decisions_for(carrier.old.viewer, carrier.old.inputs)
-            aliases = _aliases(carrier, moved) | _aliases_of_returned(moved, decisions, run)
+            aliases = _aliases(carrier, moved)
+            if back := [(was, now) for _, was, now in moved if was.case.is_away and now.fact]:
+                decisions = self.runs.decisions_for(carrier.old.viewer, carrier.old.inputs)
+                aliases |= _aliases_of_returned(back, decisions, run)
             pairs += moved
 
         findings, claims = [], []
@@ -216,13 +218,12 @@ def _aliases(carrier: Carrier, moved: Sequence[_Carried]) -> dict[str, list[str]
 
 
 def _aliases_of_returned(
-    moved: Sequence[_Carried], decisions: Sequence[Decision], run: Run
+    back: Sequence[tuple[TrackedFinding, TrackedFinding]], decisions: Sequence[Decision], run: Run
 ) -> dict[str, list[str]]:
     """The same for a case that was away, and is back as it was when the decision held."""
     aliases = {}
-    for _, was, now in moved if decisions else ():
-        is_back = now.fact and now.item and (was.case.deleted or was.case.unread)
-        if is_back and was.digest == item_digest(now.item, run.projection.items, ""):
+    for was, now in back:
+        if now.item and was.digest == item_digest(now.item, run.projection.items, ""):
             since = {*takewhile(lambda e: e.event is not Event.CAME_BACK, reversed(was.history))}
             if faults := {d.fault for d in decisions if d.fault and d.event in since}:
                 aliases[now.fact or ""] = sorted(faults)

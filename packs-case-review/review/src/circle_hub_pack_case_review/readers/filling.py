@@ -172,9 +172,7 @@ class Filler:
     def finish(self) -> Case:
         case = self.case
         for key, texts in self._long.items():
-            if not isinstance(key, Column):
-                case.other[key.strip() or OTHER] = "\n".join(texts)
-            elif key is Column.PRECONDITION:
+            if key is Column.PRECONDITION:
                 case.precondition = joined(*texts)
             elif key is Column.DATA:
                 case.data = joined(*texts)

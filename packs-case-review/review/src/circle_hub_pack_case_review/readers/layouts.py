@@ -5,10 +5,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..vocabulary import Column
-from .names import WEAK, Aside, Names, Role
+from .names import BODY, WEAK, Aside, Names, Role
 
 ONE_VALUE = (Column.TITLE, Column.AUTOID, Column.PRIORITY, Column.PATH)
-_BODY = (Column.STEPS, Column.EXPECTED)
 _NOT_ADDED = (Column.PATH, Aside.SUBGROUP, Aside.EXECUTION)
 
 
@@ -43,6 +42,6 @@ def layout_of(
         elif role in (Aside.GROUP_ID, Aside.PARENT_ID):
             role = Aside.EXECUTION
         roles[name] = role
-        if role in _BODY or (has_text[at] and role not in _NOT_ADDED):
+        if role in BODY or (has_text[at] and role not in _NOT_ADDED):
             added.append((at, role))
     return Layout(roles, added, weak_results)

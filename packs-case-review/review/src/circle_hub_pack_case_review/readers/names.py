@@ -34,6 +34,7 @@ Role = Column | Aside
 WEAK, PLAIN, STRONG, CHOSEN = range(4)
 """Of two names with one role, the higher rank wins. A column's content overrides a weak name."""
 OTHER = "other"
+BODY = (Column.STEPS, Column.EXPECTED)
 
 
 class Meaning(NamedTuple):

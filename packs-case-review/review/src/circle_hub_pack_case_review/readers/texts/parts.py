@@ -4,10 +4,9 @@ import re
 from dataclasses import dataclass, field
 
 from ...vocabulary import Column
-from ..names import PLAIN, WEAK, Aside, Meaning, Names, is_verdict
+from ..names import BODY, PLAIN, WEAK, Aside, Meaning, Names, is_verdict
 from .lines import Line, unemphasised
 
-BODY = (Column.STEPS, Column.EXPECTED)
 _CORE = (*BODY, Column.PRECONDITION)
 _NAMES_A_CASE = (Column.TITLE, Column.AUTOID)
 _LABEL = re.compile(

@@ -12,13 +12,13 @@ from ...cases.spelling import narrow
 from ...parameters import CaseParameters
 from ...vocabulary import CaseRule, Column
 from ..filling import branch_after, path_of
-from ..names import OTHER, Aside, Names, names_with, served
+from ..names import BODY, OTHER, Aside, Names, names_with, served
 from ..tables.headers import find_header
 from ..tables.rows import Grid
 from ..tables.sheets import doubted, has_body, names_cases, read_grid
 from .front_matter import front_matter
 from .lines import Line, lines_of
-from .parts import BODY, parts_of
+from .parts import parts_of
 from .sections import Section, fill, named_by, sections_of
 
 _RULES = (CaseRule.AUTO, CaseRule.TABLE, CaseRule.SECTIONS)

@@ -8,13 +8,13 @@ from ...cases import Case, Step
 from ...cases.spelling import narrow
 from ...vocabulary import Column
 from ..filling import Filler
-from ..names import WEAK, Aside, Names, is_verdict
+from ..names import BODY, WEAK, Aside, Names, is_verdict
 from ..numbering import Entry, split_list
 from ..scripts import script_lines
 from ..tables.headers import header_at
 from ..tables.rows import add_body
 from .lines import Line
-from .parts import BODY, Part, trimmed
+from .parts import Part, trimmed
 
 _CASE_PREFIX = re.compile(
     r"(?:tc-(?P<priority>p\d)|tc|case|title|test case|scenario|测试用例|用例)"
